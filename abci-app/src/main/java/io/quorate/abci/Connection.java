@@ -1,0 +1,92 @@
+package io.quorate.abci;
+
+import com.google.protobuf.CodedInputStream;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.Socket;
+
+/**
+ * One of the engine's connections: length-prefixed requests in, and their replies out in the same
+ * order.
+ */
+final class Connection {
+  /** Above the engine's largest block, which is 100 MiB. */
+  static final int MAX_MESSAGE_BYTES = 128 << 20;
+
+  private static final int BUFFER_BYTES = 1 << 16;
+  private static final Abci.Empty EMPTY = Abci.Empty.getDefaultInstance();
+  private static final Abci.Status ACCEPT = Abci.Status.newBuilder().setStatus(1).build();
+  private static final Abci.Status REJECT = Abci.Status.newBuilder().setStatus(2).build();
+
+  private final Application application;
+  private final InputStream in;
+  private final OutputStream out;
+
+  Connection(Socket socket, Application application) throws IOException {
+    socket.setTcpNoDelay(true);
+    this.application = application;
+    this.in = new BufferedInputStream(socket.getInputStream(), BUFFER_BYTES);
+    this.out = new BufferedOutputStream(socket.getOutputStream(), BUFFER_BYTES);
+  }
+
+  /** Serves until the peer hangs up. */
+  void serve() throws IOException {
+    for (int first = in.read(); first >= 0; first = in.read()) {
+      Abci.Request request = read(CodedInputStream.readRawVarint32(first, in));
+      answer(request).writeDelimitedTo(out);
+      if (request.hasFlush() || in.available() == 0) {
+        out.flush();
+      }
+    }
+  }
+
+  private Abci.Request read(int size) throws IOException {
+    if (size < 0 || size > MAX_MESSAGE_BYTES) {
+      throw new IOException("a message is longer than " + MAX_MESSAGE_BYTES + " bytes");
+    }
+    byte[] message = in.readNBytes(size);
+    if (message.length < size) {
+      throw new EOFException("it ended inside a message");
+    }
+    return Abci.Request.parseFrom(message);
+  }
+
+  private Abci.Response answer(Abci.Request request) {
+    Abci.Response.Builder reply = Abci.Response.newBuilder();
+    return (switch (request.getCallCase()) {
+          case ECHO -> reply.setEcho(request.getEcho());
+          case FLUSH -> reply.setFlush(EMPTY);
+          case INFO -> reply.setInfo(application.info());
+          case INIT_CHAIN -> reply.setInitChain(application.initChain(request.getInitChain()));
+          case QUERY -> reply.setQuery(application.query(request.getQuery()));
+          case CHECK_TX -> reply.setCheckTx(application.checkTx(request.getCheckTx()));
+          case PREPARE_PROPOSAL ->
+              reply.setPrepareProposal(application.prepareProposal(request.getPrepareProposal()));
+          case PROCESS_PROPOSAL ->
+              reply.setProcessProposal(
+                  application.processProposal(request.getProcessProposal()) ? ACCEPT : REJECT);
+          case FINALIZE_BLOCK ->
+              reply.setFinalizeBlock(application.finalizeBlock(request.getFinalizeBlock()));
+          case COMMIT -> {
+            application.commit();
+            yield reply.setCommit(EMPTY);
+          }
+          // This server offers no snapshots, takes none, and extends no votes.
+          case LIST_SNAPSHOTS -> reply.setListSnapshots(EMPTY);
+          case LOAD_SNAPSHOT_CHUNK -> reply.setLoadSnapshotChunk(EMPTY);
+          case OFFER_SNAPSHOT -> reply.setOfferSnapshot(REJECT);
+          case APPLY_SNAPSHOT_CHUNK -> reply.setApplySnapshotChunk(REJECT);
+          case EXTEND_VOTE -> reply.setExtendVote(EMPTY);
+          case VERIFY_VOTE_EXTENSION -> reply.setVerifyVoteExtension(ACCEPT);
+          case CALL_NOT_SET ->
+              reply.setException(
+                  Abci.Echo.newBuilder()
+                      .setMessage("This ABCI 2.0 server does not know that request."));
+        })
+        .build();
+  }
+}

@@ -1,0 +1,169 @@
+package io.quorate.node;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import io.quorate.abci.Abci;
+import io.quorate.abci.Application;
+import io.quorate.machine.Admission;
+import io.quorate.machine.Block;
+import io.quorate.machine.BlockFuel;
+import io.quorate.machine.Executed;
+import io.quorate.machine.Machine;
+import io.quorate.machine.TxResult;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.light.ValidatorSet;
+import io.quorate.protocol.state.Genesis;
+import io.quorate.protocol.trie.Trie;
+import io.quorate.proxy.files.GenesisFile;
+import io.quorate.store.Store;
+import java.time.Clock;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs the engine's blocks on the store. */
+public final class NodeApplication implements Application {
+  private static final Logger LOG = LoggerFactory.getLogger(NodeApplication.class);
+
+  /** The most that a transaction's tag and length add to a block. */
+  private static final int FRAMING_BYTES = 5;
+
+  private final Store store;
+  private final Clock clock;
+  // Every block starts from the committed state, so what a dead engine left here is simply
+  // replaced.
+  private Store.@Nullable Version finalized;
+
+  public NodeApplication(Store store, Clock clock) {
+    this.store = store;
+    this.clock = clock;
+    store.newest().ifPresent(newest -> Machine.rulesOf(newest.state()));
+  }
+
+  @Override
+  public synchronized Abci.InfoReply info() {
+    var reply = Abci.InfoReply.newBuilder().setData("quorate").setAppVersion(Genesis.RULES);
+    store
+        .newest()
+        .filter(this::isPastGenesis)
+        .ifPresent(
+            newest ->
+                reply
+                    .setLastBlockHeight(newest.height())
+                    .setLastBlockAppHash(newest.state().hash().toByteString()));
+    return reply.build();
+  }
+
+  /** The engine repeats this at every start until the first block is committed. */
+  @Override
+  public synchronized Abci.InitChainReply initChain(Abci.InitChain request) {
+    if (store.newest().filter(this::isPastGenesis).isPresent()) {
+      throw new IllegalStateException(
+          "The engine asked for a new chain, but the store holds blocks.");
+    }
+    var validators =
+        new ValidatorSet(
+            request.getValidatorsList().stream()
+                .map(
+                    validator ->
+                        new ValidatorSet.Member(
+                            PublicKey.of(validator.getKey().getEd25519()), validator.getPower()))
+                .toList());
+    Trie state =
+        GenesisFile.parse(request.getChainId(), validators, Bytes.of(request.getAppState()))
+            .state();
+    store.discardFrom(0);
+    store.commit(Math.max(1, request.getInitialHeight()) - 1, state);
+    LOG.info("Started the chain {} from its genesis.", request.getChainId());
+    return Abci.InitChainReply.newBuilder().setAppHash(state.hash().toByteString()).build();
+  }
+
+  @Override
+  public Abci.QueryReply query(Abci.Query request) {
+    return Queries.answer(store, request);
+  }
+
+  @Override
+  public Abci.TxResult checkTx(Abci.CheckTx request) {
+    return encode(Admission.check(newest().state(), Bytes.of(request.getTx()), clock.instant()));
+  }
+
+  @Override
+  public Abci.Proposal prepareProposal(Abci.PrepareProposal request) {
+    var proposal = Abci.Proposal.newBuilder();
+    BlockFuel fuel = new BlockFuel();
+    long bytes = 0;
+    for (ByteString transaction : request.getTxsList()) {
+      bytes += transaction.size() + FRAMING_BYTES;
+      if (bytes > request.getMaxTxBytes() || !fuel.take(Bytes.of(transaction))) {
+        break;
+      }
+      proposal.addTxs(transaction);
+    }
+    return proposal.build();
+  }
+
+  @Override
+  public boolean processProposal(Abci.ProcessProposal request) {
+    BlockFuel fuel = new BlockFuel();
+    return request.getTxsList().stream().allMatch(transaction -> fuel.take(Bytes.of(transaction)));
+  }
+
+  @Override
+  public synchronized Abci.FinalizeBlockReply finalizeBlock(Abci.FinalizeBlock request) {
+    Store.Version before = newest();
+    if (request.getHeight() != before.height() + 1) {
+      throw new IllegalStateException(
+          "The engine sent block "
+              + request.getHeight()
+              + ", but the store is at height "
+              + before.height()
+              + ".");
+    }
+    Instant time =
+        Instant.ofEpochSecond(request.getTime().getSeconds(), request.getTime().getNanos());
+    Executed executed =
+        Machine.execute(
+            before.state(),
+            new Block(
+                request.getHeight(), time, request.getTxsList().stream().map(Bytes::of).toList()));
+    finalized = new Store.Version(request.getHeight(), executed.state());
+    return Abci.FinalizeBlockReply.newBuilder()
+        .setAppHash(executed.state().hash().toByteString())
+        .addAllTxResults(executed.results().stream().map(NodeApplication::encode).toList())
+        .build();
+  }
+
+  @Override
+  public synchronized void commit() {
+    Store.Version version =
+        requireNonNull(finalized, "The engine committed a block that it had not finalized.");
+    store.commit(version.height(), version.state());
+    finalized = null;
+  }
+
+  private Store.Version newest() {
+    return store
+        .newest()
+        .orElseThrow(() -> new IllegalStateException("The engine has not started a chain."));
+  }
+
+  private boolean isPastGenesis(Store.Version version) {
+    return version.height() > store.oldestHeight().orElseThrow();
+  }
+
+  private static Abci.TxResult encode(TxResult result) {
+    return Abci.TxResult.newBuilder()
+        .setCode(result.code())
+        .setData(result.data().toByteString())
+        .setInfo(result.data().isEmpty() ? "" : Printable.brief(result.data().text()))
+        .setGasWanted(result.fuelWanted())
+        .setGasUsed(result.fuelUsed())
+        .setLog(result.log())
+        .build();
+  }
+}

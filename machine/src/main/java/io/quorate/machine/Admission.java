@@ -1,0 +1,75 @@
+package io.quorate.machine;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.state.SystemKeys;
+import io.quorate.protocol.trie.Trie;
+import io.quorate.protocol.tx.Code;
+import io.quorate.protocol.tx.Envelope;
+import io.quorate.protocol.tx.Failure;
+import io.quorate.protocol.tx.Transaction;
+import io.quorate.protocol.wire.StateWire;
+import java.time.Instant;
+import java.util.Optional;
+
+/** Decides whether a transaction may run, and whether it is worth a place in the mempool. */
+public final class Admission {
+  private Admission() {}
+
+  /**
+   * The mempool's check. It runs no command, and is no part of consensus, so it may be given the
+   * time.
+   */
+  public static TxResult check(Trie state, Bytes bytes, Instant now) {
+    Transaction transaction;
+    try {
+      transaction = Transaction.decode(bytes);
+    } catch (InputException e) {
+      return TxResult.malformed(e);
+    }
+    StateWire.Chain chain = Machine.rulesOf(state);
+    View view = new View(new Overlay(state), Meter.unlimited());
+    return objection(transaction, chain, view, now)
+        .or(
+            () ->
+                transaction instanceof Envelope envelope
+                    ? unwelcome(envelope, chain, view, now)
+                    : Optional.empty())
+        .map(TxResult::refused)
+        .orElseGet(() -> new TxResult(0, Bytes.EMPTY, transaction.fuel(), 0, ""));
+  }
+
+  static Optional<Failure> objection(
+      Transaction transaction, StateWire.Chain chain, View view, Instant time) {
+    if (!(transaction instanceof Envelope envelope)) {
+      return chain.getOpen() ? Optional.empty() : because(Code.UNSIGNED);
+    }
+    if (!envelope.chainId().equals(chain.getChainId())) {
+      return because(Code.WRONG_CHAIN);
+    }
+    if (envelope.id().isExpiredAt(time)) {
+      return because(Code.EXPIRED);
+    }
+    if (!envelope.isSigned()) {
+      return because(Code.BAD_SIGNATURE);
+    }
+    return view.find(SystemKeys.record(envelope.id())) != null
+        ? because(Code.REPEATED)
+        : Optional.empty();
+  }
+
+  private static Optional<Failure> unwelcome(
+      Envelope envelope, StateWire.Chain chain, View view, Instant now) {
+    if (envelope.id().expiresAt().isAfter(now.plusSeconds(Limits.LIFETIME_SECONDS))) {
+      return Optional.of(Failure.of(Code.TOO_LONG_LIVED, "", Limits.LIFETIME_SECONDS));
+    }
+    return new Rights(view, chain, envelope.signer()).hasAny()
+        ? Optional.empty()
+        : Optional.of(Failure.of(Code.NO_RIGHTS, envelope.signer().toString(), 0));
+  }
+
+  private static Optional<Failure> because(Code code) {
+    return Optional.of(Failure.of(code));
+  }
+}

@@ -1,0 +1,114 @@
+package io.quorate.machine;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.state.Integers;
+import io.quorate.protocol.tx.Code;
+import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.Expression;
+import io.quorate.protocol.tx.Fuel;
+import io.quorate.protocol.tx.Guard;
+import io.quorate.protocol.tx.Outcome;
+import io.quorate.protocol.tx.Statement;
+import io.quorate.protocol.wire.StateWire;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one command, all or nothing. */
+final class CommandRun {
+  private final View view;
+  private final Rights rights;
+  private final KeyTree tree;
+
+  CommandRun(View view, StateWire.Chain chain, @Nullable PublicKey signer, long height) {
+    this.view = view;
+    this.rights = new Rights(view, chain, signer);
+    this.tree = new KeyTree(view, rights, height);
+  }
+
+  Outcome run(Command command) {
+    Hash hash = Hash.of(command.encode());
+    try {
+      boolean holds = command.guards().stream().allMatch(this::holds);
+      List<Bytes> values = new ArrayList<>();
+      for (Statement statement : holds ? command.then() : command.otherwise()) {
+        Bytes value = run(statement);
+        view.charge(Fuel.STEP + (long) Fuel.STORED_BYTE * value.size());
+        values.add(value);
+      }
+      return new Outcome(hash, null, !holds, values);
+    } catch (CommandFailure e) {
+      view.undo();
+      return new Outcome(hash, e.failure(), false, List.of());
+    }
+  }
+
+  List<ChangeLog.Change> changes() {
+    return tree.changes();
+  }
+
+  KeyTree tree() {
+    return tree;
+  }
+
+  void charge(long fuel) {
+    view.charge(fuel);
+  }
+
+  /** Recurses no deeper than {@link Limits#CALL_DEPTH}. */
+  Bytes evaluate(Expression expression) {
+    if (expression instanceof Expression.Literal literal) {
+      return literal.value();
+    }
+    if (expression instanceof Expression.Key key) {
+      Bytes value = tree.get(key.path());
+      if (value == null) {
+        throw new CommandFailure(Code.ABSENT, key.path());
+      }
+      return value;
+    }
+    var call = (Expression.Call) expression;
+    view.charge(Fuel.STEP);
+    return Operation.named(call.name()).apply(new Invocation(call, this));
+  }
+
+  private Bytes run(Statement statement) {
+    if (statement instanceof Statement.Put put) {
+      Bytes value = evaluate(put.value());
+      tree.put(put.key(), value);
+      return put.value() instanceof Expression.Literal ? Bytes.EMPTY : value;
+    }
+    if (statement instanceof Statement.Run run) {
+      return evaluate(run.expression());
+    }
+    long count =
+        statement instanceof Statement.Delete delete
+            ? tree.delete(delete.key(), delete.recursive())
+            : rights.approve((Statement.Admin) statement);
+    return Bytes.utf8(Long.toString(count));
+  }
+
+  private boolean holds(Guard guard) {
+    return switch (guard.test()) {
+      case PRESENT -> tree.hasValue(guard.key());
+      case ABSENT -> !tree.hasValue(guard.key());
+      case EQUALS -> guard.operand().equals(tree.get(guard.key()));
+      case DIFFERS -> !guard.operand().equals(tree.get(guard.key()));
+      case LESS -> compares(guard, order -> order < 0);
+      case AT_MOST -> compares(guard, order -> order <= 0);
+      case GREATER -> compares(guard, order -> order > 0);
+      case AT_LEAST -> compares(guard, order -> order >= 0);
+    };
+  }
+
+  private boolean compares(Guard guard, IntPredicate wanted) {
+    Bytes value = tree.get(guard.key());
+    if (value != null && !Integers.isInteger(value)) {
+      throw new CommandFailure(Code.GUARD_NOT_INTEGER, guard.key());
+    }
+    return value != null && wanted.test(tree.parse(value).compareTo(tree.parse(guard.operand())));
+  }
+}

@@ -1,0 +1,45 @@
+package io.quorate.protocol;
+
+/** Every limit that a user can meet. docs/limits.md lists them. */
+public final class Limits {
+  public static final int NAME_BYTES = 255;
+  public static final int PATH_BYTES = 1_024;
+  public static final int PATH_NAMES = 32;
+  public static final int VALUE_BYTES = 512 * 1_024;
+  public static final int INTEGER_DIGITS = 4_096;
+
+  public static final int OPERATION_NAME_BYTES = 64;
+  public static final int CALL_DEPTH = 16;
+  public static final int CALL_ARGUMENTS = 1_000;
+  public static final int COMMAND_PARTS = 1_000;
+  public static final int ENVELOPE_COMMANDS = 1_000;
+
+  /** In base64, this fits the engine's RPC body of 1,000,000 bytes. */
+  public static final int TRANSACTION_BYTES = 700_000;
+
+  public static final int LIFETIME_SECONDS = 600;
+  public static final int RECORDS_KEPT = 100_000;
+
+  public static final long LEAST_FUEL = 2_000;
+  public static final long PLAIN_TEXT_FUEL = 100_000;
+  public static final long TRANSACTION_FUEL = 32_000_000;
+  public static final long BLOCK_FUEL = 64_000_000;
+
+  public static final int QUERY_RANGES = 256;
+  public static final int PAGE_LEAVES = 1_000;
+
+  /** A page ends with the leaf that takes it past this size. */
+  public static final int PAGE_BYTES = 1_000_000;
+
+  public static final int REPLY_BYTES = 32_000_000;
+  public static final int VALIDATORS = 1_000;
+
+  private Limits() {}
+
+  /** Refuses a count past its limit, as in "The path has 40 names; the limit is 32." */
+  public static void check(String subject, long count, String unit, long limit) {
+    if (count > limit) {
+      throw new InputException("%s has %,d %s; the limit is %,d.", subject, count, unit, limit);
+    }
+  }
+}

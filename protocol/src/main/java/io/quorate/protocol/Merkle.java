@@ -1,0 +1,37 @@
+package io.quorate.protocol;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** The Merkle tree of RFC 6962 over a list, as the engine uses it for headers and blocks. */
+public final class Merkle {
+  private Merkle() {}
+
+  public static Hash root(List<Bytes> items) {
+    if (items.isEmpty()) {
+      return Hash.of(Bytes.EMPTY);
+    }
+    List<Hash> level = items.stream().map(Merkle::leaf).toList();
+    while (level.size() > 1) {
+      level = above(level);
+    }
+    return level.get(0);
+  }
+
+  /** Pairing from the left and lifting an odd last one gives the RFC's split at a power of two. */
+  private static List<Hash> above(List<Hash> level) {
+    List<Hash> above = new ArrayList<>();
+    for (int i = 0; i < level.size(); i += 2) {
+      above.add(i + 1 < level.size() ? inner(level.get(i), level.get(i + 1)) : level.get(i));
+    }
+    return above;
+  }
+
+  private static Hash leaf(Bytes item) {
+    return new ByteWriter().u8(0).raw(item).digest();
+  }
+
+  private static Hash inner(Hash left, Hash right) {
+    return new ByteWriter().u8(1).hash(left).hash(right).digest();
+  }
+}

@@ -1,0 +1,33 @@
+package io.quorate.protocol;
+
+/** What a node's answer must satisfy. docs/trust.md explains each. */
+public enum Rule {
+  /** The bytes have the one valid form. */
+  WELL_FORMED,
+  /** The header is of the trusted chain. */
+  SAME_CHAIN,
+  /** The header is the one that was asked for. */
+  ASKED_HEIGHT,
+  /** The commit is for this very header. */
+  COMMIT_MATCHES_HEADER,
+  /** The trust root, or a handover from it, names the header's validators. */
+  KNOWN_VALIDATORS,
+  /** The commit has one place for each validator, and nobody fills another's. */
+  ONE_VOTE_EACH,
+  /** More than 2/3 of the power signed. */
+  QUORUM,
+  /** The trust was used or renewed within the trusting period. */
+  TRUSTING_PERIOD,
+  /** The header is recent by the client's clock, and not ahead of it. */
+  FRESH,
+  /** The header is no older than any that the profile has seen. */
+  NO_GOING_BACK,
+  /** The proof hashes to the signed app hash. */
+  PROOF_ROOT,
+  /** The proof hides nothing in the ranges that were asked for. */
+  PROOF_COMPLETE,
+  /** A long value, or a transaction's outcomes, hash to what their leaf holds. */
+  ATTACHMENT,
+  /** A block's transactions, or their results, hash to what the header holds. */
+  BLOCK_CONTENT
+}

@@ -1,0 +1,155 @@
+package io.quorate.protocol.light;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.Rule;
+import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.wire.EngineWire;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/**
+ * Which validator set signs a chain's headers from which height on. It begins with what the user
+ * supplied and grows only by handovers.
+ *
+ * @param sets the hash of each set, by the first height that it is known to sign
+ */
+public record Trust(String chainId, NavigableMap<Long, Hash> sets) {
+  public Trust {
+    if (sets.isEmpty()) {
+      throw new InputException("Trust needs a validator set to start from.");
+    }
+    sets = Collections.unmodifiableNavigableMap(new TreeMap<>(sets));
+  }
+
+  public static Trust startingAt(String chainId, long height, Hash validators) {
+    return new Trust(chainId, new TreeMap<>(Map.of(height, validators)));
+  }
+
+  /** Starts from a header whose hash the user got from a source of their own. */
+  public static Trust fromHeader(EngineWire.Header header, Hash supplied) {
+    Hash actual = EngineHashes.header(header);
+    if (!actual.equals(supplied)) {
+      throw new VerificationException(
+          Rule.COMMIT_MATCHES_HEADER,
+          "Its header %d has the hash %s, not %s.",
+          header.getHeight(),
+          actual,
+          supplied);
+    }
+    return startingAt(
+        header.getChainId(), header.getHeight(), Hash.from(Bytes.of(header.getValidatorsHash())));
+  }
+
+  public long firstHeight() {
+    return sets.firstKey();
+  }
+
+  /**
+   * Returns the set that signs the height as far as is known, with the height at which it began.
+   */
+  public Map.Entry<Long, Hash> setAt(long height) {
+    Map.Entry<Long, Hash> set = sets.floorEntry(height);
+    if (set == null) {
+      throw new VerificationException(
+          Rule.KNOWN_VALIDATORS,
+          "Header %d is from before height %d, where trust begins.",
+          height,
+          firstHeight());
+    }
+    return set;
+  }
+
+  /** Returns the trust that also knows the set which this header hands over to, if it does. */
+  public Trust after(VerifiedHeader header) {
+    if (!header.isHandover()) {
+      return this;
+    }
+    NavigableMap<Long, Hash> more = new TreeMap<>(sets);
+    more.putIfAbsent(header.height() + 1, header.nextValidators());
+    return new Trust(chainId, more);
+  }
+
+  /** Refuses a header of another chain, which needs no further look. */
+  public void checkChain(EngineWire.Header header) {
+    if (!header.getChainId().equals(chainId)) {
+      throw new VerificationException(
+          Rule.SAME_CHAIN,
+          "It serves the chain %s, but the trusted chain is %s.",
+          Printable.brief(header.getChainId()),
+          Printable.brief(chainId));
+    }
+  }
+
+  /** Verifies a header, given the members of the set that it names. */
+  public VerifiedHeader verify(EngineWire.SignedHeader signed, ValidatorSet validators) {
+    EngineWire.Header header = signed.getHeader();
+    checkChain(header);
+    Hash known = setAt(header.getHeight()).getValue();
+    if (!known.matches(header.getValidatorsHash()) || !known.equals(validators.hash())) {
+      throw new VerificationException(
+          Rule.KNOWN_VALIDATORS,
+          "Header %d comes with a validator set that no handover led to.",
+          header.getHeight());
+    }
+    Hash hash = EngineHashes.header(header);
+    EngineWire.Commit commit = signed.getCommit();
+    if (commit.getHeight() != header.getHeight() || !hash.matches(commit.getBlockId().getHash())) {
+      throw new VerificationException(
+          Rule.COMMIT_MATCHES_HEADER,
+          "The signatures that came with header %d are for another header.",
+          header.getHeight());
+    }
+    List<ValidatorSet.Member> signers = signers(commit, validators);
+    long power = signers.stream().mapToLong(ValidatorSet.Member::power).sum();
+    if (3 * power <= 2 * validators.power()) {
+      throw new VerificationException(
+          Rule.QUORUM,
+          "Header %d is signed by %d of %d voting power, which is not more than 2/3.",
+          header.getHeight(),
+          power,
+          validators.power());
+    }
+    return new VerifiedHeader(signed, hash, validators, signers);
+  }
+
+  private List<ValidatorSet.Member> signers(EngineWire.Commit commit, ValidatorSet validators) {
+    List<ValidatorSet.Member> members = validators.members();
+    if (commit.getPrecommitsCount() != members.size()) {
+      throw new VerificationException(
+          Rule.ONE_VOTE_EACH,
+          "Header %d has %d votes for %d validators.",
+          commit.getHeight(),
+          commit.getPrecommitsCount(),
+          members.size());
+    }
+    List<ValidatorSet.Member> signers = new ArrayList<>();
+    for (int i = 0; i < members.size(); i++) {
+      EngineWire.Precommit vote = commit.getPrecommits(i);
+      PublicKey key = members.get(i).key();
+      if (vote.getFlag() != VerifiedHeader.FOR_THE_BLOCK) {
+        continue;
+      }
+      if (!key.address().equals(Bytes.of(vote.getValidatorAddress()))) {
+        throw new VerificationException(
+            Rule.ONE_VOTE_EACH,
+            "Header %d has one validator's vote in another's place.",
+            commit.getHeight());
+      }
+      // The engine accepts a few crafted signatures that we do not, so a bad one only counts as
+      // absent.
+      if (key.signed(
+          EngineHashes.precommit(chainId, commit, vote.getTime()), Bytes.of(vote.getSignature()))) {
+        signers.add(members.get(i));
+      }
+    }
+    return signers;
+  }
+}

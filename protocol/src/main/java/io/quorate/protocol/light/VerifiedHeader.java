@@ -1,0 +1,119 @@
+package io.quorate.protocol.light;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.Rule;
+import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.wire.EngineWire;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+
+/** A header that more than 2/3 of a trusted validator set signed. Only {@link Trust} makes one. */
+public final class VerifiedHeader {
+  /** The flag of a precommit that is for the commit's block. */
+  public static final int FOR_THE_BLOCK = 2;
+
+  private static final Duration CLOCK_DRIFT = Duration.ofSeconds(60);
+
+  private final EngineWire.SignedHeader signed;
+  private final Hash hash;
+  private final ValidatorSet validators;
+  private final List<ValidatorSet.Member> signers;
+
+  VerifiedHeader(
+      EngineWire.SignedHeader signed,
+      Hash hash,
+      ValidatorSet validators,
+      List<ValidatorSet.Member> signers) {
+    this.signed = signed;
+    this.hash = hash;
+    this.validators = validators;
+    this.signers = List.copyOf(signers);
+  }
+
+  public EngineWire.SignedHeader signed() {
+    return signed;
+  }
+
+  public EngineWire.Header header() {
+    return signed.getHeader();
+  }
+
+  public Hash hash() {
+    return hash;
+  }
+
+  public long height() {
+    return header().getHeight();
+  }
+
+  public Instant time() {
+    return Instant.ofEpochSecond(header().getTime().getSeconds(), header().getTime().getNanos());
+  }
+
+  /** A header is fixed before its block runs, so it signs the state after the block before it. */
+  public long stateHeight() {
+    return height() - 1;
+  }
+
+  public Hash appHash() {
+    return Hash.from(Bytes.of(header().getAppHash()));
+  }
+
+  public ValidatorSet validators() {
+    return validators;
+  }
+
+  /** Returns the members whose signatures were found valid. */
+  public List<ValidatorSet.Member> signers() {
+    return signers;
+  }
+
+  public Hash nextValidators() {
+    return Hash.from(Bytes.of(header().getNextValidatorsHash()));
+  }
+
+  public boolean isHandover() {
+    return !header().getNextValidatorsHash().equals(header().getValidatorsHash());
+  }
+
+  public void checkFresh(Instant now, Duration maxAge) {
+    Duration age = Duration.between(time(), now);
+    if (age.compareTo(maxAge) > 0) {
+      throw new VerificationException(
+          Rule.FRESH,
+          "Its newest signed header, %d, is %,d s old, and a read accepts %,d s (--max-age). If the"
+              + " cluster has just started, try again in 20 s.",
+          height(),
+          age.toSeconds(),
+          maxAge.toSeconds());
+    }
+    if (age.negated().compareTo(CLOCK_DRIFT) > 0) {
+      throw new VerificationException(
+          Rule.FRESH,
+          "Header %d is dated %,d s ahead of this machine's clock. Set the clock.",
+          height(),
+          age.negated().toSeconds());
+    }
+  }
+
+  /** Checks that these are the transactions of this header's block. */
+  public void checkTransactions(List<Bytes> transactions) {
+    if (!EngineHashes.transactions(transactions).matches(header().getDataHash())) {
+      throw new VerificationException(
+          Rule.BLOCK_CONTENT, "The transactions are not those of the signed block %d.", height());
+    }
+  }
+
+  /** Checks that these are the results of the block before this header's. */
+  public void checkLastResults(List<EngineWire.SignedResult> results) {
+    if (!EngineHashes.results(results).matches(header().getLastResultsHash())) {
+      throw new VerificationException(
+          Rule.BLOCK_CONTENT,
+          "The results of block %d are not those that header %d signs.",
+          stateHeight(),
+          height());
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package io.quorate.protocol.state;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.light.ValidatorSet;
+import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.trie.Trie;
+import io.quorate.protocol.tx.Statement;
+import io.quorate.protocol.wire.StateWire;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * What a new chain's state holds.
+ *
+ * @param threshold how many admins must approve an admin statement
+ */
+public record Genesis(
+    String chainId,
+    ValidatorSet validators,
+    boolean open,
+    List<PublicKey> admins,
+    int threshold,
+    List<Statement.Grant> grants) {
+  /** The version of the machine's rules that this release runs. */
+  public static final int RULES = 1;
+
+  public Genesis {
+    admins = admins.stream().distinct().toList();
+    grants = List.copyOf(grants);
+    if (threshold < 1 || threshold > Math.max(1, admins.size())) {
+      throw new InputException(
+          "The threshold must be from 1 to the number of admins (%d), not %d.",
+          admins.size(), threshold);
+    }
+    if (!open && admins.isEmpty() && grants.isEmpty()) {
+      throw new InputException(
+          "Nobody could ever write to this chain: it is closed, and has no admin and no grant.");
+    }
+  }
+
+  public Trie state() {
+    List<Leaf> leaves = new ArrayList<>();
+    leaves.add(new Leaf(KeyPath.ROOT.key(), Entry.NONE.encode()));
+    leaves.add(
+        new Leaf(
+            SystemKeys.CHAIN,
+            Bytes.of(
+                StateWire.Chain.newBuilder()
+                    .setRules(RULES)
+                    .setChainId(chainId)
+                    .setOpen(open)
+                    .setThreshold(threshold)
+                    .build())));
+    for (ValidatorSet.Member member : validators.members()) {
+      leaves.add(
+          new Leaf(
+              SystemKeys.validator(member.key()),
+              Bytes.of(StateWire.Power.newBuilder().setPower(member.power()).build())));
+    }
+    admins.forEach(admin -> leaves.add(new Leaf(SystemKeys.admin(admin), SystemKeys.PRESENT)));
+    grants.forEach(
+        grant ->
+            leaves.add(
+                new Leaf(SystemKeys.grant(grant.holder(), grant.prefix()), SystemKeys.PRESENT)));
+    return Trie.of(leaves);
+  }
+}

@@ -1,0 +1,19 @@
+package io.quorate.protocol.state;
+
+/** The path and the reply codes of {@code /abci_query}. The messages are in query.proto. */
+public final class QueryProtocol {
+  public static final String PATH = "quorate.query.v1";
+
+  public static final int MALFORMED = 1;
+
+  /** The node has not reached that height. */
+  public static final int NOT_YET = 2;
+
+  /** The node does not keep that height. */
+  public static final int NOT_KEPT = 3;
+
+  /** The key that a plain query named has no value. */
+  public static final int ABSENT = 4;
+
+  private QueryProtocol() {}
+}

@@ -1,0 +1,60 @@
+package io.quorate.protocol.state;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.trie.Range;
+import io.quorate.protocol.tx.TxId;
+
+/**
+ * Where the system's own leaves lie. Paths begin with a byte below 0x03, and these with one from
+ * 0x10. Within a kind the width is fixed or the key ends with a path's, so none is another's
+ * prefix.
+ */
+public final class SystemKeys {
+  public static final Bytes CHAIN = kind(0x10);
+  public static final Bytes HEAD = kind(0x11);
+  public static final Bytes VALIDATORS = kind(0x12);
+  public static final Bytes ADMINS = kind(0x13);
+  private static final Bytes GRANTS = kind(0x14);
+  private static final Bytes APPROVALS = kind(0x15);
+  public static final Bytes RECORDS = kind(0x16);
+
+  /** The record of a leaf that says all by being there: an admin, a grant or an approval. */
+  public static final Bytes PRESENT = kind(1);
+
+  private SystemKeys() {}
+
+  public static Bytes validator(PublicKey key) {
+    return VALIDATORS.append(key.bytes());
+  }
+
+  public static Bytes admin(PublicKey key) {
+    return ADMINS.append(key.bytes());
+  }
+
+  public static Bytes grant(PublicKey holder, KeyPath prefix) {
+    return grants(holder).from().append(prefix.key());
+  }
+
+  public static Range grants(PublicKey holder) {
+    return Range.under(GRANTS.append(holder.bytes()));
+  }
+
+  public static Bytes approval(Hash statement, PublicKey admin) {
+    return approvals(statement).from().append(admin.bytes());
+  }
+
+  public static Range approvals(Hash statement) {
+    return Range.under(APPROVALS.append(statement.bytes()));
+  }
+
+  /** Records lie in the order of their expiry, so that the oldest are found first. */
+  public static Bytes record(TxId id) {
+    return RECORDS.append(id.bytes());
+  }
+
+  private static Bytes kind(int first) {
+    return Bytes.EMPTY.append(first);
+  }
+}

@@ -1,0 +1,27 @@
+package io.quorate.protocol.state;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Messages;
+import io.quorate.protocol.Rule;
+import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.wire.StateWire;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the records of the system's leaves. */
+public final class SystemRecords {
+  private SystemRecords() {}
+
+  public static StateWire.Chain chain(@Nullable Leaf leaf) {
+    if (leaf == null) {
+      throw new VerificationException(Rule.WELL_FORMED, "The state has no chain record.");
+    }
+    return Messages.parse(StateWire.Chain.parser(), leaf.record(), "chain record");
+  }
+
+  /** A chain has no head record until its first transaction. That reads as one with height 0. */
+  public static StateWire.Head head(@Nullable Leaf leaf) {
+    return Messages.parse(
+        StateWire.Head.parser(), leaf == null ? Bytes.EMPTY : leaf.record(), "head record");
+  }
+}

@@ -1,0 +1,65 @@
+package io.quorate.protocol.tx;
+
+import io.quorate.protocol.Printable;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Why a transaction did not run, or a command failed. The numbers are part of consensus; the words
+ * are not.
+ */
+public enum Code {
+  MALFORMED(1, "The transaction is malformed."),
+  UNSIGNED(2, "This chain is closed: it takes signed envelopes only, and no plain text."),
+  WRONG_CHAIN(3, "The envelope is for another chain."),
+  BAD_SIGNATURE(4, "The envelope's signature is not valid."),
+  EXPIRED(5, "The envelope has expired. Check the sender's clock."),
+  REPEATED(6, "The envelope has run before."),
+  BLOCK_FULL(7, "The block's transactions declare more fuel than a block may."),
+  TOO_LONG_LIVED(
+      8, "The envelope expires more than %2$d seconds from now. Check the sender's clock."),
+  NO_RIGHTS(
+      9,
+      "The key %1$s has no rights on this closed chain. An admin can give some: quorate grant %1$s"
+          + " PREFIX"),
+
+  FORBIDDEN(
+      20,
+      "The signer has no grant on %1$s or above it. An admin can give one with 'quorate grant'."),
+  NOT_ADMIN(21, "Only an admin may do that."),
+  NO_SUCH_GRANT(22, "That key has no grant on exactly %1$s, so nothing was revoked."),
+  OUT_OF_FUEL(
+      23, "The command needs more than its %2$,d fuel. Raise it with --fuel, or split the work."),
+  UNKNOWN_OPERATION(24, "There is no operation named %1$s. " + Language.HOW_TO_QUOTE),
+  WRONG_ARGUMENT_COUNT(25, "%1$s takes exactly %2$d argument(s)."),
+  KEY_NEEDED(26, "%1$s needs a key as its argument, not a value or a call."),
+  ABSENT(27, "%1$s has no value."),
+  NOT_AN_INTEGER(28, "%1$s needs integers, and its argument %2$d is not one."),
+  TOO_MANY_DIGITS(29, "%1$s met an integer of more than %2$,d digits, which is the limit."),
+  NON_INTEGERS_BENEATH(
+      30, "hiersum needs integers, but %2$,d value(s) at or beneath %1$s are not."),
+  NEGATIVE(31, "%1$s is not defined for a negative number."),
+  TOO_FEW_ARGUMENTS(32, "%1$s takes %2$d or more arguments."),
+  GUARD_NOT_INTEGER(33, "A guard compares %1$s as an integer, and its value is not one.");
+
+  private final int number;
+  private final String wording;
+
+  Code(int number, String wording) {
+    this.number = number;
+    this.wording = wording;
+  }
+
+  public int number() {
+    return number;
+  }
+
+  public static Optional<Code> of(int number) {
+    return Stream.of(values()).filter(code -> code.number == number).findAny();
+  }
+
+  String describe(String subject, long detail) {
+    return String.format(Locale.ROOT, wording, Printable.of(subject), detail);
+  }
+}

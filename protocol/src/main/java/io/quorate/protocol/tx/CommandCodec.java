@@ -1,0 +1,126 @@
+package io.quorate.protocol.tx;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.wire.TxWire;
+import java.util.stream.Stream;
+
+/** Commands to and from their wire form. */
+public final class CommandCodec {
+  private CommandCodec() {}
+
+  static TxWire.Command encode(Command command) {
+    var wire = TxWire.Command.newBuilder().setFuel(command.fuel());
+    for (Guard guard : command.guards()) {
+      wire.addGuards(
+          TxWire.Guard.newBuilder()
+              .setKey(guard.key().toString())
+              .setTest(guard.test().number)
+              .setOperand(guard.operand().toByteString()));
+    }
+    command.then().forEach(statement -> wire.addThen(encode(statement)));
+    command.otherwise().forEach(statement -> wire.addOtherwise(encode(statement)));
+    return wire.build();
+  }
+
+  public static TxWire.Statement encode(Statement statement) {
+    var wire = TxWire.Statement.newBuilder();
+    if (statement instanceof Statement.Put put) {
+      wire.setPut(
+          TxWire.Put.newBuilder().setKey(put.key().toString()).setValue(encode(put.value())));
+    } else if (statement instanceof Statement.Delete delete) {
+      wire.setDelete(
+          TxWire.Delete.newBuilder()
+              .setKey(delete.key().toString())
+              .setRecursive(delete.recursive()));
+    } else if (statement instanceof Statement.Run run) {
+      wire.setRun(encode(run.expression()));
+    } else if (statement instanceof Statement.Grant grant) {
+      wire.setGrant(right(grant.holder(), grant.prefix()));
+    } else {
+      var revoke = (Statement.Revoke) statement;
+      wire.setRevoke(right(revoke.holder(), revoke.prefix()));
+    }
+    return wire.build();
+  }
+
+  private static TxWire.Expression encode(Expression expression) {
+    var wire = TxWire.Expression.newBuilder();
+    if (expression instanceof Expression.Literal literal) {
+      wire.setLiteral(literal.value().toByteString());
+    } else if (expression instanceof Expression.Key key) {
+      wire.setKey(key.path().toString());
+    } else {
+      var call = (Expression.Call) expression;
+      wire.setCall(
+          TxWire.Call.newBuilder()
+              .setName(call.name())
+              .addAllArguments(call.arguments().stream().map(CommandCodec::encode).toList()));
+    }
+    return wire.build();
+  }
+
+  private static TxWire.Right right(PublicKey holder, KeyPath prefix) {
+    return TxWire.Right.newBuilder()
+        .setHolder(holder.toByteString())
+        .setPrefix(prefix.toString())
+        .build();
+  }
+
+  static Command decode(TxWire.Command wire) {
+    return new Command(
+        wire.getGuardsList().stream().map(CommandCodec::decode).toList(),
+        wire.getThenList().stream().map(CommandCodec::decode).toList(),
+        wire.getOtherwiseList().stream().map(CommandCodec::decode).toList(),
+        wire.getFuel());
+  }
+
+  private static Guard decode(TxWire.Guard wire) {
+    Guard.Test test =
+        Stream.of(Guard.Test.values())
+            .filter(known -> known.number == wire.getTest())
+            .findAny()
+            .orElseThrow(
+                () -> new InputException("A guard has the unknown test %d.", wire.getTest()));
+    return new Guard(KeyPath.parse(wire.getKey()), test, Bytes.of(wire.getOperand()));
+  }
+
+  private static Statement decode(TxWire.Statement wire) {
+    return switch (wire.getKindCase()) {
+      case PUT ->
+          new Statement.Put(
+              KeyPath.parse(wire.getPut().getKey()), decode(wire.getPut().getValue(), 1));
+      case DELETE ->
+          new Statement.Delete(
+              KeyPath.parse(wire.getDelete().getKey()), wire.getDelete().getRecursive());
+      case RUN -> new Statement.Run(decode(wire.getRun(), 1));
+      case GRANT ->
+          new Statement.Grant(
+              PublicKey.of(wire.getGrant().getHolder()),
+              KeyPath.parse(wire.getGrant().getPrefix()));
+      case REVOKE ->
+          new Statement.Revoke(
+              PublicKey.of(wire.getRevoke().getHolder()),
+              KeyPath.parse(wire.getRevoke().getPrefix()));
+      case KIND_NOT_SET -> throw new InputException("A statement is of an unknown kind.");
+    };
+  }
+
+  private static Expression decode(TxWire.Expression wire, int depth) {
+    return switch (wire.getKindCase()) {
+      case LITERAL -> new Expression.Literal(Bytes.of(wire.getLiteral()));
+      case KEY -> new Expression.Key(KeyPath.parse(wire.getKey()));
+      case CALL -> {
+        Expression.Call.checkDepth(depth);
+        yield new Expression.Call(
+            wire.getCall().getName(),
+            wire.getCall().getArgumentsList().stream()
+                .map(argument -> decode(argument, depth + 1))
+                .toList());
+      }
+      case KIND_NOT_SET -> throw new InputException("An expression is of an unknown kind.");
+    };
+  }
+}

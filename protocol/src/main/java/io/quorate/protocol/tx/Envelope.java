@@ -1,0 +1,137 @@
+package io.quorate.protocol.tx;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.wire.TxWire;
+import java.util.List;
+
+/** Independent commands under one signature: the domain tag, a version, the body, the signature. */
+public final class Envelope implements Transaction {
+  public static final int NONCE_SIZE = 12;
+
+  /** More than an envelope needs beside its commands, and a command beside its own bytes. */
+  public static final int OVERHEAD = 256;
+
+  public static final int COMMAND_OVERHEAD = 4;
+
+  // No vote, proposal or plain text begins with a zero byte.
+  private static final Bytes TAG = Bytes.utf8("\0QTX");
+  private static final int VERSION = 1;
+
+  private final String chainId;
+  private final PublicKey signer;
+  private final List<Command> commands;
+  private final Bytes signed;
+  private final Bytes signature;
+  private final TxId id;
+
+  private Envelope(TxWire.Body body, List<Command> commands, Bytes signed, Bytes signature) {
+    this.chainId = body.getChainId();
+    this.signer = PublicKey.of(body.getSigner());
+    this.commands = List.copyOf(commands);
+    this.signed = signed;
+    this.signature = signature;
+    this.id = new TxId(body.getExpiry(), Hash.of(signed));
+    if (body.getNonce().size() != NONCE_SIZE
+        || commands.isEmpty()
+        || commands.stream().anyMatch(c -> c.fuel() == Command.AUTOMATIC)) {
+      throw new InputException(
+          "An envelope needs a nonce of %d bytes, and one or more commands that each declare their"
+              + " fuel.",
+          NONCE_SIZE);
+    }
+    Limits.check("The envelope", commands.size(), "commands", Limits.ENVELOPE_COMMANDS);
+    Limits.check(
+        "The envelope",
+        commands.stream().mapToLong(Command::fuel).sum(),
+        "fuel",
+        Limits.TRANSACTION_FUEL);
+    Limits.check(
+        "The transaction",
+        (long) signed.size() + signature.size(),
+        "bytes",
+        Limits.TRANSACTION_BYTES);
+  }
+
+  public static Envelope sign(
+      String chainId, Bytes nonce, long expiry, List<Command> commands, SigningKey key) {
+    TxWire.Body body =
+        body(chainId, nonce.toByteString(), expiry, key.publicKey().toByteString(), commands);
+    Bytes signed = signedBytes(body);
+    return new Envelope(body, commands, signed, key.sign(signed));
+  }
+
+  static Envelope decode(Bytes bytes) {
+    int end = bytes.size() - PublicKey.SIGNATURE_SIZE;
+    if (end <= TAG.size() || !bytes.startsWith(TAG)) {
+      throw new InputException("The transaction is neither an envelope nor text.");
+    }
+    if (bytes.at(TAG.size()) != VERSION) {
+      throw new InputException(
+          "The envelope has version %d, and this release knows only version %d.",
+          bytes.at(TAG.size()), VERSION);
+    }
+    TxWire.Body given;
+    try {
+      given = TxWire.Body.parseFrom(bytes.toByteString().substring(TAG.size() + 1, end));
+    } catch (InvalidProtocolBufferException e) {
+      throw new InputException("The envelope's body is malformed.");
+    }
+    List<Command> commands = given.getCommandsList().stream().map(CommandCodec::decode).toList();
+    // Demanding the one encoding keeps unknown fields, and the parser's leniency, out of consensus.
+    TxWire.Body body =
+        body(given.getChainId(), given.getNonce(), given.getExpiry(), given.getSigner(), commands);
+    Bytes signed = bytes.slice(0, end);
+    if (!signedBytes(body).equals(signed)) {
+      throw new InputException(
+          "The envelope's body has unknown fields or is not in canonical form.");
+    }
+    return new Envelope(body, commands, signed, bytes.slice(end, bytes.size()));
+  }
+
+  private static TxWire.Body body(
+      String chainId, ByteString nonce, long expiry, ByteString signer, List<Command> commands) {
+    return TxWire.Body.newBuilder()
+        .setChainId(chainId)
+        .setNonce(nonce)
+        .setExpiry(expiry)
+        .setSigner(signer)
+        .addAllCommands(commands.stream().map(CommandCodec::encode).toList())
+        .build();
+  }
+
+  private static Bytes signedBytes(TxWire.Body body) {
+    return TAG.append(VERSION).append(Bytes.of(body));
+  }
+
+  public boolean isSigned() {
+    return signer.signed(signed, signature);
+  }
+
+  public Bytes encode() {
+    return signed.append(signature);
+  }
+
+  public TxId id() {
+    return id;
+  }
+
+  public String chainId() {
+    return chainId;
+  }
+
+  public PublicKey signer() {
+    return signer;
+  }
+
+  @Override
+  public List<Command> commands() {
+    return commands;
+  }
+}

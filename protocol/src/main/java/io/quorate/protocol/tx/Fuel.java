@@ -1,0 +1,63 @@
+package io.quorate.protocol.tx;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.state.Integers;
+import io.quorate.protocol.state.KeyPath;
+import java.util.List;
+
+/**
+ * The prices of work. Reading costs at least a unit for each byte that it adds to a block's
+ * witness, so the block's fuel limit bounds the witness as well as the time.
+ */
+public final class Fuel {
+  /** Passing one fork of the trie. */
+  public static final int FORK = 36;
+
+  /** Reading or writing a leaf, or calling an operation, beside the bytes. */
+  public static final int STEP = 64;
+
+  /** A byte that is stored, in a leaf or in an outcome. */
+  public static final int STORED_BYTE = 4;
+
+  /** A digit of an integer that is parsed or printed. */
+  public static final int DIGIT = 16;
+
+  private Fuel() {}
+
+  /** Returns a limit that covers the command on most trees, and takes little of a block. */
+  public static long estimate(Command command) {
+    long fuel = Limits.LEAST_FUEL;
+    for (Guard guard : command.guards()) {
+      fuel += 2_000 + (long) DIGIT * guard.operand().size();
+    }
+    fuel += Math.max(estimate(command.then()), estimate(command.otherwise()));
+    return Math.min(fuel, Limits.TRANSACTION_FUEL);
+  }
+
+  private static long estimate(List<Statement> statements) {
+    long fuel = 0;
+    for (Statement statement : statements) {
+      if (statement instanceof Statement.Put put) {
+        fuel +=
+            write(put.key())
+                + (put.value() instanceof Expression.Literal literal
+                    ? store(literal.value())
+                    : 60_000);
+      } else if (statement instanceof Statement.Delete delete) {
+        fuel += write(delete.key()) + (delete.recursive() ? 1_000_000 : 0);
+      } else {
+        fuel += 60_000;
+      }
+    }
+    return fuel;
+  }
+
+  private static long write(KeyPath key) {
+    return key.lineage().size() * (1_800L + 8L * key.key().size());
+  }
+
+  private static long store(Bytes value) {
+    return (long) value.size() * (STORED_BYTE + (Integers.isInteger(value) ? 2 * DIGIT : 0));
+  }
+}

@@ -1,0 +1,51 @@
+package io.quorate.protocol.tx;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.Messages;
+import io.quorate.protocol.wire.StateWire;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one command ended.
+ *
+ * @param command the digest of the encoded command
+ * @param failure null if the command was applied; otherwise it changed nothing
+ * @param otherwise whether a guard did not hold, so that the other branch ran
+ * @param values what each statement yielded
+ */
+public record Outcome(
+    Hash command, @Nullable Failure failure, boolean otherwise, List<Bytes> values) {
+  public Outcome {
+    values = List.copyOf(values);
+  }
+
+  /** Returns what the last statement yielded. */
+  public Bytes value() {
+    return values.isEmpty() ? Bytes.EMPTY : values.get(values.size() - 1);
+  }
+
+  public Bytes encode() {
+    var wire =
+        StateWire.Outcome.newBuilder()
+            .setCommandHash(command.toByteString())
+            .setOtherwise(otherwise)
+            .addAllValues(values.stream().map(Bytes::toByteString).toList());
+    if (failure != null) {
+      wire.setCode(failure.code()).setSubject(failure.subject()).setNumber(failure.number());
+    }
+    return Bytes.of(wire.build());
+  }
+
+  public static Outcome decode(Bytes bytes) {
+    var wire = Messages.parse(StateWire.Outcome.parser(), bytes, "outcome");
+    return new Outcome(
+        Hash.from(Bytes.of(wire.getCommandHash())),
+        wire.getCode() == 0
+            ? null
+            : new Failure(wire.getCode(), wire.getSubject(), wire.getNumber()),
+        wire.getOtherwise(),
+        wire.getValuesList().stream().map(Bytes::of).toList());
+  }
+}

@@ -1,0 +1,37 @@
+package io.quorate.protocol.tx;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Limits;
+import java.util.List;
+
+/** What a block holds: a signed envelope, or on an open chain a line of text. */
+public sealed interface Transaction permits Envelope, Transaction.PlainText {
+  /** Returns the commands, each with the fuel that it declares. */
+  List<Command> commands();
+
+  default long fuel() {
+    return commands().stream().mapToLong(Command::fuel).sum();
+  }
+
+  /** Parses any bytes, or throws {@link InputException}. It does not check a signature. */
+  static Transaction decode(Bytes bytes) {
+    Limits.check("The transaction", bytes.size(), "bytes", Limits.TRANSACTION_BYTES);
+    if (!bytes.isEmpty() && bytes.at(0) == 0) {
+      return Envelope.decode(bytes);
+    }
+    if (!bytes.isUtf8()) {
+      throw new InputException("The transaction is neither an envelope nor UTF-8 text.");
+    }
+    return new PlainText(Hash.of(bytes), Language.statement(bytes.text()));
+  }
+
+  /** An unsigned statement. It has fixed fuel and leaves no record. */
+  record PlainText(Hash hash, Statement statement) implements Transaction {
+    @Override
+    public List<Command> commands() {
+      return List.of(Command.of(statement).withFuel(Limits.PLAIN_TEXT_FUEL));
+    }
+  }
+}

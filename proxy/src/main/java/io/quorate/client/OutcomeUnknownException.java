@@ -1,0 +1,30 @@
+package io.quorate.client;
+
+import io.quorate.protocol.Rule;
+import io.quorate.protocol.tx.TxId;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The write was sent, and nothing proves yet whether it was applied. Ask by its id before sending
+ * it again. Exit code 6.
+ */
+public final class OutcomeUnknownException extends QuorateException {
+  private final TxId id;
+  private final @Nullable Rule rule;
+
+  public OutcomeUnknownException(TxId id, @Nullable Rule rule, String message) {
+    super(message);
+    this.id = id;
+    this.rule = rule;
+  }
+
+  public TxId id() {
+    return id;
+  }
+
+  /** Returns the rule that a node broke in its answers about the write, if one did. */
+  public Optional<Rule> rule() {
+    return Optional.ofNullable(rule);
+  }
+}

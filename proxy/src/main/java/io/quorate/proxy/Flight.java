@@ -1,0 +1,127 @@
+package io.quorate.proxy;
+
+import io.quorate.client.OutcomeUnknownException;
+import io.quorate.client.RejectedException;
+import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.state.Fate;
+import io.quorate.protocol.state.TxRecord;
+import io.quorate.protocol.tx.Code;
+import io.quorate.protocol.tx.Envelope;
+import io.quorate.protocol.tx.Failure;
+import io.quorate.proxy.rpc.Deadline;
+import io.quorate.proxy.rpc.NodeAddress;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** An envelope that has left the client. Only its record, or its proved expiry, settles it. */
+public final class Flight {
+  private static final Duration FIRST_RESEND = Duration.ofSeconds(2);
+  private static final Duration AFTER_FAILURE = Duration.ofMillis(50);
+
+  /** A record, and the header that it was proved under. */
+  private record Landed(TxRecord record, VerifiedHeader header) {}
+
+  private final Envelope envelope;
+  private final Deadline deadline;
+  private final long started = System.nanoTime();
+  private final CompletableFuture<Landed> landed = new CompletableFuture<>();
+  private final Map<NodeAddress, Problem> problems = new LinkedHashMap<>();
+  private volatile Deadline resendAt = Deadline.in(FIRST_RESEND);
+  private volatile long absentAt;
+
+  Flight(Envelope envelope, Deadline deadline) {
+    this.envelope = envelope;
+    this.deadline = deadline;
+  }
+
+  public Envelope envelope() {
+    return envelope;
+  }
+
+  /** Completes with a command's proved outcome, or with a {@link QuorateException}. */
+  public CompletableFuture<Written> outcome(int index) {
+    return landed.thenApply(
+        at ->
+            new Written(
+                envelope.id(), index, envelope.commands().get(index), at.record(), at.header()));
+  }
+
+  Deadline deadline() {
+    return deadline;
+  }
+
+  Duration age() {
+    return Duration.ofNanos(System.nanoTime() - started);
+  }
+
+  boolean isOver() {
+    return landed.isDone();
+  }
+
+  boolean isDueAgain() {
+    return resendAt.hasPassed();
+  }
+
+  /** Whether this header could tell more than those already tried. */
+  boolean awaits(VerifiedHeader header) {
+    return header.height() > absentAt;
+  }
+
+  /** Broadcasts to the current node. The waits between broadcasts grow with the envelope's age. */
+  void broadcast(Nodes nodes) {
+    NodeAddress node = nodes.current();
+    resendAt = Deadline.in(FIRST_RESEND.plus(age()));
+    try {
+      nodes.rpc(node, deadline).broadcast(envelope.encode());
+    } catch (RuntimeException e) {
+      note(Problem.of(node, e));
+      resendAt = Deadline.in(AFTER_FAILURE.plus(age().dividedBy(4)));
+    }
+  }
+
+  /** Keeps each node's problem for the caller. A broken rule outweighs a later silence. */
+  synchronized void note(Problem problem) {
+    if (!deadline.hasPassed() || problems.isEmpty()) {
+      problems.merge(
+          problem.node(), problem, (earlier, later) -> earlier.rule() != null ? earlier : later);
+    }
+  }
+
+  void learn(Fate fate, VerifiedHeader header) {
+    absentAt = header.height();
+    if (fate instanceof Fate.Ran ran) {
+      problems().stream().filter(problem -> !problem.passing()).forEach(Nodes::report);
+      landed.complete(new Landed(ran.record(), header));
+    } else if (fate == Fate.Missing.NEVER) {
+      landed.completeExceptionally(
+          new RejectedException(
+              Failure.of(Code.EXPIRED),
+              ("The write was never applied: it is proved to have expired first. "
+                      + Problem.list(problems()))
+                  .strip()));
+    }
+  }
+
+  void giveUp(String why) {
+    List<Problem> known = problems();
+    landed.completeExceptionally(
+        new OutcomeUnknownException(
+            envelope.id(),
+            Problem.brokenRule(known),
+            "The write's outcome is unknown: "
+                + why
+                + " "
+                + (known.isEmpty() ? "" : Problem.list(known) + " ")
+                + "It may be applied until "
+                + envelope.id().expiresAt()
+                + ". Before you repeat it, ask: quorate result "
+                + envelope.id()));
+  }
+
+  private synchronized List<Problem> problems() {
+    return List.copyOf(problems.values());
+  }
+}

@@ -1,0 +1,83 @@
+package io.quorate.proxy;
+
+import static java.util.stream.Collectors.joining;
+
+import io.quorate.client.QuorateException;
+import io.quorate.client.UnreachableException;
+import io.quorate.client.VerificationFailedException;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Rule;
+import io.quorate.protocol.VerificationException;
+import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.rpc.NodeFailure;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why one node's answer was of no use.
+ *
+ * @param rule the rule that it broke, or null if it gave no answer
+ * @param passing whether asking it again in a moment may help
+ */
+public record Problem(NodeAddress node, @Nullable Rule rule, boolean passing, String reason) {
+  /** Explains a node's failure, and rethrows any other exception. */
+  public static Problem of(NodeAddress node, RuntimeException e) {
+    String reason = String.valueOf(e.getMessage());
+    if (e instanceof NodeFailure failure) {
+      return new Problem(node, null, failure.isPassing(), reason);
+    }
+    if (e instanceof VerificationException broken) {
+      return new Problem(
+          node,
+          broken.rule(),
+          broken.rule() == Rule.FRESH || broken.rule() == Rule.NO_GOING_BACK,
+          reason);
+    }
+    if (e instanceof InputException) {
+      return new Problem(node, Rule.WELL_FORMED, false, "Its reply is malformed: " + reason);
+    }
+    throw e;
+  }
+
+  /** Returns what to tell a caller whom no node served. */
+  public static QuorateException explain(Collection<Problem> problems) {
+    Rule rule = brokenRule(problems);
+    if (rule == null) {
+      return new UnreachableException("No node answered. " + list(problems));
+    }
+    return new VerificationFailedException(
+        rule,
+        "Cannot verify. "
+            + list(problems)
+            + (rule == Rule.SAME_CHAIN
+                ? " If the cluster was made anew, trust its new genesis file: quorate trust"
+                    + " --genesis FILE"
+                : ""));
+  }
+
+  static @Nullable Rule brokenRule(Collection<Problem> problems) {
+    return problems.stream()
+        .sorted(Comparator.comparing(Problem::passing))
+        .flatMap(problem -> Stream.ofNullable(problem.rule()))
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** Names every node, and gives each reason once. */
+  static String list(Collection<Problem> problems) {
+    Map<String, StringJoiner> nodes = new LinkedHashMap<>();
+    problems.forEach(
+        problem ->
+            nodes
+                .computeIfAbsent(problem.reason(), reason -> new StringJoiner(", "))
+                .add(problem.node().toString()));
+    return nodes.entrySet().stream()
+        .map(entry -> entry.getValue() + ": " + entry.getKey())
+        .collect(joining(" "));
+  }
+}

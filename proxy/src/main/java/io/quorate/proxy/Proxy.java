@@ -1,0 +1,144 @@
+package io.quorate.proxy;
+
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.wire.EngineWire;
+import io.quorate.proxy.files.Profile;
+import io.quorate.proxy.rpc.EngineRpc;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A client's connection to one chain. It is safe for many threads. */
+public final class Proxy implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Proxy.class);
+  private static final Duration SAVE_INTERVAL = Duration.ofSeconds(5);
+
+  private final Path profileFile;
+  private final Settings settings;
+  private final Nodes nodes;
+  private final LightClient light;
+  private final ScheduledExecutorService saver =
+      Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("quorate-profile", task));
+  private Profile saved;
+
+  public Proxy(Path profileFile, Settings settings) {
+    this.profileFile = profileFile;
+    this.settings = settings;
+    this.saved = Profile.read(profileFile);
+    this.nodes =
+        new Nodes(
+            settings.nodes().isEmpty() ? saved.nodes() : settings.nodes(), settings.timeout());
+    this.light = new LightClient(saved, settings.clock());
+    var unused =
+        saver.scheduleWithFixedDelay(
+            this::save, SAVE_INTERVAL.toMillis(), SAVE_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  /**
+   * Returns the newest state: under a fresh header, and no older than any that the profile has
+   * seen.
+   */
+  public Snapshot read() {
+    return snapshot(
+        node -> {
+          VerifiedHeader header = light.current(node);
+          header.checkFresh(settings.clock().instant(), settings.maxAge());
+          return header;
+        });
+  }
+
+  /** Returns the state after a block. */
+  public Snapshot readAt(long height) {
+    long earliest = light.profile().trust().firstHeight() - 1;
+    if (height < earliest) {
+      throw new InputException(
+          "This profile's trust begins at height %d, so it cannot verify height %d.",
+          earliest, height);
+    }
+    if (height >= light.profile().seenHeight()) {
+      long newest = snapshot(light::current).height();
+      if (height > newest) {
+        throw new InputException(
+            "The newest height that can be proved is %d, not yet %d.", newest, height);
+      }
+    }
+    return snapshot(node -> light.at(node, height + 1));
+  }
+
+  /**
+   * Returns the newest state however old, which is enough for what cannot change: a record, or a
+   * past block.
+   */
+  public Snapshot readSettled() {
+    return snapshot(light::current);
+  }
+
+  /** Returns a block's header and transactions, which must be signed already. */
+  public SignedBlock block(long height) {
+    light.checkTrustingPeriod();
+    return nodes.ask(node -> new SignedBlock(light.at(node, height), node.transactions(height)));
+  }
+
+  /** Returns the results of the last block that a state includes. */
+  public List<EngineWire.SignedResult> results(Snapshot after) {
+    return nodes.ask(
+        node -> {
+          List<EngineWire.SignedResult> results = node.results(after.height());
+          after.header().checkLastResults(results);
+          return results;
+        });
+  }
+
+  /** Returns a writer that signs with this key. Close it before the proxy. */
+  public Writer writer(SigningKey key) {
+    return new Writer(this, key);
+  }
+
+  public Nodes nodes() {
+    return nodes;
+  }
+
+  public LightClient light() {
+    return light;
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  private Snapshot snapshot(Function<EngineRpc, VerifiedHeader> header) {
+    light.checkTrustingPeriod();
+    return new Snapshot(nodes::ask, nodes.ask(header));
+  }
+
+  /**
+   * A verified answer stays verified if the profile cannot be written, so that is only a warning.
+   */
+  private synchronized void save() {
+    Profile learned = light.profile();
+    if (learned.equals(saved)) {
+      return;
+    }
+    try {
+      Profile.update(profileFile, stored -> stored.merged(learned));
+      saved = learned;
+    } catch (InputException e) {
+      LOG.warn("The profile will not remember the headers just verified. {}", e.getMessage());
+    }
+  }
+
+  @Override
+  public void close() {
+    saver.shutdown();
+    save();
+    nodes.close();
+  }
+}

@@ -1,0 +1,259 @@
+package io.quorate.proxy;
+
+import io.quorate.client.RejectedException;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.state.SystemKeys;
+import io.quorate.protocol.state.TxRecord;
+import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.trie.Range;
+import io.quorate.protocol.trie.Ranges;
+import io.quorate.protocol.trie.ShownTrie;
+import io.quorate.protocol.trie.Trie;
+import io.quorate.protocol.tx.Code;
+import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.Envelope;
+import io.quorate.protocol.tx.Failure;
+import io.quorate.protocol.tx.Fuel;
+import io.quorate.proxy.rpc.Deadline;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
+
+/**
+ * Sends one signer's commands. Those that wait at the same time share an envelope; a lone one goes
+ * at once.
+ */
+public final class Writer implements AutoCloseable {
+  private static final int MOST_WAITING = 10_000;
+  private static final int FUEL_GROWTH = 16;
+
+  private record Waiting(Command command, int size, CompletableFuture<Written> result) {}
+
+  private final Proxy proxy;
+  private final SigningKey key;
+  private final Settler settler;
+  private final SecureRandom random = new SecureRandom();
+  private final BlockingQueue<Waiting> queue = new LinkedBlockingQueue<>();
+  private final Semaphore room = new Semaphore(MOST_WAITING);
+  private final Thread packer;
+  private volatile boolean closed;
+
+  Writer(Proxy proxy, SigningKey key) {
+    this.proxy = proxy;
+    this.key = key;
+    this.settler = new Settler(proxy.nodes(), proxy.light());
+    this.packer = Threads.daemon("quorate-packer", this::pack);
+    packer.start();
+  }
+
+  /** Returns the command's proved outcome, or throws a {@link QuorateException}. */
+  public Written write(Command command) {
+    return await(submit(command));
+  }
+
+  /** Waits for a write, and throws its failure as it is. */
+  public static Written await(CompletableFuture<Written> write) {
+    try {
+      return write.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
+  }
+
+  /** As {@link #write}, but blocks only while too many commands wait. */
+  public CompletableFuture<Written> submit(Command command) {
+    boolean automatic = command.fuel() == Command.AUTOMATIC;
+    Command fuelled = automatic ? command.withFuel(Fuel.estimate(command)) : command;
+    int size = sizeOf(fuelled);
+    room.acquireUninterruptibly();
+    return enqueue(fuelled, size, automatic).whenComplete((written, failure) -> room.release());
+  }
+
+  /**
+   * Signs commands that declare their fuel as one envelope, and sends it without waiting for a
+   * block.
+   */
+  public Flight send(List<Command> commands) {
+    commands.forEach(Writer::sizeOf);
+    Deadline deadline = proxy.nodes().newDeadline();
+    checkRights(deadline);
+    byte[] nonce = new byte[Envelope.NONCE_SIZE];
+    random.nextBytes(nonce);
+    long expiry =
+        proxy.settings().clock().instant().plus(proxy.settings().lifetime()).getEpochSecond();
+    Flight flight =
+        new Flight(
+            Envelope.sign(
+                proxy.light().profile().trust().chainId(), Bytes.of(nonce), expiry, commands, key),
+            deadline);
+    settler.follow(flight);
+    flight.broadcast(proxy.nodes());
+    return flight;
+  }
+
+  /**
+   * Waits until a node says that the envelope ran. Nothing proves that: the node may have made it
+   * up.
+   */
+  public Optional<TxRecord> hearsay(Flight flight) {
+    Bytes recordKey = SystemKeys.record(flight.envelope().id());
+    do {
+      try {
+        Trie claimed =
+            ShownTrie.read(
+                proxy
+                    .nodes()
+                    .rpc(proxy.nodes().current(), flight.deadline())
+                    .prove(OptionalLong.empty(), Ranges.of(Range.only(recordKey)), true));
+        Leaf leaf = claimed.find(recordKey);
+        if (leaf != null) {
+          return Optional.of(TxRecord.read(leaf, claimed.attachment(leaf)))
+              .filter(record -> record.outcomes().size() == flight.envelope().commands().size());
+        }
+      } catch (RuntimeException e) {
+        flight.note(Problem.of(proxy.nodes().current(), e));
+      }
+    } while (!flight.isOver() && flight.deadline().pause(Duration.ofMillis(10)));
+    return Optional.empty();
+  }
+
+  /**
+   * A node's refusal would prove nothing, and leave the write open until it expired. A proof that
+   * the signer has no rights settles it before anything is sent.
+   */
+  private void checkRights(Deadline deadline) {
+    proxy.light().checkTrustingPeriod();
+    boolean admitted =
+        proxy
+            .nodes()
+            .ask(
+                deadline,
+                node -> {
+                  VerifiedHeader header = proxy.light().current(node);
+                  if (Snapshot.through(node, header).admits(key.publicKey())) {
+                    return true;
+                  }
+                  header.checkFresh(proxy.settings().clock().instant(), proxy.settings().maxAge());
+                  return false;
+                });
+    if (!admitted) {
+      Failure failure = Failure.of(Code.NO_RIGHTS, key.publicKey().toString(), 0);
+      throw new RejectedException(failure, failure.message());
+    }
+  }
+
+  private static int sizeOf(Command command) {
+    int size = command.encode().size() + Envelope.COMMAND_OVERHEAD;
+    Limits.check("The command", size, "bytes", Limits.TRANSACTION_BYTES - Envelope.OVERHEAD);
+    return size;
+  }
+
+  /**
+   * A command that is proved to have run out of fuel changed nothing, so sending it again is safe.
+   */
+  private CompletableFuture<Written> enqueue(Command command, int size, boolean automatic) {
+    Waiting waiting = new Waiting(command, size, new CompletableFuture<>());
+    queue.add(waiting);
+    if (closed) {
+      refuseWaiting();
+    }
+    return waiting
+        .result()
+        .thenCompose(
+            written -> {
+              Failure failure = written.outcome().failure();
+              if (automatic
+                  && failure != null
+                  && failure.is(Code.OUT_OF_FUEL)
+                  && command.fuel() < Limits.TRANSACTION_FUEL) {
+                Command larger =
+                    command.withFuel(
+                        Math.min(command.fuel() * FUEL_GROWTH, Limits.TRANSACTION_FUEL));
+                return enqueue(larger, sizeOf(larger), true);
+              }
+              return CompletableFuture.completedFuture(written);
+            });
+  }
+
+  private void pack() {
+    try {
+      while (!closed) {
+        settler.awaitRoom();
+        dispatch(takeBatch());
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private List<Waiting> takeBatch() throws InterruptedException {
+    Waiting first = queue.take();
+    List<Waiting> batch = new ArrayList<>(List.of(first));
+    long bytes = (long) Envelope.OVERHEAD + first.size();
+    long fuel = first.command().fuel();
+    for (Waiting next = queue.peek();
+        next != null && batch.size() < Limits.ENVELOPE_COMMANDS;
+        next = queue.peek()) {
+      bytes += next.size();
+      fuel += next.command().fuel();
+      if (bytes > Limits.TRANSACTION_BYTES
+          || fuel > Limits.TRANSACTION_FUEL
+          || !queue.remove(next)) {
+        break;
+      }
+      batch.add(next);
+    }
+    return batch;
+  }
+
+  private void dispatch(List<Waiting> batch) {
+    try {
+      Flight flight = send(batch.stream().map(Waiting::command).toList());
+      for (int i = 0; i < batch.size(); i++) {
+        CompletableFuture<Written> result = batch.get(i).result();
+        var unused =
+            flight
+                .outcome(i)
+                .whenComplete(
+                    (written, failure) -> {
+                      if (failure == null) {
+                        result.complete(written);
+                      } else {
+                        result.completeExceptionally(failure);
+                      }
+                    });
+      }
+    } catch (RuntimeException e) {
+      batch.forEach(waiting -> waiting.result().completeExceptionally(e));
+    }
+  }
+
+  private void refuseWaiting() {
+    for (Waiting waiting = queue.poll(); waiting != null; waiting = queue.poll()) {
+      waiting
+          .result()
+          .completeExceptionally(
+              new IllegalStateException("The writer was closed before the command was sent."));
+    }
+  }
+
+  /** Ends at once. Writes in flight end as unknown, and those not yet sent are not sent. */
+  @Override
+  public void close() {
+    closed = true;
+    packer.interrupt();
+    settler.close();
+    refuseWaiting();
+  }
+}

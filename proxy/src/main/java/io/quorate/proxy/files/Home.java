@@ -1,0 +1,122 @@
+package io.quorate.proxy.files;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.SigningKey;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** A user's folder of profiles and keys. */
+public record Home(Path folder) {
+  public static final String DEFAULT = "default";
+
+  private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,63}");
+  private static final int KEY_VERSION = 1;
+
+  /** Returns {@code QUORATE_HOME}, or else {@code ~/.quorate}. */
+  public static Home fromEnvironment() {
+    return new Home(
+        variable("QUORATE_HOME")
+            .map(Path::of)
+            .orElseGet(() -> userFolder().resolve(".quorate"))
+            .toAbsolutePath()
+            .normalize());
+  }
+
+  public static Path userFolder() {
+    return Path.of(variable("HOME").orElseGet(() -> System.getProperty("user.home")));
+  }
+
+  /** Returns an environment variable that is set and not empty. */
+  public static Optional<String> variable(String name) {
+    return Optional.ofNullable(System.getenv(name)).filter(value -> !value.isEmpty());
+  }
+
+  public Path profile(String name) {
+    return file("profiles", name);
+  }
+
+  public List<String> profileNames() {
+    return Disk.names(folder.resolve("profiles"), ".json");
+  }
+
+  /** Returns the file of a profile that must exist. */
+  public Path existingProfile(String name) {
+    if (!Files.exists(profile(name))) {
+      throw new InputException(
+          "There is no profile '%s' in %s. Start a local cluster with 'quorate cluster up', or join"
+              + " one with 'quorate trust --genesis FILE --node HOST:PORT'.",
+          name, folder);
+    }
+    return profile(name);
+  }
+
+  /** Returns the name of the profile that commands use when none is named. */
+  public String currentProfile() {
+    Path file = folder.resolve("current-profile");
+    return Files.exists(file) ? new String(Disk.read(file, 1_000), UTF_8).strip() : DEFAULT;
+  }
+
+  public void useProfile(String name) {
+    Disk.write(folder.resolve("current-profile"), name + "\n");
+  }
+
+  public List<String> keyNames() {
+    return Disk.names(folder.resolve("keys"), ".json");
+  }
+
+  public SigningKey key(String name) {
+    if (!Files.exists(file("keys", name))) {
+      throw new InputException(
+          "There is no key '%s' in %s. See 'quorate keys list', or make it with 'quorate keys new"
+              + " %s'.",
+          name, folder, name);
+    }
+    return Json.read(
+        file("keys", name),
+        "key file",
+        json -> {
+          Json.checkVersion(json, KEY_VERSION);
+          SigningKey key = new SigningKey(Json.hex(json, "seed"));
+          if (!key.publicKey().bytes().equals(Json.hex(json, "publicKey"))) {
+            throw new InputException("Its seed does not belong to its public key.");
+          }
+          return key;
+        });
+  }
+
+  /** Returns a key, making it if there is none of that name. An existing one is never replaced. */
+  public SigningKey ensureKey(String name) {
+    Path file = file("keys", name);
+    Disk.locked(
+        file.resolveSibling(".lock"),
+        () -> {
+          if (!Files.exists(file)) {
+            SigningKey key = SigningKey.generate(new SecureRandom());
+            Disk.write(
+                file,
+                Json.object()
+                    .put("version", KEY_VERSION)
+                    .put("publicKey", key.publicKey().toString())
+                    .put("seed", key.seed().hex()));
+          }
+        });
+    return key(name);
+  }
+
+  private Path file(String kind, String name) {
+    if (!NAME.matcher(name).matches()) {
+      throw new InputException(
+          "A name is up to 64 letters, digits, '.', '_' and '-', and begins with a letter or digit,"
+              + " not %s.",
+          Printable.brief(name));
+    }
+    return folder.resolve(kind).resolve(name + ".json");
+  }
+}

@@ -1,0 +1,133 @@
+package io.quorate.proxy.files;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.Printable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * Reads and writes JSON. A field that is not what it must be is an {@link InputException} that
+ * names it.
+ */
+public final class Json {
+  private static final ObjectMapper MAPPER =
+      new ObjectMapper(
+              JsonFactory.builder()
+                  .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                  .streamReadConstraints(
+                      StreamReadConstraints.builder()
+                          .maxStringLength(Limits.REPLY_BYTES)
+                          .maxTokenCount(2_000_000)
+                          .build())
+                  .build())
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
+  private Json() {}
+
+  public static ObjectNode object() {
+    return MAPPER.createObjectNode();
+  }
+
+  public static JsonNode parse(byte[] json) {
+    try {
+      return MAPPER.readTree(json);
+    } catch (JsonProcessingException e) {
+      throw new InputException(
+          "It is not valid JSON%s: %s",
+          e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNr(),
+          Printable.brief(e.getOriginalMessage()));
+    } catch (IOException e) {
+      throw new InputException("It is not JSON text: %s", e.getMessage());
+    }
+  }
+
+  /** Reads a file of the given kind, and names the file in any complaint. */
+  public static <T> T read(Path file, String kind, Function<JsonNode, T> reader) {
+    try {
+      return reader.apply(parse(Disk.read(file, Limits.REPLY_BYTES)));
+    } catch (InputException e) {
+      throw new InputException("Cannot use the %s %s. %s", kind, file, e.getMessage());
+    }
+  }
+
+  /** Refuses a format that this release does not know. */
+  public static void checkVersion(JsonNode json, int known) {
+    long version = number(json, "version");
+    if (version != known) {
+      throw new InputException(
+          "It has version %d, and this release knows only version %d. Upgrade Quorate.",
+          version, known);
+    }
+  }
+
+  public static String text(JsonNode json, String field) {
+    if (!json.path(field).isTextual()) {
+      throw new InputException("'%s' must be text.", field);
+    }
+    return json.path(field).textValue();
+  }
+
+  public static boolean flag(JsonNode json, String field) {
+    if (json.has(field) && !json.path(field).isBoolean()) {
+      throw new InputException("'%s' must be true or false.", field);
+    }
+    return json.path(field).booleanValue();
+  }
+
+  /** Reads a whole number, which the engine writes as text if it has 64 bits. */
+  public static long number(JsonNode json, String field) {
+    return convert(json.path(field).asText(), field, "a whole number", Long::parseLong);
+  }
+
+  public static long number(JsonNode json, String field, long ifMissing) {
+    return json.hasNonNull(field) ? number(json, field) : ifMissing;
+  }
+
+  public static Instant time(JsonNode json, String field) {
+    return convert(text(json, field), field, "a time", Instant::parse);
+  }
+
+  /** Reads bytes. The engine leaves empty ones out, or writes null. */
+  public static Bytes hex(JsonNode json, String field) {
+    return convert(json.path(field).asText(""), field, "hex", Bytes::fromHex);
+  }
+
+  public static Bytes base64(JsonNode json, String field) {
+    return base64Value(json.path(field), field);
+  }
+
+  public static Bytes base64Value(JsonNode value, String name) {
+    return convert(
+        value.asText(""), name, "base64", text -> Bytes.of(Base64.getDecoder().decode(text)));
+  }
+
+  public static <T> List<T> list(JsonNode json, String field, Function<JsonNode, T> reader) {
+    if (json.hasNonNull(field) && !json.path(field).isArray()) {
+      throw new InputException("'%s' must be a list.", field);
+    }
+    return json.path(field).valueStream().map(reader).toList();
+  }
+
+  private static <T> T convert(String text, String field, String what, Function<String, T> parser) {
+    try {
+      return parser.apply(text);
+    } catch (IllegalArgumentException | DateTimeException e) {
+      throw new InputException("'%s' must be %s.", field, what);
+    }
+  }
+}

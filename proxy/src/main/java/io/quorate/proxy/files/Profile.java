@@ -1,0 +1,139 @@
+package io.quorate.proxy.files;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.light.Trust;
+import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.proxy.rpc.NodeAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A client's settings for one chain, and what it has verified of it.
+ *
+ * @param key the name of the key that signs writes
+ * @param seenHeight the highest header verified; no read goes below it
+ * @param trustedAt when the user last vouched for the trust, or the time of the newest header
+ *     verified
+ */
+public record Profile(
+    List<NodeAddress> nodes,
+    @Nullable String key,
+    Duration trustingPeriod,
+    Trust trust,
+    long seenHeight,
+    Instant trustedAt) {
+  public static final Duration TRUSTING_PERIOD = Duration.ofDays(14);
+  private static final int VERSION = 1;
+
+  public Profile {
+    nodes = List.copyOf(nodes);
+  }
+
+  public static Profile read(Path file) {
+    return Json.read(
+        file,
+        "profile",
+        json -> {
+          Json.checkVersion(json, VERSION);
+          NavigableMap<Long, Hash> sets = new TreeMap<>();
+          json.path("validatorSets")
+              .forEach(
+                  set -> sets.put(Json.number(set, "from"), Hash.parse(Json.text(set, "hash"))));
+          return new Profile(
+              Json.list(json, "nodes", node -> NodeAddress.parse(node.asText())),
+              json.hasNonNull("key") ? Json.text(json, "key") : null,
+              Duration.ofSeconds(Json.number(json, "trustingPeriodSeconds")),
+              new Trust(Json.text(json, "chainId"), sets),
+              Json.number(json, "seenHeight"),
+              Json.time(json, "trustedAt"));
+        });
+  }
+
+  public void write(Path file) {
+    Disk.locked(lockOf(file), () -> Disk.write(file, toJson()));
+  }
+
+  /** Changes a profile, which other processes may be changing too. A deleted one stays deleted. */
+  public static void update(Path file, UnaryOperator<Profile> change) {
+    if (Files.exists(file)) {
+      Disk.locked(
+          lockOf(file),
+          () -> {
+            Profile before = read(file);
+            Profile after = change.apply(before);
+            if (!after.equals(before)) {
+              Disk.write(file, after.toJson());
+            }
+          });
+    }
+  }
+
+  public Profile after(VerifiedHeader header, Instant now) {
+    return new Profile(
+        nodes,
+        key,
+        trustingPeriod,
+        trust.after(header),
+        Math.max(seenHeight, header.height()),
+        later(trustedAt, header.time().isAfter(now) ? now : header.time()));
+  }
+
+  public Profile renewed(Instant now) {
+    return new Profile(nodes, key, trustingPeriod, trust, seenHeight, now);
+  }
+
+  /**
+   * Adds what a client has verified, unless the profile has since been given another trust root.
+   */
+  public Profile merged(Profile client) {
+    if (!hasRoot(client.trust)) {
+      return this;
+    }
+    NavigableMap<Long, Hash> sets = new TreeMap<>(client.trust.sets());
+    sets.putAll(trust.sets());
+    return new Profile(
+        nodes,
+        key,
+        trustingPeriod,
+        new Trust(trust.chainId(), sets),
+        Math.max(seenHeight, client.seenHeight),
+        later(trustedAt, client.trustedAt));
+  }
+
+  private boolean hasRoot(Trust other) {
+    return trust.chainId().equals(other.chainId())
+        && trust.sets().firstEntry().equals(other.sets().firstEntry());
+  }
+
+  private JsonNode toJson() {
+    ObjectNode json = Json.object().put("version", VERSION);
+    ArrayNode addresses = json.putArray("nodes");
+    nodes.forEach(node -> addresses.add(node.toString()));
+    json.put("key", key)
+        .put("trustingPeriodSeconds", trustingPeriod.toSeconds())
+        .put("chainId", trust.chainId());
+    ArrayNode sets = json.putArray("validatorSets");
+    trust
+        .sets()
+        .forEach((from, hash) -> sets.addObject().put("from", from).put("hash", hash.toString()));
+    return json.put("seenHeight", seenHeight).put("trustedAt", trustedAt.toString());
+  }
+
+  private static Path lockOf(Path file) {
+    return file.resolveSibling(".lock");
+  }
+
+  private static Instant later(Instant a, Instant b) {
+    return a.isAfter(b) ? a : b;
+  }
+}

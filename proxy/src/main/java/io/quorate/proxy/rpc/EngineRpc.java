@@ -1,0 +1,154 @@
+package io.quorate.proxy.rpc;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.Messages;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.Rule;
+import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.light.ValidatorSet;
+import io.quorate.protocol.state.QueryProtocol;
+import io.quorate.protocol.trie.Ranges;
+import io.quorate.protocol.wire.EngineWire;
+import io.quorate.protocol.wire.QueryWire;
+import io.quorate.proxy.files.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.stream.Stream;
+
+/**
+ * Calls to one node, all to be done by a deadline. A reply that cannot be read throws {@link
+ * InputException}.
+ */
+public record EngineRpc(Transport transport, NodeAddress address, Deadline deadline) {
+  private static final int VALIDATORS_PER_PAGE = 100;
+
+  public EngineWire.SignedHeader newestHeader() {
+    return header(Json.object());
+  }
+
+  public EngineWire.SignedHeader header(long height) {
+    EngineWire.SignedHeader signed = header(atHeight(height));
+    if (signed.getHeader().getHeight() != height) {
+      throw new VerificationException(
+          Rule.ASKED_HEIGHT,
+          "Asked for header %d, it gave header %d.",
+          height,
+          signed.getHeader().getHeight());
+    }
+    return signed;
+  }
+
+  public ValidatorSet validators(long height) {
+    List<ValidatorSet.Member> members = new ArrayList<>();
+    for (int page = 1; ; page++) {
+      JsonNode reply =
+          call(
+              "validators",
+              atHeight(height)
+                  .put("page", Integer.toString(page))
+                  .put("per_page", Integer.toString(VALIDATORS_PER_PAGE)));
+      List<ValidatorSet.Member> more =
+          Json.list(
+              reply, "validators", validator -> EngineJson.validator(validator, "voting_power"));
+      members.addAll(more);
+      if (more.isEmpty()
+          || members.size() >= Json.number(reply, "total")
+          || members.size() > Limits.VALIDATORS) {
+        return new ValidatorSet(members);
+      }
+    }
+  }
+
+  public List<Bytes> transactions(long height) {
+    return Json.list(
+        call("block", atHeight(height)).path("block").path("data"),
+        "txs",
+        tx -> Json.base64Value(tx, "txs"));
+  }
+
+  public List<EngineWire.SignedResult> results(long height) {
+    return Json.list(call("block_results", atHeight(height)), "txs_results", EngineJson::result);
+  }
+
+  /** Asks for a page of the state after a block, or of the node's newest state. */
+  public QueryWire.Proof prove(OptionalLong height, Ranges ranges, boolean attachments) {
+    var query =
+        QueryWire.Query.newBuilder().addAllRanges(ranges.encode()).setAttachments(attachments);
+    height.ifPresent(query::setHeight);
+    JsonNode reply =
+        call(
+                "abci_query",
+                Json.object()
+                    .put("path", QueryProtocol.PATH)
+                    .put("data", Bytes.of(query.build()).hex()))
+            .path("response");
+    long code = Json.number(reply, "code", 0);
+    if (code != 0) {
+      throw new NodeFailure(
+          "It says: " + Printable.brief(reply.path("log").asText()), code == QueryProtocol.NOT_YET);
+    }
+    return Messages.parse(
+        QueryWire.Proof.parser(), Json.base64(reply, "value"), "reply to a query");
+  }
+
+  /** Hands a transaction to the mempool. Neither the node's yes nor its no proves anything. */
+  public void broadcast(Bytes transaction) {
+    JsonNode reply = send("broadcast_tx_sync", Json.object().put("tx", transaction.base64()));
+    if (reply.path("error").path("data").asText().contains("tx already exists in cache")) {
+      return;
+    }
+    JsonNode result = resultOf(reply);
+    if (Json.number(result, "code", 0) != 0) {
+      throw new NodeFailure(
+          "It refused the write, saying: " + Printable.brief(result.path("log").asText()), true);
+    }
+  }
+
+  public JsonNode call(String method, ObjectNode parameters) {
+    return resultOf(send(method, parameters));
+  }
+
+  private EngineWire.SignedHeader header(ObjectNode parameters) {
+    JsonNode reply = call("commit", parameters);
+    if (reply.isNull()) {
+      throw new NodeFailure("It has no signed header there yet.", true);
+    }
+    return EngineJson.signedHeader(reply.path("signed_header"));
+  }
+
+  private JsonNode send(String method, ObjectNode parameters) {
+    return transport.post(
+        address,
+        Json.object()
+            .put("jsonrpc", "2.0")
+            .put("id", 1)
+            .put("method", method)
+            .set("params", parameters),
+        deadline);
+  }
+
+  private static JsonNode resultOf(JsonNode reply) {
+    if (reply.has("error")) {
+      String said = reply.path("error").path("data").asText(reply.path("error").toString());
+      boolean passing =
+          Stream.of(
+                  "must be less than or equal to the current",
+                  "could not find results",
+                  "catching up")
+              .anyMatch(said::contains);
+      throw new NodeFailure("It says: " + Printable.brief(said), passing);
+    }
+    if (!reply.has("result")) {
+      throw new NodeFailure("Its reply is not the engine's. Is that a node's RPC port?", false);
+    }
+    return reply.path("result");
+  }
+
+  private static ObjectNode atHeight(long height) {
+    return Json.object().put("height", Long.toString(height));
+  }
+}

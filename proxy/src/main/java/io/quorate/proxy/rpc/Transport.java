@@ -1,0 +1,81 @@
+package io.quorate.proxy.rpc;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.Printable;
+import io.quorate.proxy.files.Json;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.ConnectException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import okhttp3.Call;
+import okhttp3.ConnectionPool;
+import okhttp3.ConnectionSpec;
+import okhttp3.MediaType;
+import okhttp3.OkHttpClient;
+import okhttp3.Request;
+import okhttp3.RequestBody;
+import okhttp3.Response;
+
+/** JSON over HTTP, bounded in time and size. */
+public final class Transport implements AutoCloseable {
+  private static final MediaType JSON = MediaType.get("application/json");
+
+  private final OkHttpClient http;
+
+  /** Setting TLS up takes longer than a whole read, so it is done only if an address needs it. */
+  public Transport(List<NodeAddress> addresses) {
+    OkHttpClient.Builder builder =
+        new OkHttpClient.Builder()
+            .followRedirects(false)
+            .connectTimeout(Duration.ZERO)
+            .readTimeout(Duration.ZERO)
+            .writeTimeout(Duration.ZERO)
+            .connectionPool(new ConnectionPool(256, 1, TimeUnit.MINUTES));
+    if (addresses.stream().noneMatch(NodeAddress::isSecure)) {
+      builder.connectionSpecs(List.of(ConnectionSpec.CLEARTEXT));
+    }
+    http = builder.build();
+  }
+
+  JsonNode post(NodeAddress address, JsonNode body, Deadline deadline) {
+    Call call =
+        http.newCall(
+            new Request.Builder()
+                .url(address.uri().toString())
+                .post(RequestBody.create(body.toString().getBytes(UTF_8), JSON))
+                .build());
+    call.timeout().timeout(Math.max(1, deadline.remaining().toMillis()), TimeUnit.MILLISECONDS);
+    try (Response response = call.execute()) {
+      byte[] reply = response.body().byteStream().readNBytes(Limits.REPLY_BYTES + 1);
+      if (reply.length > Limits.REPLY_BYTES) {
+        throw new NodeFailure(
+            "Its reply has more than " + Limits.REPLY_BYTES + " bytes, which is the limit.", false);
+      }
+      try {
+        return Json.parse(reply);
+      } catch (InputException e) {
+        throw new NodeFailure(
+            "It answered HTTP " + response.code() + " without JSON. Is that a node's RPC port?",
+            false);
+      }
+    } catch (ConnectException e) {
+      throw new NodeFailure("Nothing accepts connections there. Is the node running?", false);
+    } catch (InterruptedIOException e) {
+      throw new NodeFailure("It did not answer in time.", false);
+    } catch (IOException e) {
+      throw new NodeFailure(
+          "The connection failed: " + Printable.brief(String.valueOf(e.getMessage())), false);
+    }
+  }
+
+  @Override
+  public void close() {
+    http.connectionPool().evictAll();
+  }
+}

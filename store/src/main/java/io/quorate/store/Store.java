@@ -1,0 +1,112 @@
+package io.quorate.store;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.trie.Trie;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The state after each block, by height. Any thread may read while one commits. A version becomes
+ * durable in one synced write, so a killed process leaves all of it or nothing.
+ */
+public final class Store implements AutoCloseable {
+  private static final byte[] FORMAT_ROW = {'f'};
+  private static final int FORMAT = 1;
+
+  /** One stored state. */
+  public record Version(long height, Trie state) {}
+
+  private final Database database;
+  private final Pages pages;
+  private volatile @Nullable Version newest;
+
+  private Store(Database database) {
+    this.database = database;
+    this.pages = new Pages(database, Math.min(Runtime.getRuntime().maxMemory() / 3, 1L << 30));
+  }
+
+  /** Opens the store in a folder, making it if need be. */
+  public static Store open(Path directory) {
+    Store store = new Store(new Database(directory));
+    try {
+      Bytes format = store.database.get(FORMAT_ROW);
+      if (format == null) {
+        store.database.write(batch -> batch.put(FORMAT_ROW, new byte[] {FORMAT}));
+      } else if (format.at(0) != FORMAT) {
+        throw new StoreException(
+            "The store in "
+                + directory
+                + " has format "
+                + format.at(0)
+                + ", and this release knows only format "
+                + FORMAT
+                + ". Upgrade Quorate.");
+      }
+      store.findNewest();
+      return store;
+    } catch (StoreException e) {
+      store.close();
+      throw e;
+    }
+  }
+
+  public Optional<Version> newest() {
+    return Optional.ofNullable(newest);
+  }
+
+  public OptionalLong oldestHeight() {
+    return database.edge(Table.ROOTS, false);
+  }
+
+  public Optional<Version> at(long height) {
+    Version known = newest;
+    if (known == null || height < 0 || height > known.height()) {
+      return Optional.empty();
+    }
+    return height == known.height() ? Optional.of(known) : read(height);
+  }
+
+  /**
+   * Stores the state after the next block. It must come from the newest version's, if there is one.
+   */
+  public synchronized void commit(long height, Trie state) {
+    Version previous = newest;
+    if (previous != null && height != previous.height() + 1) {
+      throw new IllegalStateException(
+          "Height " + height + " does not follow " + previous.height() + ".");
+    }
+    VersionWriter writer = new VersionWriter(pages, height);
+    database.write(batch -> writer.write(batch, state, previous == null ? null : previous.state()));
+    pages.remember(writer.written());
+    newest = read(height).orElseThrow();
+  }
+
+  /** Discards every version from this height on. Nobody may be reading those. */
+  public synchronized void discardFrom(long height) {
+    database.write(
+        batch -> {
+          for (Table table : Table.values()) {
+            batch.deleteRange(table.from(height), table.end());
+          }
+        });
+    pages.forgetAll();
+    findNewest();
+  }
+
+  private void findNewest() {
+    OptionalLong height = database.edge(Table.ROOTS, true);
+    newest = height.isPresent() ? read(height.getAsLong()).orElseThrow() : null;
+  }
+
+  private Optional<Version> read(long height) {
+    return Optional.ofNullable(database.get(Table.ROOTS.from(height)))
+        .map(row -> new Version(height, new Trie(pages.decode(row))));
+  }
+
+  @Override
+  public void close() {
+    database.close();
+  }
+}
