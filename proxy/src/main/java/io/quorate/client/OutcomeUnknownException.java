@@ -1,7 +1,7 @@
 package io.quorate.client;
 
 import io.quorate.protocol.Rule;
-import io.quorate.protocol.tx.TxId;
+import io.quorate.protocol.tx.CommandId;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -10,16 +10,16 @@ import org.jspecify.annotations.Nullable;
  * it again. Exit code 6.
  */
 public final class OutcomeUnknownException extends QuorateException {
-  private final TxId id;
+  private final CommandId id;
   private final @Nullable Rule rule;
 
-  public OutcomeUnknownException(TxId id, @Nullable Rule rule, String message) {
+  public OutcomeUnknownException(CommandId id, @Nullable Rule rule, String message) {
     super(message);
     this.id = id;
     this.rule = rule;
   }
 
-  public TxId id() {
+  public CommandId id() {
     return id;
   }
 

@@ -1,11 +1,15 @@
 package io.quorate.proxy;
 
+import static java.util.Objects.requireNonNull;
+
 import io.quorate.client.OutcomeUnknownException;
+import io.quorate.client.QuorateException;
 import io.quorate.client.RejectedException;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.state.Fate;
 import io.quorate.protocol.state.TxRecord;
 import io.quorate.protocol.tx.Code;
+import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.proxy.rpc.Deadline;
@@ -15,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
 
 /** An envelope that has left the client. Only its record, or its proved expiry, settles it. */
 public final class Flight {
@@ -43,10 +48,28 @@ public final class Flight {
 
   /** Completes with a command's proved outcome, or with a {@link QuorateException}. */
   public CompletableFuture<Written> outcome(int index) {
-    return landed.thenApply(
-        at ->
-            new Written(
-                envelope.id(), index, envelope.commands().get(index), at.record(), at.header()));
+    CommandId id = new CommandId(envelope.id(), index);
+    return landed.handle(
+        (at, failure) -> {
+          if (at != null) {
+            return new Written(
+                envelope.id(), index, envelope.commands().get(index), at.record(), at.header());
+          }
+          List<Problem> known = problems();
+          throw failure instanceof RejectedException never
+              ? never
+              : new OutcomeUnknownException(
+                  id,
+                  Problem.brokenRule(known),
+                  "The write's outcome is unknown: "
+                      + requireNonNull(failure).getMessage()
+                      + " "
+                      + (known.isEmpty() ? "" : Problem.list(known) + " ")
+                      + "It may be applied until "
+                      + envelope.id().expiresAt()
+                      + ". Before you repeat it, ask: quorate result "
+                      + id);
+        });
   }
 
   Deadline deadline() {
@@ -106,19 +129,7 @@ public final class Flight {
   }
 
   void giveUp(String why) {
-    List<Problem> known = problems();
-    landed.completeExceptionally(
-        new OutcomeUnknownException(
-            envelope.id(),
-            Problem.brokenRule(known),
-            "The write's outcome is unknown: "
-                + why
-                + " "
-                + (known.isEmpty() ? "" : Problem.list(known) + " ")
-                + "It may be applied until "
-                + envelope.id().expiresAt()
-                + ". Before you repeat it, ask: quorate result "
-                + envelope.id()));
+    landed.completeExceptionally(new TimeoutException(why));
   }
 
   private synchronized List<Problem> problems() {

@@ -4,6 +4,7 @@ import io.quorate.client.RejectedException;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.state.TxRecord;
 import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Outcome;
 import io.quorate.protocol.tx.TxId;
@@ -24,13 +25,8 @@ public final class Written {
     this.provedBy = provedBy;
   }
 
-  public TxId id() {
-    return id;
-  }
-
-  /** Returns the command's place in its envelope. */
-  public int index() {
-    return index;
+  public CommandId id() {
+    return new CommandId(id, index);
   }
 
   /** Returns the command as it was signed, with its fuel. */

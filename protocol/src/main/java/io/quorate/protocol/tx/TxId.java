@@ -5,10 +5,7 @@ import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
-import io.quorate.protocol.Printable;
 import java.time.Instant;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * An envelope's id, written {@code EXPIRY-HASH}.
@@ -18,23 +15,11 @@ import java.util.regex.Pattern;
  */
 public record TxId(long expiry, Hash hash) {
   private static final long MAX_EXPIRY = 999_999_999_999L;
-  private static final Pattern TEXT = Pattern.compile("([0-9]{1,12})-([0-9a-fA-F]{64})");
 
   public TxId {
     if (expiry < 1 || expiry > MAX_EXPIRY) {
       throw new InputException("The expiry %d is not a time.", expiry);
     }
-  }
-
-  public static TxId parse(String text) {
-    Matcher parts = TEXT.matcher(text);
-    if (!parts.matches()) {
-      throw new InputException(
-          "A transaction id is a number, a dash and 64 hex digits, as a write prints it after"
-              + " 'ID:', not %s.",
-          Printable.brief(text));
-    }
-    return new TxId(Long.parseLong(parts.group(1)), Hash.parse(parts.group(2)));
   }
 
   public static TxId decode(Bytes bytes) {

@@ -2,6 +2,7 @@ package io.quorate.proxy.rpc;
 
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 
 /** A moment by the monotonic clock. */
 public record Deadline(long nanos) {
@@ -19,6 +20,16 @@ public record Deadline(long nanos) {
 
   public Deadline orSooner(Duration duration) {
     return duration.compareTo(remaining()) < 0 ? in(duration) : this;
+  }
+
+  /** Polls until the condition holds, and returns whether it did in time. */
+  public boolean await(BooleanSupplier condition) {
+    while (!condition.getAsBoolean()) {
+      if (!pause(Duration.ofMillis(40))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Sleeps, but not past this moment, and returns whether time is left. */

@@ -1,0 +1,171 @@
+package io.quorate.cli;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.quorate.cli.local.Cluster;
+import io.quorate.cli.local.NodeHome;
+import io.quorate.proxy.files.GenesisFile;
+import io.quorate.proxy.files.Home;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@CommandLine.Command(
+    name = "cluster",
+    description = "Run a cluster on this machine, on loopback.",
+    subcommands = {
+      ClusterCommand.Init.class,
+      ClusterCommand.Start.class,
+      ClusterCommand.Up.class,
+      ClusterCommand.Stop.class,
+      ClusterCommand.Reset.class,
+      ClusterCommand.Delete.class,
+      ClusterCommand.Show.class,
+      ClusterLogs.class
+    },
+    footer = {"  quorate cluster up --open", "  quorate cluster stop"})
+final class ClusterCommand extends Group {
+  /** Changes the cluster, one command at a time, and then shows it. */
+  abstract static class Change extends Action {
+    final Cluster cluster = new Cluster(Home.fromEnvironment(), Action::progress);
+
+    abstract void change();
+
+    @Override
+    Exit run(Report report) {
+      cluster.exclusively(this::change);
+      if (cluster.exists()) {
+        show(cluster, report);
+      }
+      return report.ok();
+    }
+  }
+
+  private static void show(Cluster cluster, Report report) {
+    List<NodeHome> all = cluster.nodes();
+    report.text("CHAIN", GenesisFile.trust(cluster.genesis()).chainId());
+    report.text("GENESIS", cluster.genesis());
+    ArrayNode nodes = report.json().put("open", cluster.layout().open()).putArray("nodes");
+    for (NodeHome node : all) {
+      Optional<Long> app = node.app().process().map(ProcessHandle::pid);
+      Optional<Long> engine = node.engine().process().map(ProcessHandle::pid);
+      String state =
+          app.isPresent() && engine.isPresent()
+              ? "running"
+              : app.isEmpty() && engine.isEmpty() ? "stopped" : "broken";
+      nodes
+          .addObject()
+          .put("name", node.name())
+          .put("rpc", node.rpc().toString())
+          .put("state", state)
+          .put("appPid", app.orElse(null))
+          .put("enginePid", engine.orElse(null));
+      report.line(
+          "NODE",
+          node.name()
+              + " "
+              + node.rpc()
+              + " "
+              + state
+              + app.map(pid -> " app=" + pid).orElse("")
+              + engine.map(pid -> " engine=" + pid).orElse(""));
+    }
+  }
+
+  @CommandLine.Command(
+      name = "init",
+      description = "Make a new chain's nodes and the profile 'local', without starting them.",
+      footer = "  quorate cluster init --nodes 4 --open")
+  static final class Init extends Change {
+    @Mixin LayoutOptions layout = new LayoutOptions();
+
+    @Override
+    void change() {
+      cluster.init(layout.resolve(cluster, false));
+    }
+  }
+
+  @CommandLine.Command(
+      name = "start",
+      description = "Start the nodes that are not running, and return when they are ready.",
+      footer = {"  quorate cluster start", "  quorate cluster start node2"})
+  static final class Start extends Change {
+    @Parameters(paramLabel = "NODE", description = "Only these nodes.")
+    List<String> names = new ArrayList<>();
+
+    @Override
+    void change() {
+      cluster.start(cluster.nodes(names));
+    }
+  }
+
+  @CommandLine.Command(
+      name = "up",
+      description = "Make the cluster if there is none, and start it.",
+      footer = "  quorate cluster up --nodes 1")
+  static final class Up extends Change {
+    @Mixin LayoutOptions layout = new LayoutOptions();
+
+    @Override
+    void change() {
+      layout.up(cluster, false);
+    }
+  }
+
+  @CommandLine.Command(
+      name = "stop",
+      description = "Stop the nodes, and return when they are gone. Their data stays.",
+      footer = {"  quorate cluster stop", "  quorate cluster stop node2"})
+  static final class Stop extends Change {
+    @Parameters(paramLabel = "NODE", description = "Only these nodes.")
+    List<String> names = new ArrayList<>();
+
+    @Override
+    void change() {
+      if (cluster.exists() || !names.isEmpty()) {
+        cluster.stop(cluster.nodes(names));
+      }
+    }
+  }
+
+  @CommandLine.Command(
+      name = "reset",
+      description =
+          "Erase the cluster, make a new chain, and start it. Settings stay unless a flag changes"
+              + " them.",
+      footer = "  quorate cluster reset --no-open")
+  static final class Reset extends Change {
+    @Mixin LayoutOptions layout = new LayoutOptions();
+
+    @Override
+    void change() {
+      cluster.reset(layout.resolve(cluster, false));
+      cluster.start(cluster.nodes());
+    }
+  }
+
+  @CommandLine.Command(
+      name = "delete",
+      description = "Stop the cluster, and erase its data and its profile. Your keys stay.",
+      footer = "  quorate cluster delete")
+  static final class Delete extends Change {
+    @Override
+    void change() {
+      cluster.delete();
+    }
+  }
+
+  @CommandLine.Command(
+      name = "status",
+      description = "Show which processes run. 'quorate status' shows what the nodes can prove.",
+      footer = "  quorate cluster status --json")
+  static final class Show extends Action {
+    @Override
+    Exit run(Report report) {
+      show(new Cluster(Home.fromEnvironment(), Action::progress), report);
+      return report.ok();
+    }
+  }
+}

@@ -1,0 +1,64 @@
+package io.quorate.cli;
+
+import io.quorate.cli.local.Cluster;
+import io.quorate.cli.local.Logs;
+import io.quorate.cli.local.NodeHome;
+import io.quorate.proxy.files.Home;
+import io.quorate.proxy.files.Json;
+import io.quorate.proxy.rpc.Deadline;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@CommandLine.Command(
+    name = "logs",
+    description = "Print the end of each process's log.",
+    footer = {"  quorate cluster logs", "  quorate cluster logs -f node1"})
+final class ClusterLogs extends Action {
+  private static final Duration POLL = Duration.ofMillis(200);
+
+  @Parameters(paramLabel = "NODE", description = "Only these nodes.")
+  List<String> names = new ArrayList<>();
+
+  @Option(
+      names = {"-f", "--follow"},
+      order = 1,
+      description = "Go on printing new lines until interrupted.")
+  boolean follow;
+
+  @Option(
+      names = {"-n", "--lines"},
+      order = 2,
+      paramLabel = "N",
+      description = "How many lines of each log (default: 50).")
+  int lines = 50;
+
+  @Override
+  Exit run(Report report) {
+    Map<String, Logs> logs = new LinkedHashMap<>();
+    for (NodeHome node : new Cluster(Home.fromEnvironment(), Action::progress).nodes(names)) {
+      Stream.of(node.app(), node.engine())
+          .forEach(daemon -> logs.put(node.name() + " " + daemon.role(), new Logs(daemon.log())));
+    }
+    logs.forEach((source, log) -> print(source, log.lastLines(Math.max(0, lines))));
+    while (!System.out.checkError() && follow && Deadline.in(Duration.ofDays(1)).pause(POLL)) {
+      logs.forEach((source, log) -> print(source, log.newLines()));
+    }
+    return Exit.DONE;
+  }
+
+  private void print(String source, List<String> found) {
+    found.forEach(
+        line ->
+            System.out.println(
+                json
+                    ? Json.object().put("source", source).put("line", line).toString()
+                    : source + " | " + line));
+  }
+}

@@ -1,0 +1,46 @@
+package io.quorate.cli;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.tx.Statement;
+import java.util.Optional;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@CommandLine.Command(
+    name = "del",
+    description = {
+      "Delete a key's value, and verify the write.",
+      "INFO is the number of values deleted. If there were none, the exit code is 3."
+    },
+    footer = {"  quorate del a/b", "  quorate del -r a"})
+final class Del extends WriteAction {
+  @Parameters(paramLabel = "KEY", description = "A path such as a/b.")
+  String path = "";
+
+  @Option(
+      names = {"-r", "--recursive"},
+      order = 1,
+      description = "Also delete everything beneath the key.")
+  boolean recursive;
+
+  @Override
+  Statement statement() {
+    return new Statement.Delete(KeyPath.parse(path), recursive);
+  }
+
+  @Override
+  Optional<String> show(Statement statement, Bytes yielded, Report report) {
+    report.value("INFO", yielded);
+    return yielded.text().equals("0")
+        ? Optional.of(
+            "Nothing was deleted: "
+                + Printable.of(path)
+                + (recursive
+                    ? " is proved absent."
+                    : " is proved to have no value. For keys beneath it, add -r."))
+        : Optional.empty();
+  }
+}

@@ -1,0 +1,78 @@
+package io.quorate.cli;
+
+import io.quorate.cli.local.Cluster;
+import io.quorate.cli.local.NewChain;
+import io.quorate.cli.local.NodeHome;
+import io.quorate.protocol.InputException;
+import io.quorate.proxy.files.Home;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+
+@CommandLine.Command(
+    name = "demo",
+    description =
+        "Start the local cluster, show a verified write, computation and read, and leave it"
+            + " running.",
+    footer = {"  quorate demo", "  quorate demo --base-port 27000"})
+final class Demo extends Action {
+  @Mixin LayoutOptions layout = new LayoutOptions();
+
+  @Override
+  Exit run(Report report) {
+    if (json) {
+      throw new InputException("The demo tells a story, and has no JSON form.");
+    }
+    Home home = Home.fromEnvironment();
+    Cluster cluster = new Cluster(home, Action::progress);
+    cluster.exclusively(() -> layout.up(cluster, true));
+    home.useProfile(Cluster.PROFILE);
+    List<NodeHome> nodes = cluster.nodes();
+    System.out.printf(
+        "%n%d node(s) are up. This client trusts only their genesis file, and checks every answer"
+            + " itself.%n",
+        nodes.size());
+    boolean shown =
+        show(
+                "A write. OK means that more than 2/3 of the validators signed its outcome.",
+                nodes.get(0),
+                "put",
+                "demo/n=10")
+            && show(
+                "A computation. Every node runs it, and the result comes with a proof.",
+                nodes.get(1 % nodes.size()),
+                "put",
+                "demo/f=factorial(demo/n)")
+            && show(
+                "A read from one node, which need not be honest. PROOF is the signed root that the"
+                    + " value hashes to.",
+                nodes.get(2 % nodes.size()),
+                "get",
+                "demo/f");
+    System.out.printf(
+        """
+
+        The cluster is still running. Try:
+          %1$s ls demo
+          %1$s run 'sum(demo/n, demo/f)'
+          %1$s chain
+          %1$s --help
+        Stop it with:
+          %1$s cluster stop
+        """,
+        Shell.line(Shell.quorate(), List.of()));
+    return shown ? Exit.DONE : Exit.BROKEN;
+  }
+
+  private static boolean show(String story, NodeHome node, String command, String argument) {
+    List<String> arguments =
+        new ArrayList<>(List.of(command, argument, "--node", node.rpc().toString()));
+    System.out.printf("%n%s%n$ %s%n", story, Shell.line(Shell.quorate(), arguments));
+    arguments.addAll(List.of("--profile", Cluster.PROFILE));
+    if (command.equals("put")) {
+      arguments.addAll(List.of("--key", NewChain.ADMIN_KEY));
+    }
+    return Main.run(arguments) == Exit.DONE.code;
+  }
+}

@@ -1,0 +1,45 @@
+package io.quorate.cli;
+
+import io.quorate.cli.local.Engine;
+import io.quorate.proxy.files.Disk;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@CommandLine.Command(
+    name = "engine",
+    description = "Run Quorate's own copy of CometBFT, building it first if need be.",
+    footer = {"  quorate engine node --home ~/.quorate/node", "  quorate engine --path"})
+final class EngineCommand extends Action {
+  @Option(names = "--path", order = 1, description = "Print where the binary is.")
+  boolean path;
+
+  @Parameters(paramLabel = "ARGS", description = "The engine's own arguments.")
+  List<String> arguments = new ArrayList<>();
+
+  @Override
+  Exit run(Report report) {
+    Path binary = Engine.binary(Action::progress);
+    if (path) {
+      System.out.println(binary);
+      return Exit.DONE;
+    }
+    try {
+      Process engine = Engine.command(binary, arguments).inheritIO().start();
+      Runtime.getRuntime()
+          .addShutdownHook(
+              new Thread(
+                  () -> {
+                    engine.destroy();
+                    engine.onExit().join();
+                  }));
+      return engine.onExit().join().exitValue() == 0 ? Exit.DONE : Exit.REJECTED;
+    } catch (IOException e) {
+      throw Disk.failed("run", binary, e);
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package io.quorate.cli;
+
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.proxy.Proxy;
+import io.quorate.proxy.Snapshot;
+import java.util.function.Consumer;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@CommandLine.Command(
+    name = "ls",
+    description = "List a key's children, with proof that none is left out.",
+    footer = {"  quorate ls a", "  quorate ls -r / --raw"})
+final class Ls extends ReadAction {
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "KEY",
+      description = "A path such as a/b (default: /, the root).")
+  String path = "/";
+
+  @Option(
+      names = {"-r", "--recursive"},
+      order = 1,
+      description = "List the whole path of every descendant.")
+  boolean recursive;
+
+  @Override
+  Exit answer(Report report) {
+    KeyPath key = KeyPath.parse(path);
+    try (Proxy proxy = connect()) {
+      Snapshot snapshot = snapshot(proxy, report);
+      boolean exists = key.isRoot() || snapshot.entry(key).exists();
+      if (exists) {
+        Consumer<String> names = report.names();
+        snapshot.list(
+            key, recursive, child -> names.accept(recursive ? child.toString() : child.name()));
+      }
+      report.proof(snapshot.header());
+      return exists
+          ? report.ok()
+          : report.bad(Exit.ABSENT, Printable.of(key.toString()) + " is proved absent.");
+    }
+  }
+}

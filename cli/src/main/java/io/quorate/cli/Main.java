@@ -1,0 +1,162 @@
+package io.quorate.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.cli.local.Engine;
+import java.io.BufferedOutputStream;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+
+/** The entry point of {@code quorate.jar}. */
+@CommandLine.Command(
+    name = "quorate",
+    description = "A key tree and compute service whose every answer you can verify.",
+    versionProvider = Main.Version.class,
+    footer = {
+      "  quorate demo",
+      "  quorate put a/b=10",
+      "  quorate run 'factorial(a/b)'",
+      "  quorate get --help",
+      "",
+      "Exit codes: 0 done, 1 rejected by the cluster, 2 wrong usage or input,",
+      "3 proved absent, 4 verification failed, 5 unreachable, 6 outcome unknown."
+    })
+public final class Main extends Group {
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          Demo.class,
+          Put.class,
+          Get.class,
+          Ls.class,
+          Del.class,
+          Run.class,
+          TextAction.Tx.class,
+          TextAction.TxVerify.class,
+          Result.class,
+          Chain.class,
+          Status.class,
+          TrustChain.class,
+          Profiles.class,
+          Keys.class,
+          RightsAction.Grant.class,
+          RightsAction.Revoke.class,
+          ClusterCommand.class,
+          NodeCommand.class,
+          EngineCommand.class);
+
+  @Option(names = "--version", versionHelp = true, description = "Show the version.")
+  boolean version;
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {
+        "Quorate "
+            + Main.class.getPackage().getImplementationVersion()
+            + ", for CometBFT "
+            + Engine.VERSION
+      };
+    }
+  }
+
+  public static void main(String[] arguments) {
+    System.setOut(
+        new PrintStream(
+            new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)), false, UTF_8));
+    System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
+    int exit = run(List.of(arguments));
+    System.out.flush();
+    System.exit(exit);
+  }
+
+  static int run(List<String> given) {
+    // Java has put U+FFFD in place of bytes that the locale cannot decode, and the original is
+    // lost.
+    if (given.stream().anyMatch(argument -> argument.contains("\uFFFD"))) {
+      System.err.println(
+          "BAD : An argument has bytes that are not text in this locale. Use a UTF-8 locale"
+              + " (LC_ALL=C.UTF-8), or give a value with --file.");
+      return Exit.USAGE.code;
+    }
+    // Options may come before the command's name. Only that command is set up, to start sooner.
+    List<String> arguments = new ArrayList<>(given);
+    for (int i = 0; i < arguments.size(); i++) {
+      boolean isValue =
+          i > 0 && arguments.get(i - 1).matches("--(node|profile|key|timeout|max-age|height|fuel)");
+      if (!isValue && !arguments.get(i).startsWith("-")) {
+        arguments.add(0, arguments.remove(i));
+        break;
+      }
+    }
+    List<Class<?>> named =
+        COMMANDS.stream()
+            .filter(command -> !arguments.isEmpty() && nameOf(command).equals(arguments.get(0)))
+            .toList();
+    return commandLine(named.isEmpty() ? COMMANDS : named)
+        .execute(arguments.toArray(String[]::new));
+  }
+
+  /** Returns the parser of every command. */
+  public static CommandLine commandLine() {
+    return commandLine(COMMANDS);
+  }
+
+  private static CommandLine commandLine(List<Class<?>> commands) {
+    CommandLine root = new CommandLine(new Main());
+    for (Class<?> command : commands) {
+      CommandLine line = new CommandLine(command);
+      root.addSubcommand(
+          command == EngineCommand.class
+              ? line.setStopAtPositional(true).setUnmatchedOptionsArePositionalParams(true)
+              : line);
+    }
+    return root.setExpandAtFiles(false)
+        .setPosixClusteredShortOptionsAllowed(false)
+        .setOut(new PrintWriter(System.out, true, UTF_8))
+        .setErr(new PrintWriter(System.err, true, UTF_8))
+        .setExecutionStrategy(Main::execute)
+        .setParameterExceptionHandler(
+            (problem, arguments) -> {
+              PrintWriter err = problem.getCommandLine().getErr();
+              err.println("BAD : " + problem.getMessage());
+              CommandLine.UnmatchedArgumentException.printSuggestions(problem, err);
+              err.println(
+                  "See '"
+                      + problem.getCommandLine().getCommandSpec().qualifiedName()
+                      + " --help'.");
+              return Exit.USAGE.code;
+            });
+  }
+
+  /**
+   * An option before a subcommand would be dropped in silence, and 'node --dir X reset' would erase
+   * another node.
+   */
+  private static int execute(CommandLine.ParseResult parsed) {
+    for (CommandLine.ParseResult outer = parsed;
+        outer.hasSubcommand();
+        outer = outer.subcommand()) {
+      if (!outer.matchedOptions().isEmpty() && !outer.isUsageHelpRequested()) {
+        throw new CommandLine.ParameterException(
+            outer.subcommand().commandSpec().commandLine(),
+            "Put "
+                + outer.matchedOptions().get(0).longestName()
+                + " after '"
+                + outer.subcommand().commandSpec().name()
+                + "'.");
+      }
+    }
+    return new CommandLine.RunLast().execute(parsed);
+  }
+
+  private static String nameOf(Class<?> command) {
+    return requireNonNull(command.getAnnotation(CommandLine.Command.class)).name();
+  }
+}

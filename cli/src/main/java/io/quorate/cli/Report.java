@@ -1,0 +1,148 @@
+package io.quorate.cli;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.proxy.files.Json;
+import java.io.PrintStream;
+import java.util.Locale;
+import java.util.function.Consumer;
+
+/**
+ * A command's answer on standard output: labelled lines as they come, or one JSON object, or the
+ * bare value.
+ */
+final class Report {
+  enum Form {
+    LABELS,
+    JSON,
+    RAW
+  }
+
+  private final PrintStream out = System.out;
+  private final Form form;
+  private final ObjectNode json = Json.object();
+  private boolean midLine;
+
+  Report(Form form) {
+    this.form = form;
+  }
+
+  /** Returns the JSON object, for fields that have no line of the same shape. */
+  ObjectNode json() {
+    return json;
+  }
+
+  /** Prints a line that only the labelled form has. */
+  void line(String label, Object text) {
+    if (form == Form.LABELS) {
+      begin(label);
+      out.print(" " + text);
+      endLine();
+    }
+  }
+
+  void text(String label, Object text) {
+    json.put(label.toLowerCase(Locale.ROOT), text.toString());
+    line(label, text);
+  }
+
+  void number(String label, long number) {
+    json.put(label.toLowerCase(Locale.ROOT), number);
+    line(label, number);
+  }
+
+  /** Reports the command's main value, which is all that the raw form prints. */
+  void value(String label, Bytes value) {
+    put(json, "value", value);
+    line(label, value);
+    raw(value);
+  }
+
+  void raw(Bytes value) {
+    if (form == Form.RAW) {
+      out.writeBytes(value.toArray());
+    }
+  }
+
+  /** Returns a sink for the names of a listing, which are printed as they are verified. */
+  Consumer<String> names() {
+    ArrayNode names = json.putArray("names");
+    if (form == Form.LABELS) {
+      begin("RESULT");
+    }
+    return name -> {
+      switch (form) {
+        case JSON -> names.add(name);
+        case RAW -> out.print(name + "\n");
+        case LABELS ->
+            out.print(
+                " "
+                    + (name.contains(" ")
+                        ? Printable.quoted(Bytes.utf8(name))
+                        : Printable.of(name)));
+      }
+    };
+  }
+
+  void proof(VerifiedHeader header) {
+    json.put("verified", true);
+    text("PROOF", header.appHash());
+  }
+
+  Exit ok() {
+    json.put("ok", true);
+    if (form == Form.LABELS) {
+      endLine();
+      out.print("OK\n");
+    }
+    return finish(Exit.DONE);
+  }
+
+  Exit bad(Exit exit, String reason) {
+    json.put("ok", false).put("exit", exit.code).put("error", reason);
+    line("BAD", reason);
+    if (form == Form.RAW) {
+      System.err.println("BAD : " + reason);
+    }
+    return finish(exit);
+  }
+
+  /** JSON has no bytes, so a value that is not UTF-8 goes under another name. */
+  static void put(ObjectNode json, String field, Bytes value) {
+    if (value.isUtf8()) {
+      json.put(field, value.text());
+    } else {
+      json.put(field + "Base64", value.base64());
+    }
+  }
+
+  private void begin(String label) {
+    endLine();
+    out.print(label + (label.equals("PROOF") || label.equals("BAD") ? " :" : ":"));
+    midLine = true;
+  }
+
+  private void endLine() {
+    if (midLine) {
+      out.print("\n");
+      out.flush();
+      midLine = false;
+    }
+  }
+
+  private Exit finish(Exit exit) {
+    if (form == Form.JSON) {
+      out.print(json + "\n");
+    }
+    // A script must not take a value that was cut short, as on a full disk, for the whole.
+    if (out.checkError() && exit == Exit.DONE) {
+      System.err.println(
+          "BAD : The command was done, but its output could not be written in full.");
+      return Exit.BROKEN;
+    }
+    return exit;
+  }
+}

@@ -1,0 +1,33 @@
+package io.quorate.cli;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.tx.Language;
+import io.quorate.protocol.tx.Statement;
+import java.util.Optional;
+import picocli.CommandLine;
+import picocli.CommandLine.Parameters;
+
+@CommandLine.Command(
+    name = "run",
+    description = {
+      "Have every node compute a call, and verify the result.",
+      "Operations: get (or copy), increment, sum, factorial, hiersum."
+    },
+    footer = {"  quorate run 'factorial(a/b)'", "  quorate run 'sum(a/b, factorial(\"25\"))'"})
+final class Run extends WriteAction {
+  @Parameters(
+      paramLabel = "EXPR",
+      description = "A call. Its arguments are keys, quoted values or calls.")
+  String call = "";
+
+  @Override
+  Statement statement() {
+    return new Statement.Run(Language.call(call));
+  }
+
+  @Override
+  Optional<String> show(Statement statement, Bytes yielded, Report report) {
+    report.value("RESULT", yielded);
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,147 @@
+package io.quorate.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.client.UnreachableException;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.light.Trust;
+import io.quorate.proxy.LightClient;
+import io.quorate.proxy.Nodes;
+import io.quorate.proxy.files.GenesisFile;
+import io.quorate.proxy.files.Home;
+import io.quorate.proxy.files.Profile;
+import io.quorate.proxy.rpc.NodeAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+
+@CommandLine.Command(
+    name = "trust",
+    description = {
+      "Write a profile that trusts a chain, and make it the current one.",
+      "Get the genesis file or the header's hash from someone you trust, never from the node."
+    },
+    footer = {
+      "  quorate trust --genesis genesis.json --node node1.example.org:26657",
+      "  quorate trust --height 1200 --hash 9f3c... --node https://rpc.example.org",
+      "  quorate trust --renew"
+    })
+final class TrustChain extends ClientAction {
+  @Option(
+      names = "--genesis",
+      order = 1,
+      paramLabel = "FILE",
+      description = "Start from the chain's genesis file.")
+  @Nullable Path genesis;
+
+  @Option(
+      names = "--height",
+      order = 2,
+      paramLabel = "H",
+      description = "Start from the header at this height...")
+  @Nullable Long height;
+
+  @Option(
+      names = "--hash",
+      order = 3,
+      paramLabel = "HASH",
+      description = "...which has this hash. 'quorate status' shows both after HEADER.")
+  @Nullable String hash;
+
+  @Option(
+      names = "--renew",
+      order = 4,
+      description = "Vouch again for the validators that the current profile last saw.")
+  boolean renew;
+
+  @Option(
+      names = "--period",
+      order = 5,
+      paramLabel = "TIME",
+      description = "How long the profile may go unused (default: 14d).")
+  @Nullable String period;
+
+  @Option(
+      names = "--key",
+      order = 6,
+      paramLabel = "NAME",
+      description = "The key that signs this profile's writes.")
+  @Nullable String key;
+
+  @Override
+  Exit run(Report report) {
+    if (Stream.of(genesis != null, height != null || hash != null, renew)
+                .filter(given -> given)
+                .count()
+            != 1
+        || (height == null) != (hash == null)) {
+      throw new InputException(
+          "Give one of: --genesis FILE; --height H with --hash HASH; --renew.");
+    }
+    String name = namedProfile().orElseGet(() -> renew ? home.currentProfile() : Home.DEFAULT);
+    Path file = renew ? home.existingProfile(name) : home.profile(name);
+    Optional<Profile> old = Files.exists(file) ? Optional.of(Profile.read(file)) : Optional.empty();
+    List<NodeAddress> addresses =
+        settings().nodes().isEmpty()
+            ? old.map(Profile::nodes).orElse(List.of())
+            : settings().nodes();
+    if (key != null) {
+      home.key(key);
+    }
+    try (Nodes asked = new Nodes(addresses, settings().timeout())) {
+      Trust trust = renew ? old.orElseThrow().trust() : root(asked);
+      Profile fresh =
+          new Profile(
+              addresses,
+              key != null ? key : old.map(Profile::key).orElse(null),
+              period != null
+                  ? Durations.parse(period)
+                  : old.map(Profile::trustingPeriod).orElse(Profile.TRUSTING_PERIOD),
+              trust,
+              0,
+              Instant.now());
+      // Under the same root, what the profile has seen still holds.
+      Profile profile = old.map(fresh::merged).orElse(fresh);
+      profile.write(file);
+      home.useProfile(name);
+      report.text("PROFILE", name);
+      report.text("CHAIN", Printable.of(trust.chainId()));
+      return check(profile, asked, report);
+    }
+  }
+
+  private Trust root(Nodes asked) {
+    if (genesis != null) {
+      return GenesisFile.trust(genesis);
+    }
+    Hash supplied = Hash.parse(requireNonNull(hash));
+    long at = requireNonNull(height);
+    if (at < 1) {
+      throw new InputException("A header's height is 1 or more, not %d.", at);
+    }
+    return asked.ask(node -> Trust.fromHeader(node.header(at).getHeader(), supplied));
+  }
+
+  /**
+   * Trust comes from the user, so it stands even if no node is up. A node that contradicts it is
+   * worth a failure.
+   */
+  private static Exit check(Profile profile, Nodes asked, Report report) {
+    try {
+      report.number(
+          "HEIGHT", asked.ask(new LightClient(profile, Clock.systemUTC())::newest).stateHeight());
+    } catch (UnreachableException e) {
+      report.text("NOTE", "The profile is written, but could not be tried. " + e.getMessage());
+    }
+    return report.ok();
+  }
+}

@@ -1,0 +1,128 @@
+package io.quorate.cli.local;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.client.QuorateException;
+import io.quorate.client.UnreachableException;
+import io.quorate.protocol.tx.Command;
+import io.quorate.proxy.Problem;
+import io.quorate.proxy.Proxy;
+import io.quorate.proxy.Settings;
+import io.quorate.proxy.Writer;
+import io.quorate.proxy.files.Home;
+import io.quorate.proxy.files.Json;
+import io.quorate.proxy.rpc.Deadline;
+import io.quorate.proxy.rpc.EngineRpc;
+import io.quorate.proxy.rpc.NodeFailure;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Waits until started nodes serve verified reads and take writes. */
+final class Readiness {
+  private static final Duration PATIENCE = Duration.ofMinutes(3);
+
+  /** From this age, two more heartbeats could leave the newest header too old for a read. */
+  private static final Duration FRESH = Duration.ofSeconds(30);
+
+  private final Home home;
+  private final List<NodeHome> chosen;
+  private final List<NodeHome> running;
+  private final boolean quorum;
+  private final Consumer<String> progress;
+  private final Deadline deadline = Deadline.in(PATIENCE);
+  private String waitingFor = "";
+
+  Readiness(Home home, List<NodeHome> all, List<NodeHome> chosen, Consumer<String> progress) {
+    this.home = home;
+    this.chosen = chosen;
+    this.running = all.stream().filter(node -> chosen.contains(node) || node.isRunning()).toList();
+    this.quorum = 3 * running.size() > 2 * all.size();
+    this.progress = progress;
+  }
+
+  static void awaitPort(NodeHome node, Daemon daemon, int port) {
+    if (!Deadline.in(PATIENCE).await(() -> isAlive(node, daemon) && Ports.accepts(port))) {
+      throw new UnreachableException(
+          node.name() + " did not listen on port " + port + " in time. See " + daemon.log());
+    }
+  }
+
+  void await() {
+    chosen.forEach(node -> awaitPort(node, node.engine(), node.ports().rpc()));
+    if (!quorum) {
+      progress.accept(
+          "Only "
+              + running.size()
+              + " node(s) run, which is no quorum. The chain stands still until more are started.");
+      return;
+    }
+    Settings settings = Settings.DEFAULT.withNodes(chosen.stream().map(NodeHome::rpc).toList());
+    try (Proxy proxy = new Proxy(home.profile(Cluster.PROFILE), settings)) {
+      awaitEach(proxy, this::checkJoined);
+      // The first block after a pause bears the time of the pause's start. An empty command brings
+      // a second at once.
+      if (proxy.readSettled().header().time().isBefore(Instant.now().minus(FRESH))) {
+        try (Writer writer = proxy.writer(home.ensureKey(NewChain.ADMIN_KEY))) {
+          writer.write(Command.of());
+        } catch (QuorateException e) {
+          progress.accept("Waiting for the chain's heartbeat. " + e.getMessage());
+        }
+      }
+      awaitEach(
+          proxy,
+          node -> proxy.light().current(node).checkFresh(Instant.now(), FRESH.plusSeconds(10)));
+    }
+  }
+
+  private void checkJoined(EngineRpc node) {
+    JsonNode sync = node.call("status", Json.object()).path("sync_info");
+    if (Json.flag(sync, "catching_up") || Json.number(sync, "latest_block_height") == 0) {
+      throw new NodeFailure("It is still catching up.", true);
+    }
+    if (Json.number(node.call("net_info", Json.object()), "n_peers") < running.size() - 1) {
+      throw new NodeFailure("It has not met all the other nodes.", true);
+    }
+  }
+
+  private void awaitEach(Proxy proxy, Consumer<EngineRpc> check) {
+    for (NodeHome node : chosen) {
+      if (!deadline.await(
+          () ->
+              isAlive(node, node.app())
+                  && isAlive(node, node.engine())
+                  && passes(proxy, node, check))) {
+        throw new UnreachableException(
+            node.name() + " was not ready in time. " + waitingFor + " See 'quorate cluster logs'.");
+      }
+    }
+  }
+
+  private boolean passes(Proxy proxy, NodeHome node, Consumer<EngineRpc> check) {
+    try {
+      check.accept(proxy.nodes().rpc(node.rpc(), proxy.nodes().newDeadline()));
+      return true;
+    } catch (RuntimeException e) {
+      waitingFor = Problem.of(node.rpc(), e).reason();
+      return false;
+    }
+  }
+
+  private static boolean isAlive(NodeHome node, Daemon daemon) {
+    if (daemon.hasEnded()) {
+      throw new UnreachableException(
+          "The "
+              + daemon.role()
+              + " of "
+              + node.name()
+              + " ended while starting. "
+              + daemon.log()
+              + " ends:\n"
+              + Logs.tail(daemon.log(), 8)
+              + (daemon.equals(node.app())
+                  ? ""
+                  : "\n" + node.app().log() + " ends:\n" + Logs.tail(node.app().log(), 3)));
+    }
+    return true;
+  }
+}

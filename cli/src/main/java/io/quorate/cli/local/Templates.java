@@ -1,0 +1,22 @@
+package io.quorate.cli.local;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+
+/** The files of tendermint-config, which the build packs into the jar. */
+public final class Templates {
+  private Templates() {}
+
+  public static String read(String name) {
+    try (InputStream in =
+        requireNonNull(Templates.class.getResourceAsStream("/tendermint-config/" + name), name)) {
+      return new String(in.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

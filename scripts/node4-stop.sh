@@ -1,0 +1,3 @@
+#!/usr/bin/env bash
+# Stops the local cluster, and keeps its data. Run it or source it.
+"$(dirname "${BASH_SOURCE[0]:-$0}")/../quorate" cluster stop "$@"
