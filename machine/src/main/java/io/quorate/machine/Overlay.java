@@ -1,6 +1,7 @@
 package io.quorate.machine;
 
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.trie.Attachment;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Trie;
 import java.util.ArrayList;
@@ -23,7 +24,16 @@ record Overlay(Trie base, NavigableMap<Bytes, Optional<Leaf>> written) {
   Trie apply() {
     List<Leaf> puts = new ArrayList<>();
     List<Bytes> deletes = new ArrayList<>();
-    written.forEach((key, leaf) -> leaf.ifPresentOrElse(puts::add, () -> deletes.add(key)));
+    written.forEach(
+        (key, leaf) ->
+            leaf.map(Overlay::settled).ifPresentOrElse(puts::add, () -> deletes.add(key)));
     return base.with(puts, deletes);
+  }
+
+  /** To the next block, a long value is one that its witness must carry. */
+  private static Leaf settled(Leaf leaf) {
+    return leaf.attachment() instanceof View.Written fresh
+        ? new Leaf(leaf.key(), leaf.record(), Attachment.of(fresh.content()))
+        : leaf;
   }
 }

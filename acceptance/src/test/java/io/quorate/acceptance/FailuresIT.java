@@ -1,0 +1,135 @@
+package io.quorate.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.cli.local.NodeHome;
+import io.quorate.client.QuorateException;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.proxy.Proxy;
+import io.quorate.proxy.Settings;
+import io.quorate.proxy.Snapshot;
+import io.quorate.proxy.Writer;
+import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.files.Json;
+import io.quorate.proxy.files.Profile;
+import io.quorate.proxy.rpc.Deadline;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class FailuresIT {
+  @AutoClose private final TestCluster cluster = new TestCluster("failures");
+  private final User user = cluster.user;
+
+  @Test
+  void writesGoOnWithOneNodeStoppedAndSurviveKillingAll() throws Exception {
+    cluster.up("--open").write("counter=0");
+    user.run("cluster", "stop", "node1").ok();
+    Output written = user.run("put", "meanwhile=1").ok();
+    assertThat(written.err()).contains("Passed over " + cluster.rpc(1));
+    user.run("cluster", "start").ok();
+    assertThat(user.run("get", "meanwhile", "--node", cluster.rpc(1)).ok().line("RESULT"))
+        .isEqualTo("1");
+
+    Map<String, Bytes> acknowledged = new ConcurrentHashMap<>();
+    AtomicBoolean loading = new AtomicBoolean(true);
+    ExecutorService callers = Executors.newCachedThreadPool();
+    try (Proxy proxy = user.proxy(TestCluster.PATIENT);
+        Writer writer = proxy.writer(cluster.admin())) {
+      List<Future<?>> load =
+          IntStream.range(0, 16)
+              .<Future<?>>mapToObj(
+                  caller ->
+                      callers.submit(
+                          () -> {
+                            for (int turn = 0; loading.get(); turn++) {
+                              String key = "log/" + caller + "-" + turn;
+                              try {
+                                acknowledged.put(
+                                    key,
+                                    writer
+                                        .write(TestCluster.command(key + "=increment(counter)"))
+                                        .orThrow()
+                                        .outcome()
+                                        .value());
+                              } catch (QuorateException whileDown) {
+                                Deadline.in(User.PATIENCE).pause(Duration.ofMillis(200));
+                              }
+                            }
+                          }))
+              .toList();
+      User.patiently().until(() -> acknowledged.size() > 200);
+      cluster.kill(cluster.cluster.nodes());
+      int beforeRestart = acknowledged.size();
+      user.run("cluster", "start").ok();
+      User.patiently().until(() -> acknowledged.size() > beforeRestart + 100);
+      loading.set(false);
+      for (Future<?> caller : load) {
+        caller.get();
+      }
+    } finally {
+      loading.set(false);
+      callers.shutdownNow();
+    }
+
+    // Each write took the counter's next number. One that ran twice would leave a number that no
+    // key holds.
+    cluster.write();
+    try (Proxy proxy = user.proxy(TestCluster.PATIENT)) {
+      Snapshot state = proxy.read();
+      Map<String, Bytes> stored = new HashMap<>();
+      state.list(
+          KeyPath.parse("log"),
+          false,
+          key -> stored.put(key.toString(), state.get(key).orElseThrow()));
+      assertThat(stored).containsAllEntriesOf(acknowledged);
+      assertThat(stored.values())
+          .doesNotHaveDuplicates()
+          .hasSize(Integer.parseInt(state.get(KeyPath.parse("counter")).orElseThrow().text()));
+    }
+  }
+
+  @Test
+  void aClusterThatStoodStillWorksAgain() {
+    // The first block bears the genesis time, so this chain's time starts a month behind the clock.
+    user.run("cluster", "init", "--open").ok();
+    Instant monthAgo = Instant.now().minus(Duration.ofDays(30));
+    for (NodeHome node : cluster.cluster.nodes()) {
+      Disk.write(
+          node.genesis(),
+          Json.read(node.genesis(), "genesis", json -> (ObjectNode) json)
+              .put("genesis_time", monthAgo.toString()));
+    }
+    user.run("cluster", "start").ok();
+    user.run("put", "a=1").ok();
+    User guest = cluster.guest("failures-guest");
+
+    Instant stoppedAt = cluster.write().provedBy().time();
+    user.run("cluster", "stop").ok();
+    for (Path profile : List.of(user.home.profile("local"), guest.home.profile("default"))) {
+      Profile.update(profile, known -> known.renewed(monthAgo));
+    }
+    User.patiently()
+        .until(() -> Instant.now().isAfter(stoppedAt.plus(Settings.DEFAULT.lifetime())));
+    user.run("cluster", "start").ok();
+
+    assertThat(user.run("get", "a", "--max-age", "30s").ok().line("RESULT")).isEqualTo("1");
+    user.run("run", "increment(a)").ok();
+    assertThat(guest.run("get", "a").exits(4).line("BAD")).endsWith("run: quorate trust --renew");
+    guest.run("trust", "--renew").ok();
+    assertThat(guest.run("run", "increment(a)").ok().line("RESULT")).isEqualTo("2");
+  }
+}

@@ -1,0 +1,223 @@
+package io.quorate.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.proxy.Proxy;
+import io.quorate.proxy.Writer;
+import io.quorate.proxy.Written;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The stories of every data command, on the node4 cluster. */
+class FourNodesIT {
+  @AutoClose private static final TestCluster CLUSTER = new TestCluster("four-nodes");
+  private static final User USER = CLUSTER.user;
+
+  @BeforeAll
+  static void start() {
+    USER.shell("source scripts/node4-init.sh && scripts/node4-start.sh").ok();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 4})
+  void theDemosExamplesGiveItsValues(int node) {
+    assertThat(USER.run("del", "-r", "a").exit()).isIn(0, 3);
+    for (String step :
+        List.of(
+            "put a/b=10 10",
+            "put a/c=get(a/b) 10",
+            "put a/d=increment(a/c) 10",
+            "put a/d=increment(a/c)###again 11",
+            "put a/e=sum(a/c,a/d) 23",
+            "put a/f=factorial(a/b) 3628800",
+            "put c/asum=hiersum(a) 3628856",
+            "get a/e 23",
+            "ls a b c d e f",
+            "run factorial(a/b) 3628800")) {
+      String[] words = step.split(" ", 3);
+      Output output = USER.run(words[0], words[1], "--node", CLUSTER.rpc(node)).ok();
+      assertThat(output.line(words[0].equals("put") ? "INFO" : "RESULT"))
+          .as(step)
+          .isEqualTo(words[2]);
+      assertThat(output.out()).matches("(?s)HEIGHT: [0-9]+\n.*\nPROOF : [0-9a-f]{64}\nOK\n");
+    }
+  }
+
+  @Test
+  void bigNumbersAreExact() {
+    assertThat(USER.run("run", "factorial(\"25\")", "--raw").ok().out())
+        .isEqualTo("15511210043330985984000000");
+  }
+
+  @Test
+  void theSameIncrementTwiceAddsTwoAndOldHeightsStayReadable() {
+    long height = CLUSTER.write("twice=5").height();
+    USER.run("run", "increment(twice)").ok();
+    USER.run("run", "increment(twice)").ok();
+    assertThat(USER.run("get", "twice").ok().line("RESULT")).isEqualTo("7");
+    assertThat(USER.run("get", "twice", "--height", height).ok().line("RESULT")).isEqualTo("5");
+    USER.run("get", "twice", "--height", height - 1).exits(3);
+    assertThat(USER.run("get", "twice", "--height", 1_000_000).exits(2).line("BAD"))
+        .contains("not yet 1000000");
+  }
+
+  @Test
+  void aGetStraightAfterAPutSeesItOnAnyNode() {
+    for (int round = 0; round < 12; round++) {
+      CLUSTER.write("fresh=" + round);
+      try (Proxy proxy =
+          USER.proxy(TestCluster.PATIENT.withNodes(List.of(CLUSTER.rpc(1 + round % 4))))) {
+        assertThat(proxy.read().get(KeyPath.parse("fresh")))
+            .hasValue(Bytes.utf8(Integer.toString(round)));
+      }
+    }
+  }
+
+  @Test
+  void aRejectedWriteIsProvedRejectedOnAnIdleChain() {
+    Output rejected = USER.run("put", "x=sum(nothing,\"1\")").exits(1);
+    assertThat(rejected.line("PROOF")).hasSize(64);
+    assertThat(rejected.line("BAD")).isEqualTo("nothing has no value.");
+    assertThat(USER.run("result", rejected.line("ID")).exits(1).line("STATUS"))
+        .isEqualTo("rejected");
+    assertThat(USER.run("put", "x=f(y)").exits(1).line("BAD"))
+        .contains("no operation named f", "KEY=get(\"TEXT\")");
+    assertThat(USER.run("run", "factorial(\"1000\")", "--fuel", 2_000).exits(1).line("BAD"))
+        .contains("2,000 fuel");
+  }
+
+  @Test
+  void fiftyConcurrentRunsEachGetTheirOwnResult() throws Exception {
+    ExecutorService callers = Executors.newFixedThreadPool(50);
+    try (Proxy proxy = USER.proxy(TestCluster.PATIENT);
+        Writer shared = proxy.writer(CLUSTER.admin())) {
+      // Half share one writer and its envelopes. The others are separate clients with the same key.
+      List<Future<Written>> runs =
+          callers.invokeAll(
+              IntStream.range(0, 50)
+                  .<Callable<Written>>mapToObj(
+                      i ->
+                          () -> {
+                            String call = "sum(\"1000\",\"" + i + "\")";
+                            return i % 2 == 0
+                                ? shared.write(TestCluster.command(call))
+                                : CLUSTER.write(call);
+                          })
+                  .toList());
+      for (int i = 0; i < 50; i++) {
+        assertThat(runs.get(i).get().outcome().value().text())
+            .isEqualTo(Integer.toString(1_000 + i));
+      }
+    } finally {
+      callers.shutdownNow();
+    }
+  }
+
+  @Test
+  void txIsTentativeAndResultSettlesIt() {
+    JsonNode sent = USER.run("tx", "told=sum(\"1\",\"2\")", "--json").ok().json();
+    assertThat(sent.path("verified").asBoolean(true)).isFalse();
+    assertThat(sent.path("note").asText()).contains("tentative");
+    Output settled = USER.run("result", sent.path("id").asText()).ok();
+    assertThat(settled.line("RESULT")).isEqualTo("3");
+    assertThat(settled.line("SIGNER")).isEqualTo(CLUSTER.admin().publicKey().toString());
+    assertThat(USER.run("result", "1-" + "0".repeat(64)).exits(3).line("STATUS"))
+        .isEqualTo("never");
+    assertThat(USER.run("result", "99999999999-" + "0".repeat(64)).exits(6).line("STATUS"))
+        .isEqualTo("not yet");
+  }
+
+  @Test
+  void txverifyFindsTheBlockThatChainShows() {
+    Output verified = USER.run("txverify", "shown=factorial(\"4\")").ok();
+    assertThat(verified.line("RESULT")).isEqualTo("24");
+    Output chain = USER.run("chain", "--last", 1).ok();
+    assertThat(chain.line("BLOCK")).startsWith(verified.line("HEIGHT") + " ");
+    assertThat(chain.out()).contains(verified.line("ID"), "COMMAND: shown=factorial(\"4\")");
+  }
+
+  @Test
+  void valuesComeBackByteForByte() throws IOException {
+    byte[] largest = new byte[Limits.VALUE_BYTES];
+    new Random(1).nextBytes(largest);
+    USER.run("put", "file", "--file", Files.write(USER.file("value.bin"), largest)).ok();
+    USER.shell("./quorate get file --raw | cmp - \"$QUORATE_HOME/value.bin\"").ok();
+    assertThat(
+            USER.run(
+                    "put",
+                    "file",
+                    "--file",
+                    Files.write(USER.file("value.bin"), new byte[Limits.VALUE_BYTES + 1]))
+                .exits(2)
+                .line("BAD"))
+        .contains("524,288");
+
+    USER.run("put", "text", "sum(a,b)###\nOK").ok();
+    assertThat(USER.run("get", "text").ok().line("RESULT")).isEqualTo("\"sum(a,b)###\\nOK\"");
+    assertThat(
+            USER.shell("export LC_ALL=C; ./quorate put $'\\xc3\\xa9=' >&2 && ./quorate ls --raw")
+                .ok()
+                .out()
+                .lines())
+        .contains("é");
+  }
+
+  @Test
+  void aLongListingComesWholeAndDelRemovesIt() {
+    List<String> names = IntStream.range(0, 2_500).mapToObj(i -> "n" + (10_000 + i)).toList();
+    try (Proxy proxy = USER.proxy(TestCluster.PATIENT);
+        Writer writer = proxy.writer(CLUSTER.admin())) {
+      names.stream()
+          .map(name -> writer.submit(TestCluster.command("long/" + name + "=1")))
+          .toList()
+          .forEach(write -> write.join().orThrow());
+    }
+    assertThat(USER.run("ls", "long", "--raw").ok().out().lines()).isEqualTo(names);
+    assertThat(USER.run("del", "long").exits(3).line("BAD")).contains("add -r");
+    assertThat(USER.run("del", "-r", "long").ok().line("INFO")).isEqualTo("2500");
+    USER.run("ls", "long").exits(3);
+  }
+
+  @Test
+  void trustCanStartFromTheHeaderThatStatusShows() {
+    CLUSTER.write("known=1");
+    JsonNode status = USER.run("status", "--json").ok().json();
+    assertThat(status.path("nodes").findValues("height")).hasSize(4);
+    String height = status.at("/header/height").asText();
+    User guest = new User("four-nodes-guest");
+    guest
+        .run("trust", "--height", height, "--hash", "0".repeat(64), "--node", CLUSTER.rpc(2))
+        .exits(4);
+    assertThat(guest.run("get", "known").exits(2).line("BAD")).contains("There is no profile");
+    guest
+        .run(
+            "trust",
+            "--height",
+            height,
+            "--hash",
+            status.at("/header/hash").asText(),
+            "--node",
+            CLUSTER.rpc(2))
+        .ok();
+    assertThat(guest.run("run", "increment(known)").ok().line("RESULT")).isEqualTo("1");
+    assertThat(guest.run("profiles").ok().line("PROFILE"))
+        .startsWith("default quorate-")
+        .endsWith("(current)");
+  }
+}

@@ -1,0 +1,147 @@
+package io.quorate.acceptance;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.cli.local.Cluster;
+import io.quorate.cli.local.NodeHome;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.Messages;
+import io.quorate.protocol.light.Trust;
+import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.state.Entry;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.trie.ProvedPage;
+import io.quorate.protocol.trie.Range;
+import io.quorate.protocol.trie.Ranges;
+import io.quorate.protocol.trie.Recorder;
+import io.quorate.protocol.wire.EngineWire;
+import io.quorate.protocol.wire.QueryWire;
+import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.files.GenesisFile;
+import io.quorate.proxy.files.Home;
+import io.quorate.proxy.files.Json;
+import io.quorate.proxy.files.Profile;
+import io.quorate.proxy.rpc.EngineJson;
+import io.quorate.store.Store;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * Opens what a real node and its user stored, at version 1 of every format. The samples are never
+ * made anew.
+ */
+class FrozenIT {
+  private static final Path SAMPLES = User.CHECKOUT.resolve("acceptance/src/test/resources/frozen");
+
+  @ParameterizedTest
+  @CsvSource({"tr,TR,Pacific/Chatham,ISO-8859-9", "ar,EG,America/St_Johns,UTF-16"})
+  void theRecordedChainReplaysInAnyPlace(
+      String language, String country, String zone, String charset) {
+    Output replayed =
+        new User("replay")
+            .finish(
+                List.of(
+                    System.getProperty("java.home") + "/bin/java",
+                    "-Duser.language=" + language,
+                    "-Duser.country=" + country,
+                    "-Duser.timezone=" + zone,
+                    "-Dfile.encoding=" + charset,
+                    "-cp",
+                    "cli/target/quorate.jar:acceptance/target/test-classes",
+                    Replay.class.getName(),
+                    SAMPLES.toString()))
+            .ok();
+    assertThat(replayed.out())
+        .isEqualTo(
+            language
+                + "_"
+                + country
+                + " "
+                + zone
+                + " "
+                + charset
+                + "\n"
+                + blocks().stream()
+                    .skip(1)
+                    .map(block -> block.at("/signed_header/header"))
+                    .map(
+                        header ->
+                            Json.hex(header, "app_hash").hex()
+                                + " "
+                                + Json.hex(header, "last_results_hash").hex()
+                                + "\n")
+                    .collect(joining()));
+  }
+
+  @Test
+  void theProfileVerifiesTheRecordedHeadersAndAProof() {
+    Trust trust = Profile.read(SAMPLES.resolve("profiles/local.json")).trust();
+    assertThat(trust).isEqualTo(GenesisFile.trust(SAMPLES.resolve("cluster/genesis.json")));
+    List<VerifiedHeader> headers =
+        blocks().stream()
+            .map(
+                block ->
+                    trust.verify(
+                        EngineJson.signedHeader(block.path("signed_header")),
+                        Replay.validators(SAMPLES)))
+            .toList();
+    Bytes key = KeyPath.parse("a/f").key();
+    var proof =
+        Messages.parse(
+            QueryWire.Proof.parser(),
+            Bytes.of(Disk.read(SAMPLES.resolve("proof.bin"), 10_000)),
+            "proof");
+    Leaf leaf =
+        ProvedPage.verify(
+                headers.get(headers.size() - 1).appHash(), Ranges.ofKeys(List.of(key)), proof)
+            .find(key);
+    assertThat(Entry.decode(leaf.record()).value().held().text()).isEqualTo("3628800");
+  }
+
+  @Test
+  void theStoreOpensWhole() {
+    User user = new User("frozen-store");
+    user.finish(
+            List.of("cp", "-R", SAMPLES.resolve("store").toString(), user.file("store").toString()))
+        .ok();
+    try (Store store = Store.open(user.file("store"))) {
+      for (JsonNode block : blocks()) {
+        EngineWire.Header header = EngineJson.signedHeader(block.path("signed_header")).getHeader();
+        Ranges all = Ranges.of(new Range(Bytes.EMPTY, Bytes.fromHex("ff")));
+        ProvedPage page =
+            ProvedPage.verify(
+                Hash.from(Bytes.of(header.getAppHash())),
+                all,
+                Recorder.prove(
+                    store.at(header.getHeight() - 1).orElseThrow().state(), all, true, 1_000));
+        assertThat(page.rest().list()).isEmpty();
+      }
+    }
+  }
+
+  @Test
+  void theKeyAndTheClustersSettingsOpen() {
+    Home home = new Home(SAMPLES);
+    assertThat(Disk.read(SAMPLES.resolve("cluster/genesis.json"), 10_000))
+        .asString(UTF_8)
+        .contains(home.key("admin").publicKey().toString());
+    Cluster cluster = new Cluster(home, System.out::println);
+    assertThat(cluster.layout().open()).isTrue();
+    assertThat(cluster.nodes())
+        .singleElement()
+        .extracting(NodeHome::rpc)
+        .hasToString("127.0.0.1:26157");
+  }
+
+  private static List<JsonNode> blocks() {
+    return Replay.blocks(SAMPLES);
+  }
+}

@@ -1,0 +1,184 @@
+package io.quorate.acceptance;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Messages;
+import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.light.EngineHashes;
+import io.quorate.protocol.light.ValidatorSet;
+import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.trie.Inner;
+import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.trie.Node;
+import io.quorate.protocol.trie.Recorder;
+import io.quorate.protocol.trie.Trie;
+import io.quorate.protocol.wire.EngineWire;
+import io.quorate.protocol.wire.QueryWire;
+import io.quorate.proxy.Nodes;
+import io.quorate.proxy.files.Json;
+import io.quorate.proxy.rpc.EngineJson;
+import io.quorate.proxy.rpc.EngineRpc;
+import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.rpc.NodeFailure;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+
+/** Stands before a real node, and changes what it says. */
+final class LyingNode implements AutoCloseable {
+  /**
+   * One call. A lie may change its parameters before it asks the real node, and the result after.
+   */
+  record Call(String method, ObjectNode parameters, EngineRpc honest) {
+    JsonNode pass() {
+      return honest.call(method, parameters);
+    }
+  }
+
+  volatile Function<Call, JsonNode> lie = Call::pass;
+  private final HttpServer server =
+      HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+  private final Nodes behind;
+
+  LyingNode(NodeAddress honest) throws IOException {
+    behind = new Nodes(List.of(honest), User.PATIENCE);
+    server.createContext("/", this::answer);
+    server.setExecutor(threads);
+    server.start();
+  }
+
+  NodeAddress address() {
+    return NodeAddress.loopback(server.getAddress().getPort());
+  }
+
+  /** Changes the result of every call of a method. */
+  static Function<Call, JsonNode> editing(String method, Consumer<JsonNode> edit) {
+    return call -> {
+      JsonNode result = call.pass();
+      if (call.method().equals(method)) {
+        edit.accept(result);
+      }
+      return result;
+    };
+  }
+
+  /** Answers another query than the one that was asked. */
+  static Function<Call, JsonNode> asking(Consumer<QueryWire.Query.Builder> edit) {
+    return call -> {
+      if (call.method().equals("abci_query")) {
+        var query =
+            Messages.parse(QueryWire.Query.parser(), Json.hex(call.parameters(), "data"), "query")
+                .toBuilder();
+        edit.accept(query);
+        call.parameters().put("data", Bytes.of(query.build()).hex());
+      }
+      return call.pass();
+    };
+  }
+
+  static Function<Call, JsonNode> proving(UnaryOperator<QueryWire.Proof> edit) {
+    return editing(
+        "abci_query",
+        result ->
+            ((ObjectNode) result.path("response"))
+                .put(
+                    "value",
+                    Bytes.of(
+                            edit.apply(
+                                Messages.parse(
+                                    QueryWire.Proof.parser(),
+                                    Json.base64(result.path("response"), "value"),
+                                    "proof")))
+                        .base64()));
+  }
+
+  /** Returns all that a trie shows as a proof, but for the leaves to hide. */
+  static QueryWire.Proof showing(Trie trie, Predicate<Leaf> hidden) {
+    Recorder recorder = new Recorder();
+    Deque<Node> todo = new ArrayDeque<>(List.of(trie.root()));
+    while (!todo.isEmpty()) {
+      Node node = todo.pop();
+      if (node instanceof Inner fork) {
+        recorder.opened(fork);
+        todo.addAll(List.of(fork.left(), fork.right()));
+      } else if (node instanceof Leaf leaf && !hidden.test(leaf)) {
+        recorder.opened(leaf);
+        if (leaf.attachment() != null) {
+          recorder.loaded(leaf, trie.attachment(leaf));
+        }
+      }
+    }
+    return recorder.proofOf(trie);
+  }
+
+  /**
+   * Replaces a header's commit by one in which the given members of a set vote for the header as it
+   * now is.
+   */
+  static void sign(JsonNode signedHeader, ValidatorSet set, List<SigningKey> signers) {
+    ObjectNode commit = (ObjectNode) signedHeader.path("commit");
+    EngineWire.Header header = EngineJson.signedHeader(signedHeader).getHeader();
+    ((ObjectNode) commit.path("block_id")).put("hash", EngineHashes.header(header).toString());
+    Bytes vote =
+        EngineHashes.precommit(
+            header.getChainId(),
+            EngineJson.signedHeader(signedHeader).getCommit(),
+            header.getTime());
+    ArrayNode votes = commit.putArray("signatures");
+    for (ValidatorSet.Member member : set.members()) {
+      Optional<SigningKey> key =
+          signers.stream().filter(signer -> signer.publicKey().equals(member.key())).findAny();
+      votes
+          .addObject()
+          .put("block_id_flag", key.isPresent() ? VerifiedHeader.FOR_THE_BLOCK : 1)
+          .put("validator_address", member.key().address().hex())
+          .put("timestamp", signedHeader.at("/header/time").asText())
+          .put("signature", key.map(signer -> signer.sign(vote).base64()).orElse(null));
+    }
+  }
+
+  private void answer(HttpExchange exchange) throws IOException {
+    try (exchange) {
+      JsonNode request = Json.parse(exchange.getRequestBody().readAllBytes());
+      ObjectNode reply = Json.object();
+      try {
+        reply.set(
+            "result",
+            lie.apply(
+                new Call(
+                    request.path("method").asText(),
+                    (ObjectNode) request.path("params"),
+                    behind.rpc(behind.addresses().get(0), behind.newDeadline()))));
+      } catch (NodeFailure e) {
+        reply.putObject("error").put("data", e.getMessage());
+      }
+      byte[] body = reply.toString().getBytes(UTF_8);
+      exchange.sendResponseHeaders(200, body.length);
+      exchange.getResponseBody().write(body);
+    }
+  }
+
+  @Override
+  public void close() {
+    server.stop(0);
+    threads.shutdownNow();
+    behind.close();
+  }
+}

@@ -1,0 +1,30 @@
+package io.quorate.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class RightsIT {
+  @Test
+  void aWriteIsRefusedThenGrantedThenRevoked() {
+    try (TestCluster cluster = new TestCluster("closed")) {
+      User admin = cluster.up("--nodes", 1).user;
+      User alice = cluster.guest("closed-alice");
+      String key = alice.run("keys", "new", "alice", "--raw").ok().out().strip();
+      assertThat(alice.run("keys", "list").ok().line("KEY")).isEqualTo("alice " + key);
+
+      assertThat(alice.run("put", "team/a=1").exits(1).line("BAD"))
+          .contains("quorate grant " + key);
+      admin.run("grant", key, "team").ok();
+      alice.run("put", "team/a=2").ok();
+      assertThat(alice.run("put", "other=2").exits(1).line("BAD")).contains("no grant on other");
+      assertThat(alice.run("grant", key, "/").exits(1).line("BAD")).contains("Only an admin");
+      admin.run("revoke", key, "team").ok();
+      alice.run("put", "team/a=3").exits(1);
+
+      assertThat(alice.run("get", "team/a").ok().line("RESULT")).isEqualTo("2");
+      assertThat(alice.shell("curl -s '" + cluster.rpc(1) + "/broadcast_tx_sync?tx=\"a=1\"'").out())
+          .contains("This chain is closed");
+    }
+  }
+}

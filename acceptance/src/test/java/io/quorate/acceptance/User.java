@@ -1,0 +1,107 @@
+package io.quorate.acceptance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.quorate.proxy.Proxy;
+import io.quorate.proxy.Settings;
+import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.files.Home;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/**
+ * Someone with a QUORATE_HOME of their own, who runs the launcher. Homes stay under target, with
+ * their logs.
+ */
+final class User {
+  static final Path CHECKOUT = Path.of(System.getProperty("quorate.checkout")).normalize();
+  static final Duration PATIENCE = Duration.ofMinutes(2);
+
+  /** The first command that needs the engine builds it. */
+  private static final Duration LONGEST_COMMAND = Duration.ofMinutes(15);
+
+  final Home home;
+  final Map<String, String> variables = new HashMap<>();
+
+  User(String name) {
+    home = new Home(CHECKOUT.resolve("acceptance/target/homes").resolve(name));
+    Disk.delete(home.folder());
+    Disk.write(home.folder().resolve("made-by"), name);
+    variables.put("QUORATE_HOME", home.folder().toString());
+  }
+
+  static org.awaitility.core.ConditionFactory patiently() {
+    return await().atMost(PATIENCE).pollInSameThread().pollDelay(Duration.ZERO);
+  }
+
+  Output run(Object... arguments) {
+    return finish(
+        Stream.concat(Stream.of(CHECKOUT.resolve("quorate")), Stream.of(arguments))
+            .map(Object::toString)
+            .toList());
+  }
+
+  Output shell(String script) {
+    return finish(List.of("bash", "-c", script));
+  }
+
+  /** Starts a command that the caller must end. */
+  Process spawn(String command, Path log) throws IOException {
+    return builder(List.of("bash", "-c", "exec " + command))
+        .redirectErrorStream(true)
+        .redirectOutput(log.toFile())
+        .start();
+  }
+
+  Path file(String name) {
+    return home.folder().resolve(name);
+  }
+
+  Proxy proxy(Settings settings) {
+    return new Proxy(home.profile(home.currentProfile()), settings);
+  }
+
+  Output finish(List<String> command) {
+    try {
+      Path out = Files.createTempFile(home.folder(), "out", ".txt");
+      Path err = Files.createTempFile(home.folder(), "err", ".txt");
+      Process process =
+          builder(command).redirectOutput(out.toFile()).redirectError(err.toFile()).start();
+      try {
+        process.getOutputStream().close();
+        assertThat(process.waitFor(LONGEST_COMMAND.toSeconds(), TimeUnit.SECONDS))
+            .as("%s ended", command)
+            .isTrue();
+        return new Output(
+            String.join(" ", command),
+            process.exitValue(),
+            Files.readString(out),
+            Files.readString(err));
+      } finally {
+        process.destroyForcibly();
+        Files.delete(out);
+        Files.delete(err);
+      }
+    } catch (IOException | InterruptedException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private ProcessBuilder builder(List<String> command) {
+    ProcessBuilder builder = new ProcessBuilder(command).directory(CHECKOUT.toFile());
+    builder
+        .environment()
+        .keySet()
+        .removeIf(name -> name.startsWith("QUORATE_") && !name.equals("QUORATE_ENGINE"));
+    builder.environment().putAll(variables);
+    return builder;
+  }
+}

@@ -1,0 +1,233 @@
+package io.quorate.protocol.trie;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Messages;
+import io.quorate.protocol.Rule;
+import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.wire.QueryWire;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Combinators;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import org.junit.jupiter.api.Test;
+
+class TriePropertiesTest {
+  private static final String SEED = "20261225";
+
+  /** Few names, some a prefix of others, so that paths collide and nest. */
+  @Provide
+  Arbitrary<Bytes> keys() {
+    return Arbitraries.of("a", "b", "ab", "a b", "c", "é", "0", "~")
+        .list()
+        .ofMinSize(1)
+        .ofMaxSize(3)
+        .map(names -> KeyPath.parse(String.join("/", names)).key());
+  }
+
+  @Provide
+  Arbitrary<NavigableMap<Bytes, Bytes>> contents() {
+    return Arbitraries.maps(
+            keys(), Arbitraries.integers().between(0, 9).map(n -> Bytes.utf8("v" + n)))
+        .ofMaxSize(60)
+        .map(
+            map -> {
+              NavigableMap<Bytes, Bytes> all = new TreeMap<>(map);
+              all.put(KeyPath.ROOT.key(), Bytes.utf8("root"));
+              return all;
+            });
+  }
+
+  /** Bounds are keys, parts of keys and keys with a byte more. */
+  @Provide
+  Arbitrary<Ranges> ranges() {
+    Arbitrary<Bytes> bounds =
+        Combinators.combine(
+                keys(), Arbitraries.integers().between(0, 14), Arbitraries.of(0, 1, 2, 0x61, 0xff))
+            .as((key, cut, more) -> cut <= key.size() ? key.slice(0, cut) : key.append(more));
+    return bounds
+        .set()
+        .ofMinSize(2)
+        .ofMaxSize(7)
+        .map(
+            set -> {
+              List<Bytes> sorted = set.stream().sorted().toList();
+              return new Ranges(
+                  IntStream.range(0, sorted.size() / 2)
+                      .mapToObj(i -> new Range(sorted.get(2 * i), sorted.get(2 * i + 1)))
+                      .toList());
+            });
+  }
+
+  @Property(seed = SEED)
+  void anyOrderOfWritesAndDeletesGivesTheNaiveRoot(
+      @ForAll("contents") NavigableMap<Bytes, Bytes> wanted,
+      @ForAll("contents") NavigableMap<Bytes, Bytes> earlier,
+      @ForAll long seed) {
+    Random random = new Random(seed);
+    List<Bytes> todo =
+        new ArrayList<>(
+            Stream.concat(wanted.keySet().stream(), earlier.keySet().stream()).distinct().toList());
+    Collections.shuffle(todo, random);
+    Trie before = trie(earlier);
+    Trie trie = before;
+    while (!todo.isEmpty()) {
+      List<Bytes> batch = todo.subList(0, 1 + random.nextInt(todo.size()));
+      trie =
+          trie.with(
+              batch.stream()
+                  .filter(wanted::containsKey)
+                  .map(key -> new Leaf(key, wanted.get(key)))
+                  .toList(),
+              batch.stream().filter(key -> !wanted.containsKey(key)).toList());
+      batch.clear();
+    }
+    assertThat(trie.hash()).isEqualTo(NaiveTrie.root(wanted));
+    assertThat(before.hash()).isEqualTo(NaiveTrie.root(earlier));
+    assertThat(before.scan(new Range(Bytes.EMPTY, Bytes.fromHex("ff"))))
+        .extracting(Leaf::record)
+        .containsExactlyElementsOf(earlier.values());
+  }
+
+  @Property(seed = SEED)
+  void provedPagesAddUpToTheSortedMapsRanges(
+      @ForAll("contents") NavigableMap<Bytes, Bytes> content,
+      @ForAll("ranges") Ranges ranges,
+      @ForAll long seed) {
+    Trie trie = trie(content);
+    List<Map.Entry<Bytes, Bytes>> found = new ArrayList<>();
+    for (Ranges rest = ranges; !rest.isEmpty(); ) {
+      ProvedPage page =
+          ProvedPage.verify(
+              trie.hash(), rest, Recorder.prove(trie, rest, false, 1 + Math.floorMod(seed, 8)));
+      found.addAll(entries(page));
+      rest = page.rest();
+    }
+    assertThat(found).isEqualTo(within(content, ranges));
+  }
+
+  @Property(seed = SEED, tries = 3_000)
+  void aProofOfOtherRangesIsRefusedOrGivesTheTruth(
+      @ForAll("contents") NavigableMap<Bytes, Bytes> content,
+      @ForAll("ranges") Ranges asked,
+      @ForAll("ranges") Ranges answered) {
+    Trie trie = trie(content);
+    assertThat(
+            accepted(trie, asked, Recorder.prove(trie, answered, false, 1_000).toByteArray())
+                .map(TriePropertiesTest::entries))
+        .isIn(Optional.empty(), Optional.of(within(content, asked)));
+  }
+
+  @Property(seed = SEED, tries = 300)
+  void hidingAnyOneLeafIsCaught(
+      @ForAll("contents") NavigableMap<Bytes, Bytes> content, @ForAll("ranges") Ranges ranges) {
+    Trie trie = trie(content);
+    for (var hidden : within(content, ranges)) {
+      Recorder recorder = new Recorder();
+      Observer allButOne =
+          node -> {
+            if (!(node instanceof Leaf leaf && leaf.key().equals(hidden.getKey()))) {
+              recorder.opened(node);
+            }
+          };
+      content.keySet().forEach(key -> trie.observedBy(allButOne).find(key));
+      assertThatExceptionOfType(VerificationException.class)
+          .isThrownBy(() -> ProvedPage.verify(trie.hash(), ranges, recorder.proofOf(trie)))
+          .extracting(VerificationException::rule)
+          .isEqualTo(Rule.PROOF_COMPLETE);
+    }
+  }
+
+  /** A changed cursor may shorten a page, so an accepted page must be true of what it covers. */
+  @Property(seed = SEED, tries = 40)
+  void noChangedByteGivesAnotherAnswer(
+      @ForAll("contents") NavigableMap<Bytes, Bytes> content, @ForAll("ranges") Ranges ranges) {
+    Trie trie = trie(content);
+    byte[] proof = Recorder.prove(trie, ranges, false, 5).toByteArray();
+    assertThat(accepted(trie, ranges, proof)).isPresent();
+    for (int i = 0; i < proof.length; i++) {
+      for (int mask : new int[] {1, 2, 4, 8, 16, 32, 64, 128, 255}) {
+        byte[] changed = proof.clone();
+        changed[i] = (byte) (changed[i] ^ mask);
+        accepted(trie, ranges, changed)
+            .ifPresent(
+                page ->
+                    assertThat(entries(page))
+                        .isEqualTo(
+                            within(content, ranges).stream()
+                                .filter(entry -> !page.rest().contains(entry.getKey()))
+                                .toList()));
+      }
+    }
+  }
+
+  @Test
+  void theDeepestTrieNeedsNoDeepStack() throws Exception {
+    // Each key leaves the line of all ones a bit later than the one before.
+    List<Leaf> leaves = new ArrayList<>();
+    for (int bit = 0; bit < 8_000; bit++) {
+      byte[] key = new byte[1_000];
+      Arrays.fill(key, (byte) 0xff);
+      key[bit / 8] = (byte) (key[bit / 8] ^ (0x80 >> bit % 8));
+      leaves.add(new Leaf(Bytes.of(key), Bytes.utf8("v")));
+    }
+    Bytes deepest = leaves.get(leaves.size() - 1).key();
+    var onSmallStack =
+        new java.util.concurrent.FutureTask<List<Leaf>>(
+            () -> {
+              Trie trie = Trie.of(leaves).with(List.of(), List.of(leaves.get(7_000).key()));
+              Ranges asked = Ranges.of(Range.only(deepest));
+              return ProvedPage.verify(trie.hash(), asked, Recorder.prove(trie, asked, false, 10))
+                  .leaves();
+            });
+    new Thread(null, onSmallStack, "small stack", 160 << 10).start();
+    assertThat(onSmallStack.get()).extracting(Leaf::key).containsExactly(deepest);
+  }
+
+  private static Optional<ProvedPage> accepted(Trie trie, Ranges ranges, byte[] proof) {
+    try {
+      return Optional.of(
+          ProvedPage.verify(
+              trie.hash(),
+              ranges,
+              Messages.parse(QueryWire.Proof.parser(), Bytes.of(proof), "proof")));
+    } catch (VerificationException refused) {
+      return Optional.empty();
+    }
+  }
+
+  private static Trie trie(Map<Bytes, Bytes> content) {
+    return Trie.of(
+        content.entrySet().stream()
+            .map(entry -> new Leaf(entry.getKey(), entry.getValue()))
+            .toList());
+  }
+
+  private static List<Map.Entry<Bytes, Bytes>> entries(ProvedPage page) {
+    return page.leaves().stream().map(leaf -> Map.entry(leaf.key(), leaf.record())).toList();
+  }
+
+  private static List<Map.Entry<Bytes, Bytes>> within(
+      NavigableMap<Bytes, Bytes> content, Ranges ranges) {
+    return ranges.list().stream()
+        .flatMap(range -> content.subMap(range.from(), range.to()).entrySet().stream())
+        .map(Map.Entry::copyOf)
+        .toList();
+  }
+}
