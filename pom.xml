@@ -30,6 +30,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <formatter.version>1.28.0</formatter.version>
     <protobuf.version>4.36.2</protobuf.version>
     <slf4j.version>2.0.20</slf4j.version>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</errorprone>
@@ -237,7 +238,7 @@
             <configuration>
               <java>
                 <googleJavaFormat>
-                  <version>1.28.0</version>
+                  <version>${formatter.version}</version>
                   <reflowLongStrings>true</reflowLongStrings>
                 </googleJavaFormat>
               </java>
@@ -294,6 +295,16 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <!-- The last formatter that runs on JDK 17 does not run on JDK 25. -->
+    <profile>
+      <id>newer-jdk</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <formatter.version>1.30.0</formatter.version>
+      </properties>
     </profile>
     <!-- The launcher's build. It has its own folder, so that a checked build never reuses unchecked classes. -->
     <profile>

@@ -8,10 +8,13 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.state.Fate;
+import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.tx.Code;
+import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Envelope;
+import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.tx.TxId;
 import io.quorate.protocol.wire.StateWire;
 import java.util.ArrayList;
@@ -171,5 +174,18 @@ class BlocksTest {
                             chain.head(),
                             chain.time)))
         .containsExactly(Fate.Missing.TOO_LONG_AGO, Fate.Missing.NEVER, Fate.Missing.NOT_YET);
+  }
+
+  @Test
+  void oneCommandCanDeleteFiftyThousandShortKeys() {
+    for (int batch = 0; batch < 50; batch++) {
+      String[] puts =
+          IntStream.range(1_000 * batch, 1_000 * (batch + 1))
+              .mapToObj(i -> "dir/key" + i + "=1")
+              .toArray(String[]::new);
+      assertThat(chain.tell(ADMIN, command(puts).withFuel(Limits.TRANSACTION_FUEL))).isEmpty();
+    }
+    Command delete = command(new Statement.Delete(KeyPath.parse("dir"), true));
+    assertThat(chain.tell(ADMIN, delete.withFuel(Limits.TRANSACTION_FUEL))).isEqualTo("50000");
   }
 }
