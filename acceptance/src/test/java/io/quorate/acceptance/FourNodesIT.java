@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.state.KeyPath;
+import io.quorate.proxy.Flight;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Writer;
 import io.quorate.proxy.Written;
@@ -18,6 +19,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -63,6 +65,24 @@ class FourNodesIT {
   void bigNumbersAreExact() {
     assertThat(USER.run("run", "factorial(\"25\")", "--raw").ok().out())
         .isEqualTo("15511210043330985984000000");
+  }
+
+  @Test
+  void aLongIntegerDoesNotMakeOtherWritesRunTwice() {
+    long before = CLUSTER.write("huge=factorial(\"1494\")").height();
+    Written small = CLUSTER.write("small=1");
+    try (Proxy proxy = USER.proxy(TestCluster.PATIENT);
+        Writer writer = proxy.writer(CLUSTER.admin())) {
+      assertThat(proxy.readAt(small.height() - 1).head().getHeight()).isEqualTo(before);
+      Flight mixed =
+          writer.send(
+              Stream.of("huge=", "get(nothing)")
+                  .map(text -> TestCluster.command(text).withFuel(1_000_000))
+                  .toList());
+      Writer.await(mixed.outcome(0)).orThrow();
+    }
+    assertThat(USER.run("chain", "--last", 1).ok().line("  TX"))
+        .startsWith("ran, and a command failed (ABSENT)");
   }
 
   @Test

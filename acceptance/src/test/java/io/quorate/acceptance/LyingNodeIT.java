@@ -10,9 +10,12 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.protobuf.ByteString;
+import io.quorate.client.OutcomeUnknownException;
 import io.quorate.client.RejectedException;
 import io.quorate.client.VerificationFailedException;
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Limits;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.light.ValidatorSet;
@@ -267,6 +270,38 @@ class LyingNodeIT {
           .isThrownBy(() -> Writer.await(swallowed))
           .withMessageContaining("proved to have expired");
     }
+  }
+
+  @Test
+  void aHeaderFromBeforeAWriteCannotSettleIt() {
+    // Keys that have retired since could sign such a header, and date it past the write's expiry.
+    Function<LyingNode.Call, JsonNode> backdated =
+        call -> {
+          if (!call.method().equals("commit")) {
+            return call.pass();
+          }
+          call.parameters().put("height", Long.toString(earlier));
+          JsonNode result = call.pass();
+          ((ObjectNode) result.at("/signed_header/header")).put("time", "2100-01-01T00:00:00Z");
+          LyingNode.sign(result.path("signed_header"), setOf(keys), keys);
+          return result;
+        };
+    liar.lie = editing("broadcast_tx_sync", result -> liar.lie = backdated);
+    try (Proxy proxy = proxy(settings);
+        Writer writer = proxy.writer(CLUSTER.admin())) {
+      assertThatExceptionOfType(OutcomeUnknownException.class)
+          .isThrownBy(() -> writer.write(TestCluster.command("get(a/b)")));
+    }
+  }
+
+  @Test
+  void aCursorThatWouldSpoilTheNextQuery() {
+    ByteString cursor = KEY.key().append(Bytes.of(new byte[Limits.CURSOR_BYTES])).toByteString();
+    assertRefused(
+        LyingNodeIT::get,
+        "10",
+        proving(proof -> proof.toBuilder().setCursor(cursor).build()),
+        Rule.WELL_FORMED);
   }
 
   @Test

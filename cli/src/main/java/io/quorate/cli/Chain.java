@@ -77,19 +77,30 @@ final class Chain extends ClientAction {
     for (int i = 0; i < block.transactions().size(); i++) {
       int code = results.get(i).getCode();
       ObjectNode entry = transactions.addObject().put("code", code);
-      String verdict =
-          code == 0
-              ? "ok"
-              : "failed (" + Code.of(code).map(Code::name).orElse("code " + code) + ")";
+
       try {
-        show(Transaction.decode(block.transactions().get(i)), verdict, entry, report);
+        show(Transaction.decode(block.transactions().get(i)), code, entry, report);
       } catch (InputException malformed) {
-        report.line("  TX", verdict + ", " + block.transactions().get(i).size() + " bytes");
+        report.line(
+            "  TX", verdict(code, 1) + ", " + block.transactions().get(i).size() + " bytes");
       }
     }
   }
 
-  private void show(Transaction transaction, String verdict, ObjectNode json, Report report) {
+  /** An envelope's code is that of its first failed command, and says nothing of the others. */
+  private static String verdict(int code, int commands) {
+    if (code == 0) {
+      return "ok";
+    }
+    return (code >= Code.FORBIDDEN.number() && commands > 1
+            ? "ran, and a command failed ("
+            : "failed (")
+        + Code.of(code).map(Code::name).orElse("code " + code)
+        + ")";
+  }
+
+  private void show(Transaction transaction, int code, ObjectNode json, Report report) {
+    String verdict = verdict(code, transaction.commands().size());
     if (transaction instanceof Envelope envelope) {
       // A faulty proposer can put anyone's name on an envelope. It does not run, and must not be
       // shown as theirs.

@@ -27,6 +27,7 @@ public final class Limits {
 
   public static final int QUERY_RANGES = 256;
   public static final int PAGE_LEAVES = 1_000;
+  public static final int CURSOR_BYTES = 2 * PATH_BYTES;
 
   /** A page ends with the leaf that takes it past this size. */
   public static final int PAGE_BYTES = 1_000_000;

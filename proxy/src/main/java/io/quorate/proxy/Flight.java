@@ -37,7 +37,12 @@ public final class Flight {
   private volatile Deadline resendAt = Deadline.in(FIRST_RESEND);
   private volatile long absentAt;
 
-  Flight(Envelope envelope, Deadline deadline) {
+  /**
+   * A header that was seen before the envelope was signed cannot tell of it, and may bear retired
+   * keys.
+   */
+  Flight(Envelope envelope, Deadline deadline, long seenHeight) {
+    this.absentAt = seenHeight;
     this.envelope = envelope;
     this.deadline = deadline;
   }
@@ -100,7 +105,11 @@ public final class Flight {
     try {
       nodes.rpc(node, deadline).broadcast(envelope.encode());
     } catch (RuntimeException e) {
-      note(Problem.of(node, e));
+      Problem problem = Problem.of(node, e);
+      note(problem);
+      if (!problem.passing()) {
+        nodes.leave(node);
+      }
       resendAt = Deadline.in(AFTER_FAILURE.plus(age().dividedBy(4)));
     }
   }

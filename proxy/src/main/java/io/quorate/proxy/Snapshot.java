@@ -2,6 +2,8 @@ package io.quorate.proxy;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.Rule;
+import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.Fate;
@@ -103,17 +105,26 @@ public final class Snapshot {
     return SystemRecords.chain(leaf(SystemKeys.CHAIN));
   }
 
-  /** Whether the mempool admits the signer's envelopes. */
-  boolean admits(PublicKey signer) {
-    return all(
+  /**
+   * Returns the root's entry if the mempool admits the signer's envelopes. One query proves both.
+   */
+  Optional<Entry> rootIfAdmitted(PublicKey signer) {
+    List<Leaf> leaves =
+        all(
             Ranges.of(
+                Range.only(KeyPath.ROOT.key()),
                 Range.only(SystemKeys.CHAIN),
                 Range.only(SystemKeys.admin(signer)),
                 SystemKeys.grants(signer)),
             false,
-            (page, leaf) ->
-                !leaf.key().equals(SystemKeys.CHAIN) || SystemRecords.chain(leaf).getOpen())
-        .contains(true);
+            (page, leaf) -> leaf);
+    if (leaves.size() < 2) {
+      throw new VerificationException(
+          Rule.WELL_FORMED, "The state lacks its root or its chain record.");
+    }
+    return leaves.size() > 2 || SystemRecords.chain(leaves.get(1)).getOpen()
+        ? Optional.of(Entry.decode(leaves.get(0).record()))
+        : Optional.empty();
   }
 
   public Fate fate(TxId id) {

@@ -1,10 +1,13 @@
 package io.quorate.proxy;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.quorate.client.QuorateException;
 import io.quorate.client.RejectedException;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.state.TxRecord;
 import io.quorate.protocol.trie.Leaf;
@@ -38,7 +41,13 @@ public final class Writer implements AutoCloseable {
   private static final int MOST_WAITING = 10_000;
   private static final int FUEL_GROWTH = 16;
 
-  private record Waiting(Command command, int size, CompletableFuture<Written> result) {}
+  private record Waiting(Command command, boolean automatic, CompletableFuture<Written> result) {
+    Command fuelled(long extra) {
+      return automatic
+          ? command.withFuel(Math.min(command.fuel() + extra, Limits.TRANSACTION_FUEL))
+          : command;
+    }
+  }
 
   private final Proxy proxy;
   private final SigningKey key;
@@ -75,9 +84,10 @@ public final class Writer implements AutoCloseable {
   public CompletableFuture<Written> submit(Command command) {
     boolean automatic = command.fuel() == Command.AUTOMATIC;
     Command fuelled = automatic ? command.withFuel(Fuel.estimate(command)) : command;
-    int size = sizeOf(fuelled);
+    sizeOf(fuelled.withFuel(Limits.TRANSACTION_FUEL));
     room.acquireUninterruptibly();
-    return enqueue(fuelled, size, automatic).whenComplete((written, failure) -> room.release());
+    // A copy, so that a caller who cancels it does not cancel the release.
+    return enqueue(fuelled, automatic).whenComplete((written, failure) -> room.release()).copy();
   }
 
   /**
@@ -88,6 +98,10 @@ public final class Writer implements AutoCloseable {
     commands.forEach(Writer::sizeOf);
     Deadline deadline = proxy.nodes().newDeadline();
     checkRights(deadline);
+    return launch(commands, deadline);
+  }
+
+  private Flight launch(List<Command> commands, Deadline deadline) {
     byte[] nonce = new byte[Envelope.NONCE_SIZE];
     random.nextBytes(nonce);
     long expiry =
@@ -96,7 +110,8 @@ public final class Writer implements AutoCloseable {
         new Flight(
             Envelope.sign(
                 proxy.light().profile().trust().chainId(), Bytes.of(nonce), expiry, commands, key),
-            deadline);
+            deadline,
+            proxy.light().profile().seenHeight());
     settler.follow(flight);
     flight.broadcast(proxy.nodes());
     return flight;
@@ -130,27 +145,26 @@ public final class Writer implements AutoCloseable {
 
   /**
    * A node's refusal would prove nothing, and leave the write open until it expired. A proof that
-   * the signer has no rights settles it before anything is sent.
+   * the signer has no rights settles it before anything is sent. Returns the root's entry, which
+   * comes with it.
    */
-  private void checkRights(Deadline deadline) {
+  @CanIgnoreReturnValue
+  private Entry checkRights(Deadline deadline) {
     proxy.light().checkTrustingPeriod();
-    boolean admitted =
-        proxy
-            .nodes()
-            .ask(
-                deadline,
-                node -> {
-                  VerifiedHeader header = proxy.light().current(node);
-                  if (Snapshot.through(node, header).admits(key.publicKey())) {
-                    return true;
-                  }
-                  header.checkFresh(proxy.settings().clock().instant(), proxy.settings().maxAge());
-                  return false;
-                });
-    if (!admitted) {
-      Failure failure = Failure.of(Code.NO_RIGHTS, key.publicKey().toString(), 0);
-      throw new RejectedException(failure, failure.message());
-    }
+    Failure failure = Failure.of(Code.NO_RIGHTS, key.publicKey().toString(), 0);
+    return proxy
+        .nodes()
+        .ask(
+            deadline,
+            node -> {
+              VerifiedHeader header = proxy.light().current(node);
+              Optional<Entry> root = Snapshot.through(node, header).rootIfAdmitted(key.publicKey());
+              if (root.isEmpty()) {
+                header.checkFresh(proxy.settings().clock().instant(), proxy.settings().maxAge());
+              }
+              return root;
+            })
+        .orElseThrow(() -> new RejectedException(failure, failure.message()));
   }
 
   private static int sizeOf(Command command) {
@@ -162,8 +176,8 @@ public final class Writer implements AutoCloseable {
   /**
    * A command that is proved to have run out of fuel changed nothing, so sending it again is safe.
    */
-  private CompletableFuture<Written> enqueue(Command command, int size, boolean automatic) {
-    Waiting waiting = new Waiting(command, size, new CompletableFuture<>());
+  private CompletableFuture<Written> enqueue(Command command, boolean automatic) {
+    Waiting waiting = new Waiting(command, automatic, new CompletableFuture<>());
     queue.add(waiting);
     if (closed) {
       refuseWaiting();
@@ -180,7 +194,7 @@ public final class Writer implements AutoCloseable {
                 Command larger =
                     command.withFuel(
                         Math.min(command.fuel() * FUEL_GROWTH, Limits.TRANSACTION_FUEL));
-                return enqueue(larger, sizeOf(larger), true);
+                return enqueue(larger, true);
               }
               return CompletableFuture.completedFuture(written);
             });
@@ -190,23 +204,22 @@ public final class Writer implements AutoCloseable {
     try {
       while (!closed) {
         settler.awaitRoom();
-        dispatch(takeBatch());
+        dispatch(queue.take());
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
   }
 
-  private List<Waiting> takeBatch() throws InterruptedException {
-    Waiting first = queue.take();
+  private List<Waiting> takeBatch(Waiting first, long extraFuel) {
     List<Waiting> batch = new ArrayList<>(List.of(first));
-    long bytes = (long) Envelope.OVERHEAD + first.size();
-    long fuel = first.command().fuel();
+    long bytes = (long) Envelope.OVERHEAD + sizeOf(first.fuelled(extraFuel));
+    long fuel = first.fuelled(extraFuel).fuel();
     for (Waiting next = queue.peek();
         next != null && batch.size() < Limits.ENVELOPE_COMMANDS;
         next = queue.peek()) {
-      bytes += next.size();
-      fuel += next.command().fuel();
+      bytes += sizeOf(next.fuelled(extraFuel));
+      fuel += next.fuelled(extraFuel).fuel();
       if (bytes > Limits.TRANSACTION_BYTES
           || fuel > Limits.TRANSACTION_FUEL
           || !queue.remove(next)) {
@@ -217,9 +230,19 @@ public final class Writer implements AutoCloseable {
     return batch;
   }
 
-  private void dispatch(List<Waiting> batch) {
+  private void dispatch(Waiting first) {
+    Deadline deadline = proxy.nodes().newDeadline();
+    long extraFuel;
     try {
-      Flight flight = send(batch.stream().map(Waiting::command).toList());
+      extraFuel = Fuel.forSums(checkRights(deadline));
+    } catch (RuntimeException e) {
+      takeBatch(first, 0).forEach(waiting -> waiting.result().completeExceptionally(e));
+      return;
+    }
+    List<Waiting> batch = takeBatch(first, extraFuel);
+    try {
+      Flight flight =
+          launch(batch.stream().map(waiting -> waiting.fuelled(extraFuel)).toList(), deadline);
       for (int i = 0; i < batch.size(); i++) {
         CompletableFuture<Written> result = batch.get(i).result();
         var unused =

@@ -2,6 +2,7 @@ package io.quorate.protocol.trie;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
+import io.quorate.protocol.Limits;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.wire.QueryWire;
@@ -38,6 +39,10 @@ public final class ProvedPage {
           root);
     }
     Bytes cursor = Bytes.of(proof.getCursor());
+    if (cursor.size() > Limits.CURSOR_BYTES) {
+      throw new VerificationException(
+          Rule.WELL_FORMED, "The page's cursor is longer than any key.");
+    }
     ProvedPage page =
         cursor.isEmpty()
             ? new ProvedPage(shown, asked, Ranges.of())

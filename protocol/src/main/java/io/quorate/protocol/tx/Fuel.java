@@ -2,6 +2,7 @@ package io.quorate.protocol.tx;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.Integers;
 import io.quorate.protocol.state.KeyPath;
 import java.util.List;
@@ -33,6 +34,14 @@ public final class Fuel {
     }
     fuel += Math.max(estimate(command.then()), estimate(command.otherwise()));
     return Math.min(fuel, Limits.TRANSACTION_FUEL);
+  }
+
+  /**
+   * Returns what to add to an estimate where the tree holds long integers, whose sums every write
+   * above them stores again.
+   */
+  public static long forSums(Entry root) {
+    return 3L * (STORED_BYTE + 2) * (root.beneath().sum().bitLength() / Byte.SIZE);
   }
 
   private static long estimate(List<Statement> statements) {

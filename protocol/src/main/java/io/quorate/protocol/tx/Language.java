@@ -26,9 +26,17 @@ public final class Language {
   /** Parses {@code KEY=TEXT}, or a call without a target key. */
   public static Statement statement(String typed) {
     String text = withoutComment(typed);
-    return text.indexOf('=') < 0 && isCall(text)
-        ? new Statement.Run(new Language(text).wholeCall())
-        : assignment(text);
+    try {
+      if (isCall(text)) {
+        return new Statement.Run(new Language(text).wholeCall());
+      }
+    } catch (InputException notACall) {
+      // As in f(x)=get(y), where the key only looks like one.
+      if (text.indexOf('=') < 0) {
+        throw notACall;
+      }
+    }
+    return assignment(text);
   }
 
   public static Statement.Put assignment(String typed) {

@@ -24,6 +24,8 @@ class LanguageTest {
           a=sum(two words,factorial("3")) -> a=sum(two words,factorial("3"))
           a=get("(,\\"\\\\)") -> a=get("(,\\"\\\\)")
           factorial(a/b) -> run factorial(a/b)
+          get("x=y") -> run get("x=y")
+          f(x)=get(y) -> f(x)=get(y)
           """)
   void reads(String text, String meaning) {
     assertThat(Language.statement(text)).hasToString(meaning);

@@ -68,7 +68,8 @@ public final class Transport implements AutoCloseable {
       throw new NodeFailure("Nothing accepts connections there. Is the node running?", false);
     } catch (InterruptedIOException e) {
       throw new NodeFailure("It did not answer in time.", false);
-    } catch (IOException e) {
+    } catch (IOException | IllegalArgumentException e) {
+      // OkHttp throws the second for a header that it cannot parse.
       throw new NodeFailure(
           "The connection failed: " + Printable.brief(String.valueOf(e.getMessage())), false);
     }

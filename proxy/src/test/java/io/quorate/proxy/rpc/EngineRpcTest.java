@@ -30,6 +30,7 @@ import org.junit.jupiter.api.Test;
 class EngineRpcTest {
   private HttpServer server;
   private Nodes nodes;
+  private int status = 200;
 
   @AfterEach
   void stop() {
@@ -87,6 +88,15 @@ class EngineRpcTest {
         .withMessageEndingWith("\"no\\nOK\"");
   }
 
+  @Test
+  void aHeaderThatCannotBeParsedIsTheNodesFailure() throws IOException {
+    status = 503;
+    serve(request -> "{}");
+    assertThatExceptionOfType(UnreachableException.class)
+        .isThrownBy(() -> nodes.ask(EngineRpc::newestHeader))
+        .withMessageContaining("99999999999");
+  }
+
   private void serve(Function<JsonNode, String> answer) throws IOException {
     server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.createContext(
@@ -95,7 +105,8 @@ class EngineRpcTest {
           try (exchange) {
             byte[] reply =
                 answer.apply(Json.parse(exchange.getRequestBody().readAllBytes())).getBytes(UTF_8);
-            exchange.sendResponseHeaders(200, reply.length);
+            exchange.getResponseHeaders().add("Retry-After", "99999999999");
+            exchange.sendResponseHeaders(status, reply.length);
             exchange.getResponseBody().write(reply);
           }
         });
