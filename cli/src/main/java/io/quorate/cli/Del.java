@@ -40,7 +40,7 @@ final class Del extends WriteAction {
                 + Printable.of(path)
                 + (recursive
                     ? " is proved absent."
-                    : " is proved to have no value. For keys beneath it, add -r."))
+                    : " is proved to have no value. If it has keys beneath it, add -r."))
         : Optional.empty();
   }
 }

@@ -124,9 +124,17 @@ public final class Main extends Group {
         .setExecutionStrategy(Main::execute)
         .setParameterExceptionHandler(
             (problem, arguments) -> {
+              if (List.of(arguments).contains("--json")) {
+                return new Report(Report.Form.JSON)
+                    .bad(Exit.USAGE, String.valueOf(problem.getMessage()))
+                    .code;
+              }
               PrintWriter err = problem.getCommandLine().getErr();
               err.println("BAD : " + problem.getMessage());
-              CommandLine.UnmatchedArgumentException.printSuggestions(problem, err);
+              if (problem instanceof CommandLine.UnmatchedArgumentException unmatched
+                  && unmatched.isUnknownOption()) {
+                unmatched.printSuggestions(err);
+              }
               err.println(
                   "See '"
                       + problem.getCommandLine().getCommandSpec().qualifiedName()

@@ -3,6 +3,7 @@ package io.quorate.cli;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.Printable;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.tx.Expression;
 import io.quorate.protocol.tx.Language;
@@ -50,6 +51,12 @@ final class Put extends WriteAction {
   Statement statement() {
     if (file != null && value != null) {
       throw new InputException("Give a value or --file, not both.");
+    }
+    if (value != null && target.contains("=")) {
+      progress(
+          "The key is "
+              + Printable.brief(target)
+              + ", with its '='. If you meant KEY=TEXT, put it all in one pair of quotes.");
     }
     Bytes literal =
         file != null

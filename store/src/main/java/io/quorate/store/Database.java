@@ -1,6 +1,7 @@
 package io.quorate.store;
 
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.InputException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -59,8 +60,11 @@ final class Database implements AutoCloseable {
       synced = new WriteOptions().setSync(true);
       rocks = RocksDB.open(options, directory.toString());
     } catch (IOException | RocksDBException e) {
-      throw new StoreException(
-          "Cannot open the store in " + directory + " (is another node using it?)", e);
+      if (String.valueOf(e.getMessage()).contains(directory.resolve("LOCK").toString())) {
+        throw new InputException(
+            "Another process has the store in %s open. Stop that node first.", directory);
+      }
+      throw new StoreException("Cannot open the store in " + directory, e);
     }
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.InputException;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.trie.Attachment;
 import io.quorate.protocol.trie.Leaf;
@@ -100,6 +101,16 @@ class StoreTest {
       assertThatExceptionOfType(StoreException.class)
           .isThrownBy(() -> store.newest().orElseThrow().state().find(KeyPath.ROOT.key()))
           .withMessageContaining("damaged");
+    }
+  }
+
+  @Test
+  void aStoreInUseIsNamed() {
+    try (Store store = Store.open(folder)) {
+      assertThatExceptionOfType(InputException.class)
+          .isThrownBy(() -> Store.open(folder))
+          .withMessageContaining("Stop that node");
+      assertThat(store.newest()).isEmpty();
     }
   }
 

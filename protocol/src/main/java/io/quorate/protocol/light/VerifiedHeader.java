@@ -83,8 +83,8 @@ public final class VerifiedHeader {
     if (age.compareTo(maxAge) > 0) {
       throw new VerificationException(
           Rule.FRESH,
-          "Its newest signed header, %d, is %,d s old, and a read accepts %,d s (--max-age). If the"
-              + " cluster has just started, try again in 20 s.",
+          "Its newest signed header, %d, is %,d s old, and a read accepts %,d s (--max-age). An"
+              + " idle chain's newest header is up to 20 s old, and older just after a start.",
           height(),
           age.toSeconds(),
           maxAge.toSeconds());

@@ -1,6 +1,8 @@
 package io.quorate.protocol.tx;
 
+import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Printable;
+import io.quorate.protocol.state.Integers;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -60,6 +62,10 @@ public enum Code {
   }
 
   String describe(String subject, long detail) {
-    return String.format(Locale.ROOT, wording, Printable.of(subject), detail);
+    String hint =
+        this == ABSENT && Integers.isInteger(Bytes.utf8(subject))
+            ? " It was read as a key. As a number it needs quotes: \"" + subject + "\"."
+            : "";
+    return String.format(Locale.ROOT, wording, Printable.of(subject), detail) + hint;
   }
 }

@@ -55,6 +55,12 @@ public final class Language {
     KeyPath path = KeyPath.parse(key);
     String value = text.substring(split + 1);
     if (!isCall(value)) {
+      if (isCall(trim(value))) {
+        throw new InputException(
+            "With spaces around it, it is unclear whether %s is a call or text. To run it, leave"
+                + " them out. %s",
+            Printable.brief(value), HOW_TO_QUOTE);
+      }
       return new Statement.Put(path, new Expression.Literal(Bytes.utf8(value)));
     }
     try {
@@ -76,6 +82,9 @@ public final class Language {
 
   private static String withoutComment(String text) {
     int comment = text.indexOf("###");
+    while (comment > 0 && text.charAt(comment - 1) == ' ') {
+      comment--;
+    }
     return comment < 0 ? text : text.substring(0, comment);
   }
 

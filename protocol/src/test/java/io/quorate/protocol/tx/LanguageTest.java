@@ -17,6 +17,8 @@ class LanguageTest {
           a/b=10 -> a/b="10"
           /a/=10###again -> a="10"
           a= -> a=""
+          a=1 ### note -> a="1"
+          a=sum(b,c) ###again -> a=sum(b,c)
           a=b=c -> a="b=c"
           a=hello (world) -> a="hello (world)"
           a=f(x) y -> a="f(x) y"
@@ -40,6 +42,7 @@ class LanguageTest {
           =1 -> The key is empty
           /=1 -> The root of the tree cannot have a value
           a = 1 -> spaces around the key
+          a= sum(b,c) -> a call or text
           a=sum(b,) -> Expected a key, a quoted value or a call at character 7
           a=sum("b) -> a closing quote
           a=f(x)(y) -> give key and value apart

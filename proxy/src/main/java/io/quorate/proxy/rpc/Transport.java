@@ -66,6 +66,8 @@ public final class Transport implements AutoCloseable {
       }
     } catch (ConnectException e) {
       throw new NodeFailure("Nothing accepts connections there. Is the node running?", false);
+    } catch (java.net.ProtocolException e) {
+      throw new NodeFailure("It does not speak HTTP. Is that the right port?", false);
     } catch (InterruptedIOException e) {
       throw new NodeFailure("It did not answer in time.", false);
     } catch (IOException | IllegalArgumentException e) {
