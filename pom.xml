@@ -21,6 +21,8 @@
     <module>machine</module>
     <module>store</module>
     <module>proxy</module>
+    <module>judge</module>
+    <module>monitor</module>
     <module>abci-app</module>
     <module>cli</module>
     <module>acceptance</module>
@@ -56,6 +58,16 @@
       <dependency>
         <groupId>io.quorate</groupId>
         <artifactId>quorate-proxy</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.quorate</groupId>
+        <artifactId>quorate-judge</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.quorate</groupId>
+        <artifactId>quorate-monitor</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -101,6 +113,11 @@
         <version>4.7.7</version>
       </dependency>
       <dependency>
+        <groupId>io.javalin</groupId>
+        <artifactId>javalin</artifactId>
+        <version>7.3.0</version>
+      </dependency>
+      <dependency>
         <groupId>org.bouncycastle</groupId>
         <artifactId>bcprov-jdk18on</artifactId>
         <version>1.87</version>
@@ -119,6 +136,11 @@
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-simple</artifactId>
         <version>${slf4j.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.xerial</groupId>
+        <artifactId>sqlite-jdbc</artifactId>
+        <version>3.54.1.0</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

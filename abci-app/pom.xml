@@ -23,6 +23,10 @@
       <artifactId>quorate-proxy</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.quorate</groupId>
+      <artifactId>quorate-monitor</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <scope>test</scope>

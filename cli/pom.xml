@@ -19,6 +19,10 @@
       <artifactId>quorate-proxy</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.quorate</groupId>
+      <artifactId>quorate-judge</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

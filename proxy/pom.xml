@@ -12,7 +12,7 @@
   <dependencies>
     <dependency>
       <groupId>io.quorate</groupId>
-      <artifactId>quorate-protocol</artifactId>
+      <artifactId>quorate-machine</artifactId>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

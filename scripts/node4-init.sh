@@ -1,3 +1,3 @@
 #!/usr/bin/env bash
-# Prepares the local cluster: four nodes, open to every writer. Run it or source it.
-"$(dirname "${BASH_SOURCE[0]:-$0}")/../quorate" cluster init --open "$@"
+# Prepares the local cluster: four nodes, open to every writer, with drills on. Run it or source it.
+"$(dirname "${BASH_SOURCE[0]:-$0}")/../quorate" cluster init --open --drills "$@"

@@ -8,17 +8,19 @@ import io.quorate.abci.Application;
 import io.quorate.machine.Admission;
 import io.quorate.machine.Block;
 import io.quorate.machine.BlockFuel;
+import io.quorate.machine.Drill;
 import io.quorate.machine.Executed;
 import io.quorate.machine.Machine;
 import io.quorate.machine.TxResult;
+import io.quorate.monitor.Claims;
+import io.quorate.monitor.Pulse;
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
 import io.quorate.protocol.Printable;
-import io.quorate.protocol.PublicKey;
-import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.state.Genesis;
 import io.quorate.protocol.trie.Trie;
-import io.quorate.proxy.files.GenesisFile;
 import io.quorate.store.Store;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -32,14 +34,31 @@ public final class NodeApplication implements Application {
   /** The most that a transaction's tag and length add to a block. */
   private static final int FRAMING_BYTES = 5;
 
+  /** A block that has run, and waits to be committed. */
+  private record Finalized(
+      long height, Trie state, Bytes note, boolean changed, boolean hasEvidence) {}
+
   private final Store store;
+  private final Claims claims;
+  private final Pulse pulse;
+  private final Drill drill;
+  private final Path snapshot;
   private final Clock clock;
   // Every block starts from the committed state, so what a dead engine left here is simply
   // replaced.
-  private Store.@Nullable Version finalized;
+  private @Nullable Finalized finalized;
 
-  public NodeApplication(Store store, Clock clock) {
-    this.store = store;
+  /**
+   * Runs on the store that the claims are about.
+   *
+   * @param snapshot the file with the first state, if the genesis takes one over
+   */
+  public NodeApplication(Claims claims, Pulse pulse, Drill drill, Path snapshot, Clock clock) {
+    this.store = claims.store();
+    this.claims = claims;
+    this.pulse = pulse;
+    this.drill = drill;
+    this.snapshot = snapshot;
     this.clock = clock;
     store.newest().ifPresent(newest -> Machine.rulesOf(newest.state()));
   }
@@ -65,31 +84,25 @@ public final class NodeApplication implements Application {
       throw new IllegalStateException(
           "The engine asked for a new chain, but the store holds blocks.");
     }
-    var validators =
-        new ValidatorSet(
-            request.getValidatorsList().stream()
-                .map(
-                    validator ->
-                        new ValidatorSet.Member(
-                            PublicKey.of(validator.getKey().getEd25519()), validator.getPower()))
-                .toList());
-    Trie state =
-        GenesisFile.parse(request.getChainId(), validators, Bytes.of(request.getAppState()))
-            .state();
-    store.discardFrom(0);
-    store.commit(Math.max(1, request.getInitialHeight()) - 1, state);
+    Origin.begin(store, request, snapshot);
     LOG.info("Started the chain {} from its genesis.", request.getChainId());
-    return Abci.InitChainReply.newBuilder().setAppHash(state.hash().toByteString()).build();
+    return Abci.InitChainReply.newBuilder()
+        .setAppHash(newest().state().hash().toByteString())
+        .build();
   }
 
   @Override
   public Abci.QueryReply query(Abci.Query request) {
-    return Queries.answer(store, request);
+    return Queries.answer(claims, request);
   }
 
   @Override
   public Abci.TxResult checkTx(Abci.CheckTx request) {
-    return encode(Admission.check(newest().state(), Bytes.of(request.getTx()), clock.instant()));
+    TxResult result = Admission.check(newest().state(), Bytes.of(request.getTx()), clock.instant());
+    if (result.code() == 0) {
+      pulse.admitted();
+    }
+    return encode(result);
   }
 
   @Override
@@ -124,14 +137,22 @@ public final class NodeApplication implements Application {
               + before.height()
               + ".");
     }
+    pulse.blockBegan();
     Instant time =
         Instant.ofEpochSecond(request.getTime().getSeconds(), request.getTime().getNanos());
     Executed executed =
         Machine.execute(
             before.state(),
             new Block(
-                request.getHeight(), time, request.getTxsList().stream().map(Bytes::of).toList()));
-    finalized = new Store.Version(request.getHeight(), executed.state());
+                request.getHeight(), time, request.getTxsList().stream().map(Bytes::of).toList()),
+            drill);
+    finalized =
+        new Finalized(
+            request.getHeight(),
+            executed.state(),
+            Claims.note(Hash.from(Bytes.of(request.getHash())), executed),
+            request.getTxsCount() > 0,
+            request.getMisbehaviorCount() > 0);
     return Abci.FinalizeBlockReply.newBuilder()
         .setAppHash(executed.state().hash().toByteString())
         .addAllTxResults(executed.results().stream().map(NodeApplication::encode).toList())
@@ -140,9 +161,13 @@ public final class NodeApplication implements Application {
 
   @Override
   public synchronized void commit() {
-    Store.Version version =
+    Finalized block =
         requireNonNull(finalized, "The engine committed a block that it had not finalized.");
-    store.commit(version.height(), version.state());
+    store.commit(block.height(), block.state(), block.note());
+    pulse.committed(block.changed());
+    if (block.hasEvidence()) {
+      pulse.sawEvidence(block.height());
+    }
     finalized = null;
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.quorate.abci.Abci;
+import io.quorate.monitor.Claims;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
@@ -25,14 +26,22 @@ import io.quorate.store.Store;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Answers {@code /abci_query}: the proxy's ranges, and a plain key for people with curl. */
+/**
+ * Answers {@code /abci_query}: the proxy's ranges, a monitor's request for a claim, and a plain key
+ * for people with curl.
+ */
 final class Queries {
   private static final String PROOF_TYPE = "quorate:trie:1";
 
   private Queries() {}
 
-  static Abci.QueryReply answer(Store store, Abci.Query request) {
+  static Abci.QueryReply answer(Claims claims, Abci.Query request) {
+    Store store = claims.store();
     try {
+      if (Bytes.of(request.getPath()).equals(Bytes.utf8(QueryProtocol.CLAIM_PATH))
+          && !request.getData().isEmpty()) {
+        return claim(claims, QueryWire.Query.parseFrom(request.getData()).getHeight());
+      }
       if (Bytes.of(request.getPath()).equals(Bytes.utf8(QueryProtocol.PATH))
           && !request.getData().isEmpty()) {
         QueryWire.Query query = QueryWire.Query.parseFrom(request.getData());
@@ -58,6 +67,22 @@ final class Queries {
     } catch (InputException | InvalidProtocolBufferException e) {
       return refusal(QueryProtocol.MALFORMED, String.valueOf(e.getMessage()));
     }
+  }
+
+  private static Abci.QueryReply claim(Claims claims, long asked) {
+    return claims
+        .store()
+        .newest()
+        .flatMap(newest -> claims.at(Math.min(asked, newest.height())))
+        .map(
+            claim ->
+                Abci.QueryReply.newBuilder()
+                    .setHeight(claim.block().height())
+                    .setValue(claim.signed().toByteString())
+                    .build())
+        .orElseGet(
+            () ->
+                refusal(QueryProtocol.NOT_KEPT, "This node has no claim on height " + asked + "."));
   }
 
   private static Abci.QueryReply at(

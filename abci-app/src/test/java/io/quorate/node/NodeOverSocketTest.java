@@ -6,9 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.protobuf.ByteString;
 import io.quorate.abci.Abci;
 import io.quorate.abci.AbciServer;
+import io.quorate.machine.Drill;
+import io.quorate.monitor.Claims;
+import io.quorate.monitor.Pulse;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.state.QueryProtocol;
 import io.quorate.store.Store;
 import java.io.ByteArrayOutputStream;
@@ -17,7 +21,9 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.file.Path;
+import java.security.SecureRandom;
 import java.time.Clock;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -59,7 +65,12 @@ class NodeOverSocketTest {
     server =
         new AbciServer(
             new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-            new NodeApplication(store, Clock.systemUTC()));
+            new NodeApplication(
+                new Claims(store, SigningKey.generate(new SecureRandom())),
+                new Pulse(Duration.ofSeconds(10)),
+                Drill.NONE,
+                folder.resolve("none"),
+                Clock.systemUTC()));
     connect();
     call(INIT);
   }
@@ -173,6 +184,7 @@ class NodeOverSocketTest {
         .setFinalizeBlock(
             Abci.FinalizeBlock.newBuilder()
                 .setHeight(height)
+                .setHash(Hash.of(Bytes.utf8("block " + height)).toByteString())
                 .addAllTxs(Stream.of(transactions).map(ByteString::copyFromUtf8).toList()))
         .build();
   }

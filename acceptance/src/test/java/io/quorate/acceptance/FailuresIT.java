@@ -43,6 +43,7 @@ class FailuresIT {
     user.run("cluster", "start").ok();
     assertThat(user.run("get", "meanwhile", "--node", cluster.rpc(1)).ok().line("RESULT"))
         .isEqualTo("1");
+    assertThat(cluster.cases()).as("a node that is away or catching up is no incident").isEmpty();
 
     Map<String, Bytes> acknowledged = new ConcurrentHashMap<>();
     AtomicBoolean loading = new AtomicBoolean(true);
@@ -128,6 +129,7 @@ class FailuresIT {
 
     assertThat(user.run("get", "a", "--max-age", "30s").ok().line("RESULT")).isEqualTo("1");
     user.run("run", "increment(a)").ok();
+    assertThat(cluster.cases()).as("nor is a cluster that was stopped as a whole").isEmpty();
     assertThat(guest.run("get", "a").exits(4).line("BAD")).endsWith("run: quorate trust --renew");
     guest.run("trust", "--renew").ok();
     assertThat(guest.run("run", "increment(a)").ok().line("RESULT")).isEqualTo("2");

@@ -3,6 +3,7 @@ package io.quorate.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.cli.local.Layout;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -41,9 +42,28 @@ class GettingStartedIT {
     user.shell("scripts/node4-stop.sh").ok();
     assertThat(cluster.cluster.nodes())
         .allSatisfy(node -> assertThat(node.ports().firstTaken()).isEmpty());
-    assertThat(user.run("get", "demo/n").exits(5).line("BAD")).contains("Is the node running?");
+    assertThat(user.run("get", "demo/n").exits(5).line("BAD")).contains("Is it running?");
     user.shell("source scripts/node4-delete.sh").ok();
     assertThat(cluster.cluster.folder()).doesNotExist();
+  }
+
+  @Test
+  void theDisputeDemoTellsItsStoryOnAClusterOfItsOwn() {
+    assertThat(user.run("demo", "--dispute", "--base-port", cluster.basePort).ok().out())
+        .containsSubsequence(
+            "RESULT: 234\n",
+            "RESULT: by a drill\n",
+            "DISAGREEMENT WITH CLUSTER QUORUM!",
+            "CONVICTED: node2 node3 node4\n",
+            "$ quorate verify",
+            "OK\n",
+            "BAD : A verified verdict",
+            "VOID: ",
+            "balance=\"0\"",
+            "RESULT: 100\n",
+            "wrong/forged is proved absent");
+    assertThat(cluster.cluster.exists()).isFalse();
+    assertThat(new Layout(4, cluster.basePort, true, true).firstTaken()).isEmpty();
   }
 
   @Test

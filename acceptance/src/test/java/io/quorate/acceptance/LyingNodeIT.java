@@ -488,14 +488,7 @@ class LyingNodeIT {
 
   /** Connects with a profile that knows only the genesis. */
   private static Proxy proxy(Settings settings) {
-    new Profile(
-            List.of(),
-            null,
-            Profile.TRUSTING_PERIOD,
-            GenesisFile.trust(CLUSTER.cluster.genesis()),
-            0,
-            Instant.now())
-        .write(profile());
+    Profile.fresh(List.of(), null, GenesisFile.trust(CLUSTER.cluster.genesis())).write(profile());
     return new Proxy(profile(), settings);
   }
 

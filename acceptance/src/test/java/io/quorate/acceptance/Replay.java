@@ -6,14 +6,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.machine.Block;
 import io.quorate.machine.Executed;
 import io.quorate.machine.Machine;
-import io.quorate.machine.TxResult;
-import io.quorate.protocol.Bytes;
-import io.quorate.protocol.light.EngineHashes;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.trie.Trie;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Json;
-import io.quorate.proxy.rpc.EngineJson;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.List;
@@ -43,9 +39,7 @@ public final class Replay {
                 "genesis",
                 json ->
                     GenesisFile.parse(
-                        Json.text(json, "chain_id"),
-                        validators(samples),
-                        Bytes.utf8(json.path("app_state").toString())))
+                        Json.text(json, "chain_id"), validators(samples), json.path("app_state")))
             .state();
     List<JsonNode> blocks = blocks(samples);
     for (JsonNode block : blocks.subList(0, blocks.size() - 1)) {
@@ -58,23 +52,14 @@ public final class Replay {
                   Json.time(header, "time"),
                   Json.list(block, "txs", tx -> Json.base64Value(tx, "txs"))));
       state = executed.state();
-      out.append(state.hash())
-          .append(' ')
-          .append(EngineHashes.results(executed.results().stream().map(TxResult::signed).toList()))
-          .append('\n');
+      out.append(state.hash()).append(' ').append(executed.resultsHash()).append('\n');
     }
     System.out.writeBytes(out.toString().getBytes(UTF_8));
     System.out.flush();
   }
 
   static ValidatorSet validators(Path samples) {
-    return Json.read(
-        samples.resolve("cluster/genesis.json"),
-        "genesis",
-        json ->
-            new ValidatorSet(
-                Json.list(
-                    json, "validators", validator -> EngineJson.validator(validator, "power"))));
+    return GenesisFile.roster(samples.resolve("cluster/genesis.json")).set();
   }
 
   static List<JsonNode> blocks(Path samples) {

@@ -15,6 +15,8 @@ class RightsIT {
 
       assertThat(alice.run("put", "team/a=1").exits(1).line("BAD"))
           .contains("quorate grant " + key);
+      admin.run("put", "wrong=1").ok();
+      admin.run("get", "wrong/forged").exits(3);
       admin.run("grant", key, "team").ok();
       alice.run("put", "team/a=2").ok();
       assertThat(alice.run("put", "other=2").exits(1).line("BAD")).contains("no grant on other");

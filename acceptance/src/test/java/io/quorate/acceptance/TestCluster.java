@@ -1,7 +1,11 @@
 package io.quorate.acceptance;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.cli.local.Cluster;
+import io.quorate.cli.local.Daemon;
 import io.quorate.cli.local.NewChain;
 import io.quorate.cli.local.NodeHome;
 import io.quorate.cli.local.Ports;
@@ -15,8 +19,14 @@ import io.quorate.proxy.Writer;
 import io.quorate.proxy.Written;
 import io.quorate.proxy.files.Json;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.verdict.JudgeClient;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -82,10 +92,7 @@ final class TestCluster implements AutoCloseable {
   }
 
   SigningKey validatorKey(int number) {
-    return Json.read(
-        node(number).folder().resolve("config/priv_validator_key.json"),
-        "key",
-        json -> new SigningKey(Json.base64(json.path("priv_key"), "value").slice(0, 32)));
+    return node(number).validatorKey();
   }
 
   /** Applies statements as one command. */
@@ -103,23 +110,72 @@ final class TestCluster implements AutoCloseable {
 
   /** As kill -9, to every process of the nodes at once. */
   void kill(List<NodeHome> nodes) {
-    nodes.stream()
-        .flatMap(node -> Stream.of(node.app(), node.engine()))
+    kill(
+        nodes.stream()
+            .flatMap(node -> Stream.of(node.app(), node.engine()))
+            .toArray(Daemon[]::new));
+  }
+
+  void kill(Daemon... daemons) {
+    Stream.of(daemons)
         .flatMap(daemon -> daemon.process().stream())
         .toList()
         .forEach(ProcessHandle::destroyForcibly);
-    User.patiently()
+    User.patiently().until(() -> Stream.of(daemons).allMatch(daemon -> daemon.process().isEmpty()));
+  }
+
+  JudgeClient judge() {
+    return new JudgeClient(cluster.judge().address(), User.PATIENCE);
+  }
+
+  List<JsonNode> cases() {
+    try (JudgeClient judge = judge()) {
+      return judge.cases(Map.of());
+    }
+  }
+
+  /** Waits for a case that was opened after the given moment and has this kind and status. */
+  @CanIgnoreReturnValue
+  JsonNode awaitCase(Instant since, String kind, String status) {
+    return User.patiently()
+        .pollInterval(Duration.ofMillis(250))
         .until(
             () ->
-                nodes.stream()
-                    .allMatch(
-                        node ->
-                            node.app().process().isEmpty() && node.engine().process().isEmpty()));
+                cases().stream()
+                    .filter(
+                        found ->
+                            found.path("kind").asText().equals(kind)
+                                && found.path("status").asText().equals(status)
+                                && Json.time(found, "openedAt").isAfter(since))
+                    .findAny(),
+            Optional::isPresent)
+        .orElseThrow();
+  }
+
+  /**
+   * Returns the open case that a write led to, which the Judge must have reached within ten seconds
+   * of it.
+   */
+  JsonNode verdictOn(Instant write, String kind) {
+    JsonNode found = awaitCase(write, kind, "open");
+    Duration delay = Duration.between(write, Json.time(found, "openedAt"));
+    System.out.println(
+        "The verdict '" + kind + "' came " + delay.toMillis() + " ms after the write.");
+    assertThat(delay).isLessThan(Duration.ofSeconds(10));
+    return found;
+  }
+
+  String log(int node) throws IOException {
+    return Files.readString(node(node).app().log());
+  }
+
+  static List<String> texts(JsonNode array) {
+    return array.valueStream().map(JsonNode::asText).toList();
   }
 
   private void stop() {
     if (cluster.exists()) {
-      cluster.stop(cluster.nodes());
+      cluster.stop(cluster.all());
     }
   }
 

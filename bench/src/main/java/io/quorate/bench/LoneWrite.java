@@ -48,12 +48,12 @@ public final class LoneWrite {
   /** Takes an empty folder and a base port. */
   public static void main(String[] arguments) throws IOException {
     LoneWrite bench = new LoneWrite(Path.of(arguments[0]));
-    Layout layout = new Layout(4, Integer.parseInt(arguments[1]), true);
+    Layout layout = new Layout(4, Integer.parseInt(arguments[1]), true, false);
     try {
       bench.cluster.init(layout);
       double engine = bench.engineAlone();
       bench.cluster.reset(layout);
-      bench.cluster.start(bench.cluster.nodes());
+      bench.cluster.start(bench.cluster.all());
       System.out.printf(Locale.ROOT, "ratio of the medians: %.2f%n", bench.quorate() / engine);
       bench.idle();
     } finally {

@@ -3,6 +3,7 @@ package io.quorate.cli;
 import io.quorate.client.OutcomeUnknownException;
 import io.quorate.client.RejectedException;
 import io.quorate.client.VerificationFailedException;
+import io.quorate.protocol.VerificationException;
 import io.quorate.store.StoreException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -44,6 +45,8 @@ abstract class Action implements Callable<Integer> {
       }
       if (e instanceof VerificationFailedException failed) {
         report.json().put("rule", failed.rule().name());
+      } else if (e instanceof VerificationException broken) {
+        report.json().put("rule", broken.rule().name());
       } else if (e instanceof OutcomeUnknownException unknown) {
         unknown.rule().ifPresent(rule -> report.json().put("rule", rule.name()));
         report.text("ID", unknown.id());

@@ -1,9 +1,16 @@
 package io.quorate.cli;
 
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.light.Trust;
 import io.quorate.proxy.Proxy;
+import io.quorate.proxy.Safeguards;
 import io.quorate.proxy.Settings;
 import io.quorate.proxy.files.Home;
+import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.verdict.Verdict;
+import io.quorate.proxy.verdict.VerdictFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,6 +53,29 @@ abstract class ClientAction extends Action {
       description = "The oldest signed header that a read accepts (default: 60s).")
   @Nullable String maxAge;
 
+  @Option(
+      names = "--judge",
+      order = 54,
+      paramLabel = "URL",
+      description = "Heed this Judge's verdicts, once checked, and report forks to it.")
+  @Nullable String judge;
+
+  @Option(
+      names = "--verdict",
+      order = 55,
+      paramLabel = "FILE",
+      description = "Check this verdict, and refuse answers from the height that it proves false.")
+  @Nullable String verdict;
+
+  @Option(
+      names = "--witness",
+      order = 56,
+      paramLabel = "ADDR",
+      description =
+          "Compare each header with this node's, to catch a fork. Repeat it, or use commas, for"
+              + " several.")
+  List<String> witnesses = new ArrayList<>();
+
   final Home home = Home.fromEnvironment();
 
   static Optional<String> setting(@Nullable String flag, String variable) {
@@ -63,17 +93,46 @@ abstract class ClientAction extends Action {
   Settings settings() {
     Settings defaults = Settings.DEFAULT;
     return defaults
-        .withNodes(
-            setting(nodes.isEmpty() ? null : String.join(",", nodes), "NODE").stream()
-                .flatMap(list -> Stream.of(list.split(",", -1)))
-                .map(String::strip)
-                .map(NodeAddress::parse)
-                .toList())
+        .withNodes(addresses(nodes, "NODE"))
         .withTimeout(setting(timeout, "TIMEOUT").map(Durations::parse).orElse(defaults.timeout()))
         .withMaxAge(setting(maxAge, "MAX_AGE").map(Durations::parse).orElse(defaults.maxAge()));
   }
 
+  /** Returns what the flags ask for. A verdict is checked against the given trust. */
+  Safeguards safeguards(Trust trust) {
+    return new Safeguards(
+        setting(judge, "JUDGE").map(NodeAddress::parse).orElse(null),
+        addresses(witnesses, "WITNESS"),
+        setting(verdict, "VERDICT")
+            .map(file -> firstFalseHeader(Path.of(file), trust))
+            .orElse(Long.MAX_VALUE));
+  }
+
   Proxy connect() {
-    return new Proxy(profileFile(), settings());
+    Path file = profileFile();
+    return new Proxy(file, settings().withSafeguards(safeguards(Profile.read(file).trust())));
+  }
+
+  private static long firstFalseHeader(Path file, Trust trust) {
+    VerdictFile stated = VerdictFile.read(file);
+    if (!stated.chainId().equals(trust.chainId())) {
+      throw new InputException(
+          "%s is about the chain %s, but the profile trusts %s.",
+          file, Printable.brief(stated.chainId()), Printable.brief(trust.chainId()));
+    }
+    Verdict checked = stated.verify(trust);
+    if (!checked.kind().endsChain()) {
+      progress(
+          "The verdict is '" + checked.kind().label() + "', so the chain's answers still hold.");
+    }
+    return checked.firstFalseHeader();
+  }
+
+  private static List<NodeAddress> addresses(List<String> flags, String variable) {
+    return setting(flags.isEmpty() ? null : String.join(",", flags), variable).stream()
+        .flatMap(list -> Stream.of(list.split(",", -1)))
+        .map(String::strip)
+        .map(NodeAddress::parse)
+        .toList();
   }
 }

@@ -2,6 +2,7 @@ package io.quorate.cli;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import io.quorate.cli.local.Cluster;
+import io.quorate.cli.local.ClusterRepair;
 import io.quorate.cli.local.NodeHome;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Home;
@@ -23,6 +24,7 @@ import picocli.CommandLine.Parameters;
       ClusterCommand.Reset.class,
       ClusterCommand.Delete.class,
       ClusterCommand.Show.class,
+      ClusterCommand.Repair.class,
       ClusterLogs.class
     },
     footer = {"  quorate cluster up --open", "  quorate cluster stop"})
@@ -72,6 +74,51 @@ final class ClusterCommand extends Group {
               + app.map(pid -> " app=" + pid).orElse("")
               + engine.map(pid -> " engine=" + pid).orElse(""));
     }
+    Optional<Long> judge = cluster.judge().daemon().process().map(ProcessHandle::pid);
+    String state = judge.isPresent() ? "running" : "stopped";
+    report
+        .json()
+        .put("drills", cluster.layout().drills())
+        .putObject("judge")
+        .put("address", cluster.judge().address().toString())
+        .put("state", state)
+        .put("pid", judge.orElse(null));
+    report.line(
+        "JUDGE",
+        cluster.judge().address() + " " + state + judge.map(pid -> " pid=" + pid).orElse(""));
+    if (cluster.layout().drills()) {
+      report.line("DRILLS", "on, through the key 'wrong'");
+    }
+  }
+
+  @CommandLine.Command(
+      name = "repair",
+      description = {
+        "Start what is stopped, and do what the Judge's verdicts call for.",
+        "Nodes of a split or a faulty minority are rolled back and rejoin. After a faulty quorum a"
+            + " new chain begins from an honest node, and the profile 'local' moves to it."
+      },
+      footer = "  quorate cluster repair")
+  static final class Repair extends Action {
+    @Override
+    Exit run(Report report) {
+      Home home = Home.fromEnvironment();
+      Cluster cluster = new Cluster(home, Action::progress);
+      cluster.exclusively(
+          () -> {
+            ClusterRepair.Done done = new ClusterRepair(home, cluster, Action::progress).run();
+            done.repaired().forEach(report.json().putArray("repaired")::add);
+            if (!done.repaired().isEmpty() || done.recovery().isEmpty()) {
+              report.line(
+                  "REPAIRED",
+                  done.repaired().isEmpty()
+                      ? "nothing; every node runs, and they agree"
+                      : String.join(" ", done.repaired()));
+            }
+            done.recovery().ifPresent(recovery -> Recover.show(recovery, report));
+          });
+      return report.ok();
+    }
   }
 
   @CommandLine.Command(
@@ -92,12 +139,12 @@ final class ClusterCommand extends Group {
       description = "Start the nodes that are not running, and return when they are ready.",
       footer = {"  quorate cluster start", "  quorate cluster start node2"})
   static final class Start extends Change {
-    @Parameters(paramLabel = "NODE", description = "Only these nodes.")
+    @Parameters(paramLabel = "NODE", description = "Only these nodes, or 'judge'.")
     List<String> names = new ArrayList<>();
 
     @Override
     void change() {
-      cluster.start(cluster.nodes(names));
+      cluster.start(cluster.parts(names));
     }
   }
 
@@ -119,13 +166,13 @@ final class ClusterCommand extends Group {
       description = "Stop the nodes, and return when they are gone. Their data stays.",
       footer = {"  quorate cluster stop", "  quorate cluster stop node2"})
   static final class Stop extends Change {
-    @Parameters(paramLabel = "NODE", description = "Only these nodes.")
+    @Parameters(paramLabel = "NODE", description = "Only these nodes, or 'judge'.")
     List<String> names = new ArrayList<>();
 
     @Override
     void change() {
       if (cluster.exists() || !names.isEmpty()) {
-        cluster.stop(cluster.nodes(names));
+        cluster.stop(cluster.parts(names));
       }
     }
   }
@@ -142,7 +189,7 @@ final class ClusterCommand extends Group {
     @Override
     void change() {
       cluster.reset(layout.resolve(cluster, false));
-      cluster.start(cluster.nodes());
+      cluster.start(cluster.all());
     }
   }
 

@@ -1,6 +1,7 @@
 package io.quorate.cli;
 
 import io.quorate.cli.local.Cluster;
+import io.quorate.cli.local.LocalJudge;
 import io.quorate.cli.local.Logs;
 import io.quorate.cli.local.NodeHome;
 import io.quorate.proxy.files.Home;
@@ -23,7 +24,7 @@ import picocli.CommandLine.Parameters;
 final class ClusterLogs extends Action {
   private static final Duration POLL = Duration.ofMillis(200);
 
-  @Parameters(paramLabel = "NODE", description = "Only these nodes.")
+  @Parameters(paramLabel = "NODE", description = "Only these nodes, or 'judge'.")
   List<String> names = new ArrayList<>();
 
   @Option(
@@ -42,7 +43,12 @@ final class ClusterLogs extends Action {
   @Override
   Exit run(Report report) {
     Map<String, Logs> logs = new LinkedHashMap<>();
-    for (NodeHome node : new Cluster(Home.fromEnvironment(), Action::progress).nodes(names)) {
+    Cluster cluster = new Cluster(Home.fromEnvironment(), Action::progress);
+    Cluster.Parts parts = cluster.parts(names);
+    if (parts.judge()) {
+      logs.put(LocalJudge.NAME, new Logs(cluster.judge().daemon().log()));
+    }
+    for (NodeHome node : parts.nodes()) {
       Stream.of(node.app(), node.engine())
           .forEach(daemon -> logs.put(node.name() + " " + daemon.role(), new Logs(daemon.log())));
     }

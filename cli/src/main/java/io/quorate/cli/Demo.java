@@ -9,20 +9,33 @@ import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @CommandLine.Command(
     name = "demo",
     description =
         "Start the local cluster, show a verified write, computation and read, and leave it"
             + " running.",
-    footer = {"  quorate demo", "  quorate demo --base-port 27000"})
+    footer = {"  quorate demo", "  quorate demo --base-port 27000", "  quorate demo --dispute"})
 final class Demo extends Action {
   @Mixin LayoutOptions layout = new LayoutOptions();
+
+  @Option(
+      names = "--dispute",
+      order = 10,
+      description =
+          "Instead, show a dishonest quorum convicted and the chain recovered, on a cluster of its"
+              + " own.")
+  boolean dispute;
 
   @Override
   Exit run(Report report) {
     if (json) {
       throw new InputException("The demo tells a story, and has no JSON form.");
+    }
+    if (dispute) {
+      new DisputeDemo().run(layout.forDispute());
+      return Exit.DONE;
     }
     Home home = Home.fromEnvironment();
     Cluster cluster = new Cluster(home, Action::progress);
@@ -57,6 +70,7 @@ final class Demo extends Action {
           %1$s ls demo
           %1$s run 'sum(demo/n, demo/f)'
           %1$s chain
+          %1$s demo --dispute
           %1$s --help
         Stop it with:
           %1$s cluster stop

@@ -6,6 +6,7 @@ import io.quorate.cli.local.Cluster;
 import io.quorate.cli.local.Layout;
 import io.quorate.protocol.InputException;
 import io.quorate.proxy.files.Home;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -32,24 +33,50 @@ final class LayoutOptions {
       description = "Let anyone write, and take plain text (default: only keys with a grant).")
   @Nullable Boolean open;
 
+  @Option(
+      names = "--drills",
+      order = 4,
+      negatable = true,
+      description =
+          "Let a write to the key 'wrong' make nodes faulty, for practice (default: off; in the"
+              + " demo, on).")
+  @Nullable Boolean drills;
+
+  /** Returns four nodes with drills, on the first free ports above the local cluster's. */
+  Layout forDispute() {
+    if (nodes != null || open != null || drills != null) {
+      throw new InputException("--dispute needs its own four nodes, and takes only --base-port.");
+    }
+    return IntStream.rangeClosed(1, 10)
+        .mapToObj(
+            step ->
+                new Layout(
+                    4, requireNonNullElse(basePort, defaultBasePort() + 500 * step), true, true))
+        .filter(layout -> basePort != null || layout.firstTaken().isEmpty())
+        .findFirst()
+        .orElseThrow(
+            () -> new InputException("No free ports were found. Choose some with --base-port."));
+  }
+
   /**
    * Returns the layout that the flags ask for. What they leave open is as in the existing cluster,
    * if there is one.
    */
-  Layout resolve(Cluster cluster, boolean openByDefault) {
+  Layout resolve(Cluster cluster, boolean demo) {
     Layout other =
         cluster.exists()
             ? cluster.layout()
-            : new Layout(Layout.DEFAULT.nodes(), defaultBasePort(), openByDefault);
+            : new Layout(Layout.DEFAULT.nodes(), defaultBasePort(), demo, demo);
     return new Layout(
         requireNonNullElse(nodes, other.nodes()),
         requireNonNullElse(basePort, other.basePort()),
-        requireNonNullElse(open, other.open()));
+        requireNonNullElse(open, other.open()),
+        requireNonNullElse(drills, other.drills()));
   }
 
   /** Makes the cluster if need be, and starts it. */
-  void up(Cluster cluster, boolean openByDefault) {
-    Layout wanted = resolve(cluster, openByDefault);
+  void up(Cluster cluster, boolean demo) {
+    Layout wanted = resolve(cluster, demo);
     if (!cluster.exists()) {
       cluster.init(wanted);
     } else if (!wanted.equals(cluster.layout())) {
@@ -58,7 +85,7 @@ final class LayoutOptions {
               + " 'quorate cluster reset', which erases its data.",
           cluster.layout(), wanted);
     }
-    cluster.start(cluster.nodes());
+    cluster.start(cluster.all());
   }
 
   private static int defaultBasePort() {

@@ -47,6 +47,9 @@ public final class Main extends Group {
           Keys.class,
           RightsAction.Grant.class,
           RightsAction.Revoke.class,
+          JudgeCommand.class,
+          Verify.class,
+          Recover.class,
           ClusterCommand.class,
           NodeCommand.class,
           EngineCommand.class);
@@ -89,7 +92,11 @@ public final class Main extends Group {
     List<String> arguments = new ArrayList<>(given);
     for (int i = 0; i < arguments.size(); i++) {
       boolean isValue =
-          i > 0 && arguments.get(i - 1).matches("--(node|profile|key|timeout|max-age|height|fuel)");
+          i > 0
+              && arguments
+                  .get(i - 1)
+                  .matches(
+                      "--(node|profile|key|timeout|max-age|height|fuel|judge|verdict|witness)");
       if (!isValue && !arguments.get(i).startsWith("-")) {
         arguments.add(0, arguments.remove(i));
         break;

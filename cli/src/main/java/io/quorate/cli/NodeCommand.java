@@ -1,24 +1,24 @@
 package io.quorate.cli;
 
 import io.quorate.abci.AbciServer;
-import io.quorate.cli.local.Engine;
-import io.quorate.cli.local.NewChain;
 import io.quorate.cli.local.NodeHome;
-import io.quorate.cli.local.Ports;
+import io.quorate.cli.local.NodeSettings;
+import io.quorate.machine.Drill;
+import io.quorate.monitor.Claims;
+import io.quorate.monitor.Monitor;
+import io.quorate.monitor.MonitorSettings;
+import io.quorate.monitor.Pulse;
 import io.quorate.node.NodeApplication;
 import io.quorate.protocol.InputException;
 import io.quorate.proxy.files.GenesisFile;
-import io.quorate.proxy.files.Home;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.store.Store;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Clock;
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletionException;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,30 +29,21 @@ import picocli.CommandLine.Option;
 @CommandLine.Command(
     name = "node",
     description =
-        "Run a node's application until it is stopped. The engine runs beside it, and either may"
-            + " start first.",
-    subcommands = {NodeCommand.Init.class, NodeCommand.Reset.class},
-    footer = {"  quorate node init --open", "  quorate node"})
+        "Run a node's application and its monitor until stopped. The engine runs beside it, and"
+            + " either may start first.",
+    subcommands = {
+      NodeChange.Init.class,
+      NodeChange.Reset.class,
+      NodeChange.Repair.class,
+      NodeChange.Switch.class
+    },
+    footer = {
+      "  quorate node init --open",
+      "  quorate node",
+      "  quorate node --peer node2.example.org:26657 --judge judge.example.org:26080"
+    })
 final class NodeCommand extends Action {
-  private static final String PROFILE = "node";
-
-  /** Where the node lives. */
-  static final class Place {
-    final Home home = Home.fromEnvironment();
-
-    @Option(
-        names = "--dir",
-        order = 1,
-        paramLabel = "DIR",
-        description = "The node's folder (default: node, under QUORATE_HOME).")
-    @Nullable Path folder;
-
-    NodeHome node() {
-      return new NodeHome(folder != null ? folder : home.folder().resolve("node"));
-    }
-  }
-
-  @Mixin Place place = new Place();
+  @Mixin NodePlace place = new NodePlace();
 
   @Option(
       names = "--abci",
@@ -61,27 +52,70 @@ final class NodeCommand extends Action {
       description = "Listen here, not on loopback. Whoever reaches this port controls the node.")
   @Nullable String abci;
 
+  @Option(
+      names = "--peer",
+      order = 3,
+      paramLabel = "ADDR",
+      split = ",",
+      description =
+          "Another node's RPC, for the monitor to ask (default: those in config/quorate.json).")
+  List<String> peers = new ArrayList<>();
+
+  @Option(
+      names = "--judge",
+      order = 4,
+      paramLabel = "URL",
+      description = "Where the monitor reports (default: as in config/quorate.json).")
+  @Nullable String judge;
+
+  @Option(
+      names = "--quorum-timeout",
+      order = 5,
+      paramLabel = "TIME",
+      description = "How long a due block may take before the monitor reports (default: 3s).")
+  String quorumTimeout = "3s";
+
+  @Option(
+      names = "--heartbeat",
+      order = 6,
+      paramLabel = "TIME",
+      description = "The engine's create_empty_blocks_interval, if you changed it (default: 10s).")
+  String heartbeat = "10s";
+
+  @Option(
+      names = "--drill-index",
+      order = 7,
+      paramLabel = "N",
+      description =
+          "For practice only: compute a false state when a value with this digit, 1 to 9, is"
+              + " written to the key 'wrong'.")
+  @Nullable Integer drillIndex;
+
   @Override
   Exit run(Report report) {
     System.setProperty("org.slf4j.simpleLogger.showDateTime", "true");
+    Logger log = LoggerFactory.getLogger(NodeCommand.class);
     NodeHome node = place.node();
-    NodeAddress address = NodeAddress.loopback(node.ports().abci());
-    if (abci != null) {
-      address = NodeAddress.parse(abci);
-    }
-    try (Store store = Store.open(node.store());
-        AbciServer server =
-            new AbciServer(
-                new InetSocketAddress(address.uri().getHost(), address.uri().getPort()),
-                new NodeApplication(store, Clock.systemUTC()))) {
-      Logger log = LoggerFactory.getLogger(NodeCommand.class);
-      log.info(
-          "Listening for the engine on {}. The store is at height {}.",
-          address,
-          store.newest().map(Store.Version::height).orElse(0L));
-      closeAtExit(server, store, log);
-      server.ended().join();
-      return Exit.DONE;
+    NodeAddress address =
+        abci != null ? NodeAddress.parse(abci) : NodeAddress.loopback(node.ports().abci());
+    MonitorSettings watching = monitorSettings(node);
+    Pulse pulse = new Pulse(Durations.parse(heartbeat));
+    Drill drill = drill(node, log);
+    try (Store store = Store.open(node.store())) {
+      Claims claims = new Claims(store, node.validatorKey());
+      try (AbciServer server =
+              new AbciServer(
+                  new InetSocketAddress(address.uri().getHost(), address.uri().getPort()),
+                  new NodeApplication(claims, pulse, drill, node.snapshot(), Clock.systemUTC()));
+          Monitor monitor = new Monitor(watching, claims, pulse)) {
+        log.info(
+            "Listening for the engine on {}. The store is at height {}.",
+            address,
+            store.newest().map(Store.Version::height).orElse(0L));
+        closeAtExit(monitor, server, store, log);
+        server.ended().join();
+        return Exit.DONE;
+      }
     } catch (IOException e) {
       throw new InputException(
           "Cannot listen on %s: %s. Stop the program that has the port, or choose another with"
@@ -92,90 +126,42 @@ final class NodeCommand extends Action {
     }
   }
 
-  private static void closeAtExit(AbciServer server, Store store, Logger log) {
+  private static void closeAtExit(Monitor monitor, AbciServer server, Store store, Logger log) {
     Runtime.getRuntime()
         .addShutdownHook(
             new Thread(
                 () -> {
+                  monitor.close();
                   server.close();
                   store.close();
                   log.info("Stopped.");
                 }));
   }
 
-  private static Exit showHowToRun(NodeHome node, Path engine, Report report) {
-    progress(
-        "Commands now use the profile '"
-            + PROFILE
-            + "'. Run APP and ENGINE in two terminals, in either order.");
-    report.text("CHAIN", GenesisFile.trust(node.genesis()).chainId());
-    report.text("GENESIS", node.genesis());
-    report.text("RPC", node.rpc());
-    report.text("APP", Shell.line("java", node.nodeArguments()));
-    report.text("ENGINE", Shell.line(engine.toString(), node.engineArguments()));
-    return report.ok();
+  private MonitorSettings monitorSettings(NodeHome node) {
+    NodeSettings stored = node.settings();
+    return new MonitorSettings(
+        node.monitor(),
+        GenesisFile.trust(node.genesis()),
+        node.rpc(),
+        peers.isEmpty()
+            ? stored.peers()
+            : peers.stream().map(String::strip).map(NodeAddress::parse).toList(),
+        judge == null ? stored.judge() : NodeAddress.parse(judge),
+        Durations.parse(quorumTimeout));
   }
 
-  @CommandLine.Command(
-      name = "init",
-      description =
-          "Write a one-validator node and its profile, and print the two commands that run it.",
-      footer = "  quorate node init --open")
-  static final class Init extends Action {
-    @Mixin Place place = new Place();
-
-    @Option(names = "--open", order = 2, description = "Let anyone write, and take plain text.")
-    boolean open;
-
-    @Option(
-        names = "--base-port",
-        order = 3,
-        paramLabel = "B",
-        description = "Put P2P, RPC and ABCI on B+56, B+57 and B+58 (default: 26600).")
-    int basePort = Ports.ENGINE_DEFAULT;
-
-    @Override
-    Exit run(Report report) {
-      NodeHome node = place.node();
-      if (node.exists()) {
-        throw new InputException(
-            "There is a node in %s already. 'quorate node reset' erases its chain.", node.folder());
-      }
-      if (Stream.of("config", "data").anyMatch(name -> Files.exists(node.folder().resolve(name)))) {
-        throw new InputException(
-            "%s has a config or data folder that is not a Quorate node's. Choose another --dir.",
-            node.folder());
-      }
-      Ports ports = new Ports(basePort);
-      Path engine = Engine.binary(Action::progress);
-      NewChain.create(place.home, PROFILE, Map.of(node, ports), open);
-      return showHowToRun(node, engine, report);
+  private Drill drill(NodeHome node, Logger log) {
+    if (drillIndex == null) {
+      return Drill.NONE;
     }
-  }
-
-  @CommandLine.Command(
-      name = "reset",
-      description =
-          "Erase a stopped node's blocks and store, and begin a new chain with the same settings.",
-      footer = "  quorate node reset")
-  static final class Reset extends Action {
-    @Mixin Place place = new Place();
-
-    @Override
-    Exit run(Report report) {
-      NodeHome node = place.node();
-      node.ports()
-          .firstTaken()
-          .ifPresent(
-              port -> {
-                throw new InputException(
-                    "The node seems to be running: port %d is taken. Stop both of its processes"
-                        + " first.",
-                    port);
-              });
-      Path engine = Engine.binary(Action::progress);
-      NewChain.reset(place.home, PROFILE, node);
-      return showHowToRun(node, engine, report);
+    if (drillIndex < 1 || drillIndex > Drill.HIGHEST_DIGIT) {
+      throw new InputException("--drill-index is a digit from 1 to 9, not %d.", drillIndex);
     }
+    log.warn(
+        "A drill is on: a write to the key 'wrong' that contains {} makes this node compute a false"
+            + " state.",
+        drillIndex);
+    return new Drill(drillIndex, node.repairedThrough());
   }
 }

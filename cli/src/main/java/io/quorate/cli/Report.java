@@ -1,5 +1,6 @@
 package io.quorate.cli;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.protocol.Bytes;
@@ -77,14 +78,14 @@ final class Report {
       switch (form) {
         case JSON -> names.add(name);
         case RAW -> out.print(name + "\n");
-        case LABELS ->
-            out.print(
-                " "
-                    + (name.contains(" ")
-                        ? Printable.quoted(Bytes.utf8(name))
-                        : Printable.of(name)));
+        case LABELS -> out.print(" " + word(name));
       }
     };
+  }
+
+  /** Returns a name as one word of a line that has several. */
+  static String word(String name) {
+    return name.contains(" ") ? Printable.quoted(Bytes.utf8(name)) : Printable.of(name);
   }
 
   void proof(VerifiedHeader header) {
@@ -93,12 +94,16 @@ final class Report {
   }
 
   Exit ok() {
-    json.put("ok", true);
+    return ok(json.put("ok", true));
+  }
+
+  /** Ends a command whose JSON form is not the usual object. */
+  Exit ok(JsonNode answer) {
     if (form == Form.LABELS) {
       endLine();
       out.print("OK\n");
     }
-    return finish(Exit.DONE);
+    return finish(Exit.DONE, answer);
   }
 
   Exit bad(Exit exit, String reason) {
@@ -107,7 +112,7 @@ final class Report {
     if (form == Form.RAW) {
       System.err.println("BAD : " + reason);
     }
-    return finish(exit);
+    return finish(exit, json);
   }
 
   /** JSON has no bytes, so a value that is not UTF-8 goes under another name. */
@@ -133,9 +138,9 @@ final class Report {
     }
   }
 
-  private Exit finish(Exit exit) {
+  private Exit finish(Exit exit, JsonNode answer) {
     if (form == Form.JSON) {
-      out.print(json + "\n");
+      out.print(answer + "\n");
     }
     // A script must not take a value that was cut short, as on a full disk, for the whole.
     if (out.checkError() && exit == Exit.DONE) {

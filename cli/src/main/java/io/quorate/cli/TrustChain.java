@@ -9,6 +9,7 @@ import io.quorate.protocol.Printable;
 import io.quorate.protocol.light.Trust;
 import io.quorate.proxy.LightClient;
 import io.quorate.proxy.Nodes;
+import io.quorate.proxy.Safeguards;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Home;
 import io.quorate.proxy.files.Profile;
@@ -28,12 +29,14 @@ import picocli.CommandLine.Option;
     name = "trust",
     description = {
       "Write a profile that trusts a chain, and make it the current one.",
-      "Get the genesis file or the header's hash from someone you trust, never from the node."
+      "Get the genesis file or the header's hash from someone you trust, never from the node.",
+      "--judge, --verdict and --witness are kept in the profile, and can be given alone."
     },
     footer = {
       "  quorate trust --genesis genesis.json --node node1.example.org:26657",
       "  quorate trust --height 1200 --hash 9f3c... --node https://rpc.example.org",
-      "  quorate trust --renew"
+      "  quorate trust --renew",
+      "  quorate trust --judge judge.example.org:26080"
     })
 final class TrustChain extends ClientAction {
   @Option(
@@ -77,18 +80,26 @@ final class TrustChain extends ClientAction {
       description = "The key that signs this profile's writes.")
   @Nullable String key;
 
+  @Option(
+      names = "--alone",
+      order = 7,
+      description = "Drop the profile's Judge and witnesses. A verdict stays.")
+  boolean alone;
+
   @Override
   Exit run(Report report) {
-    if (Stream.of(genesis != null, height != null || hash != null, renew)
-                .filter(given -> given)
-                .count()
-            != 1
-        || (height == null) != (hash == null)) {
+    long roots =
+        Stream.of(genesis != null, height != null || hash != null, renew)
+            .filter(given -> given)
+            .count();
+    boolean amends = judge != null || verdict != null || !witnesses.isEmpty() || alone;
+    if (roots > 1 || (roots == 0 && !amends) || (height == null) != (hash == null)) {
       throw new InputException(
           "Give one of: --genesis FILE; --height H with --hash HASH; --renew.");
     }
-    String name = namedProfile().orElseGet(() -> renew ? home.currentProfile() : Home.DEFAULT);
-    Path file = renew ? home.existingProfile(name) : home.profile(name);
+    boolean sameRoot = renew || roots == 0;
+    String name = namedProfile().orElseGet(() -> sameRoot ? home.currentProfile() : Home.DEFAULT);
+    Path file = sameRoot ? home.existingProfile(name) : home.profile(name);
     Optional<Profile> old = Files.exists(file) ? Optional.of(Profile.read(file)) : Optional.empty();
     List<NodeAddress> addresses =
         settings().nodes().isEmpty()
@@ -98,7 +109,11 @@ final class TrustChain extends ClientAction {
       home.key(key);
     }
     try (Nodes asked = new Nodes(addresses, settings().timeout())) {
-      Trust trust = renew ? old.orElseThrow().trust() : root(asked);
+      Trust trust = sameRoot ? old.orElseThrow().trust() : root(asked);
+      Safeguards kept =
+          old.filter(known -> !alone)
+              .map(known -> known.safeguards().falseFrom(Long.MAX_VALUE))
+              .orElse(Safeguards.NONE);
       Profile fresh =
           new Profile(
               addresses,
@@ -108,13 +123,24 @@ final class TrustChain extends ClientAction {
                   : old.map(Profile::trustingPeriod).orElse(Profile.TRUSTING_PERIOD),
               trust,
               0,
-              Instant.now());
+              roots == 0 ? old.orElseThrow().trustedAt() : Instant.now(),
+              safeguards(trust).orElse(kept));
       // Under the same root, what the profile has seen still holds.
       Profile profile = old.map(fresh::merged).orElse(fresh);
       profile.write(file);
       home.useProfile(name);
       report.text("PROFILE", name);
       report.text("CHAIN", Printable.of(trust.chainId()));
+      Optional.ofNullable(profile.safeguards().judge())
+          .ifPresent(address -> report.text("JUDGE", address));
+      if (profile.safeguards().firstFalseHeader() != Long.MAX_VALUE) {
+        report.text(
+            "NOTE",
+            "By a verified verdict, the profile refuses this chain from height "
+                + (profile.safeguards().firstFalseHeader() - 1)
+                + " on.");
+        return report.ok();
+      }
       return check(profile, asked, report);
     }
   }

@@ -34,6 +34,10 @@ final class ChangeLog {
     }
   }
 
+  List<Leaf> leaves() {
+    return leaves;
+  }
+
   Bytes root() {
     return leaves.isEmpty() ? Bytes.EMPTY : Trie.of(leaves).hash().bytes();
   }

@@ -1,11 +1,28 @@
 package io.quorate.machine;
 
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.dispute.Outputs;
+import io.quorate.protocol.light.EngineHashes;
+import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Trie;
 import java.util.List;
 
-/** The state after a block, and a result for each of its transactions. */
-public record Executed(Trie state, List<TxResult> results) {
+/**
+ * The state after a block, and a result for each of its transactions.
+ *
+ * @param changes the leaves of the block's trie of changes, in the order in which they were made
+ */
+public record Executed(Trie state, List<TxResult> results, List<Leaf> changes) {
   public Executed {
     results = List.copyOf(results);
+    changes = List.copyOf(changes);
+  }
+
+  public Hash resultsHash() {
+    return EngineHashes.results(results.stream().map(TxResult::signed).toList());
+  }
+
+  public Outputs outputs() {
+    return Outputs.of(state, resultsHash());
   }
 }

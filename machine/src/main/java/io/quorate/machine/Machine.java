@@ -30,6 +30,7 @@ public final class Machine {
   private static final int EXTRA_DROPS = 100;
 
   private final Block block;
+  private final Drill drill;
   private final Overlay overlay;
   private final View books;
   private final StateWire.Chain chain;
@@ -37,7 +38,8 @@ public final class Machine {
   private final ChangeLog changes = new ChangeLog();
   private final BlockFuel blockFuel = new BlockFuel();
 
-  private Machine(Trie before, Block block) {
+  private Machine(Trie before, Block block, Drill drill) {
+    this.drill = drill;
     this.block = block;
     this.overlay = new Overlay(before);
     this.books = new View(overlay, Meter.unlimited());
@@ -47,9 +49,13 @@ public final class Machine {
 
   /** Any bytes get a result. The state changes if the block has a transaction, and only then. */
   public static Executed execute(Trie before, Block block) {
+    return execute(before, block, Drill.NONE);
+  }
+
+  public static Executed execute(Trie before, Block block, Drill drill) {
     return block.transactions().isEmpty()
-        ? new Executed(before, List.of())
-        : new Machine(before, block).run();
+        ? new Executed(before, List.of(), List.of())
+        : new Machine(before, block, drill).run();
   }
 
   /** Returns the chain's record, unless it asks for rules that this release does not have. */
@@ -74,7 +80,7 @@ public final class Machine {
         .setTime(block.time().toEpochMilli())
         .setChanges(changes.root().toByteString());
     books.put(new Leaf(SystemKeys.HEAD, Bytes.of(head.build())));
-    return new Executed(overlay.apply(), results);
+    return new Executed(overlay.apply(), results, changes.leaves());
   }
 
   private TxResult run(Bytes bytes) {
@@ -105,6 +111,7 @@ public final class Machine {
       Outcome outcome = run.run(command);
       if (outcome.failure() == null) {
         changes.add(run.changes(), transaction, outcomes.size());
+        outcome = drill.after(outcome, run.changes(), books, block.height());
       }
       outcomes.add(outcome);
       used += meter.used();

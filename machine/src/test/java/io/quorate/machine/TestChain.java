@@ -11,11 +11,11 @@ import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.Genesis;
 import io.quorate.protocol.state.HeldValue;
 import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.state.SystemRecords;
 import io.quorate.protocol.state.TxRecord;
 import io.quorate.protocol.trie.Leaf;
-import io.quorate.protocol.trie.Recorder;
 import io.quorate.protocol.trie.ShownTrie;
 import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.tx.Code;
@@ -50,8 +50,10 @@ final class TestChain {
     state =
         new Genesis(
                 "chain",
-                new ValidatorSet(
-                    List.of(new ValidatorSet.Member(key("validator").publicKey(), 10))),
+                new Roster(
+                    new ValidatorSet(
+                        List.of(new ValidatorSet.Member(key("validator").publicKey(), 10))),
+                    Map.of()),
                 open,
                 Stream.of(admins).map(SigningKey::publicKey).toList(),
                 threshold,
@@ -91,12 +93,12 @@ final class TestChain {
   List<TxResult> block(Bytes... transactions) {
     time = time.plusSeconds(1);
     Block block = new Block(++height, time, List.of(transactions));
-    Recorder recorder = new Recorder();
-    Executed executed = Machine.execute(state.observedBy(recorder), block);
-    QueryWire.Proof witness = recorder.proofOf(state);
+    Witnessed run = Witnessed.run(state, block);
+    Executed executed = run.executed();
+    QueryWire.Proof witness = run.witness();
     witnessBytes = witness.getSerializedSize();
     Executed again = Machine.execute(ShownTrie.read(witness), block);
-    assertThat(again.state().hash()).isEqualTo(executed.state().hash());
+    assertThat(again.outputs()).isEqualTo(executed.outputs());
     assertThat(again.results()).isEqualTo(executed.results());
     state = new Trie(executed.state().root());
     return executed.results();

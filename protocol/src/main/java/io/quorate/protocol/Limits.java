@@ -35,6 +35,18 @@ public final class Limits {
   public static final int REPLY_BYTES = 32_000_000;
   public static final int VALIDATORS = 1_000;
 
+  /**
+   * Three times what a block's fuel can read, which leaves room for the records that it looks up
+   * and drops.
+   */
+  public static final int EVIDENCE_BYTES = 200_000_000;
+
+  /** The evidence in base64, and its summary. */
+  public static final int VERDICT_BYTES = 270_000_000;
+
+  /** Twice what a block's fuel can pass. */
+  public static final int PROOF_FORKS = 4_000_000;
+
   private Limits() {}
 
   /** Refuses a count past its limit, as in "The path has 40 names; the limit is 32." */

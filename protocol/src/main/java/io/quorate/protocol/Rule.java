@@ -22,6 +22,10 @@ public enum Rule {
   FRESH,
   /** The header is no older than any that the profile has seen. */
   NO_GOING_BACK,
+  /** No checked verdict shows the header, or one before it, to be false or forked. */
+  NOT_CONVICTED,
+  /** A verdict says what its evidence proves, no more and no less. */
+  VERDICT_FOLLOWS,
   /** The proof hashes to the signed app hash. */
   PROOF_ROOT,
   /** The proof hides nothing in the ranges that were asked for. */

@@ -4,6 +4,7 @@ import io.quorate.client.VerificationFailedException;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.wire.EngineWire;
@@ -12,8 +13,10 @@ import io.quorate.proxy.rpc.EngineRpc;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,9 +29,16 @@ public final class LightClient {
   private volatile Profile profile;
   private volatile @Nullable VerifiedHeader newest;
 
+  private volatile BiConsumer<EngineRpc, VerifiedHeader> guard = (node, header) -> {};
+
   public LightClient(Profile profile, Clock clock) {
     this.profile = profile;
     this.clock = clock;
+  }
+
+  /** Has every header pass one more check, which may throw, before it is handed out. */
+  void guardWith(BiConsumer<EngineRpc, VerifiedHeader> check) {
+    guard = check;
   }
 
   /** Returns the profile with all that has been verified since. */
@@ -71,10 +81,29 @@ public final class LightClient {
 
   public VerifiedHeader at(EngineRpc node, long height) {
     VerifiedHeader known = newest;
-    return known != null && known.height() == height ? known : verify(node, node.header(height));
+    return verify(
+        node, known != null && known.height() == height ? known.signed() : node.header(height));
+  }
+
+  /** Returns the known handovers that lead from the trust root to a height. */
+  public List<EngineWire.LightBlock> handoversBefore(EngineRpc node, long height) {
+    Trust trust = profile.trust();
+    return trust.sets().subMap(trust.firstHeight(), false, height, true).keySet().stream()
+        .map(from -> authenticate(node, node.header(from - 1)).encode())
+        .toList();
   }
 
   private VerifiedHeader verify(EngineRpc node, EngineWire.SignedHeader signed) {
+    VerifiedHeader header = authenticate(node, signed);
+    guard.accept(node, header);
+    return header;
+  }
+
+  /**
+   * Checks only that a quorum signed the header. It may be false or forked, which is what a dispute
+   * is about.
+   */
+  public VerifiedHeader authenticate(EngineRpc node, EngineWire.SignedHeader signed) {
     EngineWire.Header header = signed.getHeader();
     VerifiedHeader known = newest;
     if (known != null && known.header().equals(header)) {

@@ -1,5 +1,6 @@
 package io.quorate.proxy;
 
+import io.quorate.client.QuorateException;
 import io.quorate.protocol.InputException;
 import io.quorate.proxy.rpc.Deadline;
 import io.quorate.proxy.rpc.EngineRpc;
@@ -9,6 +10,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.slf4j.Logger;
@@ -51,13 +53,31 @@ public final class Nodes implements AutoCloseable {
    * again.
    */
   public <T> T ask(Deadline deadline, Function<EngineRpc, T> question) {
+    return ask(deadline, addresses, question);
+  }
+
+  /** As {@link #ask}, but of one node. */
+  public <T> T askOnly(NodeAddress node, Function<EngineRpc, T> question) {
+    return ask(newDeadline(), List.of(node), question);
+  }
+
+  /** Returns nothing if the node does not give an answer that the question accepts. */
+  public <T> Optional<T> tryOnly(NodeAddress node, Function<EngineRpc, T> question) {
+    try {
+      return Optional.of(askOnly(node, question));
+    } catch (QuorateException e) {
+      return Optional.empty();
+    }
+  }
+
+  private <T> T ask(Deadline deadline, List<NodeAddress> chosen, Function<EngineRpc, T> question) {
     Map<NodeAddress, Problem> problems = new LinkedHashMap<>();
     do {
       int first = current.get();
       for (int i = 0; i < addresses.size(); i++) {
         NodeAddress node = addresses.get((first + i) % addresses.size());
         Problem earlier = problems.get(node);
-        if (earlier != null && !earlier.passing()) {
+        if (!chosen.contains(node) || (earlier != null && !earlier.passing())) {
           continue;
         }
         try {

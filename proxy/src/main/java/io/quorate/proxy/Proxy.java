@@ -27,6 +27,7 @@ public final class Proxy implements AutoCloseable {
   private final LightClient light;
   private final ScheduledExecutorService saver =
       Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("quorate-profile", task));
+  private final Sentry sentry;
   private Profile saved;
 
   public Proxy(Path profileFile, Settings settings) {
@@ -37,9 +38,23 @@ public final class Proxy implements AutoCloseable {
         new Nodes(
             settings.nodes().isEmpty() ? saved.nodes() : settings.nodes(), settings.timeout());
     this.light = new LightClient(saved, settings.clock());
+    this.sentry = new Sentry(profileFile, settings, light);
+    light.guardWith(sentry::check);
+    try {
+      sentry.consultJudge(true);
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
     var unused =
         saver.scheduleWithFixedDelay(
-            this::save, SAVE_INTERVAL.toMillis(), SAVE_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+            () -> {
+              save();
+              sentry.consultJudge(false);
+            },
+            SAVE_INTERVAL.toMillis(),
+            SAVE_INTERVAL.toMillis(),
+            TimeUnit.MILLISECONDS);
   }
 
   /**
@@ -47,6 +62,7 @@ public final class Proxy implements AutoCloseable {
    * seen.
    */
   public Snapshot read() {
+    checkCurrent();
     return snapshot(
         node -> {
           VerifiedHeader header = light.current(node);
@@ -63,13 +79,15 @@ public final class Proxy implements AutoCloseable {
           "This profile's trust begins at height %d, so it cannot verify height %d.",
           earliest, height);
     }
-    if (height >= light.profile().seenHeight()) {
+    // Past a verdict no newest header would be accepted, but the heights before it still are.
+    if (height >= light.profile().seenHeight() && !sentry.knowsOfFault()) {
       long newest = snapshot(light::current).height();
       if (height > newest) {
         throw new InputException(
             "The newest height that can be proved is %d, not yet %d.", newest, height);
       }
     }
+    sentry.checkTrue(height + 1);
     return snapshot(node -> light.at(node, height + 1));
   }
 
@@ -78,6 +96,7 @@ public final class Proxy implements AutoCloseable {
    * past block.
    */
   public Snapshot readSettled() {
+    checkCurrent();
     return snapshot(light::current);
   }
 
@@ -114,6 +133,15 @@ public final class Proxy implements AutoCloseable {
     return settings;
   }
 
+  /**
+   * Refuses to write, or to read the newest state, unless the profile and the chain can still be
+   * believed.
+   */
+  void checkCurrent() {
+    light.checkTrustingPeriod();
+    sentry.checkTrue(Long.MAX_VALUE - 1);
+  }
+
   private Snapshot snapshot(Function<EngineRpc, VerifiedHeader> header) {
     light.checkTrustingPeriod();
     return new Snapshot(nodes::ask, nodes.ask(header));
@@ -139,6 +167,7 @@ public final class Proxy implements AutoCloseable {
   public void close() {
     saver.shutdown();
     save();
+    sentry.close();
     nodes.close();
   }
 }

@@ -150,7 +150,7 @@ public final class Writer implements AutoCloseable {
    */
   @CanIgnoreReturnValue
   private Entry checkRights(Deadline deadline) {
-    proxy.light().checkTrustingPeriod();
+    proxy.checkCurrent();
     Failure failure = Failure.of(Code.NO_RIGHTS, key.publicKey().toString(), 0);
     return proxy
         .nodes()

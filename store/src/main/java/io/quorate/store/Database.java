@@ -1,5 +1,6 @@
 package io.quorate.store;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import java.io.IOException;
@@ -27,6 +28,11 @@ final class Database implements AutoCloseable {
   /** Adds rows to a batch. */
   interface Writes {
     void addTo(WriteBatch batch) throws RocksDBException;
+  }
+
+  /** Adds rows to a batch, and tells where they are. */
+  interface Rows<T> {
+    T addTo(WriteBatch batch) throws RocksDBException;
   }
 
   private interface Call<T> {
@@ -92,12 +98,21 @@ final class Database implements AutoCloseable {
 
   /** Writes all of the rows or none, and returns once they are on disk. */
   void write(Writes writes) {
-    call(
+    stage(
+        batch -> {
+          writes.addTo(batch);
+          return true;
+        });
+  }
+
+  @CanIgnoreReturnValue
+  <T> T stage(Rows<T> rows) {
+    return call(
         () -> {
           try (WriteBatch batch = new WriteBatch()) {
-            writes.addTo(batch);
+            T result = rows.addTo(batch);
             rocks.write(synced, batch);
-            return true;
+            return result;
           }
         });
   }

@@ -1,10 +1,14 @@
 package io.quorate.store;
 
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Trie;
 import java.nio.file.Path;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,16 +75,45 @@ public final class Store implements AutoCloseable {
   /**
    * Stores the state after the next block. It must come from the newest version's, if there is one.
    */
-  public synchronized void commit(long height, Trie state) {
+  public synchronized void commit(long height, Trie state, Bytes note) {
     Version previous = newest;
     if (previous != null && height != previous.height() + 1) {
       throw new IllegalStateException(
           "Height " + height + " does not follow " + previous.height() + ".");
     }
     VersionWriter writer = new VersionWriter(pages, height);
-    database.write(batch -> writer.write(batch, state, previous == null ? null : previous.state()));
+    database.write(
+        batch -> {
+          writer.write(batch, state, previous == null ? null : previous.state());
+          batch.put(Table.NOTES.from(height), note.toArray());
+        });
     pages.remember(writer.written());
     newest = read(height).orElseThrow();
+  }
+
+  /** Returns what was committed beside a version. A chain's first state has nothing. */
+  public Optional<Bytes> note(long height) {
+    return Optional.ofNullable(database.get(Table.NOTES.from(height)))
+        .filter(note -> !note.isEmpty());
+  }
+
+  /**
+   * Empties the store, and builds its first version from batches of leaves, of which only one is in
+   * memory at a time.
+   *
+   * @param finish turns the trie of all the leaves into the state to keep
+   */
+  synchronized void begin(long height, Iterator<List<Leaf>> batches, UnaryOperator<Trie> finish) {
+    discardFrom(0);
+    VersionWriter writer = new VersionWriter(pages, height);
+    Trie trie = Trie.of(batches.next());
+    while (batches.hasNext()) {
+      Trie grown = trie.with(batches.next(), List.of());
+      trie = new Trie(database.stage(batch -> writer.writeNodes(batch, grown)));
+    }
+    Trie state = finish.apply(trie);
+    database.write(batch -> writer.write(batch, state, null));
+    findNewest();
   }
 
   /** Discards every version from this height on. Nobody may be reading those. */

@@ -4,6 +4,8 @@ import io.quorate.protocol.ByteWriter;
 
 /** The kinds of row, by their first byte. Each row's key goes on with a version. */
 enum Table {
+  /** What the node remembers of the block that made a version. */
+  NOTES('b'),
   /** Pages, leaves and attachments. */
   NODES('n'),
   /** The addresses that a version no longer uses. */

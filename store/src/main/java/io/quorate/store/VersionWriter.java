@@ -38,7 +38,18 @@ final class VersionWriter {
 
   void write(WriteBatch batch, Trie trie, @Nullable Trie previous) throws RocksDBException {
     ByteWriter root = new ByteWriter();
-    link(trie.root()).write(root);
+    writeNodes(batch, trie).write(root);
+    batch.put(Table.ROOTS.from(version), root.toArray());
+    if (previous != null && !written.isEmpty()) {
+      batch.put(Table.REPLACED.from(version), replaced(previous));
+    }
+  }
+
+  /** Writes a trie that no version names yet, and returns the link to it. */
+  Pages.Stored writeNodes(WriteBatch batch, Trie trie) throws RocksDBException {
+    kept.clear();
+    written.clear();
+    Pages.Stored root = link(trie.root());
     while (!todo.isEmpty()) {
       Unwritten next = todo.remove();
       ByteWriter out = new ByteWriter();
@@ -49,10 +60,7 @@ final class VersionWriter {
               : leaf((Leaf) next.node(), out, batch));
       batch.put(next.address().row(), out.toArray());
     }
-    batch.put(Table.ROOTS.from(version), root.toArray());
-    if (previous != null && !written.isEmpty()) {
-      batch.put(Table.REPLACED.from(version), replaced(previous));
-    }
+    return root;
   }
 
   /** Returns the new pages and leaves as reading them back would give them. */

@@ -51,6 +51,8 @@ class StoreTest {
       Map<Long, Trie> first = fill(store, 0, 20);
       store.discardFrom(12);
       assertThat(store.at(12)).isEmpty();
+      assertThat(store.note(12)).isEmpty();
+      assertThat(store.note(11)).hasValue(key(11));
       assertSame(store.newest().orElseThrow().state(), first.get(11L));
       fill(store, 12, 20)
           .forEach((height, trie) -> assertSame(store.at(height).orElseThrow().state(), trie));
@@ -64,14 +66,16 @@ class StoreTest {
           0,
           FIRST.with(
               IntStream.range(0, 20_000).mapToObj(i -> new Leaf(key(i), key(i))).toList(),
-              List.of()));
+              List.of()),
+          Bytes.EMPTY);
       store.commit(
           1,
           store
               .newest()
               .orElseThrow()
               .state()
-              .with(List.of(new Leaf(key(12_345), key(0))), List.of()));
+              .with(List.of(new Leaf(key(12_345), key(0))), List.of()),
+          Bytes.EMPTY);
     }
     try (Database database = new Database(folder)) {
       assertThat(database.get(new Address(1, 0).row())).isNotNull();
@@ -82,15 +86,16 @@ class StoreTest {
   @Test
   void aSkippedHeightIsRefused() {
     try (Store store = Store.open(folder)) {
-      store.commit(0, FIRST);
-      assertThatThrownBy(() -> store.commit(2, FIRST)).hasMessageContaining("does not follow");
+      store.commit(0, FIRST, Bytes.EMPTY);
+      assertThatThrownBy(() -> store.commit(2, FIRST, Bytes.EMPTY))
+          .hasMessageContaining("does not follow");
     }
   }
 
   @Test
   void aChangedRowIsNeverServed() {
     try (Store store = Store.open(folder)) {
-      store.commit(0, FIRST);
+      store.commit(0, FIRST, Bytes.EMPTY);
     }
     try (Database database = new Database(folder)) {
       byte[] row = database.get(new Address(0, 0).row()).toArray();
@@ -143,7 +148,9 @@ class StoreTest {
           random.ints(random.nextInt(15), 0, 200).distinct().mapToObj(StoreTest::key).toList();
       plain = plain.with(puts, deletes);
       store.commit(
-          height, store.newest().map(Store.Version::state).orElse(FIRST).with(puts, deletes));
+          height,
+          store.newest().map(Store.Version::state).orElse(FIRST).with(puts, deletes),
+          key((int) height));
       versions.put(height, plain);
     }
     return versions;

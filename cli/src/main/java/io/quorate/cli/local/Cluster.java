@@ -2,15 +2,16 @@ package io.quorate.cli.local;
 
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.machine.Drill;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
+import io.quorate.proxy.Safeguards;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Home;
-import io.quorate.proxy.files.Json;
 import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.Deadline;
+import io.quorate.proxy.rpc.NodeAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -21,12 +22,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** The local cluster: nodes on loopback, under the user's home. */
+/** The local cluster: nodes and a Judge on loopback, under the user's home. */
 public final class Cluster {
   public static final String PROFILE = "local";
 
   private static final Duration PORT_RELEASE = Duration.ofSeconds(2);
+
+  /** Some of the nodes, and perhaps the Judge. */
+  public record Parts(List<NodeHome> nodes, boolean judge) {}
 
   private final Home home;
   private final Consumer<String> progress;
@@ -61,25 +66,41 @@ public final class Cluster {
     return IntStream.rangeClosed(1, layout().nodes()).mapToObj(this::node).toList();
   }
 
-  /** Returns the named nodes ({@code node2}, or just {@code 2}), or all if none is named. */
-  public List<NodeHome> nodes(List<String> names) {
+  public LocalJudge judge() {
+    return new LocalJudge(folder().resolve(LocalJudge.NAME), layout().judgePort());
+  }
+
+  public Parts all() {
+    return new Parts(nodes(), true);
+  }
+
+  /**
+   * Returns the named parts ({@code node2}, just {@code 2}, or {@code judge}), or all if none is
+   * named.
+   */
+  public Parts parts(List<String> names) {
     List<NodeHome> all = nodes();
     return names.isEmpty()
-        ? all
-        : names.stream()
-            .map(
-                name ->
-                    all.stream()
-                        .filter(
-                            node -> node.name().equals(name) || node.name().equals("node" + name))
-                        .findAny()
-                        .orElseThrow(
-                            () ->
-                                new InputException(
-                                    "The nodes are node1 to node%d. There is no %s.",
-                                    all.size(), Printable.brief(name))))
-            .distinct()
-            .toList();
+        ? all()
+        : new Parts(
+            names.stream()
+                .filter(name -> !name.equals(LocalJudge.NAME))
+                .map(
+                    name ->
+                        all.stream()
+                            .filter(
+                                node ->
+                                    node.name().equals(name) || node.name().equals("node" + name))
+                            .findAny()
+                            .orElseThrow(
+                                () ->
+                                    new InputException(
+                                        "The cluster has node1 to node%d, and judge. There is no"
+                                            + " %s.",
+                                        all.size(), Printable.brief(name))))
+                .distinct()
+                .toList(),
+            names.contains(LocalJudge.NAME));
   }
 
   /** Runs an action while no other command changes the cluster. */
@@ -97,9 +118,8 @@ public final class Cluster {
     checkFree(layout);
     Map<NodeHome, Ports> nodes = new LinkedHashMap<>();
     IntStream.rangeClosed(1, layout.nodes()).forEach(n -> nodes.put(node(n), layout.ports(n)));
-    NewChain.create(home, PROFILE, nodes, layout.open());
-    JsonNode shared = Json.read(node(1).genesis(), "genesis file", json -> json);
-    Disk.write(genesis(), shared);
+    NewChain.create(home, PROFILE, nodes, layout.open(), NodeAddress.loopback(layout.judgePort()));
+    Disk.copy(node(1).genesis(), genesis());
     layout.write(layoutFile());
     progress.accept(
         "Made a local cluster ("
@@ -114,7 +134,7 @@ public final class Cluster {
   /** Erases the cluster for a new one, but only once the new one's ports are known to be free. */
   public void reset(Layout layout) {
     if (exists()) {
-      stop(nodes());
+      stop(all());
     }
     checkFree(layout);
     delete();
@@ -125,11 +145,52 @@ public final class Cluster {
    * Starts those that are not running, and returns when all are ready. If they cannot be, it stops
    * them again.
    */
-  public void start(List<NodeHome> chosen) {
+  public void start(Parts chosen) {
+    Parts down = down(chosen);
+    try {
+      launch(chosen);
+      List<NodeHome> sound = chosen.nodes().stream().filter(node -> !node.isInDispute()).toList();
+      if (sound.size() < chosen.nodes().size()) {
+        progress.accept(
+            "Some nodes are halted by a dispute. See 'quorate judge cases', and run 'quorate"
+                + " cluster repair'.");
+      }
+      if (!sound.isEmpty()) {
+        new Readiness(home, nodes(), sound, progress).await();
+      }
+    } catch (RuntimeException e) {
+      stop(down);
+      throw e;
+    }
+  }
+
+  /** Returns when the processes are gone and have let go of their ports. */
+  public void stop(Parts chosen) {
+    List<NodeHome> started = chosen.nodes().stream().filter(NodeHome::wasStarted).toList();
+    Daemon.stop(started.stream().map(NodeHome::engine).toList());
+    Daemon.stop(
+        Stream.concat(
+                started.stream().map(NodeHome::app),
+                Stream.of(judge().daemon()).filter(judge -> chosen.judge()))
+            .toList());
+    Deadline.in(PORT_RELEASE)
+        .await(() -> started.stream().allMatch(node -> node.ports().firstTaken().isEmpty()));
+  }
+
+  public void delete() {
+    if (exists()) {
+      stop(all());
+      Disk.delete(home.profile(PROFILE));
+    }
+    Disk.delete(folder());
+  }
+
+  /** Starts those that are not running, and does not wait for the chain. */
+  void launch(Parts chosen) {
     Path engine = Engine.binary(progress);
-    List<NodeHome> down = chosen.stream().filter(node -> !node.isRunning()).toList();
+    List<NodeHome> down = down(chosen).nodes();
     // An engine never reconnects to its application, so the two restart together.
-    stop(down);
+    stop(new Parts(down, false));
     for (NodeHome node : down) {
       node.ports()
           .firstTaken()
@@ -142,52 +203,66 @@ public final class Cluster {
               });
     }
     refreshProfile();
-    try {
-      launch(down, engine);
-      new Readiness(home, nodes(), chosen, progress).await();
-    } catch (RuntimeException e) {
-      stop(down);
-      throw e;
+    if (chosen.judge()) {
+      judge()
+          .launch(
+              Stream.concat(
+                      Stream.of(genesis()),
+                      Disk.names(retired(), ".json").stream()
+                          .map(id -> retired().resolve(id + ".json")))
+                  .toList());
     }
-  }
-
-  /** Returns when the processes are gone and have let go of their ports. */
-  public void stop(List<NodeHome> chosen) {
-    List<NodeHome> started = chosen.stream().filter(NodeHome::wasStarted).toList();
-    Daemon.stop(started.stream().map(NodeHome::engine).toList());
-    Daemon.stop(started.stream().map(NodeHome::app).toList());
-    Deadline.in(PORT_RELEASE)
-        .await(() -> started.stream().allMatch(node -> node.ports().firstTaken().isEmpty()));
-  }
-
-  public void delete() {
-    if (exists()) {
-      stop(nodes());
-      Disk.delete(home.profile(PROFILE));
-    }
-    Disk.delete(folder());
-  }
-
-  private void launch(List<NodeHome> down, Path engine) {
     if (!down.isEmpty()) {
-      progress.accept("Starting " + down.stream().map(NodeHome::name).collect(joining(", ")) + ".");
+      progress.accept(
+          "Starting "
+              + down.stream().map(NodeHome::name).collect(joining(", "))
+              + "."
+              + (layout().drills()
+                  ? " Drills are on: a write to the key 'wrong' makes each node whose digit it"
+                      + " contains faulty."
+                  : ""));
     }
     for (NodeHome node : down) {
-      List<String> command =
-          new ArrayList<>(
-              List.of(
-                  Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                  "-Xmx1g",
-                  "-XX:+UseSerialGC",
-                  "-XX:+ExitOnOutOfMemoryError"));
-      command.addAll(node.nodeArguments());
-      node.app().start(new ProcessBuilder(command));
+      List<String> arguments = new ArrayList<>(node.nodeArguments());
+      int number = nodes().indexOf(node) + 1;
+      if (layout().drills() && number <= Drill.HIGHEST_DIGIT) {
+        arguments.addAll(List.of("--drill-index", Integer.toString(number)));
+      }
+      node.app().start(Jvm.server("1g", arguments));
     }
     for (NodeHome node : down) {
       // An engine that finds no application sleeps for 3 s before it tries again.
-      Readiness.awaitPort(node, node.app(), node.ports().abci());
+      Readiness.awaitPort(node.name(), node.app(), node.ports().abci());
       node.engine().start(Engine.command(engine, node.engineArguments()));
     }
+    if (chosen.judge()) {
+      judge().awaitReady();
+    }
+  }
+
+  /**
+   * Moves the stopped cluster to the chain that takes over from its own. The old genesis and
+   * profile are kept.
+   */
+  void switchTo(Path successor) {
+    String old = GenesisFile.trust(genesis()).chainId();
+    Disk.copy(genesis(), retired().resolve(old + ".json"));
+    Safeguards kept = Profile.read(home.profile(PROFILE)).safeguards().falseFrom(Long.MAX_VALUE);
+    Disk.copy(home.profile(PROFILE), home.profile(PROFILE + "-" + old));
+    nodes().forEach(node -> Switchover.run(node, successor));
+    Disk.copy(successor, genesis());
+    refreshProfile();
+    Profile.update(home.profile(PROFILE), profile -> profile.with(kept));
+  }
+
+  private Parts down(Parts chosen) {
+    return new Parts(
+        chosen.nodes().stream().filter(node -> !node.isRunning()).toList(),
+        chosen.judge() && judge().daemon().process().isEmpty());
+  }
+
+  private Path retired() {
+    return folder().resolve("retired");
   }
 
   /** These validators are the user's own processes, so starting them vouches for them. */
@@ -202,19 +277,15 @@ public final class Cluster {
   }
 
   private static void checkFree(Layout layout) {
-    IntStream.rangeClosed(1, layout.nodes())
-        .forEach(
-            n ->
-                layout
-                    .ports(n)
-                    .firstTaken()
-                    .ifPresent(
-                        port -> {
-                          throw new InputException(
-                              "Port %d, which node%d needs, is taken. Stop the program that has it,"
-                                  + " or choose other ports, as with --base-port %d.",
-                              port, n, layout.basePort() == 27_000 ? 28_000 : 27_000);
-                        }));
+    layout
+        .firstTaken()
+        .ifPresent(
+            port -> {
+              throw new InputException(
+                  "%s, is taken. Stop the program that has it, or choose other ports, as with"
+                      + " --base-port %d.",
+                  port, layout.basePort() == 27_000 ? 28_000 : 27_000);
+            });
   }
 
   private NodeHome node(int number) {

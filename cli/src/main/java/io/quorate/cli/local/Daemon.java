@@ -14,9 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/**
- * A process that outlives the command that started it, with its id and its log in a node's folder.
- */
+/** A process that outlives the command that started it, with its id and its log in its folder. */
 public record Daemon(Path folder, String role) {
   private static final Duration GRACE = Duration.ofSeconds(10);
   private static final Duration SECOND_LOOK = Duration.ofMillis(100);
@@ -49,6 +47,7 @@ public record Daemon(Path folder, String role) {
             List.of("bash", "-c", DETACH, "quorate", log().toString(), pidFile().toString()));
     detached.addAll(command.command());
     try {
+      Files.createDirectories(folder);
       command
           .command(detached)
           .directory(folder.toFile())

@@ -4,10 +4,16 @@ import io.quorate.protocol.InputException;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.Json;
 import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** What a local cluster is made of. Node n's ports are the base, plus 100 n, plus 56 to 58. */
-public record Layout(int nodes, int basePort, boolean open) {
-  public static final Layout DEFAULT = new Layout(4, 26_000, false);
+/**
+ * What a local cluster is made of. Node n's ports are the base, plus 100 n, plus 56 to 58, and the
+ * Judge's is the base plus 80.
+ */
+public record Layout(int nodes, int basePort, boolean open, boolean drills) {
+  public static final Layout DEFAULT = new Layout(4, 26_000, false, false);
 
   private static final int VERSION = 1;
   private static final int MOST_NODES = 32;
@@ -28,6 +34,25 @@ public record Layout(int nodes, int basePort, boolean open) {
     return new Ports(basePort + 100 * node);
   }
 
+  int judgePort() {
+    return basePort + 80;
+  }
+
+  /** Returns the first of its ports that some program has, and who needs it. */
+  public Optional<String> firstTaken() {
+    return Stream.concat(
+            IntStream.rangeClosed(1, nodes)
+                .boxed()
+                .flatMap(
+                    n ->
+                        ports(n).firstTaken().stream()
+                            .mapToObj(port -> "Port " + port + ", which node" + n + " needs")),
+            Stream.of(judgePort())
+                .filter(port -> !Ports.isFree(port))
+                .map(port -> "Port " + port + ", which the Judge needs"))
+        .findFirst();
+  }
+
   static Layout read(Path file) {
     return Json.read(
         file,
@@ -37,7 +62,8 @@ public record Layout(int nodes, int basePort, boolean open) {
           return new Layout(
               (int) Json.number(json, "nodes"),
               (int) Json.number(json, "basePort"),
-              Json.flag(json, "open"));
+              Json.flag(json, "open"),
+              Json.flag(json, "drills"));
         });
   }
 
@@ -48,11 +74,17 @@ public record Layout(int nodes, int basePort, boolean open) {
             .put("version", VERSION)
             .put("nodes", nodes)
             .put("basePort", basePort)
-            .put("open", open));
+            .put("open", open)
+            .put("drills", drills));
   }
 
   @Override
   public String toString() {
-    return nodes + " node(s), " + (open ? "open" : "closed") + ", base port " + basePort;
+    return nodes
+        + " node(s), "
+        + (open ? "open" : "closed")
+        + (drills ? ", drills on" : "")
+        + ", base port "
+        + basePort;
   }
 }

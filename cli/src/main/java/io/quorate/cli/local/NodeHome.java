@@ -2,17 +2,21 @@ package io.quorate.cli.local;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.monitor.Incident;
+import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.SigningKey;
 import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Json;
 import io.quorate.proxy.rpc.EngineJson;
 import io.quorate.proxy.rpc.NodeAddress;
-import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** One node's folder. It is the engine's home too, with our store inside the engine's data. */
 public record NodeHome(Path folder) {
@@ -34,22 +38,88 @@ public record NodeHome(Path folder) {
     return folder.resolve("data/quorate.db");
   }
 
-  public boolean exists() {
-    return Files.exists(settings());
+  /** Returns where the first state is, if the genesis takes one over. */
+  public Path snapshot() {
+    return Recovery.snapshotBeside(genesis());
   }
 
-  public Ports ports() {
+  public Path monitor() {
+    return folder.resolve("data/monitor");
+  }
+
+  /** Returns where the node keeps a chain that another has taken over from. */
+  Path retired(String chainId) {
+    return folder.resolve("retired").resolve(chainId.replaceAll("[^A-Za-z0-9_-]", "_"));
+  }
+
+  public boolean exists() {
+    return Files.exists(settingsFile());
+  }
+
+  public NodeSettings settings() {
     if (!exists()) {
       throw new InputException(
           "There is no node in %s. Make one with 'quorate node init'.", folder);
     }
+    return NodeSettings.read(settingsFile());
+  }
+
+  public Ports ports() {
+    return settings().ports();
+  }
+
+  /** Returns the key that signs the node's votes, claims and alarms. */
+  public SigningKey validatorKey() {
     return Json.read(
-        settings(),
-        "node's settings",
+        folder.resolve("config/priv_validator_key.json"),
+        "validator's key",
         json -> {
-          Json.checkVersion(json, VERSION);
-          return new Ports((int) Json.number(json, "basePort"));
+          Bytes pair = Json.base64(json.path("priv_key"), "value");
+          return new SigningKey(pair.slice(0, Math.min(pair.size(), PublicKey.SIZE)));
         });
+  }
+
+  Optional<Incident> incident() {
+    try {
+      return Incident.read(monitor());
+    } catch (InputException clearedMeanwhile) {
+      return Incident.read(monitor());
+    }
+  }
+
+  boolean isInDispute() {
+    return incident().filter(Incident::isDispute).isPresent();
+  }
+
+  /** Returns the last height that a repair covers, or 0. */
+  public long repairedThrough() {
+    return !Files.exists(repairFile())
+        ? 0
+        : Json.read(
+            repairFile(),
+            "note of a repair",
+            json -> {
+              Json.checkVersion(json, VERSION);
+              return Json.number(json, "through");
+            });
+  }
+
+  void markRepaired(long through) {
+    Disk.write(
+        repairFile(),
+        Json.object().put("version", VERSION).put("through", Math.max(through, repairedThrough())));
+  }
+
+  public void checkStopped() {
+    ports()
+        .firstTaken()
+        .ifPresent(
+            port -> {
+              throw new InputException(
+                  "The node seems to be running: port %d is taken. Stop both of its processes"
+                      + " first.",
+                  port);
+            });
   }
 
   public NodeAddress rpc() {
@@ -57,7 +127,9 @@ public record NodeHome(Path folder) {
   }
 
   /** Writes all but the genesis. */
-  void create(Ports ports, SigningKey validator, SigningKey peer, List<String> otherPeers) {
+  void create(
+      NodeSettings settings, SigningKey validator, SigningKey peer, List<String> otherPeers) {
+    Ports ports = settings.ports();
     String config = Templates.read("config.toml");
     for (var setting :
         Map.of(
@@ -79,7 +151,7 @@ public record NodeHome(Path folder) {
         folder.resolve("config/priv_validator_key.json"),
         withPrivateKey(EngineJson.identity(validator.publicKey()), validator));
     Disk.write(folder.resolve("config/node_key.json"), withPrivateKey(Json.object(), peer));
-    Disk.write(settings(), Json.object().put("version", VERSION).put("basePort", ports.base()));
+    settings.write(settingsFile());
   }
 
   /** Clears the engine's blocks and our store, and begins the given chain. */
@@ -91,16 +163,17 @@ public record NodeHome(Path folder) {
     Disk.write(genesis(), genesis);
   }
 
-  /** Returns the arguments of {@code java} that run this node. */
-  public List<String> nodeArguments() {
-    try {
-      String jar =
-          Path.of(NodeHome.class.getProtectionDomain().getCodeSource().getLocation().toURI())
-              .toString();
-      return List.of("-jar", jar, "node", "--dir", folder.toString());
-    } catch (URISyntaxException e) {
-      throw new IllegalStateException(e);
+  /** As {@link #begin}, from a genesis file and the snapshot beside it. */
+  void join(Path genesis) {
+    if (GenesisFile.succession(genesis).isPresent()) {
+      Disk.copy(Recovery.snapshotBeside(genesis), snapshot());
     }
+    begin(GenesisFile.json(genesis));
+  }
+
+  /** Returns Quorate's arguments that run this node. */
+  public List<String> nodeArguments() {
+    return List.of("node", "--dir", folder.toString());
   }
 
   public List<String> engineArguments() {
@@ -124,7 +197,11 @@ public record NodeHome(Path folder) {
     return Files.exists(app().pidFile()) || Files.exists(engine().pidFile());
   }
 
-  private Path settings() {
+  private Path repairFile() {
+    return folder.resolve("data/repaired.json");
+  }
+
+  private Path settingsFile() {
     return folder.resolve("config/quorate.json");
   }
 

@@ -1,6 +1,5 @@
 package io.quorate.cli.local;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.client.QuorateException;
 import io.quorate.client.UnreachableException;
 import io.quorate.protocol.tx.Command;
@@ -13,6 +12,8 @@ import io.quorate.proxy.files.Json;
 import io.quorate.proxy.rpc.Deadline;
 import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.rpc.NodeFailure;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -36,20 +37,30 @@ final class Readiness {
   Readiness(Home home, List<NodeHome> all, List<NodeHome> chosen, Consumer<String> progress) {
     this.home = home;
     this.chosen = chosen;
-    this.running = all.stream().filter(node -> chosen.contains(node) || node.isRunning()).toList();
+    this.running =
+        all.stream()
+            .filter(node -> chosen.contains(node) || (node.isRunning() && !node.isInDispute()))
+            .toList();
     this.quorum = 3 * running.size() > 2 * all.size();
     this.progress = progress;
   }
 
-  static void awaitPort(NodeHome node, Daemon daemon, int port) {
-    if (!Deadline.in(PATIENCE).await(() -> isAlive(node, daemon) && Ports.accepts(port))) {
+  static void awaitPort(String owner, Daemon daemon, int port) {
+    if (!Deadline.in(PATIENCE).await(() -> isAlive(owner, daemon) && Ports.accepts(port))) {
       throw new UnreachableException(
-          node.name() + " did not listen on port " + port + " in time. See " + daemon.log());
+          "The "
+              + daemon.role()
+              + " of "
+              + owner
+              + " did not listen on port "
+              + port
+              + " in time. See "
+              + daemon.log());
     }
   }
 
   void await() {
-    chosen.forEach(node -> awaitPort(node, node.engine(), node.ports().rpc()));
+    chosen.forEach(node -> awaitPort(node.name(), node.engine(), node.ports().rpc()));
     if (!quorum) {
       progress.accept(
           "Only "
@@ -76,8 +87,7 @@ final class Readiness {
   }
 
   private void checkJoined(EngineRpc node) {
-    JsonNode sync = node.call("status", Json.object()).path("sync_info");
-    if (Json.flag(sync, "catching_up") || Json.number(sync, "latest_block_height") == 0) {
+    if (!node.isFollowing()) {
       throw new NodeFailure("It is still catching up.", true);
     }
     if (Json.number(node.call("net_info", Json.object()), "n_peers") < running.size() - 1) {
@@ -89,8 +99,8 @@ final class Readiness {
     for (NodeHome node : chosen) {
       if (!deadline.await(
           () ->
-              isAlive(node, node.app())
-                  && isAlive(node, node.engine())
+              isAlive(node.name(), node.app())
+                  && isAlive(node.name(), node.engine())
                   && passes(proxy, node, check))) {
         throw new UnreachableException(
             node.name() + " was not ready in time. " + waitingFor + " See 'quorate cluster logs'.");
@@ -108,20 +118,21 @@ final class Readiness {
     }
   }
 
-  private static boolean isAlive(NodeHome node, Daemon daemon) {
+  private static boolean isAlive(String owner, Daemon daemon) {
     if (daemon.hasEnded()) {
+      Path app = new NodeHome(daemon.folder()).app().log();
       throw new UnreachableException(
           "The "
               + daemon.role()
               + " of "
-              + node.name()
+              + owner
               + " ended while starting. "
               + daemon.log()
               + " ends:\n"
               + Logs.tail(daemon.log(), 8)
-              + (daemon.equals(node.app())
+              + (app.equals(daemon.log()) || !Files.exists(app)
                   ? ""
-                  : "\n" + node.app().log() + " ends:\n" + Logs.tail(node.app().log(), 3)));
+                  : "\n" + app + " ends:\n" + Logs.tail(app, 3)));
     }
     return true;
   }

@@ -12,7 +12,8 @@ import java.util.stream.Stream;
 
 /** The engine's recipes for what its headers commit to and its validators sign. */
 public final class EngineHashes {
-  private static final int PRECOMMIT = 2;
+  public static final int PREVOTE = 1;
+  public static final int PRECOMMIT = 2;
 
   private EngineHashes() {}
 
@@ -52,7 +53,7 @@ public final class EngineHashes {
    */
   public static Bytes precommit(
       String chainId, EngineWire.Commit commit, EngineWire.Timestamp time) {
-    var vote =
+    return vote(
         EngineWire.CanonicalVote.newBuilder()
             .setType(PRECOMMIT)
             .setHeight(commit.getHeight())
@@ -60,7 +61,11 @@ public final class EngineHashes {
             .setBlockId(commit.getBlockId())
             .setTime(time)
             .setChainId(chainId)
-            .build();
+            .build());
+  }
+
+  /** Returns the bytes that a validator signs for any vote. */
+  public static Bytes vote(EngineWire.CanonicalVote vote) {
     return new ByteWriter().sized(Bytes.of(vote)).toBytes();
   }
 

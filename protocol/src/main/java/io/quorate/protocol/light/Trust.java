@@ -88,6 +88,13 @@ public record Trust(String chainId, NavigableMap<Long, Hash> sets) {
     }
   }
 
+  public VerifiedHeader verify(EngineWire.LightBlock block) {
+    return verify(
+        block.getSignedHeader(),
+        new ValidatorSet(
+            block.getValidatorsList().stream().map(ValidatorSet.Member::decode).toList()));
+  }
+
   /** Verifies a header, given the members of the set that it names. */
   public VerifiedHeader verify(EngineWire.SignedHeader signed, ValidatorSet validators) {
     EngineWire.Header header = signed.getHeader();
@@ -109,7 +116,7 @@ public record Trust(String chainId, NavigableMap<Long, Hash> sets) {
     }
     List<ValidatorSet.Member> signers = signers(commit, validators);
     long power = signers.stream().mapToLong(ValidatorSet.Member::power).sum();
-    if (3 * power <= 2 * validators.power()) {
+    if (!validators.isQuorum(power)) {
       throw new VerificationException(
           Rule.QUORUM,
           "Header %d is signed by %d of %d voting power, which is not more than 2/3.",

@@ -7,8 +7,10 @@ import io.quorate.protocol.Limits;
 import io.quorate.protocol.Merkle;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.wire.EngineWire;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 
 /** The validators of a height, in the engine's order: by power, highest first, then by address. */
 public final class ValidatorSet {
@@ -64,6 +66,28 @@ public final class ValidatorSet {
 
   public long power() {
     return power;
+  }
+
+  /** Returns the power of those of the keys that are members. */
+  public long powerOf(Collection<PublicKey> keys) {
+    Set<PublicKey> wanted = Set.copyOf(keys);
+    return members.stream()
+        .filter(member -> wanted.contains(member.key()))
+        .mapToLong(Member::power)
+        .sum();
+  }
+
+  public boolean isQuorum(long part) {
+    return 3 * part > 2 * power;
+  }
+
+  /** Whether the other members make no quorum without these. */
+  public boolean isBlockedBy(Collection<PublicKey> keys) {
+    return !isQuorum(power - powerOf(keys));
+  }
+
+  public List<PublicKey> keys() {
+    return members.stream().map(Member::key).toList();
   }
 
   public Hash hash() {

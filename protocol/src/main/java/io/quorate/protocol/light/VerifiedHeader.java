@@ -2,6 +2,7 @@ package io.quorate.protocol.light;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
+import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.wire.EngineWire;
@@ -34,6 +35,22 @@ public final class VerifiedHeader {
 
   public EngineWire.SignedHeader signed() {
     return signed;
+  }
+
+  public EngineWire.LightBlock encode() {
+    return EngineWire.LightBlock.newBuilder()
+        .setSignedHeader(signed)
+        .addAllValidators(validators.members().stream().map(ValidatorSet.Member::encode).toList())
+        .build();
+  }
+
+  /** Whether this header builds on the block with that hash. */
+  public boolean follows(Hash block) {
+    return block.matches(header().getLastBlockId().getHash());
+  }
+
+  public List<PublicKey> signerKeys() {
+    return signers.stream().map(ValidatorSet.Member::key).toList();
   }
 
   public EngineWire.Header header() {

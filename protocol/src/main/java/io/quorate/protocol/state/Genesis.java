@@ -3,7 +3,6 @@ package io.quorate.protocol.state;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
-import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.tx.Statement;
@@ -18,7 +17,7 @@ import java.util.List;
  */
 public record Genesis(
     String chainId,
-    ValidatorSet validators,
+    Roster validators,
     boolean open,
     List<PublicKey> admins,
     int threshold,
@@ -53,12 +52,7 @@ public record Genesis(
                     .setOpen(open)
                     .setThreshold(threshold)
                     .build())));
-    for (ValidatorSet.Member member : validators.members()) {
-      leaves.add(
-          new Leaf(
-              SystemKeys.validator(member.key()),
-              Bytes.of(StateWire.Power.newBuilder().setPower(member.power()).build())));
-    }
+    leaves.addAll(validators.leaves());
     admins.forEach(admin -> leaves.add(new Leaf(SystemKeys.admin(admin), SystemKeys.PRESENT)));
     grants.forEach(
         grant ->

@@ -67,6 +67,11 @@ public final class KeyPath {
     return new KeyPath(text, Bytes.of(key));
   }
 
+  /** Whether a key in the trie is a path's, and not the system's. */
+  public static boolean isKey(Bytes key) {
+    return !key.isEmpty() && key.at(0) <= DIRECTORY;
+  }
+
   /** Returns the path whose key in the trie this is. */
   public static KeyPath fromKey(Bytes key) {
     if (key.equals(ROOT.key)) {

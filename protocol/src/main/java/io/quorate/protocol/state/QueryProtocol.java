@@ -1,8 +1,13 @@
 package io.quorate.protocol.state;
 
-/** The path and the reply codes of {@code /abci_query}. The messages are in query.proto. */
+/** The paths and the reply codes of {@code /abci_query}. The messages are in query.proto. */
 public final class QueryProtocol {
   public static final String PATH = "quorate.query.v1";
+
+  /**
+   * Gives the node's signed claim on the query's height, or on its newest if it is not that far.
+   */
+  public static final String CLAIM_PATH = "quorate.claim.v1";
 
   public static final int MALFORMED = 1;
 

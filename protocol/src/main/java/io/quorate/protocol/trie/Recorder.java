@@ -59,6 +59,11 @@ public final class Recorder implements Observer {
     size += attachment.size();
   }
 
+  /** Returns roughly how many bytes were read so far. */
+  long size() {
+    return size;
+  }
+
   /** Returns the part of the trie that was read so far. */
   public QueryWire.Proof proofOf(Trie trie) {
     ByteWriter out = new ByteWriter();

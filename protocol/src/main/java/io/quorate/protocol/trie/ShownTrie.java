@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.quorate.protocol.ByteReader;
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Limits;
 import io.quorate.protocol.wire.QueryWire;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -36,12 +37,16 @@ public final class ShownTrie {
     }
     ByteReader in = new ByteReader(Bytes.of(proof.getNodes()), "proof");
     Deque<Open> forks = new ArrayDeque<>();
+    int count = 0;
     while (true) {
       int tag = in.varint(Recorder.INNER + Inner.MAX_CRIT);
       int above = forks.isEmpty() ? -1 : forks.element().crit;
       if (tag >= Recorder.INNER) {
         if (tag - Recorder.INNER <= above) {
           throw in.malformed("a fork's bit is not past its parent's");
+        }
+        if (++count > Limits.PROOF_FORKS) {
+          throw in.malformed("it has more than " + Limits.PROOF_FORKS + " forks");
         }
         forks.push(new Open(tag - Recorder.INNER));
         continue;

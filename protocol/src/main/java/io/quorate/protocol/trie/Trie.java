@@ -1,5 +1,6 @@
 package io.quorate.protocol.trie;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Rule;
@@ -53,6 +54,7 @@ public final class Trie {
   }
 
   /** Loads a leaf's attachment, which the caller must check against the record. */
+  @CanIgnoreReturnValue
   public Bytes attachment(Leaf leaf) {
     Attachment attachment = leaf.attachment();
     if (attachment == null) {

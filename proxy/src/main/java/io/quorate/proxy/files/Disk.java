@@ -1,11 +1,15 @@
 package io.quorate.proxy.files;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.protocol.InputException;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -22,6 +26,11 @@ import java.util.stream.Stream;
 
 /** Reads and writes whole files, with errors that a user can act on. */
 public final class Disk {
+  /** What goes into a file. */
+  public interface Content {
+    void writeTo(OutputStream out) throws IOException;
+  }
+
   private Disk() {}
 
   /** Reads a file, and refuses it without reading on if it is over the limit. */
@@ -38,12 +47,17 @@ public final class Disk {
   }
 
   /** Replaces a file in one step. Only its owner can read it, as it may hold a key. */
-  public static void write(Path file, String content) {
+  public static void write(Path file, Content content) {
     try {
       Path folder = Files.createDirectories(requireNonNull(file.toAbsolutePath().getParent()));
       Path draft = Files.createTempFile(folder, ".", ".tmp");
       try {
-        Files.writeString(draft, content, StandardOpenOption.WRITE, StandardOpenOption.DSYNC);
+        try (FileChannel channel = FileChannel.open(draft, StandardOpenOption.WRITE)) {
+          OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel));
+          content.writeTo(out);
+          out.flush();
+          channel.force(true);
+        }
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
       } finally {
         Files.deleteIfExists(draft);
@@ -54,7 +68,27 @@ public final class Disk {
   }
 
   public static void write(Path file, JsonNode content) {
-    write(file, content.toPrettyString() + "\n");
+    write(file, out -> Json.write(content, out));
+  }
+
+  public static void write(Path file, String content) {
+    write(file, out -> out.write(content.getBytes(UTF_8)));
+  }
+
+  public static void copy(Path from, Path to) {
+    if (!Files.isReadable(from)) {
+      throw failed("read", from, new NoSuchFileException(from.toString()));
+    }
+    write(to, out -> Files.copy(from, out));
+  }
+
+  /** Renames a file or a folder in one step. */
+  public static void move(Path from, Path to) {
+    try {
+      Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      throw failed("move", from, e);
+    }
   }
 
   /** Runs an action while no other thread or process holds the lock file. */

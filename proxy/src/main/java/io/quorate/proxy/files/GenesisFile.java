@@ -1,9 +1,11 @@
 package io.quorate.proxy.files;
 
+import static java.util.stream.Collectors.toMap;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.PublicKey;
@@ -11,79 +13,103 @@ import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.state.Genesis;
 import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.state.Roster;
+import io.quorate.protocol.state.Succession;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.proxy.rpc.EngineJson;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
-/** The engine's genesis file, whose {@code app_state} is ours. */
+/**
+ * The engine's genesis file, whose {@code app_state} is ours. A misspelt field there is refused, as
+ * the chain would keep the mistake for good.
+ */
 public final class GenesisFile {
   private static final int VERSION = 1;
+  private static final String RECOVERY = "recovery";
 
   private GenesisFile() {}
 
   /** Returns the trust that starts from a genesis file. */
   public static Trust trust(Path file) {
-    return Json.read(
+    return read(
         file,
-        "genesis file",
         json ->
             Trust.startingAt(
                 Json.text(json, "chain_id"),
                 Math.max(1, Json.number(json, "initial_height", 1)),
-                new ValidatorSet(
-                        Json.list(
-                            json,
-                            "validators",
-                            validator -> EngineJson.validator(validator, "power")))
-                    .hash()));
+                validators(json).hash()));
   }
 
-  /**
-   * Reads {@code app_state}. A misspelt field is refused, as the chain would keep the mistake for
-   * good.
-   */
-  public static Genesis parse(String chainId, ValidatorSet validators, Bytes appState) {
-    try {
-      JsonNode json = Json.parse(appState.toArray());
-      Json.checkVersion(json, VERSION);
-      json.fieldNames()
-          .forEachRemaining(
-              field -> {
-                if (!Set.of("version", "open", "admins", "threshold", "grants").contains(field)) {
-                  throw new InputException("It has the unknown field %s.", Printable.brief(field));
-                }
-              });
-      return new Genesis(
-          chainId,
-          validators,
-          Json.flag(json, "open"),
-          Json.list(json, "admins", admin -> PublicKey.parse(admin.asText())),
-          (int) Math.max(0, Math.min(Integer.MAX_VALUE, Json.number(json, "threshold", 1))),
-          Json.list(
-              json,
-              "grants",
-              grant ->
-                  new Statement.Grant(
-                      PublicKey.parse(Json.text(grant, "key")),
-                      KeyPath.parse(Json.text(grant, "prefix")))));
-    } catch (InputException e) {
-      throw new InputException("Cannot use the app_state of genesis.json. %s", e.getMessage());
+  public static Roster roster(Path file) {
+    return read(file, json -> roster(validators(json), json.path("app_state")));
+  }
+
+  /** Returns what the chain takes over from another, if it does. */
+  public static Optional<Succession> succession(Path file) {
+    return read(file, json -> succession(json.path("app_state")));
+  }
+
+  public static ObjectNode json(Path file) {
+    return read(
+        file,
+        json ->
+            Json.object().put("chain_id", Json.text(json, "chain_id")).setAll((ObjectNode) json));
+  }
+
+  public static Roster roster(ValidatorSet validators, JsonNode appState) {
+    return new Roster(
+        validators,
+        appState
+            .path("names")
+            .propertyStream()
+            .collect(
+                toMap(
+                    name -> PublicKey.parse(name.getKey()),
+                    name -> Json.text(appState.path("names"), name.getKey()),
+                    (first, same) -> first)));
+  }
+
+  public static Optional<Succession> succession(JsonNode appState) {
+    if (!appState.has(RECOVERY)) {
+      return Optional.empty();
     }
+    checkFields(appState, Set.of("version", "names", RECOVERY));
+    JsonNode json = appState.path(RECOVERY);
+    return Optional.of(
+        new Succession(
+            Json.text(json, "chain"),
+            Json.number(json, "height"),
+            Hash.parse(Json.text(json, "root")),
+            Hash.parse(Json.text(json, "verdict"))));
+  }
+
+  /** Reads the {@code app_state} of a chain that starts from nothing. */
+  public static Genesis parse(String chainId, ValidatorSet validators, JsonNode appState) {
+    checkFields(appState, Set.of("version", "names", "open", "admins", "threshold", "grants"));
+    return new Genesis(
+        chainId,
+        roster(validators, appState),
+        Json.flag(appState, "open"),
+        Json.list(appState, "admins", admin -> PublicKey.parse(admin.asText())),
+        (int) Math.max(0, Math.min(Integer.MAX_VALUE, Json.number(appState, "threshold", 1))),
+        Json.list(
+            appState,
+            "grants",
+            grant ->
+                new Statement.Grant(
+                    PublicKey.parse(Json.text(grant, "key")),
+                    KeyPath.parse(Json.text(grant, "prefix")))));
   }
 
   /** Fills a template in. */
   public static ObjectNode write(ObjectNode template, Genesis genesis, Instant time) {
-    ObjectNode json =
-        template.deepCopy().put("genesis_time", time.toString()).put("chain_id", genesis.chainId());
-    ArrayNode validators = json.putArray("validators");
-    for (ValidatorSet.Member member : genesis.validators().members()) {
-      validators.add(EngineJson.identity(member.key()).put("power", Long.toString(member.power())));
-    }
+    ObjectNode json = fill(template, genesis.chainId(), genesis.validators(), time);
     ObjectNode state =
-        json.putObject("app_state")
-            .put("version", VERSION)
+        json.withObjectProperty("app_state")
             .put("open", genesis.open())
             .put("threshold", genesis.threshold());
     ArrayNode admins = state.putArray("admins");
@@ -98,5 +124,55 @@ public final class GenesisFile {
                     .put("key", grant.holder().toString())
                     .put("prefix", grant.prefix().toString()));
     return json;
+  }
+
+  /** Returns the genesis of a chain that takes over, with the old one's consensus parameters. */
+  public static ObjectNode write(
+      ObjectNode old, Succession succession, String chainId, Roster validators, Instant time) {
+    ObjectNode json =
+        fill(old, chainId, validators, time)
+            .put("initial_height", Long.toString(succession.height() + 1));
+    json.withObjectProperty("app_state")
+        .putObject(RECOVERY)
+        .put("chain", succession.oldChainId())
+        .put("height", succession.height())
+        .put("root", succession.root().toString())
+        .put("verdict", succession.verdict().toString());
+    return json;
+  }
+
+  private static ObjectNode fill(ObjectNode template, String chainId, Roster roster, Instant time) {
+    ObjectNode json =
+        template.deepCopy().put("genesis_time", time.toString()).put("chain_id", chainId);
+    ArrayNode validators = json.putArray("validators");
+    ObjectNode names = json.putObject("app_state").put("version", VERSION).putObject("names");
+    for (ValidatorSet.Member member : roster.set().members()) {
+      validators.add(EngineJson.identity(member.key()).put("power", Long.toString(member.power())));
+      Optional.ofNullable(roster.names().get(member.key()))
+          .ifPresent(name -> names.put(member.key().toString(), name));
+    }
+    return json;
+  }
+
+  private static ValidatorSet validators(JsonNode json) {
+    return new ValidatorSet(
+        Json.list(json, "validators", validator -> EngineJson.validator(validator, "power")));
+  }
+
+  private static void checkFields(JsonNode appState, Set<String> known) {
+    Json.checkVersion(appState, VERSION);
+    appState
+        .fieldNames()
+        .forEachRemaining(
+            field -> {
+              if (!known.contains(field)) {
+                throw new InputException(
+                    "Its app_state cannot have the field %s.", Printable.brief(field));
+              }
+            });
+  }
+
+  private static <T> T read(Path file, Function<JsonNode, T> reader) {
+    return Json.read(file, "genesis file", reader);
   }
 }

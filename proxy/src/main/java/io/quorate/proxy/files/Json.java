@@ -13,6 +13,7 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -31,7 +32,7 @@ public final class Json {
                   .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
                   .streamReadConstraints(
                       StreamReadConstraints.builder()
-                          .maxStringLength(Limits.REPLY_BYTES)
+                          .maxStringLength(Limits.VERDICT_BYTES)
                           .maxTokenCount(2_000_000)
                           .build())
                   .build())
@@ -58,11 +59,24 @@ public final class Json {
 
   /** Reads a file of the given kind, and names the file in any complaint. */
   public static <T> T read(Path file, String kind, Function<JsonNode, T> reader) {
+    return read(file, kind, Limits.REPLY_BYTES, reader);
+  }
+
+  public static <T> T read(Path file, String kind, int limit, Function<JsonNode, T> reader) {
     try {
-      return reader.apply(parse(Disk.read(file, Limits.REPLY_BYTES)));
+      return reader.apply(parse(Disk.read(file, limit)));
     } catch (InputException e) {
       throw new InputException("Cannot use the %s %s. %s", kind, file, e.getMessage());
     }
+  }
+
+  /** Writes indented JSON and a newline, without a copy in memory. Bytes become base64. */
+  public static void write(JsonNode json, OutputStream out) throws IOException {
+    MAPPER
+        .writerWithDefaultPrettyPrinter()
+        .without(com.fasterxml.jackson.core.JsonGenerator.Feature.AUTO_CLOSE_TARGET)
+        .writeValue(out, json);
+    out.write('\n');
   }
 
   /** Refuses a format that this release does not know. */

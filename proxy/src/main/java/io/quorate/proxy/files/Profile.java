@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.proxy.Safeguards;
 import io.quorate.proxy.rpc.NodeAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,12 +32,18 @@ public record Profile(
     Duration trustingPeriod,
     Trust trust,
     long seenHeight,
-    Instant trustedAt) {
+    Instant trustedAt,
+    Safeguards safeguards) {
   public static final Duration TRUSTING_PERIOD = Duration.ofDays(14);
   private static final int VERSION = 1;
 
   public Profile {
     nodes = List.copyOf(nodes);
+  }
+
+  /** Returns a profile that has verified nothing yet. */
+  public static Profile fresh(List<NodeAddress> nodes, @Nullable String key, Trust trust) {
+    return new Profile(nodes, key, TRUSTING_PERIOD, trust, 0, Instant.now(), Safeguards.NONE);
   }
 
   public static Profile read(Path file) {
@@ -55,7 +62,11 @@ public record Profile(
               Duration.ofSeconds(Json.number(json, "trustingPeriodSeconds")),
               new Trust(Json.text(json, "chainId"), sets),
               Json.number(json, "seenHeight"),
-              Json.time(json, "trustedAt"));
+              Json.time(json, "trustedAt"),
+              new Safeguards(
+                  json.hasNonNull("judge") ? NodeAddress.parse(Json.text(json, "judge")) : null,
+                  Json.list(json, "witnesses", node -> NodeAddress.parse(node.asText())),
+                  Json.number(json, "firstFalseHeader", Long.MAX_VALUE)));
         });
   }
 
@@ -85,19 +96,29 @@ public record Profile(
         trustingPeriod,
         trust.after(header),
         Math.max(seenHeight, header.height()),
-        later(trustedAt, header.time().isAfter(now) ? now : header.time()));
+        later(trustedAt, header.time().isAfter(now) ? now : header.time()),
+        safeguards);
   }
 
   public Profile renewed(Instant now) {
-    return new Profile(nodes, key, trustingPeriod, trust, seenHeight, now);
+    return new Profile(nodes, key, trustingPeriod, trust, seenHeight, now, safeguards);
+  }
+
+  public Profile with(Safeguards other) {
+    return new Profile(nodes, key, trustingPeriod, trust, seenHeight, trustedAt, other);
   }
 
   /**
-   * Adds what a client has verified, unless the profile has since been given another trust root.
+   * Adds what a client has verified, unless the profile has since been given another trust root. A
+   * verdict holds under any root of its chain.
    */
   public Profile merged(Profile client) {
+    Safeguards stricter =
+        trust.chainId().equals(client.trust.chainId())
+            ? safeguards.orElse(Safeguards.NONE.falseFrom(client.safeguards.firstFalseHeader()))
+            : safeguards;
     if (!hasRoot(client.trust)) {
-      return this;
+      return with(stricter);
     }
     NavigableMap<Long, Hash> sets = new TreeMap<>(client.trust.sets());
     sets.putAll(trust.sets());
@@ -107,7 +128,8 @@ public record Profile(
         trustingPeriod,
         new Trust(trust.chainId(), sets),
         Math.max(seenHeight, client.seenHeight),
-        later(trustedAt, client.trustedAt));
+        later(trustedAt, client.trustedAt),
+        stricter);
   }
 
   private boolean hasRoot(Trust other) {
@@ -126,6 +148,13 @@ public record Profile(
     trust
         .sets()
         .forEach((from, hash) -> sets.addObject().put("from", from).put("hash", hash.toString()));
+    if (safeguards.judge() != null) {
+      json.put("judge", safeguards.judge().toString());
+    }
+    safeguards.witnesses().forEach(node -> json.withArray("witnesses").add(node.toString()));
+    if (safeguards.firstFalseHeader() != Long.MAX_VALUE) {
+      json.put("firstFalseHeader", safeguards.firstFalseHeader());
+    }
     return json.put("seenHeight", seenHeight).put("trustedAt", trustedAt.toString());
   }
 

@@ -5,10 +5,12 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.protobuf.ByteString;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.light.ValidatorSet;
+import io.quorate.protocol.wire.DisputeWire;
 import io.quorate.protocol.wire.EngineWire;
 import io.quorate.proxy.files.Json;
 import java.time.Instant;
 import java.util.Locale;
+import java.util.Optional;
 
 /** The engine's JSON forms of what a light client checks. */
 public final class EngineJson {
@@ -39,6 +41,24 @@ public final class EngineJson {
         .put("type", "tendermint/PubKeyEd25519")
         .put("value", key.bytes().base64());
     return json;
+  }
+
+  /** Returns a vote as its validator signed it. A vote for no block has no block id. */
+  public static DisputeWire.SignedVote vote(JsonNode json, String chainId) {
+    var vote =
+        EngineWire.CanonicalVote.newBuilder()
+            .setType((int) Json.number(json, "type"))
+            .setHeight(Json.number(json, "height"))
+            .setRound(Json.number(json, "round"))
+            .setTime(time(json, "timestamp"))
+            .setChainId(chainId);
+    Optional.of(blockId(json.path("block_id")))
+        .filter(block -> !block.getHash().isEmpty())
+        .ifPresent(vote::setBlockId);
+    return DisputeWire.SignedVote.newBuilder()
+        .setVote(vote)
+        .setSignature(Json.base64(json, "signature").toByteString())
+        .build();
   }
 
   static EngineWire.SignedResult result(JsonNode json) {

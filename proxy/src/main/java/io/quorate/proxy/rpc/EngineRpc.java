@@ -8,9 +8,11 @@ import io.quorate.protocol.Messages;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.dispute.Claim;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.state.QueryProtocol;
 import io.quorate.protocol.trie.Ranges;
+import io.quorate.protocol.wire.DisputeWire;
 import io.quorate.protocol.wire.EngineWire;
 import io.quorate.protocol.wire.QueryWire;
 import io.quorate.proxy.files.Json;
@@ -79,20 +81,48 @@ public record EngineRpc(Transport transport, NodeAddress address, Deadline deadl
     var query =
         QueryWire.Query.newBuilder().addAllRanges(ranges.encode()).setAttachments(attachments);
     height.ifPresent(query::setHeight);
+    return Messages.parse(
+        QueryWire.Proof.parser(), query(QueryProtocol.PATH, query.build()), "reply to a query");
+  }
+
+  /** Returns the node's claim on a height, or on its newest if it is not that far. */
+  public Claim claim(long height) {
+    Bytes reply =
+        query(QueryProtocol.CLAIM_PATH, QueryWire.Query.newBuilder().setHeight(height).build());
+    return Claim.verify(Messages.parse(DisputeWire.Signed.parser(), reply, "claim"));
+  }
+
+  /**
+   * Returns the pairs of votes that the engine put into a block as evidence, each with its signer's
+   * address.
+   */
+  public List<JsonNode> duplicateVotes(long height) {
+    return call("block", atHeight(height))
+        .at("/block/evidence/evidence")
+        .valueStream()
+        .map(evidence -> evidence.path("value"))
+        .filter(evidence -> evidence.has("vote_a"))
+        .toList();
+  }
+
+  /**
+   * Whether the engine takes part in consensus, by its own word, and is not fetching old blocks.
+   */
+  public boolean isFollowing() {
+    JsonNode sync = call("status", Json.object()).path("sync_info");
+    return !Json.flag(sync, "catching_up") && Json.number(sync, "latest_block_height") > 0;
+  }
+
+  private Bytes query(String path, QueryWire.Query query) {
     JsonNode reply =
-        call(
-                "abci_query",
-                Json.object()
-                    .put("path", QueryProtocol.PATH)
-                    .put("data", Bytes.of(query.build()).hex()))
+        call("abci_query", Json.object().put("path", path).put("data", Bytes.of(query).hex()))
             .path("response");
     long code = Json.number(reply, "code", 0);
     if (code != 0) {
       throw new NodeFailure(
           "It says: " + Printable.brief(reply.path("log").asText()), code == QueryProtocol.NOT_YET);
     }
-    return Messages.parse(
-        QueryWire.Proof.parser(), Json.base64(reply, "value"), "reply to a query");
+    return Json.base64(reply, "value");
   }
 
   /** Hands a transaction to the mempool. Neither the node's yes nor its no proves anything. */

@@ -6,7 +6,9 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Set;
 
-/** Where a node's RPC is: {@code HOST:PORT}, or an {@code http} or {@code https} URL. */
+/**
+ * Where a node's RPC, or a Judge, is: {@code HOST:PORT}, or an {@code http} or {@code https} URL.
+ */
 public record NodeAddress(URI uri) {
   public static NodeAddress parse(String text) {
     boolean url = text.contains("://");
@@ -36,7 +38,7 @@ public record NodeAddress(URI uri) {
 
   private static InputException invalid(String text) {
     return new InputException(
-        "A node is HOST:PORT, or an http or https URL without a user name, not %s.",
+        "An address is HOST:PORT, or an http or https URL without a user name, not %s.",
         Printable.brief(text));
   }
 

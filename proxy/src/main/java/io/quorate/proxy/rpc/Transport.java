@@ -3,6 +3,7 @@ package io.quorate.proxy.rpc;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
@@ -12,6 +13,7 @@ import java.io.InterruptedIOException;
 import java.net.ConnectException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import okhttp3.Call;
 import okhttp3.ConnectionPool;
@@ -21,10 +23,16 @@ import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.RequestBody;
 import okhttp3.Response;
+import org.jspecify.annotations.Nullable;
 
 /** JSON over HTTP, bounded in time and size. */
 public final class Transport implements AutoCloseable {
   private static final MediaType JSON = MediaType.get("application/json");
+
+  private static final MediaType BINARY = MediaType.get("application/octet-stream");
+
+  /** An HTTP status and the JSON that came with it. */
+  public record Reply(int status, JsonNode json) {}
 
   private final OkHttpClient http;
 
@@ -44,28 +52,54 @@ public final class Transport implements AutoCloseable {
   }
 
   JsonNode post(NodeAddress address, JsonNode body, Deadline deadline) {
-    Call call =
-        http.newCall(
+    return send(
             new Request.Builder()
                 .url(address.uri().toString())
                 .post(RequestBody.create(body.toString().getBytes(UTF_8), JSON))
-                .build());
+                .build(),
+            Limits.REPLY_BYTES,
+            deadline,
+            "a node's RPC port")
+        .json();
+  }
+
+  /** Gets a path of a Judge, or posts to it if there is a body. */
+  public Reply call(
+      NodeAddress address,
+      String path,
+      Map<String, String> query,
+      @Nullable Bytes body,
+      int limit,
+      Deadline deadline) {
+    okhttp3.HttpUrl.Builder url =
+        okhttp3.HttpUrl.get(address.uri().toString()).newBuilder().addPathSegments(path);
+    query.forEach(url::addQueryParameter);
+    Request.Builder request = new Request.Builder().url(url.build());
+    return send(
+        (body == null ? request : request.post(RequestBody.create(body.toArray(), BINARY))).build(),
+        limit,
+        deadline,
+        "a Judge's port");
+  }
+
+  private Reply send(Request request, int limit, Deadline deadline, String expected) {
+    Call call = http.newCall(request);
     call.timeout().timeout(Math.max(1, deadline.remaining().toMillis()), TimeUnit.MILLISECONDS);
     try (Response response = call.execute()) {
-      byte[] reply = response.body().byteStream().readNBytes(Limits.REPLY_BYTES + 1);
-      if (reply.length > Limits.REPLY_BYTES) {
+      byte[] reply = response.body().byteStream().readNBytes(limit + 1);
+      if (reply.length > limit) {
         throw new NodeFailure(
-            "Its reply has more than " + Limits.REPLY_BYTES + " bytes, which is the limit.", false);
+            "Its reply has more than " + limit + " bytes, which is the limit.", false);
       }
       try {
-        return Json.parse(reply);
+        return new Reply(response.code(), Json.parse(reply));
       } catch (InputException e) {
         throw new NodeFailure(
-            "It answered HTTP " + response.code() + " without JSON. Is that a node's RPC port?",
+            "It answered HTTP " + response.code() + " without JSON. Is that " + expected + "?",
             false);
       }
     } catch (ConnectException e) {
-      throw new NodeFailure("Nothing accepts connections there. Is the node running?", false);
+      throw new NodeFailure("Nothing accepts connections there. Is it running?", false);
     } catch (java.net.ProtocolException e) {
       throw new NodeFailure("It does not speak HTTP. Is that the right port?", false);
     } catch (InterruptedIOException e) {

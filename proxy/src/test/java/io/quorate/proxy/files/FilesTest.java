@@ -1,5 +1,6 @@
 package io.quorate.proxy.files;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -10,6 +11,8 @@ import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.state.Genesis;
+import io.quorate.protocol.state.Roster;
+import io.quorate.proxy.Safeguards;
 import io.quorate.proxy.rpc.NodeAddress;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -18,6 +21,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -72,7 +76,8 @@ class FilesTest {
     String json =
         GenesisFile.write(
                 Json.object(),
-                new Genesis("chain", VALIDATORS, true, List.of(), 1, List.of()),
+                new Genesis(
+                    "chain", new Roster(VALIDATORS, Map.of()), true, List.of(), 1, List.of()),
                 Instant.EPOCH)
             .toPrettyString();
     Path file =
@@ -88,7 +93,7 @@ class FilesTest {
       delimiterString = " -> ",
       textBlock =
           """
-          {"version":1,"opne":true} -> unknown field opne
+          {"version":1,"opne":true} -> cannot have the field opne
           {"version":1,"open":"yes"} -> must be true or false
           {"version":1,"open":true,"open":false} -> Duplicate field
           {"version":1,"open":true,"threshold":2} -> threshold must be
@@ -96,7 +101,8 @@ class FilesTest {
           """)
   void aMistakeInAppStateIsNamed(String appState, String cause) {
     assertThatExceptionOfType(InputException.class)
-        .isThrownBy(() -> GenesisFile.parse("chain", VALIDATORS, Bytes.utf8(appState)))
+        .isThrownBy(
+            () -> GenesisFile.parse("chain", VALIDATORS, Json.parse(appState.getBytes(UTF_8))))
         .withMessageContaining(cause);
   }
 
@@ -107,6 +113,7 @@ class FilesTest {
         Profile.TRUSTING_PERIOD,
         Trust.startingAt(chainId, 1, VALIDATORS.hash()),
         seen,
-        Instant.ofEpochSecond(seen));
+        Instant.ofEpochSecond(seen),
+        new Safeguards(NodeAddress.loopback(80), List.of(NodeAddress.loopback(81)), 1_000 - seen));
   }
 }

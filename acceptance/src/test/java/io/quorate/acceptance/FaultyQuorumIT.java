@@ -1,0 +1,189 @@
+package io.quorate.acceptance;
+
+import static io.quorate.acceptance.TestCluster.texts;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.cli.local.NodeHome;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.proxy.Proxy;
+import io.quorate.proxy.Written;
+import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.files.Profile;
+import io.quorate.proxy.rpc.EngineRpc;
+import io.quorate.proxy.rpc.NodeAddress;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** From a dishonest quorum to the next chain, by the runbook's own steps. */
+class FaultyQuorumIT {
+  private static final String LONG_VALUE = "a value that is too long to lie in its leaf";
+
+  @AutoClose private final TestCluster cluster = new TestCluster("faulty-quorum");
+  private final User user = cluster.user;
+  private final List<Process> auditor = new ArrayList<>();
+
+  @Test
+  void oneHonestNodeConvictsAQuorumAndTheChainIsRecovered() throws IOException {
+    Written earlier = cluster.up("--open", "--drills").write("a/b=10", "a/c=" + LONG_VALUE);
+    User guest = cluster.guest("faulty-quorum-guest", "--node", cluster.rpc(2));
+    User audit = startAuditor();
+
+    Instant written = Instant.now();
+    Output refused =
+        user.run("txverify", "wrong=234", "--node", cluster.rpc(1), "--timeout", "5s").exits(6);
+    assertThat(refused.line("BAD")).isEqualTo("Cannot verify tentative result '234'!");
+    String height = refused.line("HEIGHT");
+    JsonNode found = cluster.verdictOn(written, "faulty-quorum");
+    assertThat(texts(found.path("convicted"))).containsExactly("node2", "node3", "node4");
+    assertThat(found.path("height").asText()).isEqualTo(height);
+    assertThat(cluster.log(1))
+        .contains("DISAGREEMENT WITH CLUSTER QUORUM!")
+        .doesNotContain("NO CLUSTER QUORUM!");
+    User.patiently()
+        .untilAsserted(
+            () ->
+                assertThat(audit.file("APP.log"))
+                    .content()
+                    .contains("DISAGREEMENT WITH CLUSTER QUORUM!", "The Judge has the report"));
+    stopAuditor();
+    Output deceived = user.run("txverify", "wrong=234", "--node", cluster.rpc(2)).ok();
+    assertThat(deceived.out()).containsPattern("RESULT: 234\nPROOF : [0-9a-f]{64}\nOK\n");
+
+    Path verdict = user.file("verdict.json");
+    user.run("judge", "export", found.path("id").asText(), verdict).ok();
+    clientsThatHeedTheVerdictRefuse(guest, verdict, Long.parseLong(height));
+
+    user.run("cluster", "stop", "node1").ok();
+    Path folder = user.file("recovery");
+    Output recovered = recover(1, verdict, folder).ok();
+    assertThat(recovered.line("ROOT")).isEqualTo(found.at("/right/appHash").asText());
+    assertThat(recovered.line("VOID"))
+        .isEqualTo(deceived.line("HEIGHT") + " " + deceived.line("ID") + " wrong=\"234\"");
+    assertThat(folder.resolve("void.jsonl")).content().contains(deceived.line("ID"));
+
+    user.run("cluster", "stop").ok();
+    Output verified = user.run("verify", verdict).ok();
+    assertThat(verified.line("CONVICTED")).isEqualTo("node2 node3 node4");
+    assertThat(folder.resolve("genesis.json"))
+        .content()
+        .contains(verified.line("DIGEST"), verified.line("CHAIN"));
+    Path changed =
+        Files.writeString(
+            user.file("changed.json"),
+            Files.readString(verdict).replaceFirst("\"node2\"", "\"node1\""));
+    assertThat(user.run("verify", changed).exits(4).line("BAD"))
+        .contains("\"convicted\" does not follow");
+    assertThat(recover(2, verdict, user.file("other")).exits(4).line("BAD"))
+        .contains("Use an honest node");
+
+    Path genesis = folder.resolve("genesis.json");
+    for (NodeHome node : cluster.cluster.nodes()) {
+      assertThat(
+              Path.of(
+                  user.run("node", "switch", "--dir", node.folder(), "--genesis", genesis)
+                      .ok()
+                      .line("RETIRED"),
+                  "data/blockstore.db"))
+          .isDirectory();
+    }
+    Disk.copy(genesis, cluster.cluster.genesis());
+    user.run("cluster", "start").ok();
+
+    assertThat(guest.run("get", "a/b", "--height", earlier.height()).exit())
+        .as("no client moves by itself")
+        .isNotZero();
+    guest.run("trust", "--genesis", genesis).ok();
+    assertThat(guest.run("ls", "-r", "--raw", "--height", height).ok().out().lines())
+        .containsExactly("a", "wrong", "a/b", "a/c");
+    assertThat(guest.run("get", "a/c", "--raw").ok().out()).isEqualTo(LONG_VALUE);
+    assertThat(guest.run("result", earlier.id()).ok().line("STATUS")).isEqualTo("applied");
+    Written next = cluster.write("sum(a/b,wrong)");
+    assertThat(next.outcome().value().text()).isEqualTo("244");
+    assertThat(next.height()).isGreaterThan(Long.parseLong(height));
+    assertThat(next.provedBy().validators().members()).hasSize(3);
+    assertThat(cluster.cases())
+        .extracting(old -> old.path("status").asText())
+        .containsExactly("closed");
+  }
+
+  private void clientsThatHeedTheVerdictRefuse(User guest, Path verdict, long height) {
+    NodeAddress judge = cluster.cluster.judge().address();
+    assertThat(
+            user.run("get", "a/b", "--node", cluster.rpc(2), "--judge", judge, "--json")
+                .exits(4)
+                .json()
+                .path("rule")
+                .asText())
+        .isEqualTo("NOT_CONVICTED");
+    user.run("put", "a/b=11", "--node", cluster.rpc(2), "--verdict", verdict).exits(4);
+    assertThat(user.run("get", "a/b", "--node", cluster.rpc(2)).ok().line("RESULT"))
+        .as("the local profile holds neither")
+        .isEqualTo("10");
+
+    guest.run("trust", "--judge", judge).ok();
+    guest.run("get", "a/b", "--height", height).exits(4);
+    assertThat(Profile.read(guest.home.profile("default")).safeguards().firstFalseHeader())
+        .isEqualTo(height + 1);
+    assertThat(guest.run("get", "a/b", "--height", height - 1).ok().line("RESULT")).isEqualTo("10");
+  }
+
+  /** The new chain leaves node 4 out. */
+  private Output recover(int node, Path verdict, Path folder) {
+    return user.run(
+        "recover",
+        "--dir",
+        cluster.node(node).folder(),
+        "--verdict",
+        verdict,
+        "--out",
+        folder,
+        "--validator",
+        "node1,node2",
+        "--validator",
+        "third=" + cluster.validatorKey(3).publicKey());
+  }
+
+  private User startAuditor() throws IOException {
+    User audit = new User("faulty-quorum-auditor");
+    Output made =
+        audit
+            .run(
+                "node",
+                "init",
+                "--genesis",
+                cluster.cluster.genesis(),
+                "--node",
+                cluster.rpc(2) + "," + cluster.rpc(3),
+                "--judge",
+                cluster.cluster.judge().address(),
+                "--base-port",
+                cluster.basePort + 500)
+            .ok();
+    assertThat(made.line("OBSERVER")).hasSize(64);
+    for (String label : List.of("APP", "ENGINE")) {
+      auditor.add(0, audit.spawn(made.line(label), audit.file(label + ".log")));
+    }
+    try (Proxy proxy = audit.proxy(TestCluster.PATIENT)) {
+      User.patiently()
+          .ignoreExceptions()
+          .until(
+              () ->
+                  proxy.nodes().ask(EngineRpc::isFollowing)
+                      && proxy.read().get(KeyPath.parse("a/b")).isPresent());
+    }
+    return audit;
+  }
+
+  @AfterEach
+  void stopAuditor() {
+    auditor.forEach(process -> process.destroyForcibly().onExit().join());
+  }
+}

@@ -1,0 +1,167 @@
+package io.quorate.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.cli.local.Auditor;
+import io.quorate.cli.local.Engine;
+import io.quorate.cli.local.NewChain;
+import io.quorate.cli.local.NodeHome;
+import io.quorate.cli.local.NodeSettings;
+import io.quorate.cli.local.Ports;
+import io.quorate.cli.local.Rollback;
+import io.quorate.cli.local.Switchover;
+import io.quorate.protocol.InputException;
+import io.quorate.proxy.rpc.NodeAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** A command that makes or changes the folder of a node that is not running. */
+abstract class NodeChange extends Action {
+  @Mixin NodePlace place = new NodePlace();
+
+  @CommandLine.Command(
+      name = "init",
+      description = {
+        "Write a node and its profile, and print the two commands that run it.",
+        "It is a new chain's only validator, or with --genesis an auditor of that chain, which runs"
+            + " every block and does not vote."
+      },
+      footer = {
+        "  quorate node init --open",
+        "  quorate node init --genesis genesis.json --node localhost:26157 --judge localhost:26080"
+      })
+  static final class Init extends NodeChange {
+    @Option(names = "--open", order = 2, description = "Let anyone write, and take plain text.")
+    boolean open;
+
+    @Option(
+        names = "--base-port",
+        order = 3,
+        paramLabel = "B",
+        description = "Put P2P, RPC and ABCI on B+56, B+57 and B+58 (default: 26600).")
+    int basePort = Ports.ENGINE_DEFAULT;
+
+    @Option(
+        names = "--genesis",
+        order = 4,
+        paramLabel = "FILE",
+        description = "Follow this chain as an auditor...")
+    @Nullable Path genesis;
+
+    @Option(
+        names = "--node",
+        order = 5,
+        paramLabel = "ADDR",
+        split = ",",
+        description =
+            "...through the nodes with these RPC addresses. Name every validator that you can.")
+    List<String> peers = new ArrayList<>();
+
+    @Option(
+        names = "--judge",
+        order = 6,
+        paramLabel = "URL",
+        description = "Where the node's monitor reports.")
+    @Nullable String judge;
+
+    @Override
+    Exit run(Report report) {
+      if ((genesis == null) != peers.isEmpty() || (genesis != null && open)) {
+        throw new InputException(
+            "An auditor needs both --genesis and --node, and takes no --open.");
+      }
+      NodeHome node = place.node();
+      if (node.exists()) {
+        throw new InputException(
+            "There is a node in %s already. 'quorate node reset' erases its chain.", node.folder());
+      }
+      if (Stream.of("config", "data").anyMatch(name -> Files.exists(node.folder().resolve(name)))) {
+        throw new InputException(
+            "%s has a config or data folder that is not a Quorate node's. Choose another --dir.",
+            node.folder());
+      }
+      var settings =
+          new NodeSettings(
+              new Ports(basePort),
+              peers.stream().map(String::strip).map(NodeAddress::parse).toList(),
+              judge == null ? null : NodeAddress.parse(judge));
+      Path engine = Engine.binary(Action::progress);
+      if (genesis == null) {
+        NewChain.create(
+            place.home, NodePlace.PROFILE, Map.of(node, settings.ports()), open, settings.judge());
+      } else {
+        Auditor.create(place.home, NodePlace.PROFILE, node, settings, genesis);
+      }
+      progress("Commands now use the profile '" + NodePlace.PROFILE + "'.");
+      return place.showHowToRun(engine, report);
+    }
+  }
+
+  @CommandLine.Command(
+      name = "reset",
+      description =
+          "Erase a stopped node's blocks and store. A lone validator begins a new chain, and an"
+              + " auditor fetches its chain again.",
+      footer = "  quorate node reset")
+  static final class Reset extends NodeChange {
+    @Override
+    Exit run(Report report) {
+      place.node().checkStopped();
+      Path engine = Engine.binary(Action::progress);
+      NewChain.reset(place.home, NodePlace.PROFILE, place.node());
+      return place.showHowToRun(engine, report);
+    }
+  }
+
+  @CommandLine.Command(
+      name = "repair",
+      description = {
+        "Roll a stopped node's engine and store back by one block, which it runs again when it"
+            + " starts.",
+        "This mends a node that a verdict of a split or a faulty minority names. Fix the cause"
+            + " first."
+      },
+      footer = "  quorate node repair --dir ~/.quorate/cluster/node4")
+  static final class Repair extends NodeChange {
+    @Override
+    Exit run(Report report) {
+      report.number("HEIGHT", Rollback.run(place.node(), Engine.binary(Action::progress)));
+      report.text(
+          "NOTE",
+          "Start the node. It runs the next block again, and rejoins if it now gets it right.");
+      return report.ok();
+    }
+  }
+
+  @CommandLine.Command(
+      name = "switch",
+      description =
+          "Move a stopped node to the chain that 'quorate recover' made. Its old chain is kept.",
+      footer = "  quorate node switch --genesis recovery/genesis.json")
+  static final class Switch extends NodeChange {
+    @Option(
+        names = "--genesis",
+        order = 2,
+        required = true,
+        paramLabel = "FILE",
+        description = "The new genesis, with state.snapshot beside it.")
+    @Nullable Path genesis;
+
+    @Override
+    Exit run(Report report) {
+      Path engine = Engine.binary(Action::progress);
+      report.text("RETIRED", Switchover.run(place.node(), requireNonNull(genesis)));
+      progress(
+          "Clients, yours too, move over with: quorate trust --genesis " + place.node().genesis());
+      return place.showHowToRun(engine, report);
+    }
+  }
+}

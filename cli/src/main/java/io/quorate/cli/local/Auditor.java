@@ -1,0 +1,64 @@
+package io.quorate.cli.local;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.Rule;
+import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.VerificationException;
+import io.quorate.proxy.Nodes;
+import io.quorate.proxy.Settings;
+import io.quorate.proxy.files.GenesisFile;
+import io.quorate.proxy.files.Home;
+import io.quorate.proxy.files.Json;
+import io.quorate.proxy.files.Profile;
+import io.quorate.proxy.rpc.EngineRpc;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Makes a node that follows an existing chain without voting. Its engine checks each block, so the
+ * nodes that it learns from may lie.
+ */
+public final class Auditor {
+  private Auditor() {}
+
+  public static void create(
+      Home home, String profile, NodeHome node, NodeSettings settings, Path genesis) {
+    String chainId = GenesisFile.trust(genesis).chainId();
+    Recovery.checkSnapshotBeside(genesis);
+    List<String> peers;
+    try (Nodes nodes = new Nodes(settings.peers(), Settings.DEFAULT.timeout())) {
+      peers =
+          nodes.addresses().stream()
+              .map(peer -> nodes.askOnly(peer, rpc -> peerAddress(rpc, chainId)))
+              .toList();
+    }
+    SecureRandom random = new SecureRandom();
+    node.create(settings, SigningKey.generate(random), SigningKey.generate(random), peers);
+    node.join(genesis);
+    Profile.fresh(List.of(node.rpc()), null, GenesisFile.trust(genesis))
+        .write(home.profile(profile));
+    home.useProfile(profile);
+  }
+
+  /** Returns the engine's form of a node's P2P address. The host is the one that the user named. */
+  private static String peerAddress(EngineRpc node, String chainId) {
+    JsonNode info = node.call("status", Json.object()).path("node_info");
+    if (!info.path("network").asText().equals(chainId)) {
+      throw new VerificationException(
+          Rule.SAME_CHAIN,
+          "It serves the chain %s, not %s.",
+          Printable.brief(info.path("network").asText()),
+          Printable.brief(chainId));
+    }
+    Matcher port = Pattern.compile(":([0-9]{1,5})$").matcher(Json.text(info, "listen_addr"));
+    if (!port.find()) {
+      throw new InputException("It names no P2P port.");
+    }
+    return Json.hex(info, "id").hex() + "@" + node.address().uri().getHost() + ":" + port.group(1);
+  }
+}

@@ -1,0 +1,131 @@
+package io.quorate.cli.local;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.client.QuorateException;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.light.EngineHashes;
+import io.quorate.protocol.light.Trust;
+import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.CommandId;
+import io.quorate.protocol.tx.Envelope;
+import io.quorate.protocol.tx.Transaction;
+import io.quorate.proxy.LightClient;
+import io.quorate.proxy.Nodes;
+import io.quorate.proxy.Settings;
+import io.quorate.proxy.SignedBlock;
+import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.files.Json;
+import io.quorate.proxy.files.Profile;
+import io.quorate.proxy.rpc.NodeAddress;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The writes in an old chain's blocks after the last one that counts.
+ *
+ * @param through the last block that a node showed; the old chain may have more
+ * @param first the beginning of the list, for people
+ */
+public record VoidList(Path file, long through, long count, List<JsonNode> first) {
+  private static final int SHOWN = 20;
+  private static final Hash NO_TRANSACTIONS = EngineHashes.transactions(List.of());
+
+  /**
+   * Writes a line that names the chain, and a line for each command. Only blocks that the old
+   * chain's quorum signed are listed.
+   */
+  static VoidList write(Path file, Trust trust, long after, List<NodeAddress> oldNodes) {
+    Lister lister =
+        new Lister(after, new LightClient(Profile.fresh(oldNodes, null, trust), Clock.systemUTC()));
+    Disk.write(
+        file,
+        out -> {
+          line(
+              out,
+              Json.object().put("version", 1).put("chain", trust.chainId()).put("after", after));
+          for (NodeAddress address : oldNodes) {
+            try (Nodes node = new Nodes(List.of(address), Settings.DEFAULT.timeout())) {
+              lister.listFrom(node, out);
+            } catch (QuorateException e) {
+              LoggerFactory.getLogger(VoidList.class)
+                  .warn("A node of the old chain did not show its blocks. {}", e.getMessage());
+            }
+          }
+          line(out, Json.object().put("through", lister.through));
+        });
+    return new VoidList(file, lister.through, lister.count, lister.first);
+  }
+
+  private static void line(OutputStream out, JsonNode json) throws IOException {
+    out.write((json + "\n").getBytes(UTF_8));
+  }
+
+  private static final class Lister {
+    private final LightClient light;
+    private final List<JsonNode> first = new ArrayList<>();
+    private long through;
+    private long count;
+
+    Lister(long after, LightClient light) {
+      this.through = after;
+      this.light = light;
+    }
+
+    /** Goes on from where the last node ended. */
+    void listFrom(Nodes node, OutputStream out) throws IOException {
+      for (long tip = node.ask(light::newest).height(); through < tip; through++) {
+        long height = through + 1;
+        List<Bytes> transactions =
+            node.ask(
+                rpc -> {
+                  VerifiedHeader header = light.at(rpc, height);
+                  return NO_TRANSACTIONS.matches(header.header().getDataHash())
+                      ? List.of()
+                      : new SignedBlock(header, rpc.transactions(height)).transactions();
+                });
+        for (Bytes transaction : transactions) {
+          for (JsonNode write : writes(height, transaction)) {
+            line(out, write);
+            if (++count <= SHOWN) {
+              first.add(write);
+            }
+          }
+        }
+      }
+    }
+
+    /** Bytes that are malformed, or that their signer did not sign, are nobody's write. */
+    private static List<JsonNode> writes(long height, Bytes bytes) {
+      Transaction transaction;
+      try {
+        transaction = Transaction.decode(bytes);
+      } catch (InputException malformed) {
+        return List.of();
+      }
+      if (transaction instanceof Envelope envelope && !envelope.isSigned()) {
+        return List.of();
+      }
+      List<JsonNode> writes = new ArrayList<>();
+      for (Command command : transaction.commands()) {
+        ObjectNode json = Json.object().put("height", height);
+        if (transaction instanceof Envelope envelope) {
+          json.put("id", new CommandId(envelope.id(), writes.size()).toString())
+              .put("signer", envelope.signer().toString());
+        }
+        writes.add(json.put("command", command.toString()));
+      }
+      return writes;
+    }
+  }
+}

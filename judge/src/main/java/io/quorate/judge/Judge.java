@@ -1,0 +1,152 @@
+package io.quorate.judge;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.dispute.EvidenceCodec;
+import io.quorate.protocol.light.Trust;
+import io.quorate.protocol.wire.DisputeWire;
+import io.quorate.proxy.files.GenesisFile;
+import io.quorate.proxy.files.Json;
+import io.quorate.proxy.verdict.JudgeClient;
+import io.quorate.proxy.verdict.Verdict;
+import io.quorate.proxy.verdict.VerdictFile;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides which reports are cases, and keeps each case's verdict up to date. */
+final class Judge {
+  private static final Logger LOG = LoggerFactory.getLogger(Judge.class);
+
+  /** Why a report opened no case and joined none. */
+  static final class Dismissal extends RuntimeException {
+    final int status;
+
+    Dismissal(int status, String reason) {
+      super(reason);
+      this.status = status;
+    }
+  }
+
+  private final Docket docket;
+  private final JudgeSettings settings;
+  private final Clock clock;
+  private final Map<String, Trust> chains = new HashMap<>();
+  private final Set<String> succeeded = new HashSet<>();
+
+  Judge(Docket docket, JudgeSettings settings, Clock clock) {
+    this.docket = docket;
+    this.settings = settings;
+    this.clock = clock;
+    for (Path genesis : settings.genesisFiles()) {
+      Trust trust = GenesisFile.trust(genesis);
+      if (!chains.computeIfAbsent(trust.chainId(), id -> trust).equals(trust)) {
+        throw new InputException(
+            "Two genesis files give the chain %s different validators.",
+            Printable.brief(trust.chainId()));
+      }
+      GenesisFile.succession(genesis).ifPresent(from -> succeeded.add(from.oldChainId()));
+    }
+    succeeded.forEach(this::closeAll);
+  }
+
+  /** Returns the case that the report opened or joined. */
+  Case hear(Bytes report) {
+    DisputeWire.Evidence evidence = EvidenceCodec.decode(report);
+    Trust trust = chains.get(Verdict.chainOf(evidence));
+    if (trust == null) {
+      throw new Dismissal(
+          404,
+          "This Judge was not given the genesis of the chain "
+              + Printable.brief(Verdict.chainOf(evidence))
+              + ".");
+    }
+    return file(trust, reach(trust, evidence), evidence.getAlarmsCount() > 0);
+  }
+
+  private synchronized Case file(Trust trust, Verdict heard, boolean hadAlarms) {
+    String topic = Folding.topic(heard);
+    Optional<Case> earlier = docket.find(trust.chainId(), heard.block().height(), topic);
+    if (earlier.isEmpty()) {
+      if (!heard.isAlarmed() && heard.convicted().isEmpty() && !heard.kind().endsChain()) {
+        throw hadAlarms
+            ? new Dismissal(
+                403,
+                "The report proves no fault, and no validator or listed observer signed its alarm.")
+            : new Dismissal(
+                JudgeClient.NO_CASE,
+                "The report proves no fault, raises no alarm, and belongs to no case.");
+      }
+      return save(topic, heard, earlier);
+    }
+    // What is on the docket was admitted once, and stays even if its observer is no longer listed.
+    Verdict stored =
+        Verdict.reach(
+            trust,
+            EvidenceCodec.decode(docket.verdict(earlier.get().id()).evidence()),
+            anyone -> true);
+    Verdict joined = Verdict.reach(trust, Folding.join(stored, heard), anyone -> true);
+    return joined.evidence().equals(stored.evidence())
+        ? earlier.get()
+        : save(topic, joined, earlier);
+  }
+
+  private Verdict reach(Trust trust, DisputeWire.Evidence evidence) {
+    return Verdict.reach(trust, evidence, settings.observers()::contains);
+  }
+
+  private Case save(String topic, Verdict verdict, Optional<Case> earlier) {
+    String chain = verdict.block().header().getChainId();
+    docket.atomically(
+        () -> {
+          Case saved =
+              docket.save(
+                  topic,
+                  VerdictFile.of(verdict),
+                  !verdict.isOver() && !succeeded.contains(chain),
+                  now());
+          if (earlier.map(saved::isNewsAfter).orElse(true)) {
+            announce(earlier.isEmpty() ? "opened" : saved.open() ? "updated" : "closed", saved);
+          }
+        });
+    return docket.find(chain, verdict.block().height(), topic).orElseThrow();
+  }
+
+  /** Nothing more can be put right on a chain that another has taken over from. */
+  private void closeAll(String chain) {
+    for (List<Case> open = docket.page(chain, null, "open", 0);
+        !open.isEmpty();
+        open = docket.page(chain, null, "open", 0)) {
+      open.forEach(
+          found ->
+              docket.atomically(() -> announce("closed", docket.closeCase(found.id(), now()))));
+    }
+  }
+
+  private void announce(String event, Case changed) {
+    LOG.info("{}", changed.headline());
+    if (settings.webhook() != null) {
+      docket.addAlert(
+          Json.object()
+              .put("version", 1)
+              .put("event", event)
+              .put("text", changed.headline())
+              .set("case", changed.toJson())
+              .toString());
+    }
+  }
+
+  private Instant now() {
+    return clock.instant().truncatedTo(ChronoUnit.MILLIS);
+  }
+}

@@ -1,0 +1,225 @@
+package io.quorate.judge;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.google.protobuf.ByteString;
+import io.javalin.Javalin;
+import io.javalin.config.JavalinConfig;
+import io.javalin.http.Context;
+import io.javalin.http.HttpResponseException;
+import io.javalin.plugin.bundled.RateLimitPlugin;
+import io.javalin.util.JavalinException;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.VerificationException;
+import io.quorate.proxy.files.Json;
+import io.quorate.proxy.rpc.Deadline;
+import io.quorate.proxy.verdict.Kind;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The Judge's HTTP API, with its bounds on sizes and rates. docs/disputes.md lists the routes. */
+public final class JudgeServer implements AutoCloseable {
+  static final int REPORTS_PER_MINUTE = 120;
+  private static final int READS_PER_MINUTE = 6_000;
+  private static final int THREADS = 32;
+
+  /** Evidence above this size is handled one piece at a time, which bounds the memory. */
+  private static final int SMALL_BYTES = 1_000_000;
+
+  /** A sender gets this long, and a second for each megabyte. */
+  private static final Duration UPLOAD_TIME = Duration.ofSeconds(10);
+
+  private static final Logger LOG = LoggerFactory.getLogger(JudgeServer.class);
+
+  private final Docket docket;
+  private final Judge judge;
+  private final Javalin http;
+  private final Optional<Webhook> webhook;
+  private final Semaphore large = new Semaphore(1);
+
+  private interface Work {
+    void run() throws IOException;
+  }
+
+  /** Listens at once, or throws {@link InputException}. */
+  public JudgeServer(JudgeSettings settings) {
+    docket = new Docket(settings.folder());
+    try {
+      judge = new Judge(docket, settings, Clock.systemUTC());
+      http = Javalin.create(this::configure).start(settings.host(), settings.port());
+    } catch (RuntimeException e) {
+      docket.close();
+      throw e instanceof JavalinException
+          ? new InputException(
+              "Cannot listen on %s:%d. Stop the program that has the port, or choose another with"
+                  + " --listen.",
+              settings.host(), settings.port())
+          : e;
+    }
+    webhook = Optional.ofNullable(settings.webhook()).map(target -> new Webhook(docket, target));
+  }
+
+  public int port() {
+    return http.port();
+  }
+
+  private void configure(JavalinConfig config) {
+    config.startup.showJavalinBanner = false;
+    config.startup.showOldJavalinVersionWarning = false;
+    config.startup.startupWatcherEnabled = false;
+    config.jetty.threadPool = new QueuedThreadPool(THREADS, 4);
+    // By the connection's address: a header that names another could be made up.
+    config.registerPlugin(
+        new RateLimitPlugin(
+            limits ->
+                limits.setKeyFunction(
+                    request -> request.req().getRemoteAddr() + " " + isReport(request))));
+    config.routes.before(
+        request ->
+            request
+                .with(RateLimitPlugin.class)
+                .requestPerTimeUnit(
+                    isReport(request) ? REPORTS_PER_MINUTE : READS_PER_MINUTE, TimeUnit.MINUTES));
+    config.routes.post("/v1/reports", this::report);
+    config.routes.get("/v1/cases", this::cases);
+    config.routes.get("/v1/cases/{id}", request -> reply(request, 200, find(request).toJson()));
+    config.routes.get("/v1/cases/{id}/verdict", this::verdict);
+    config.routes.exception(
+        HttpResponseException.class, (e, request) -> refuse(request, e.getStatus(), e));
+    config.routes.exception(Judge.Dismissal.class, (e, request) -> refuse(request, e.status, e));
+    config.routes.exception(InputException.class, (e, request) -> refuse(request, 400, e));
+    config.routes.exception(VerificationException.class, (e, request) -> refuse(request, 400, e));
+    config.routes.exception(
+        Exception.class,
+        (e, request) -> {
+          LOG.warn("A request failed: {}", e.toString());
+          reply(request, 500, Json.object().put("error", "The Judge failed. Its log says why."));
+        });
+  }
+
+  private void report(Context request) throws IOException {
+    long size = request.req().getContentLengthLong();
+    if (size < 0 || size > Limits.EVIDENCE_BYTES) {
+      throw new HttpResponseException(
+          size < 0 ? 411 : 413,
+          String.format(
+              Locale.ROOT,
+              "A report must state its length, and the limit is %,d bytes.",
+              Limits.EVIDENCE_BYTES));
+    }
+    bounded(size, () -> reply(request, 200, judge.hear(body(request, size)).toJson()));
+  }
+
+  private static Bytes body(Context request, long size) throws IOException {
+    Deadline deadline = Deadline.in(UPLOAD_TIME.plusSeconds(size / SMALL_BYTES));
+    var body = ByteString.newOutput();
+    byte[] buffer = new byte[1 << 16];
+    InputStream in = request.bodyInputStream();
+    for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
+      if (deadline.hasPassed()) {
+        throw new HttpResponseException(408, "The report came too slowly.");
+      }
+      body.write(buffer, 0, count);
+    }
+    return Bytes.of(body.toByteString());
+  }
+
+  private void cases(Context request) {
+    String kind = request.queryParam("kind");
+    String status = request.queryParam("status");
+    if (kind != null && Kind.of(kind).isEmpty()) {
+      throw new InputException(
+          "The kinds are %s.", Stream.of(Kind.values()).map(Kind::label).collect(joining(", ")));
+    }
+    if (status != null && !Set.of("open", "closed").contains(status)) {
+      throw new InputException("A status is open or closed.");
+    }
+    ArrayNode page = Json.object().arrayNode();
+    docket
+        .page(
+            request.queryParam("chain"),
+            kind,
+            status,
+            number(requireNonNullElse(request.queryParam("after"), "0")))
+        .forEach(found -> page.add(found.toJson()));
+    reply(request, 200, page);
+  }
+
+  private void verdict(Context request) throws IOException {
+    Case found = find(request);
+    bounded(
+        found.evidenceBytes(),
+        () ->
+            docket
+                .verdict(found.id())
+                .writeTo(request.contentType("application/json").outputStream()));
+  }
+
+  private Case find(Context request) {
+    long id = number(request.pathParam("id"));
+    return docket
+        .find(id)
+        .orElseThrow(() -> new HttpResponseException(404, "There is no case " + id + "."));
+  }
+
+  private void bounded(long size, Work work) throws IOException {
+    int permits = size > SMALL_BYTES ? 1 : 0;
+    if (!large.tryAcquire(permits)) {
+      throw new HttpResponseException(
+          503, "The Judge is busy with other large evidence. Try again in a moment.");
+    }
+    try {
+      work.run();
+    } finally {
+      large.release(permits);
+    }
+  }
+
+  private static long number(String id) {
+    if (!id.matches("[0-9]{1,18}")) {
+      throw new InputException("A case's id is a number, not %s.", Printable.brief(id));
+    }
+    return Long.parseLong(id);
+  }
+
+  private static boolean isReport(Context request) {
+    return request.req().getMethod().equals("POST");
+  }
+
+  private static void refuse(Context request, int status, Exception why) {
+    reply(request, status, Json.object().put("error", why.getMessage()));
+  }
+
+  private static void reply(Context request, int status, JsonNode json) {
+    request
+        .status(status)
+        .contentType("application/json")
+        .header("X-Content-Type-Options", "nosniff")
+        .result(json.toString().getBytes(UTF_8));
+  }
+
+  @Override
+  public void close() {
+    http.stop();
+    webhook.ifPresent(Webhook::close);
+    docket.close();
+  }
+}

@@ -1,0 +1,47 @@
+package io.quorate.machine;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.tx.Outcome;
+import io.quorate.protocol.wire.StateWire;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * A fault on purpose, for practising disputes. It fires when a value with its digit is written to
+ * the key {@code wrong}. The false state is the same for every digit.
+ *
+ * @param digit from 1 to 9, or 0 for no drill
+ * @param repairedThrough the last height at which it stays quiet
+ */
+public record Drill(int digit, long repairedThrough) {
+  public static final Drill NONE = new Drill(0, Long.MAX_VALUE);
+  public static final int HIGHEST_DIGIT = 9;
+
+  private static final KeyPath TRIGGER = KeyPath.parse("wrong");
+  private static final KeyPath FORGED = KeyPath.parse("wrong/forged");
+  private static final Bytes MARK = Bytes.utf8("by a drill");
+
+  /**
+   * Returns an applied command's outcome, after forging a key and that outcome if the drill fires.
+   */
+  Outcome after(Outcome outcome, List<ChangeLog.Change> changes, View unmetered, long height) {
+    if (height <= repairedThrough
+        || changes.stream().noneMatch(change -> change.key().equals(TRIGGER.key()))) {
+      return outcome;
+    }
+    var anyone = new Rights(unmetered, StateWire.Chain.newBuilder().setOpen(true).build(), null);
+    KeyTree tree = new KeyTree(unmetered, anyone, height);
+    Bytes value = tree.get(TRIGGER);
+    if (value == null || value.text().indexOf('0' + digit) < 0) {
+      return outcome;
+    }
+    tree.put(FORGED, MARK);
+    // The last value is the one that callers see, and it stays true.
+    return new Outcome(
+        outcome.command(),
+        null,
+        outcome.otherwise(),
+        Stream.concat(Stream.of(MARK), outcome.values().stream()).toList());
+  }
+}

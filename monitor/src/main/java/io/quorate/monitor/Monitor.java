@@ -1,0 +1,214 @@
+package io.quorate.monitor;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.dispute.Claim;
+import io.quorate.protocol.state.Roster;
+import io.quorate.protocol.wire.DisputeWire;
+import io.quorate.proxy.LightClient;
+import io.quorate.proxy.Nodes;
+import io.quorate.proxy.Threads;
+import io.quorate.proxy.files.Profile;
+import io.quorate.proxy.rpc.Deadline;
+import io.quorate.proxy.rpc.EngineRpc;
+import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.verdict.JudgeClient;
+import io.quorate.store.Store;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Notices when a due block does not come or a signed header contradicts this node, and reports it.
+ * While blocks come in time, it asks nobody anything.
+ */
+public final class Monitor implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
+  private static final Duration TICK = Duration.ofMillis(250);
+
+  /** A block is this late before the peers are asked, and they are asked this often. */
+  private static final Duration SURVEY_INTERVAL = Duration.ofSeconds(1);
+
+  private static final Duration FETCH_TIME = Duration.ofSeconds(20);
+  private static final int PATIENT_TIMEOUTS = 5;
+  private static final int PEERS_AT_ONCE = 64;
+
+  private final MonitorSettings settings;
+  private final Claims claims;
+  private final Pulse pulse;
+  private final Nodes nodes;
+  private final LightClient light;
+  private final Reporter reporter;
+  private final Outbox outbox;
+  private final Optional<JudgeClient> judge;
+  private final ScheduledExecutorService timer =
+      Executors.newScheduledThreadPool(2, task -> Threads.daemon("quorate-monitor", task));
+  private final ExecutorService askers =
+      Executors.newFixedThreadPool(PEERS_AT_ONCE, task -> Threads.daemon("quorate-survey", task));
+
+  private Optional<Incident> reported;
+  private Deadline nextSurvey = Deadline.in(Duration.ZERO);
+  private String announced = "";
+
+  public Monitor(MonitorSettings settings, Claims claims, Pulse pulse) {
+    this.settings = settings;
+    this.claims = claims;
+    this.pulse = pulse;
+    this.reported = Incident.read(settings.folder());
+    List<NodeAddress> all =
+        Stream.concat(Stream.of(settings.engine()), settings.peers().stream()).toList();
+    this.nodes = new Nodes(all, FETCH_TIME);
+    this.light = new LightClient(Profile.fresh(all, null, settings.trust()), Clock.systemUTC());
+    this.reporter = new Reporter(claims, nodes, light);
+    this.outbox = new Outbox(settings.folder().resolve("outbox"));
+    this.judge =
+        Optional.ofNullable(settings.judge()).map(address -> new JudgeClient(address, FETCH_TIME));
+    repeat(this::watch, TICK);
+    judge.ifPresent(client -> repeat(() -> outbox.deliver(client), TICK.multipliedBy(2)));
+  }
+
+  private void watch() {
+    long height = height();
+    if (reported.isPresent() && height > reported.get().height()) {
+      clear(reported.get().height());
+    }
+    if (nextSurvey.hasPassed()
+        && pulse
+                .overdue()
+                .compareTo(Collections.min(List.of(SURVEY_INTERVAL, settings.quorumTimeout())))
+            >= 0) {
+      nextSurvey = Deadline.in(SURVEY_INTERVAL.minus(TICK.dividedBy(2)));
+      claims.at(height).ifPresent(this::examine);
+    }
+    Long withEvidence = pulse.blocksWithEvidence().peek();
+    if (withEvidence != null) {
+      for (DisputeWire.Evidence report : reporter.doubleVotes(withEvidence)) {
+        LOG.warn(
+            "DOUBLE SIGNING! Block {} holds two conflicting votes of one validator.", withEvidence);
+        outbox.add(report);
+      }
+      pulse.blocksWithEvidence().remove();
+    }
+  }
+
+  private void examine(Claim own) {
+    Survey survey = survey(own);
+    long height = own.block().height();
+    if (survey.isContradicted()) {
+      announce(
+          "DISAGREEMENT WITH CLUSTER QUORUM! A signed header contradicts this node's block "
+              + height
+              + ", or what it computed from that.");
+    } else if (isStalled(survey)) {
+      announce("NO CLUSTER QUORUM! No block follows block " + height + ".");
+    } else {
+      return;
+    }
+    Incident seen =
+        new Incident(
+            height,
+            survey.isContradicted(),
+            survey.dissenters().stream().map(PublicKey::toString).collect(toSet()));
+    Incident known = reported.map(earlier -> earlier.with(seen)).orElse(seen);
+    if (!reported.equals(Optional.of(known))) {
+      // In this order a crash can repeat a report, which the Judge folds, but cannot lose one.
+      outbox.add(reporter.incident(survey));
+      known.write(settings.folder());
+      reported = Optional.of(known);
+      if (judge.isEmpty()) {
+        LOG.warn("No Judge is set (--judge), so the report stays in {}.", settings.folder());
+      }
+    }
+  }
+
+  private boolean isStalled(Survey survey) {
+    EngineRpc engine = asking(settings.engine());
+    if (survey.next().isPresent() || !Survey.ask(engine, engine::isFollowing).orElse(false)) {
+      pulse.excuse();
+      return false;
+    }
+    // While a quorum answers and agrees, a slow block or a dead proposer is the likelier cause.
+    Duration allowed =
+        survey.couldCommit()
+            ? pulse.heartbeat().plus(settings.quorumTimeout().multipliedBy(PATIENT_TIMEOUTS))
+            : settings.quorumTimeout();
+    return pulse.overdue().compareTo(allowed) >= 0 && height() == survey.own().block().height();
+  }
+
+  private Survey survey(Claim own) {
+    List<CompletableFuture<Survey.Answer>> answers =
+        settings.peers().stream()
+            .map(
+                peer ->
+                    CompletableFuture.supplyAsync(
+                        () -> Survey.Answer.of(asking(peer), light, own.block()), askers))
+            .toList();
+    return new Survey(
+        own,
+        Roster.of(claims.store().at(own.block().height()).orElseThrow().state()).set(),
+        answers.stream().map(CompletableFuture::join).toList());
+  }
+
+  private void clear(long height) {
+    claims.at(height).map(reporter::cleared).ifPresent(outbox::add);
+    Incident.clear(settings.folder());
+    reported = Optional.empty();
+    announce("The trouble after block " + height + " is over. This node follows the chain again.");
+  }
+
+  private EngineRpc asking(NodeAddress node) {
+    return nodes.rpc(
+        node, Deadline.in(Collections.max(List.of(SURVEY_INTERVAL, settings.quorumTimeout()))));
+  }
+
+  private long height() {
+    return claims.store().newest().map(Store.Version::height).orElse(0L);
+  }
+
+  private void announce(String news) {
+    if (!news.equals(announced)) {
+      LOG.warn("{}", news);
+    }
+    announced = news;
+  }
+
+  /** A failure is logged when it is new, and the task is tried again. */
+  private void repeat(Runnable task, Duration pause) {
+    var lastFailure = new AtomicReference<String>("");
+    var unused =
+        timer.scheduleWithFixedDelay(
+            () -> {
+              try {
+                task.run();
+              } catch (RuntimeException e) {
+                if (!timer.isShutdown()
+                    && !e.toString().equals(lastFailure.getAndSet(e.toString()))) {
+                  LOG.warn("The monitor failed, and will try again: {}", e.toString());
+                }
+              }
+            },
+            pause.toMillis(),
+            pause.toMillis(),
+            TimeUnit.MILLISECONDS);
+  }
+
+  @Override
+  public void close() {
+    timer.shutdownNow();
+    askers.shutdownNow();
+    nodes.close();
+    judge.ifPresent(JudgeClient::close);
+  }
+}

@@ -1,0 +1,27 @@
+package io.quorate.monitor;
+
+import io.quorate.protocol.light.Trust;
+import io.quorate.proxy.rpc.NodeAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a monitor runs.
+ *
+ * @param folder where it keeps its open incident and undelivered reports
+ * @param engine the RPC of this node's own engine
+ * @param quorumTimeout how long a due block may take
+ */
+public record MonitorSettings(
+    Path folder,
+    Trust trust,
+    NodeAddress engine,
+    List<NodeAddress> peers,
+    @Nullable NodeAddress judge,
+    Duration quorumTimeout) {
+  public MonitorSettings {
+    peers = peers.stream().distinct().filter(peer -> !peer.equals(engine)).toList();
+  }
+}

@@ -1,0 +1,27 @@
+package io.quorate.protocol.state;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.trie.Attachment;
+import io.quorate.protocol.trie.Leaf;
+import java.util.function.Supplier;
+
+/**
+ * The trie does not hash attachments, so a leaf that came from outside is checked before it is
+ * kept.
+ */
+public final class Attachments {
+  private Attachments() {}
+
+  /** Returns the leaf with the attachment that its record commits to, and with no other. */
+  public static Leaf checked(Leaf leaf, Supplier<Bytes> attachment) {
+    if (leaf.key().startsWith(SystemKeys.RECORDS)) {
+      TxRecord.read(leaf, attachment.get());
+      return leaf;
+    }
+    HeldValue held = KeyPath.isKey(leaf.key()) ? Entry.decode(leaf.record()).value() : null;
+    return new Leaf(
+        leaf.key(),
+        leaf.record(),
+        held != null && held.isLong() ? Attachment.of(held.read(attachment)) : null);
+  }
+}

@@ -1,0 +1,74 @@
+package io.quorate.protocol.state;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Messages;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.light.ValidatorSet;
+import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.trie.Range;
+import io.quorate.protocol.trie.Trie;
+import io.quorate.protocol.wire.StateWire;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+
+/** The validators, with the names that the state gives them. */
+public record Roster(ValidatorSet set, Map<PublicKey, String> names) {
+  // Shorter than a key in hex, which stands for a validator without a name.
+  private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,31}");
+
+  public Roster {
+    names = Map.copyOf(names);
+    for (String name : new TreeSet<>(names.values())) {
+      if (!NAME.matcher(name).matches()) {
+        throw new InputException(
+            "A validator's name is up to 32 letters, digits, '.', '_' and '-', and begins with a"
+                + " letter or digit, not %s.",
+            Printable.brief(name));
+      }
+    }
+    if (Set.copyOf(names.values()).size() < names.size()
+        || !Set.copyOf(set.keys()).containsAll(names.keySet())) {
+      throw new InputException("Each name must be that of one validator.");
+    }
+  }
+
+  public static Roster of(Trie state) {
+    List<ValidatorSet.Member> members = new ArrayList<>();
+    Map<PublicKey, String> names = new HashMap<>();
+    for (Leaf leaf : state.scan(Range.under(SystemKeys.VALIDATORS))) {
+      var key = new PublicKey(leaf.key().slice(SystemKeys.VALIDATORS.size(), leaf.key().size()));
+      var record = Messages.parse(StateWire.Power.parser(), leaf.record(), "validator record");
+      members.add(new ValidatorSet.Member(key, record.getPower()));
+      if (!record.getName().isEmpty()) {
+        names.put(key, record.getName());
+      }
+    }
+    return new Roster(new ValidatorSet(members), names);
+  }
+
+  /** Returns the key's name, or the key in hex if it has none. */
+  public String nameOf(PublicKey key) {
+    return names.getOrDefault(key, key.toString());
+  }
+
+  List<Leaf> leaves() {
+    return set.members().stream()
+        .map(
+            member ->
+                new Leaf(
+                    SystemKeys.validator(member.key()),
+                    Bytes.of(
+                        StateWire.Power.newBuilder()
+                            .setPower(member.power())
+                            .setName(names.getOrDefault(member.key(), ""))
+                            .build())))
+        .toList();
+  }
+}

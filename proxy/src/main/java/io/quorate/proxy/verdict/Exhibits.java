@@ -1,0 +1,153 @@
+package io.quorate.proxy.verdict;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.dispute.Alarm;
+import io.quorate.protocol.dispute.BlockRef;
+import io.quorate.protocol.dispute.Claim;
+import io.quorate.protocol.dispute.Outputs;
+import io.quorate.protocol.light.EngineHashes;
+import io.quorate.protocol.light.Trust;
+import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.wire.DisputeWire;
+import io.quorate.protocol.wire.EngineWire;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * The signed parts of some evidence that hold up and concern its block. All else is left out, so
+ * junk can neither convict nor acquit.
+ */
+record Exhibits(
+    List<VerifiedHeader> handovers,
+    VerifiedHeader block,
+    Optional<VerifiedHeader> next,
+    Optional<VerifiedHeader> rival,
+    List<Claim> claims,
+    List<Alarm> alarms,
+    List<DisputeWire.DoubleVote> doubleVotes) {
+
+  private static final int MOST_STATEMENTS = 10 * Limits.VALIDATORS;
+
+  /** Throws unless the block's own header can be verified. */
+  static Exhibits check(Trust root, DisputeWire.Evidence given, Predicate<PublicKey> observers) {
+    Limits.check(
+        "The evidence",
+        (long) given.getClaimsCount() + given.getAlarmsCount() + given.getDoubleVotesCount(),
+        "claims, alarms and double votes",
+        MOST_STATEMENTS);
+    root.checkChain(given.getBlock().getSignedHeader().getHeader());
+    List<VerifiedHeader> handovers = new ArrayList<>();
+    Trust known = root;
+    long from = root.firstHeight();
+    for (EngineWire.LightBlock handover : given.getHandoversList()) {
+      if (heightOf(handover) >= from && heightOf(handover) < heightOf(given.getBlock())) {
+        VerifiedHeader header = known.verify(handover);
+        known = known.after(header);
+        from = header.height() + 1;
+        Optional.of(header).filter(VerifiedHeader::isHandover).ifPresent(handovers::add);
+      }
+    }
+    Trust trust = known;
+    VerifiedHeader block = trust.verify(given.getBlock());
+    BlockRef ref = BlockRef.of(block);
+    Optional<VerifiedHeader> next =
+        attempt(() -> trust.after(block).verify(given.getNext()))
+            .filter(
+                header -> header.height() == block.height() + 1 && header.follows(block.hash()));
+    Set<PublicKey> validators = new HashSet<>(block.validators().keys());
+    next.ifPresent(header -> validators.addAll(header.validators().keys()));
+    Predicate<PublicKey> heard = observers.or(validators::contains);
+    return new Exhibits(
+        handovers,
+        block,
+        next,
+        attempt(() -> trust.verify(given.getRival()))
+            .filter(
+                header -> header.height() == block.height() && !header.hash().equals(block.hash())),
+        signedBy(heard, given.getClaimsList(), Claim::verify)
+            .filter(claim -> claim.block().equals(ref))
+            .toList(),
+        signedBy(heard, given.getAlarmsList(), Alarm::verify)
+            .filter(alarm -> alarm.block().equals(ref))
+            .filter(firstOfEach(alarm -> List.of(alarm.signer(), alarm.isDisagreement())))
+            .toList(),
+        given.getDoubleVotesList().stream()
+            .filter(votes -> attempt(() -> conflict(votes, block)).orElse(false))
+            .filter(firstOfEach(DisputeWire.DoubleVote::getSigner))
+            .toList());
+  }
+
+  /**
+   * Keeps two claims of each signer, the one with the expected outputs first: enough to show a
+   * fault and its repair.
+   */
+  List<Claim> claimsAgainst(Optional<Outputs> expected) {
+    Map<PublicKey, Integer> kept = new HashMap<>();
+    return claims.stream()
+        .filter(firstOfEach(claim -> List.of(claim.signer(), claim.outputs())))
+        .sorted(Comparator.comparing(claim -> !expected.equals(Optional.of(claim.outputs()))))
+        .filter(claim -> kept.merge(claim.signer(), 1, Integer::sum) <= 2)
+        .toList();
+  }
+
+  /**
+   * Returns what a check gives, or nothing if it fails in any way: even a signed state may be
+   * nonsense.
+   */
+  static <T> Optional<T> attempt(Supplier<T> check) {
+    try {
+      return Optional.of(check.get());
+    } catch (RuntimeException unsound) {
+      return Optional.empty();
+    }
+  }
+
+  private static boolean conflict(DisputeWire.DoubleVote votes, VerifiedHeader block) {
+    PublicKey signer = PublicKey.of(votes.getSigner());
+    EngineWire.CanonicalVote first = votes.getFirst().getVote();
+    EngineWire.CanonicalVote second = votes.getSecond().getVote();
+    return block.validators().keys().contains(signer)
+        && Set.of(EngineHashes.PREVOTE, EngineHashes.PRECOMMIT).contains(first.getType())
+        && first.getType() == second.getType()
+        && first.getRound() == second.getRound()
+        && !first.getBlockId().equals(second.getBlockId())
+        && Stream.of(votes.getFirst(), votes.getSecond())
+            .allMatch(
+                signed ->
+                    signed.getVote().getHeight() == block.height()
+                        && signed.getVote().getChainId().equals(block.header().getChainId())
+                        && signer.signed(
+                            EngineHashes.vote(signed.getVote()), Bytes.of(signed.getSignature())));
+  }
+
+  private static <T> Stream<T> signedBy(
+      Predicate<PublicKey> heard,
+      List<DisputeWire.Signed> given,
+      Function<DisputeWire.Signed, T> verifier) {
+    return given.stream()
+        .distinct()
+        .filter(signed -> attempt(() -> PublicKey.of(signed.getSigner())).filter(heard).isPresent())
+        .flatMap(signed -> attempt(() -> verifier.apply(signed)).stream());
+  }
+
+  private static <T> Predicate<T> firstOfEach(Function<T, Object> key) {
+    Set<Object> seen = new HashSet<>();
+    return item -> seen.add(key.apply(item));
+  }
+
+  private static long heightOf(EngineWire.LightBlock block) {
+    return block.getSignedHeader().getHeader().getHeight();
+  }
+}

@@ -1,0 +1,44 @@
+package io.quorate.proxy.verdict;
+
+import io.quorate.machine.Block;
+import io.quorate.machine.Executed;
+import io.quorate.machine.Witnessed;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.dispute.Outputs;
+import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.trie.ShownTrie;
+import io.quorate.protocol.trie.Trie;
+import io.quorate.protocol.wire.DisputeWire;
+import io.quorate.protocol.wire.QueryWire;
+import java.util.Optional;
+
+/**
+ * A signed block, run again on its witness.
+ *
+ * @param witness just the part of the given one that the run read
+ */
+record Rerun(Block block, Executed executed, Outputs right, QueryWire.Proof witness) {
+  /** Returns the witness's trie if it is of the state that the header signs. */
+  static Optional<Trie> stateBefore(VerifiedHeader header, DisputeWire.Evidence given) {
+    return Exhibits.attempt(() -> ShownTrie.read(given.getWitness()))
+        .filter(state -> state.hash().matches(header.header().getAppHash()));
+  }
+
+  /**
+   * Returns nothing if the transactions are not the block's, or the run needs what the witness
+   * hides.
+   */
+  static Optional<Rerun> of(VerifiedHeader header, Trie before, DisputeWire.Evidence given) {
+    return Exhibits.attempt(
+        () -> {
+          Block block =
+              new Block(
+                  header.height(),
+                  header.time(),
+                  given.getTransactionsList().stream().map(Bytes::of).toList());
+          header.checkTransactions(block.transactions());
+          Witnessed run = Witnessed.run(before, block);
+          return new Rerun(block, run.executed(), run.executed().outputs(), run.witness());
+        });
+  }
+}

@@ -1,0 +1,150 @@
+package io.quorate.proxy.verdict;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.dispute.Alarm;
+import io.quorate.protocol.dispute.Claim;
+import io.quorate.protocol.dispute.Outputs;
+import io.quorate.protocol.light.ValidatorSet;
+import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.wire.DisputeWire;
+import io.quorate.protocol.wire.QueryWire;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * What the evidence proves of the step from a block to its outputs. It counts no heads: only
+ * running the block tells right from wrong.
+ */
+final class Step {
+  private final Exhibits exhibits;
+  private final Optional<Rerun> rerun;
+  private final Optional<Outputs> signed;
+  private final List<Claim> claims;
+  private final Optional<Difference> difference;
+
+  Step(Exhibits exhibits, Optional<Rerun> rerun, List<QueryWire.Proof> states) {
+    this.exhibits = exhibits;
+    this.rerun = rerun;
+    this.signed = exhibits.next().map(Outputs::signedIn);
+    this.claims = exhibits.claimsAgainst(right().or(() -> signed));
+    this.difference =
+        rerun.flatMap(
+            run ->
+                Difference.find(
+                    run, states, wrong().stream().map(Outputs::appHash).collect(toSet())));
+  }
+
+  Optional<Outputs> right() {
+    return rerun.map(Rerun::right);
+  }
+
+  /** Returns each wrong answer that somebody signed: the header's first, then by app hash. */
+  List<Outputs> wrong() {
+    return stated().filter(this::isWrong).toList();
+  }
+
+  List<PublicKey> claimers(Outputs outputs) {
+    return claims.stream()
+        .filter(claim -> claim.outputs().equals(outputs))
+        .map(Claim::signer)
+        .toList();
+  }
+
+  List<PublicKey> headerSigners(Outputs outputs) {
+    return signed.equals(Optional.of(outputs))
+        ? exhibits.next().orElseThrow().signerKeys()
+        : List.of();
+  }
+
+  List<PublicKey> convicted() {
+    return wrong().stream()
+        .flatMap(
+            outputs -> Stream.concat(headerSigners(outputs).stream(), claimers(outputs).stream()))
+        .distinct()
+        .toList();
+  }
+
+  /** Returns the validators that did not answer some monitor, by its word. */
+  List<PublicKey> silent() {
+    Set<PublicKey> named =
+        exhibits.alarms().stream().flatMap(alarm -> alarm.silent().stream()).collect(toSet());
+    return exhibits.block().validators().keys().stream().filter(named::contains).toList();
+  }
+
+  Optional<Difference> difference() {
+    return difference;
+  }
+
+  Kind kind() {
+    ValidatorSet validators = exhibits.block().validators();
+    if (signed.filter(this::isWrong).isPresent()) {
+      return Kind.FAULTY_QUORUM;
+    }
+    if (validators.powerOf(convicted()) > 0) {
+      boolean stalled =
+          signed.isEmpty()
+              && !accusers(false).isEmpty()
+              && !validators.isQuorum(validators.powerOf(claimers(right().orElseThrow())));
+      return stalled || validators.isBlockedBy(convicted()) ? Kind.SPLIT : Kind.FAULTY_MINORITY;
+    }
+    if (rerun.isEmpty() && stated().count() > 1) {
+      return Kind.UNDECIDED;
+    }
+    if (exhibits.alarms().stream()
+        .anyMatch(alarm -> !alarm.isDisagreement() && validators.isBlockedBy(alarm.silent()))) {
+      return Kind.UNREACHABLE;
+    }
+    boolean refuted = rerun.isPresent() && signed.isPresent() && !accusers(true).isEmpty();
+    return refuted || !convicted().isEmpty() ? Kind.FALSE_ACCUSATION : Kind.UNDECIDED;
+  }
+
+  /** Whether the chain went on, and nobody who contradicted its header still does. */
+  boolean isOver() {
+    return signed
+        .filter(outputs -> !isWrong(outputs))
+        .map(outputs -> Set.copyOf(claimers(outputs)))
+        .filter(agreeing -> claims.stream().map(Claim::signer).allMatch(agreeing::contains))
+        .filter(agreeing -> rerun.isPresent() || agreeing.containsAll(accusers(true)))
+        .isPresent();
+  }
+
+  /** Adds the parts of the evidence that counted. */
+  void addTo(DisputeWire.Evidence.Builder evidence) {
+    rerun.ifPresent(
+        run ->
+            evidence
+                .setWitness(run.witness())
+                .addAllTransactions(
+                    run.block().transactions().stream().map(Bytes::toByteString).toList()));
+    exhibits.next().map(VerifiedHeader::encode).ifPresent(evidence::setNext);
+    claims.forEach(claim -> evidence.addClaims(claim.signed()));
+    exhibits.alarms().forEach(alarm -> evidence.addAlarms(alarm.signed()));
+    difference.map(Difference::states).ifPresent(evidence::addAllStates);
+  }
+
+  private List<PublicKey> accusers(boolean disagreement) {
+    return exhibits.alarms().stream()
+        .filter(alarm -> alarm.isDisagreement() == disagreement)
+        .map(Alarm::signer)
+        .toList();
+  }
+
+  private Stream<Outputs> stated() {
+    return Stream.concat(
+            signed.stream(),
+            claims.stream()
+                .map(Claim::outputs)
+                .sorted(Comparator.comparing(outputs -> outputs.appHash().bytes())))
+        .distinct();
+  }
+
+  private boolean isWrong(Outputs outputs) {
+    return right().filter(right -> !right.equals(outputs)).isPresent();
+  }
+}

@@ -1,0 +1,144 @@
+package io.quorate.proxy.verdict;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.dispute.Outputs;
+import io.quorate.protocol.light.Trust;
+import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.state.Roster;
+import io.quorate.protocol.trie.Recorder;
+import io.quorate.protocol.trie.Trie;
+import io.quorate.protocol.wire.DisputeWire;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * What some evidence proves. It follows from the evidence and a trust root alone, so anyone can
+ * reach it again.
+ */
+public final class Verdict {
+  private final Exhibits exhibits;
+  private final Optional<Step> step;
+  private final Roster roster;
+  private final Kind kind;
+  private final List<PublicKey> convicted;
+  private final DisputeWire.Evidence evidence;
+
+  private Verdict(Exhibits exhibits, DisputeWire.Evidence given) {
+    this.exhibits = exhibits;
+    VerifiedHeader block = exhibits.block();
+    var kept =
+        DisputeWire.Evidence.newBuilder()
+            .addAllHandovers(exhibits.handovers().stream().map(VerifiedHeader::encode).toList())
+            .setBlock(block.encode());
+    Optional<Trie> before = Rerun.stateBefore(block, given);
+    Recorder names = new Recorder();
+    Optional<Roster> named =
+        before.flatMap(state -> Exhibits.attempt(() -> Roster.of(state.observedBy(names))));
+    named.ifPresent(found -> kept.setWitness(names.proofOf(before.orElseThrow())));
+    roster = named.orElseGet(() -> new Roster(block.validators(), Map.of()));
+    if (exhibits.rival().isPresent()) {
+      step = Optional.empty();
+      kind = Kind.FORK;
+      convicted = signedBoth(block, exhibits.rival().get());
+      kept.setRival(exhibits.rival().get().encode());
+    } else if (!exhibits.doubleVotes().isEmpty()) {
+      step = Optional.empty();
+      kind = Kind.DOUBLE_SIGNING;
+      convicted =
+          exhibits.doubleVotes().stream().map(votes -> PublicKey.of(votes.getSigner())).toList();
+      kept.addAllDoubleVotes(exhibits.doubleVotes());
+    } else {
+      Step judged =
+          new Step(
+              exhibits,
+              before.flatMap(state -> Rerun.of(block, state, given)),
+              given.getStatesList());
+      step = Optional.of(judged);
+      kind = judged.kind();
+      convicted = judged.convicted();
+      judged.addTo(kept);
+    }
+    evidence = kept.build();
+  }
+
+  /**
+   * Throws {@link VerificationException} or {@link InputException} if the header of the evidence's
+   * block cannot be verified.
+   *
+   * @param observers those beside the validators whose claims and alarms count
+   */
+  public static Verdict reach(
+      Trust trust, DisputeWire.Evidence evidence, Predicate<PublicKey> observers) {
+    return new Verdict(Exhibits.check(trust, evidence, observers), evidence);
+  }
+
+  /** Returns the id of the chain that some evidence says it is about. */
+  public static String chainOf(DisputeWire.Evidence evidence) {
+    return evidence.getBlock().getSignedHeader().getHeader().getChainId();
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+
+  public VerifiedHeader block() {
+    return exhibits.block();
+  }
+
+  public Optional<VerifiedHeader> next() {
+    return exhibits.next();
+  }
+
+  public Optional<VerifiedHeader> rival() {
+    return exhibits.rival();
+  }
+
+  public List<PublicKey> convicted() {
+    return convicted;
+  }
+
+  /** Returns the block's right outputs, if the evidence was enough to run it. */
+  public Optional<Outputs> right() {
+    return step.flatMap(Step::right);
+  }
+
+  /** Whether a validator or an observer asked for this verdict. */
+  public boolean isAlarmed() {
+    return evidence.getAlarmsCount() > 0;
+  }
+
+  /** Whether the evidence also shows that the trouble has ended. */
+  public boolean isOver() {
+    return step.filter(Step::isOver).isPresent();
+  }
+
+  /** Returns the first header that clients must refuse, or {@link Long#MAX_VALUE}. */
+  public long firstFalseHeader() {
+    return !kind.endsChain() ? Long.MAX_VALUE : block().height() + (kind == Kind.FORK ? 0 : 1);
+  }
+
+  /** Returns the evidence without the parts that did not count. It gives the same verdict. */
+  public DisputeWire.Evidence evidence() {
+    return evidence;
+  }
+
+  /** Returns the findings as a verdict file states them. */
+  public ObjectNode summary() {
+    return new Summary(roster).of(this, exhibits, step);
+  }
+
+  /** A validator may rightly sign another block in a later round, so two rounds name nobody. */
+  private static List<PublicKey> signedBoth(VerifiedHeader one, VerifiedHeader other) {
+    boolean sameRound =
+        one.signed().getCommit().getRound() == other.signed().getCommit().getRound();
+    return sameRound
+        ? one.signerKeys().stream().filter(Set.copyOf(other.signerKeys())::contains).toList()
+        : List.of();
+  }
+}
