@@ -26,7 +26,7 @@ class WalkthroughIT {
       List<java.util.regex.MatchResult> steps = STEP.matcher(page).results().toList();
       assertThat(steps).hasSizeGreaterThan(20);
       for (var step : steps) {
-        Output output = cluster.user.shell(step.group(1));
+        Output output = cluster.user.shell(step.group(1).replace("/tmp/", "\"$QUORATE_HOME\"/"));
         assertThat(output.out().strip() + "\n").as("%s", output).matches(pattern(step.group(2)));
         assertThat(output.exit() != 0).as("%s", output).isEqualTo(step.group(2).contains("BAD :"));
       }

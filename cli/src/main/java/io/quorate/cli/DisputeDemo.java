@@ -26,7 +26,9 @@ final class DisputeDemo {
   /** Leaves the files and no process. The next run erases them. */
   void run(Layout layout) {
     Thread stop = new Thread(this::stop);
-    cluster.exclusively(
+    // Not the cluster's own lock, which the story's commands take.
+    Disk.locked(
+        home.folder().resolve("demo.lock"),
         () -> {
           Runtime.getRuntime().addShutdownHook(stop);
           try {

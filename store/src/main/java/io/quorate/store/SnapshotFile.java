@@ -95,7 +95,11 @@ public final class SnapshotFile {
       }
       long size = Integer.toUnsignedLong(CodedInputStream.readRawVarint32(first, in));
       Limits.check("A page", size, "bytes", Limits.REPLY_BYTES);
-      return QueryWire.Proof.parseFrom(in.readNBytes((int) size));
+      byte[] page = in.readNBytes((int) size);
+      if (page.length < size) {
+        throw new InputException("It ends inside a page.");
+      }
+      return QueryWire.Proof.parseFrom(page);
     }
   }
 }
