@@ -187,7 +187,7 @@ class DisputesIT {
           DisputeWire.Evidence.newBuilder()
               .setBlock(block.header().encode())
               .addAllTransactions(block.transactions().stream().map(Bytes::toByteString).toList())
-              .setNext(proxy.readAt(height).header().encode())
+              .addNext(proxy.readAt(height).header().encode())
               .addAlarms(
                   Alarm.sign(BlockRef.of(block.header()), true, List.of(), CLUSTER.validatorKey(1))
                       .signed());

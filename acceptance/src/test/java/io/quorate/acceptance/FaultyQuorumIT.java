@@ -8,7 +8,6 @@ import io.quorate.cli.local.NodeHome;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Written;
-import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.rpc.NodeAddress;
@@ -94,13 +93,14 @@ class FaultyQuorumIT {
                   "data/blockstore.db"))
           .isDirectory();
     }
-    Disk.copy(genesis, cluster.cluster.genesis());
+
     user.run("cluster", "start").ok();
 
     assertThat(guest.run("get", "a/b", "--height", earlier.height()).exit())
         .as("no client moves by itself")
         .isNotZero();
     guest.run("trust", "--genesis", genesis).ok();
+    guest.run("verify", verdict).ok();
     assertThat(guest.run("ls", "-r", "--raw", "--height", height).ok().out().lines())
         .containsExactly("a", "wrong", "a/b", "a/c");
     assertThat(guest.run("get", "a/c", "--raw").ok().out()).isEqualTo(LONG_VALUE);

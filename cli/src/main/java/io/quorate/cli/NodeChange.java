@@ -136,7 +136,8 @@ abstract class NodeChange extends Action {
       report.number("HEIGHT", Rollback.run(place.node(), Engine.binary(Action::progress)));
       report.text(
           "NOTE",
-          "Start the node. It runs the next block again, and rejoins if it now gets it right.");
+          "Start the node. It runs the next block again, and rejoins if it now gets it right. After"
+              + " a faulty quorum this is not enough: see 'quorate recover'.");
       return report.ok();
     }
   }

@@ -7,6 +7,7 @@ import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.light.Trust;
+import io.quorate.protocol.state.Succession;
 import io.quorate.proxy.LightClient;
 import io.quorate.proxy.Nodes;
 import io.quorate.proxy.Safeguards;
@@ -98,7 +99,13 @@ final class TrustChain extends ClientAction {
           "Give one of: --genesis FILE; --height H with --hash HASH; --renew.");
     }
     boolean sameRoot = renew || roots == 0;
-    String name = namedProfile().orElseGet(() -> sameRoot ? home.currentProfile() : Home.DEFAULT);
+    String name =
+        namedProfile()
+            .orElseGet(
+                () ->
+                    sameRoot || settings().nodes().isEmpty()
+                        ? home.currentProfile()
+                        : Home.DEFAULT);
     Path file = sameRoot ? home.existingProfile(name) : home.profile(name);
     Optional<Profile> old = Files.exists(file) ? Optional.of(Profile.read(file)) : Optional.empty();
     List<NodeAddress> addresses =
@@ -127,6 +134,12 @@ final class TrustChain extends ClientAction {
               safeguards(trust).orElse(kept));
       // Under the same root, what the profile has seen still holds.
       Profile profile = old.map(fresh::merged).orElse(fresh);
+      // Verdicts and receipts of the chain that this one takes over from still need its trust.
+      Optional.ofNullable(genesis)
+          .flatMap(GenesisFile::succession)
+          .map(Succession::oldChainId)
+          .flatMap(chain -> old.filter(known -> known.trust().chainId().equals(chain)))
+          .ifPresent(known -> known.write(home.retiredProfile(name, known.trust().chainId())));
       profile.write(file);
       home.useProfile(name);
       report.text("PROFILE", name);

@@ -8,6 +8,7 @@ import io.quorate.protocol.light.Trust;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Home;
 import io.quorate.proxy.files.Profile;
+import io.quorate.proxy.verdict.Verdict;
 import io.quorate.proxy.verdict.VerdictFile;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -51,7 +52,15 @@ final class Verify extends Action {
   @Override
   Exit run(Report report) {
     VerdictFile stated = VerdictFile.read(requireNonNull(file));
-    Findings.show(stated.verify(trustFor(stated.chainId())).summary(), report);
+    Verdict verdict = stated.verify(trustFor(stated.chainId()));
+    if (genesis != null) {
+      verdict.checkNames(GenesisFile.roster(genesis));
+    }
+    Findings.show(verdict.summary(), report);
+    verdict.convicted().stream()
+        .map(key -> verdict.nameOf(key) + " " + key)
+        .sorted()
+        .forEach(line -> report.line("SIGNER", line));
     report.text("DIGEST", stated.digest());
     report.json().put("verified", true);
     return report.ok();

@@ -98,14 +98,19 @@ final class Docket implements AutoCloseable {
 
   /** Returns a page of cases, oldest first. A filter that is null lets all through. */
   List<Case> page(
-      @Nullable String chain, @Nullable String kind, @Nullable String status, long after) {
+      @Nullable String chain,
+      @Nullable String kind,
+      @Nullable String status,
+      long after,
+      long below) {
     return cases(
         "chain = ifnull(?, chain) AND kind = ifnull(?, kind) AND status = ifnull(?, status) AND id"
-            + " > ? ORDER BY id LIMIT ?",
+            + " > ? AND height < ? ORDER BY id LIMIT ?",
         chain,
         kind,
         status,
         after,
+        below,
         JudgeClient.PAGE_CASES);
   }
 

@@ -1,14 +1,15 @@
 package io.quorate.judge;
 
-import io.quorate.protocol.dispute.Outputs;
 import io.quorate.protocol.wire.DisputeWire;
 import io.quorate.proxy.verdict.Kind;
 import io.quorate.proxy.verdict.Verdict;
 import java.util.Comparator;
 import java.util.Optional;
-import java.util.stream.Stream;
 
-/** Joins two verdicts on one matter. No later report can take back what an earlier one proved. */
+/**
+ * Joins two verdicts on one matter. No later report takes back what an earlier one proved, except
+ * that a fork keeps the one pair of headers that convicts most.
+ */
 final class Folding {
   private Folding() {}
 
@@ -41,14 +42,28 @@ final class Folding {
           .clearTransactions()
           .addAllTransactions(second.getTransactionsList());
     }
-    // The header that convicts most is the one to keep. Of equals, max gives the first.
-    Optional<Outputs> right = earlier.right().or(later::right);
-    Stream.concat(earlier.next().stream(), later.next().stream())
-        .max(
-            Comparator.comparingInt(
-                next ->
-                    right.equals(Optional.of(Outputs.signedIn(next))) ? 0 : next.signers().size()))
-        .ifPresent(next -> joined.setNext(next.encode()));
-    return joined.build();
+    if (second.getHandoversCount() < first.getHandoversCount()) {
+      joined.clearHandovers().addAllHandovers(second.getHandoversList());
+    }
+    return joined.addAllNext(second.getNextList()).build();
+  }
+
+  /** Returns the evidence of a fork, if the two know different headers after their block. */
+  static Optional<DisputeWire.Evidence> fork(Verdict earlier, Verdict later) {
+    return earlier
+        .next()
+        .flatMap(
+            one ->
+                later
+                    .next()
+                    .filter(other -> !other.hash().equals(one.hash()))
+                    .map(
+                        other ->
+                            DisputeWire.Evidence.newBuilder()
+                                .addAllHandovers(later.evidence().getHandoversList())
+                                .addHandovers(later.block().encode())
+                                .setBlock(one.encode())
+                                .setRival(other.encode())
+                                .build()));
   }
 }

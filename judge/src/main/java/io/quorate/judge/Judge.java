@@ -1,10 +1,14 @@
 package io.quorate.judge;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.dispute.EvidenceCodec;
 import io.quorate.protocol.light.Trust;
+import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.wire.DisputeWire;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Json;
@@ -42,6 +46,7 @@ final class Judge {
   private final JudgeSettings settings;
   private final Clock clock;
   private final Map<String, Trust> chains = new HashMap<>();
+  private final Map<String, Roster> founders = new HashMap<>();
   private final Set<String> succeeded = new HashSet<>();
 
   Judge(Docket docket, JudgeSettings settings, Clock clock) {
@@ -55,6 +60,7 @@ final class Judge {
             "Two genesis files give the chain %s different validators.",
             Printable.brief(trust.chainId()));
       }
+      founders.put(trust.chainId(), GenesisFile.roster(genesis));
       GenesisFile.succession(genesis).ifPresent(from -> succeeded.add(from.oldChainId()));
     }
     succeeded.forEach(this::closeAll);
@@ -71,9 +77,12 @@ final class Judge {
               + Printable.brief(Verdict.chainOf(evidence))
               + ".");
     }
-    return file(trust, reach(trust, evidence), evidence.getAlarmsCount() > 0);
+    Verdict heard = reach(trust, evidence);
+    heard.checkNames(requireNonNull(founders.get(trust.chainId())));
+    return file(trust, heard, evidence.getAlarmsCount() > 0);
   }
 
+  @CanIgnoreReturnValue
   private synchronized Case file(Trust trust, Verdict heard, boolean hadAlarms) {
     String topic = Folding.topic(heard);
     Optional<Case> earlier = docket.find(trust.chainId(), heard.block().height(), topic);
@@ -95,6 +104,7 @@ final class Judge {
             trust,
             EvidenceCodec.decode(docket.verdict(earlier.get().id()).evidence()),
             anyone -> true);
+    Folding.fork(stored, heard).ifPresent(fork -> file(trust, reach(trust, fork), false));
     Verdict joined = Verdict.reach(trust, Folding.join(stored, heard), anyone -> true);
     return joined.evidence().equals(stored.evidence())
         ? earlier.get()
@@ -107,14 +117,13 @@ final class Judge {
 
   private Case save(String topic, Verdict verdict, Optional<Case> earlier) {
     String chain = verdict.block().header().getChainId();
+    VerdictFile file = VerdictFile.of(verdict);
+    // A verdict that its readers would refuse must not replace one that they take.
+    EvidenceCodec.decode(file.evidence());
     docket.atomically(
         () -> {
           Case saved =
-              docket.save(
-                  topic,
-                  VerdictFile.of(verdict),
-                  !verdict.isOver() && !succeeded.contains(chain),
-                  now());
+              docket.save(topic, file, !verdict.isOver() && !succeeded.contains(chain), now());
           if (earlier.map(saved::isNewsAfter).orElse(true)) {
             announce(earlier.isEmpty() ? "opened" : saved.open() ? "updated" : "closed", saved);
           }
@@ -124,9 +133,9 @@ final class Judge {
 
   /** Nothing more can be put right on a chain that another has taken over from. */
   private void closeAll(String chain) {
-    for (List<Case> open = docket.page(chain, null, "open", 0);
+    for (List<Case> open = docket.page(chain, null, "open", 0, Long.MAX_VALUE);
         !open.isEmpty();
-        open = docket.page(chain, null, "open", 0)) {
+        open = docket.page(chain, null, "open", 0, Long.MAX_VALUE)) {
       open.forEach(
           found ->
               docket.atomically(() -> announce("closed", docket.closeCase(found.id(), now()))));

@@ -22,7 +22,7 @@ import io.quorate.proxy.files.Json;
 import io.quorate.proxy.rpc.Deadline;
 import io.quorate.proxy.verdict.Kind;
 import java.io.IOException;
-import java.io.InputStream;
+import java.io.OutputStream;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Locale;
@@ -41,11 +41,13 @@ public final class JudgeServer implements AutoCloseable {
   private static final int READS_PER_MINUTE = 6_000;
   private static final int THREADS = 32;
 
-  /** Evidence above this size is handled one piece at a time, which bounds the memory. */
+  /**
+   * Evidence above this size comes in and goes out one piece at a time, which bounds the memory.
+   */
   private static final int SMALL_BYTES = 1_000_000;
 
-  /** A sender gets this long, and a second for each megabyte. */
-  private static final Duration UPLOAD_TIME = Duration.ofSeconds(10);
+  /** A transfer gets this long, and a second for each megabyte. */
+  private static final Duration TRANSFER_TIME = Duration.ofSeconds(10);
 
   private static final Logger LOG = LoggerFactory.getLogger(JudgeServer.class);
 
@@ -53,7 +55,8 @@ public final class JudgeServer implements AutoCloseable {
   private final Judge judge;
   private final Javalin http;
   private final Optional<Webhook> webhook;
-  private final Semaphore large = new Semaphore(1);
+  private final Semaphore uploads = new Semaphore(1);
+  private final Semaphore downloads = new Semaphore(1);
 
   private interface Work {
     void run() throws IOException;
@@ -125,21 +128,30 @@ public final class JudgeServer implements AutoCloseable {
               "A report must state its length, and the limit is %,d bytes.",
               Limits.EVIDENCE_BYTES));
     }
-    bounded(size, () -> reply(request, 200, judge.hear(body(request, size)).toJson()));
+    bounded(uploads, size, () -> reply(request, 200, judge.hear(body(request, size)).toJson()));
   }
 
   private static Bytes body(Context request, long size) throws IOException {
-    Deadline deadline = Deadline.in(UPLOAD_TIME.plusSeconds(size / SMALL_BYTES));
     var body = ByteString.newOutput();
-    byte[] buffer = new byte[1 << 16];
-    InputStream in = request.bodyInputStream();
-    for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
-      if (deadline.hasPassed()) {
-        throw new HttpResponseException(408, "The report came too slowly.");
-      }
-      body.write(buffer, 0, count);
-    }
+    request.bodyInputStream().transferTo(timed(body, size));
     return Bytes.of(body.toByteString());
+  }
+
+  /**
+   * Fails a transfer that trickles, as it keeps a thread and perhaps the one place for large
+   * evidence.
+   */
+  private static OutputStream timed(OutputStream out, long size) {
+    Deadline deadline = Deadline.in(TRANSFER_TIME.plusSeconds(size / SMALL_BYTES));
+    return new java.io.FilterOutputStream(out) {
+      @Override
+      public void write(byte[] bytes, int from, int count) throws IOException {
+        if (deadline.hasPassed()) {
+          throw new HttpResponseException(408, "The transfer was too slow.");
+        }
+        this.out.write(bytes, from, count);
+      }
+    };
   }
 
   private void cases(Context request) {
@@ -158,7 +170,10 @@ public final class JudgeServer implements AutoCloseable {
             request.queryParam("chain"),
             kind,
             status,
-            number(requireNonNullElse(request.queryParam("after"), "0")))
+            number(requireNonNullElse(request.queryParam("after"), "0")),
+            Optional.ofNullable(request.queryParam("below"))
+                .map(JudgeServer::number)
+                .orElse(Long.MAX_VALUE))
         .forEach(found -> page.add(found.toJson()));
     reply(request, 200, page);
   }
@@ -166,11 +181,15 @@ public final class JudgeServer implements AutoCloseable {
   private void verdict(Context request) throws IOException {
     Case found = find(request);
     bounded(
+        downloads,
         found.evidenceBytes(),
         () ->
             docket
                 .verdict(found.id())
-                .writeTo(request.contentType("application/json").outputStream()));
+                .writeTo(
+                    timed(
+                        request.contentType("application/json").outputStream(),
+                        found.evidenceBytes())));
   }
 
   private Case find(Context request) {
@@ -180,7 +199,7 @@ public final class JudgeServer implements AutoCloseable {
         .orElseThrow(() -> new HttpResponseException(404, "There is no case " + id + "."));
   }
 
-  private void bounded(long size, Work work) throws IOException {
+  private static void bounded(Semaphore large, long size, Work work) throws IOException {
     int permits = size > SMALL_BYTES ? 1 : 0;
     if (!large.tryAcquire(permits)) {
       throw new HttpResponseException(
@@ -195,7 +214,7 @@ public final class JudgeServer implements AutoCloseable {
 
   private static long number(String id) {
     if (!id.matches("[0-9]{1,18}")) {
-      throw new InputException("A case's id is a number, not %s.", Printable.brief(id));
+      throw new InputException("An id or a height is a number, not %s.", Printable.brief(id));
     }
     return Long.parseLong(id);
   }

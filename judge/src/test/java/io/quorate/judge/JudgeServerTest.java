@@ -7,20 +7,26 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.protobuf.ByteString;
 import com.sun.net.httpserver.HttpServer;
 import io.quorate.client.UnreachableException;
+import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.dispute.EvidenceCodec;
 import io.quorate.protocol.state.Entry;
+import io.quorate.protocol.state.Genesis;
 import io.quorate.protocol.state.HeldValue;
 import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.state.Succession;
 import io.quorate.protocol.state.Tally;
 import io.quorate.protocol.trie.Attachment;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.wire.DisputeWire;
+import io.quorate.protocol.wire.EngineWire;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Json;
@@ -33,6 +39,7 @@ import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -92,7 +99,7 @@ class JudgeServerTest {
     var evidence =
         stage
             .evidence()
-            .setNext(stage.next(stage.wrong(), 2, 3, 4))
+            .addNext(stage.next(stage.wrong(), 2, 3, 4))
             .addAlarms(stage.alarm(STRANGER, true));
     JsonNode first = submit(evidence);
     assertThat(gist(first)).isEqualTo("faulty-quorum node2 node3 node4");
@@ -126,7 +133,7 @@ class JudgeServerTest {
                 submit(
                     stage
                         .bare()
-                        .setNext(stage.next(stage.wrong(), 2, 3, 4))
+                        .addNext(stage.next(stage.wrong(), 2, 3, 4))
                         .addAlarms(stage.alarm(1, true)))))
         .isEqualTo("undecided");
     JsonNode decided = submit(stage.evidence());
@@ -141,10 +148,62 @@ class JudgeServerTest {
         submit(
             stage
                 .evidence()
-                .setNext(stage.next(stage.right(), 1, 2, 3, 4))
+                .addNext(stage.next(stage.right(), 1, 2, 3, 4))
                 .addAllClaims(stage.claims(stage.right(), 2, 3, 4)));
     assertThat(gist(excused) + " " + excused.path("status").asText())
         .isEqualTo("faulty-quorum node2 node3 node4 open");
+  }
+
+  @Test
+  void everyCommitAddsItsSignersAndTwoHeadersAreAFork() {
+    submit(stage.evidence().addNext(stage.next(stage.wrong(), 2, 3, 4)));
+    assertThat(gist(submit(stage.bare().addNext(stage.next(stage.wrong(), 1, 2, 3)))))
+        .isEqualTo("faulty-quorum node1 node2 node3 node4");
+    submit(stage.bare().addNext(stage.next(stage.right(), 1, 2, 3)));
+    assertThat(judge.cases(Map.of("kind", "fork")))
+        .singleElement()
+        .satisfies(fork -> assertThat(fork.path("convicted")).hasSize(2));
+    assertThat(judge.cases(Map.of("below", "6"))).hasSize(1);
+  }
+
+  @Test
+  void paddingCannotSpoilAVerdict() throws IOException {
+    JsonNode found = submit(stage.evidence().addNext(stage.next(stage.wrong(), 2, 3, 4)));
+    ByteString unknownField =
+        new ByteWriter()
+            .varint((99 << 3) | 2)
+            .sized(Bytes.of(new byte[7_990_000]))
+            .toBytes()
+            .toByteString();
+    var claim =
+        DisputeWire.Signed.parseFrom(
+            stage.claims(stage.wrong(), 2).get(0).toByteString().concat(unknownField));
+    var header = stage.next(stage.wrong(), 1, 2, 3).toBuilder();
+    header.setSignedHeader(
+        EngineWire.SignedHeader.parseFrom(
+            header.getSignedHeader().toByteString().concat(unknownField)));
+    assertThat(List.of(submit(stage.bare().addClaims(claim)), submit(stage.bare().addNext(header))))
+        .containsOnly(found);
+  }
+
+  @Test
+  void aMadeUpStateCannotPutAnHonestNameOnAGuiltyKey() {
+    Map<PublicKey, String> swapped = new HashMap<>(Stage.ROSTER.names());
+    swapped.putAll(Map.of(Stage.key(1).publicKey(), "node4", Stage.key(4).publicKey(), "node1"));
+    Stage madeUp =
+        new Stage(
+            new Genesis(
+                    Stage.CHAIN,
+                    new Roster(Stage.ROSTER.set(), swapped),
+                    true,
+                    List.of(),
+                    1,
+                    List.of())
+                .state(),
+            5,
+            List.of());
+    assertRefused(
+        400, () -> submit(madeUp.evidence().addNext(madeUp.next(stage.wrong(), 2, 3, 4))));
   }
 
   @Test
@@ -155,7 +214,7 @@ class JudgeServerTest {
             .evidence()
             .addAllClaims(stage.claims(stage.wrong(), 3, 4))
             .addAlarms(stage.alarm(1, false)));
-    var wentOn = stage.bare().setNext(stage.next(stage.right(), 1, 2, 3));
+    var wentOn = stage.bare().addNext(stage.next(stage.right(), 1, 2, 3));
     assertThat(submit(wentOn.addAllClaims(stage.claims(stage.right(), 3))).path("status").asText())
         .isEqualTo("open");
     assertThat(submit(wentOn.addAllClaims(stage.claims(stage.right(), 4))).path("status").asText())
@@ -176,7 +235,7 @@ class JudgeServerTest {
 
   @Test
   void aChainsCasesCloseWhenItsSuccessorIsKnown() {
-    submit(stage.evidence().setNext(stage.next(stage.wrong(), 2, 3, 4)));
+    submit(stage.evidence().addNext(stage.next(stage.wrong(), 2, 3, 4)));
     close();
     addChain(
         GenesisFile.write(

@@ -53,7 +53,7 @@ class VerdictTest {
             new Outputs(other, right.results(), right.nextValidators()),
             new Outputs(right.appHash(), other, right.nextValidators()),
             new Outputs(right.appHash(), right.results(), other))) {
-      assertThat(gist(stage.evidence().setNext(stage.next(wrong, 2, 3, 4))))
+      assertThat(gist(stage.evidence().addNext(stage.next(wrong, 2, 3, 4))))
           .isEqualTo("faulty-quorum node2 node3 node4");
     }
   }
@@ -63,7 +63,7 @@ class VerdictTest {
     var unanimous =
         stage
             .evidence()
-            .setNext(stage.next(stage.wrong(), 1, 2, 3, 4))
+            .addNext(stage.next(stage.wrong(), 1, 2, 3, 4))
             .addAllClaims(stage.claims(stage.wrong(), 1, 2, 3, 4));
     assertThat(gist(unanimous)).isEqualTo("faulty-quorum node1 node2 node3 node4");
     assertThat(gist(unanimous.clearWitness())).isEqualTo("undecided");
@@ -92,7 +92,7 @@ class VerdictTest {
     var evidence =
         stage
             .evidence()
-            .setNext(stage.next(stage.right(), 1, 2, 3))
+            .addNext(stage.next(stage.right(), 1, 2, 3))
             .addAlarms(stage.alarm(9, true));
     assertThat(gist(evidence)).isEqualTo("false-accusation");
     assertThat(gist(evidence.addAllClaims(stage.claims(stage.wrong(), 9))))
@@ -106,7 +106,8 @@ class VerdictTest {
         stage
             .evidence()
             .addAllClaims(other.claims(other.right(), 1))
-            .setNext(other.next(other.right(), 1, 2, 3));
+            .clearNext()
+            .addNext(other.next(other.right(), 1, 2, 3));
     for (BlockRef ref :
         List.of(
             new BlockRef("elsewhere", 5, stage.ref.hash()),
@@ -126,7 +127,7 @@ class VerdictTest {
     var evidence =
         stage
             .evidence()
-            .setNext(stage.next(stage.right(), 1, 2, 3))
+            .addNext(stage.next(stage.right(), 1, 2, 3))
             .addAlarms(stage.alarm(4, true));
     byte[] witness = stage.honest.witness().toByteArray();
     Set<String> found = new HashSet<>();
@@ -214,7 +215,7 @@ class VerdictTest {
   void trustReachesTheBlockOnlyThroughItsHandovers() {
     ValidatorSet founders = Stage.set(5, 6);
     Trust root = Trust.startingAt(Stage.CHAIN, 1, founders.hash());
-    var evidence = stage.evidence().setNext(stage.next(stage.wrong(), 2, 3, 4));
+    var evidence = stage.evidence().addNext(stage.next(stage.wrong(), 2, 3, 4));
     assertThatExceptionOfType(VerificationException.class)
         .isThrownBy(() -> Verdict.reach(root, evidence.build(), anyone -> true))
         .withMessageContaining("no handover");
@@ -254,7 +255,7 @@ class VerdictTest {
         new VerdictFile(
             whole.summary(),
             EvidenceCodec.encode(
-                withStates(stage).setNext(stage.next(stage.right(), 2, 3, 4)).build()));
+                withStates(stage).clearNext().addNext(stage.next(stage.right(), 2, 3, 4)).build()));
     assertThatExceptionOfType(VerificationException.class)
         .as("under a fitting digest")
         .isThrownBy(() -> forged.verify(TRUST));
@@ -290,7 +291,7 @@ class VerdictTest {
   private static DisputeWire.Evidence.Builder withStates(Stage stage) {
     return stage
         .evidence()
-        .setNext(stage.next(stage.wrong(), 2, 3, 4))
+        .addNext(stage.next(stage.wrong(), 2, 3, 4))
         .addAllStates(
             Comparison.explore(
                 stage.honest.executed().state(), key -> stage.drilled.state(), key -> true));

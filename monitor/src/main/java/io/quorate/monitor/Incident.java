@@ -17,9 +17,10 @@ import java.util.stream.Stream;
  * repair.
  *
  * @param disagreement whether a signed header contradicts the node
+ * @param outage whether too many validators were reported silent for a quorum
  * @param dissenters the validators who were reported as claiming other outputs, in hex
  */
-public record Incident(long height, boolean disagreement, Set<String> dissenters) {
+public record Incident(long height, boolean disagreement, boolean outage, Set<String> dissenters) {
   private static final int VERSION = 1;
 
   public Incident {
@@ -40,8 +41,18 @@ public record Incident(long height, boolean disagreement, Set<String> dissenters
                       return new Incident(
                           Json.number(json, "height"),
                           Json.flag(json, "disagreement"),
+                          Json.flag(json, "outage"),
                           Set.copyOf(Json.list(json, "dissenters", JsonNode::asText)));
                     }));
+  }
+
+  /**
+   * Has a stopped node report its claim on a block once it is past that, even if it never noticed
+   * trouble there. If the trouble stays, it is news again.
+   */
+  public static void reportAfter(Path folder, long height) {
+    new Incident(read(folder).map(Incident::height).orElse(height), false, false, Set.of())
+        .write(folder);
   }
 
   /** Whether nodes computed different things, which no restart will mend. */
@@ -53,6 +64,7 @@ public record Incident(long height, boolean disagreement, Set<String> dissenters
     return new Incident(
         height,
         disagreement || more.disagreement,
+        outage || more.outage,
         Stream.concat(dissenters.stream(), more.dissenters.stream()).collect(toSet()));
   }
 
@@ -61,7 +73,8 @@ public record Incident(long height, boolean disagreement, Set<String> dissenters
         Json.object()
             .put("version", VERSION)
             .put("height", height)
-            .put("disagreement", disagreement);
+            .put("disagreement", disagreement)
+            .put("outage", outage);
     dissenters.stream().sorted().forEach(json.putArray("dissenters")::add);
     Disk.write(file(folder), json);
   }

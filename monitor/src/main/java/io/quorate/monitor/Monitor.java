@@ -4,18 +4,16 @@ import static java.util.stream.Collectors.toSet;
 
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.dispute.Claim;
+import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.wire.DisputeWire;
-import io.quorate.proxy.LightClient;
 import io.quorate.proxy.Nodes;
 import io.quorate.proxy.Threads;
-import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.Deadline;
 import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.verdict.JudgeClient;
 import io.quorate.store.Store;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -49,7 +47,7 @@ public final class Monitor implements AutoCloseable {
   private final Claims claims;
   private final Pulse pulse;
   private final Nodes nodes;
-  private final LightClient light;
+
   private final Reporter reporter;
   private final Outbox outbox;
   private final Optional<JudgeClient> judge;
@@ -70,8 +68,8 @@ public final class Monitor implements AutoCloseable {
     List<NodeAddress> all =
         Stream.concat(Stream.of(settings.engine()), settings.peers().stream()).toList();
     this.nodes = new Nodes(all, FETCH_TIME);
-    this.light = new LightClient(Profile.fresh(all, null, settings.trust()), Clock.systemUTC());
-    this.reporter = new Reporter(claims, nodes, light);
+
+    this.reporter = new Reporter(claims, nodes, settings.trust());
     this.outbox = new Outbox(settings.folder().resolve("outbox"));
     this.judge =
         Optional.ofNullable(settings.judge()).map(address -> new JudgeClient(address, FETCH_TIME));
@@ -90,7 +88,7 @@ public final class Monitor implements AutoCloseable {
                 .compareTo(Collections.min(List.of(SURVEY_INTERVAL, settings.quorumTimeout())))
             >= 0) {
       nextSurvey = Deadline.in(SURVEY_INTERVAL.minus(TICK.dividedBy(2)));
-      claims.at(height).ifPresent(this::examine);
+      claims.at(height).ifPresentOrElse(this::examine, this::awaitFirstBlock);
     }
     Long withEvidence = pulse.blocksWithEvidence().peek();
     if (withEvidence != null) {
@@ -101,6 +99,22 @@ public final class Monitor implements AutoCloseable {
       }
       pulse.blocksWithEvidence().remove();
     }
+  }
+
+  /** There is no signed header yet for a report to rest on. */
+  private void awaitFirstBlock() {
+    EngineRpc engine = asking(settings.engine());
+    if (Survey.ask(engine, engine::isFollowing).isEmpty()) {
+      pulse.excuse();
+    } else if (pulse.overdue().compareTo(patience()) >= 0) {
+      announce(
+          "NO CLUSTER QUORUM! This node has not seen the chain's first block. Have enough"
+              + " validators started on this genesis?");
+    }
+  }
+
+  private Duration patience() {
+    return pulse.heartbeat().plus(settings.quorumTimeout().multipliedBy(PATIENT_TIMEOUTS));
   }
 
   private void examine(Claim own) {
@@ -120,6 +134,7 @@ public final class Monitor implements AutoCloseable {
         new Incident(
             height,
             survey.isContradicted(),
+            survey.isOutage() && survey.dissenters().isEmpty(),
             survey.dissenters().stream().map(PublicKey::toString).collect(toSet()));
     Incident known = reported.map(earlier -> earlier.with(seen)).orElse(seen);
     if (!reported.equals(Optional.of(known))) {
@@ -140,25 +155,32 @@ public final class Monitor implements AutoCloseable {
       return false;
     }
     // While a quorum answers and agrees, a slow block or a dead proposer is the likelier cause.
-    Duration allowed =
-        survey.couldCommit()
-            ? pulse.heartbeat().plus(settings.quorumTimeout().multipliedBy(PATIENT_TIMEOUTS))
-            : settings.quorumTimeout();
+    Duration allowed = survey.couldCommit() ? patience() : settings.quorumTimeout();
     return pulse.overdue().compareTo(allowed) >= 0 && height() == survey.own().block().height();
   }
 
   private Survey survey(Claim own) {
+    // What a block changes in the validators takes effect two headers later.
+    long height = own.block().height();
+    ValidatorSet signers =
+        Roster.of(
+                claims
+                    .store()
+                    .at(height - 1)
+                    .or(() -> claims.store().at(height))
+                    .orElseThrow()
+                    .state())
+            .set();
     List<CompletableFuture<Survey.Answer>> answers =
         settings.peers().stream()
             .map(
                 peer ->
                     CompletableFuture.supplyAsync(
-                        () -> Survey.Answer.of(asking(peer), light, own.block()), askers))
+                        () ->
+                            Survey.Answer.of(asking(peer), settings.trust(), own.block(), signers),
+                        askers))
             .toList();
-    return new Survey(
-        own,
-        Roster.of(claims.store().at(own.block().height()).orElseThrow().state()).set(),
-        answers.stream().map(CompletableFuture::join).toList());
+    return new Survey(own, signers, answers.stream().map(CompletableFuture::join).toList());
   }
 
   private void clear(long height) {

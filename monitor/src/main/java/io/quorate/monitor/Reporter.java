@@ -12,6 +12,7 @@ import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.dispute.Alarm;
 import io.quorate.protocol.dispute.BlockRef;
 import io.quorate.protocol.dispute.Claim;
+import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.trie.Comparison;
@@ -37,9 +38,10 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Gathers the evidence for each kind of report. Headers and blocks come from this node's engine, or
- * else from a peer.
+ * else from a peer. Each is verified from the root anew, so that one peer's made-up handover spoils
+ * no other's answer.
  */
-record Reporter(Claims claims, Nodes nodes, LightClient light) {
+record Reporter(Claims claims, Nodes nodes, Trust root) {
   private static final Logger LOG = LoggerFactory.getLogger(Reporter.class);
 
   /** Returns all that the Judge needs to run the surveyed block, with every side's word on it. */
@@ -47,7 +49,8 @@ record Reporter(Claims claims, Nodes nodes, LightClient light) {
     BlockRef ref = survey.own().block();
     return nodes.ask(
         node -> {
-          VerifiedHeader header = header(node, ref);
+          LightClient light = LightClient.from(root);
+          VerifiedHeader header = header(light, node, ref);
           SignedBlock block = new SignedBlock(header, node.transactions(ref.height()));
           var evidence =
               Dossier.about(light, node, header)
@@ -63,7 +66,7 @@ record Reporter(Claims claims, Nodes nodes, LightClient light) {
                       Alarm.sign(ref, survey.isContradicted(), survey.silent(), claims.key())
                           .signed())
                   .addAllStates(states(survey));
-          survey.next().map(VerifiedHeader::encode).ifPresent(evidence::setNext);
+          survey.next().map(VerifiedHeader::encode).ifPresent(evidence::addNext);
           survey.rival().map(VerifiedHeader::encode).ifPresent(evidence::setRival);
           return evidence.build();
         });
@@ -75,11 +78,13 @@ record Reporter(Claims claims, Nodes nodes, LightClient light) {
    */
   DisputeWire.Evidence cleared(Claim own) {
     return nodes.ask(
-        node ->
-            Dossier.about(light, node, header(node, own.block()))
-                .setNext(light.authenticate(node, node.header(own.block().height() + 1)).encode())
-                .addClaims(own.signed())
-                .build());
+        node -> {
+          LightClient light = LightClient.from(root);
+          return Dossier.about(light, node, header(light, node, own.block()))
+              .addNext(light.authenticate(node, node.header(own.block().height() + 1)).encode())
+              .addClaims(own.signed())
+              .build();
+        });
   }
 
   /** Returns a report for each pair of conflicting votes that the engine put into a block. */
@@ -90,6 +95,7 @@ record Reporter(Claims claims, Nodes nodes, LightClient light) {
   }
 
   private DisputeWire.Evidence doubleVote(EngineRpc node, JsonNode votes) {
+    LightClient light = LightClient.from(root);
     JsonNode first = votes.path("vote_a");
     VerifiedHeader header = light.authenticate(node, node.header(Json.number(first, "height")));
     String chainId = header.header().getChainId();
@@ -152,7 +158,7 @@ record Reporter(Claims claims, Nodes nodes, LightClient light) {
     return shown;
   }
 
-  private VerifiedHeader header(EngineRpc node, BlockRef block) {
+  private static VerifiedHeader header(LightClient light, EngineRpc node, BlockRef block) {
     VerifiedHeader header = light.authenticate(node, node.header(block.height()));
     if (!header.hash().equals(block.hash())) {
       throw new NodeFailure(

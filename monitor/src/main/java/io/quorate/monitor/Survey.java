@@ -7,6 +7,7 @@ import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.dispute.BlockRef;
 import io.quorate.protocol.dispute.Claim;
 import io.quorate.protocol.dispute.Outputs;
+import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.proxy.LightClient;
@@ -39,12 +40,17 @@ record Survey(Claim own, ValidatorSet validators, List<Answer> answers) {
       Optional<Claim> claim,
       Optional<VerifiedHeader> next,
       Optional<VerifiedHeader> rival) {
-    static Answer of(EngineRpc peer, LightClient light, BlockRef block) {
+    /**
+     * Takes the validators of the next header from this node's own state, so that no made-up
+     * handover can lead past them.
+     */
+    static Answer of(EngineRpc peer, Trust root, BlockRef block, ValidatorSet signers) {
+      Trust own = Trust.startingAt(block.chainId(), block.height() + 1, signers.hash());
       Optional<Claim> claim =
           ask(peer, () -> peer.claim(block.height()))
               .filter(found -> found.block().chainId().equals(block.chainId()));
       Optional<VerifiedHeader> next =
-          ask(peer, () -> light.authenticate(peer, peer.header(block.height() + 1)));
+          ask(peer, () -> own.verify(peer.header(block.height() + 1), signers));
       boolean parted =
           next.filter(header -> !header.follows(block.hash())).isPresent()
               || claim
@@ -54,7 +60,9 @@ record Survey(Claim own, ValidatorSet validators, List<Answer> answers) {
                   .isPresent();
       Optional<VerifiedHeader> rival =
           parted
-              ? ask(peer, () -> light.authenticate(peer, peer.header(block.height())))
+              ? ask(
+                      peer,
+                      () -> LightClient.from(root).authenticate(peer, peer.header(block.height())))
                   .filter(header -> !header.hash().equals(block.hash()))
               : Optional.empty();
       return new Answer(
@@ -96,6 +104,10 @@ record Survey(Claim own, ValidatorSet validators, List<Answer> answers) {
   List<PublicKey> silent() {
     Set<PublicKey> answered = heard().map(Claim::signer).collect(toSet());
     return validators.keys().stream().filter(key -> !answered.contains(key)).toList();
+  }
+
+  boolean isOutage() {
+    return validators.isBlockedBy(silent());
   }
 
   /** Returns the validators who claim other outputs than this node. */

@@ -36,6 +36,11 @@ public final class LightClient {
     this.clock = clock;
   }
 
+  /** Returns a client that knows only a trust root, and keeps nothing. */
+  public static LightClient from(Trust root) {
+    return new LightClient(Profile.fresh(List.of(), null, root), Clock.systemUTC());
+  }
+
   /** Has every header pass one more check, which may throw, before it is handed out. */
   void guardWith(BiConsumer<EngineRpc, VerifiedHeader> check) {
     guard = check;

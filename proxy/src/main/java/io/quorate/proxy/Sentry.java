@@ -22,6 +22,7 @@ import io.quorate.proxy.verdict.Verdict;
 import io.quorate.proxy.verdict.VerdictFile;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +41,8 @@ import org.slf4j.LoggerFactory;
 final class Sentry implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Sentry.class);
   private static final Duration WITNESS_PATIENCE = Duration.ofSeconds(2);
+
+  private static final long HIGHEST = 999_999_999_999_999_999L;
 
   private final Path profileFile;
   private final Settings settings;
@@ -112,18 +115,32 @@ final class Sentry implements AutoCloseable {
   private void consult(JudgeClient client) {
     Trust trust = light.profile().trust();
     for (Kind kind : List.of(Kind.FAULTY_QUORUM, Kind.FORK)) {
-      for (JsonNode found : client.page(Map.of("chain", trust.chainId(), "kind", kind.label()))) {
-        String version = found.path("id") + " " + found.path("updatedAt");
-        if (found.path("height").asLong() < firstFalse.get() && !examined.contains(version)) {
-          try {
-            obey(client.verdict(found).verify(trust), settings.safeguards().judge() == null);
-          } catch (VerificationException | InputException e) {
-            warnOnce(
-                "The Judge gave a verdict that does not verify, and is ignored. " + e.getMessage());
-          }
-          examined.add(version);
-        }
+      // Made-up cases at great heights may fill a page, so it is asked for again below each
+      // verdict.
+      long below;
+      do {
+        below = Math.min(firstFalse.get(), HIGHEST);
+        client
+            .page(
+                Map.of(
+                    "chain", trust.chainId(), "kind", kind.label(), "below", Long.toString(below)))
+            .stream()
+            .sorted(Comparator.comparingLong(found -> found.path("height").asLong()))
+            .forEach(found -> examine(client, found, trust));
+      } while (firstFalse.get() < below);
+    }
+  }
+
+  private void examine(JudgeClient client, JsonNode found, Trust trust) {
+    String version = found.path("id") + " " + found.path("updatedAt");
+    if (found.path("height").asLong() < firstFalse.get() && !examined.contains(version)) {
+      try {
+        obey(client.verdict(found).verify(trust), settings.safeguards().judge() == null);
+      } catch (VerificationException | InputException e) {
+        warnOnce(
+            "The Judge gave a verdict that does not verify, and is ignored. " + e.getMessage());
       }
+      examined.add(version);
     }
   }
 

@@ -1,11 +1,11 @@
 package io.quorate.cli.local;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.quorate.machine.Drill;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
-import io.quorate.proxy.Safeguards;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Home;
@@ -187,6 +187,7 @@ public final class Cluster {
 
   /** Starts those that are not running, and does not wait for the chain. */
   void launch(Parts chosen) {
+    finishSwitch();
     Path engine = Engine.binary(progress);
     List<NodeHome> down = down(chosen).nodes();
     // An engine never reconnects to its application, so the two restart together.
@@ -247,12 +248,37 @@ public final class Cluster {
   void switchTo(Path successor) {
     String old = GenesisFile.trust(genesis()).chainId();
     Disk.copy(genesis(), retired().resolve(old + ".json"));
-    Safeguards kept = Profile.read(home.profile(PROFILE)).safeguards().falseFrom(Long.MAX_VALUE);
-    Disk.copy(home.profile(PROFILE), home.profile(PROFILE + "-" + old));
-    nodes().forEach(node -> Switchover.run(node, successor));
-    Disk.copy(successor, genesis());
-    refreshProfile();
-    Profile.update(home.profile(PROFILE), profile -> profile.with(kept));
+    Profile.fresh(List.of(), null, GenesisFile.trust(genesis()))
+        .write(home.retiredProfile(PROFILE, old));
+    Disk.write(pendingSwitch(), folder().relativize(successor).toString());
+    finishSwitch();
+  }
+
+  /** Once a successor is chosen, no node starts until all are on it, even after a crash. */
+  void finishSwitch() {
+    if (Files.exists(pendingSwitch())) {
+      Path successor = folder().resolve(new String(Disk.read(pendingSwitch(), 1_000), UTF_8));
+      nodes().forEach(node -> Switchover.run(node, successor));
+      Disk.copy(successor, genesis());
+      Profile.update(
+          home.profile(PROFILE),
+          old ->
+              Profile.fresh(old.nodes(), old.key(), GenesisFile.trust(successor))
+                  .with(old.safeguards().falseFrom(Long.MAX_VALUE)));
+      Disk.delete(pendingSwitch());
+    } else if (nodes().stream().allMatch(this::wasSwitchedByHand)) {
+      switchTo(node(1).genesis());
+    }
+  }
+
+  private boolean wasSwitchedByHand(NodeHome node) {
+    return GenesisFile.succession(node.genesis())
+        .filter(from -> from.oldChainId().equals(GenesisFile.trust(genesis()).chainId()))
+        .isPresent();
+  }
+
+  private Path pendingSwitch() {
+    return folder().resolve("switching-to");
   }
 
   private Parts down(Parts chosen) {

@@ -54,6 +54,7 @@ public final class ClusterRepair {
 
   public ClusterRepair(Home home, Cluster cluster, Consumer<String> progress) {
     cluster.layout();
+    cluster.finishSwitch();
     this.home = home;
     this.cluster = cluster;
     this.progress = progress;
@@ -136,7 +137,10 @@ public final class ClusterRepair {
   private List<NodeHome> repair(Verdict verdict) {
     var faulty =
         new Cluster.Parts(
-            cluster.nodes().stream().filter(node -> isConvicted(node, verdict)).toList(), false);
+            cluster.nodes().stream()
+                .filter(node -> isConvicted(node, verdict) && !isRightAgain(node, verdict))
+                .toList(),
+            false);
     cluster.stop(faulty);
     for (NodeHome node : faulty.nodes()) {
       progress.accept(
@@ -213,6 +217,14 @@ public final class ClusterRepair {
       return reader.apply(nodes.stream().map(NodeHome::rpc).toList());
     } finally {
       cluster.stop(cluster.all());
+    }
+  }
+
+  private static boolean isRightAgain(NodeHome node, Verdict verdict) {
+    try (Nodes one = new Nodes(List.of(node.rpc()), Settings.DEFAULT.timeout())) {
+      return one.tryOnly(node.rpc(), rpc -> rpc.claim(verdict.block().height()))
+          .map(Claim::outputs)
+          .equals(verdict.right());
     }
   }
 

@@ -55,11 +55,17 @@ public record Recovery(Path folder, String chainId, Succession succession, VoidL
     }
     Trust trust = GenesisFile.trust(honest.genesis());
     long height = verdict.firstFalseHeader() - 1;
-    Succession succession =
-        new Succession(
-            trust.chainId(), height, writeSnapshot(folder, honest, verdict, height), file.digest());
+    Succession succession;
+    VoidList voided;
+    try (Store store = Store.open(honest.store())) {
+      Trie state = rightState(store, honest, verdict, height);
+      Disk.write(folder.resolve(SNAPSHOT), out -> SnapshotFile.write(state, out));
+      succession = new Succession(trust.chainId(), height, state.hash(), file.digest());
+      voided =
+          VoidList.write(
+              folder.resolve("void.jsonl"), trust, new Store.Version(height, state), oldNodes);
+    }
     Disk.write(folder.resolve("verdict.json"), file::writeTo);
-    VoidList voided = VoidList.write(folder.resolve("void.jsonl"), trust, height, oldNodes);
     Recovery recovery = new Recovery(folder, NewChain.newId(), succession, voided);
     Disk.write(
         recovery.genesis(),
@@ -101,36 +107,33 @@ public record Recovery(Path folder, String chainId, Succession succession, VoidL
   }
 
   /** After a fork, the state to keep is the one before the two headers, as either signs it. */
-  private static Hash writeSnapshot(Path folder, NodeHome honest, Verdict verdict, long height) {
+  private static Trie rightState(Store store, NodeHome honest, Verdict verdict, long height) {
     List<Hash> right =
         verdict
             .right()
             .map(outputs -> List.of(outputs.appHash()))
             .orElseGet(
                 () -> List.of(verdict.block().appHash(), verdict.rival().orElseThrow().appHash()));
-    try (Store store = Store.open(honest.store())) {
-      Trie state =
-          store
-              .at(height)
-              .orElseThrow(
-                  () ->
-                      new InputException(
-                          "The node in %s does not have the state after block %d. Use one that ran"
-                              + " that block.",
-                          honest.folder(), height))
-              .state();
-      if (!right.contains(state.hash())) {
-        throw new VerificationException(
-            Rule.PROOF_ROOT,
-            "After block %d the node in %s has the root %s, but the right one is %s. Use an honest"
-                + " node.",
-            height,
-            honest.folder(),
-            state.hash(),
-            right.get(0));
-      }
-      Disk.write(folder.resolve(SNAPSHOT), out -> SnapshotFile.write(state, out));
-      return state.hash();
+    Trie state =
+        store
+            .at(height)
+            .orElseThrow(
+                () ->
+                    new InputException(
+                        "The node in %s does not have the state after block %d. Use one that ran"
+                            + " that block.",
+                        honest.folder(), height))
+            .state();
+    if (!right.contains(state.hash())) {
+      throw new VerificationException(
+          Rule.PROOF_ROOT,
+          "After block %d the node in %s has the root %s, but the right one is %s. Use an honest"
+              + " node.",
+          height,
+          honest.folder(),
+          state.hash(),
+          right.get(0));
     }
+    return state;
   }
 }

@@ -2,6 +2,7 @@ package io.quorate.cli.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.quorate.monitor.Incident;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import io.quorate.proxy.Nodes;
@@ -40,6 +41,7 @@ public final class Rollback {
               .height();
       node.markRepaired(Math.max(height, clusterHeight(node)));
       long kept = rollBackEngine(node, engine);
+      Incident.reportAfter(node.monitor(), kept + 1);
       store.discardFrom(kept + 1);
       return kept;
     }

@@ -23,6 +23,7 @@ public final class Switchover {
   public static Path run(NodeHome node, Path genesis) {
     node.checkStopped();
     String own = GenesisFile.trust(node.genesis()).chainId();
+    String next = GenesisFile.trust(genesis).chainId();
     Succession succession =
         GenesisFile.succession(genesis)
             .orElseThrow(
@@ -31,7 +32,7 @@ public final class Switchover {
                         "%s takes over from no chain. 'quorate recover' makes a genesis that does.",
                         genesis));
     Path retired = node.retired(succession.oldChainId());
-    if (own.equals(GenesisFile.trust(genesis).chainId())) {
+    if (own.equals(next)) {
       return retired;
     }
     if (!own.equals(succession.oldChainId())) {

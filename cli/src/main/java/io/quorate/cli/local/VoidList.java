@@ -11,24 +11,28 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.light.EngineHashes;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Transaction;
+import io.quorate.protocol.tx.TxId;
 import io.quorate.proxy.LightClient;
 import io.quorate.proxy.Nodes;
 import io.quorate.proxy.Settings;
 import io.quorate.proxy.SignedBlock;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.Json;
-import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.store.Store;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -45,9 +49,9 @@ public record VoidList(Path file, long through, long count, List<JsonNode> first
    * Writes a line that names the chain, and a line for each command. Only blocks that the old
    * chain's quorum signed are listed.
    */
-  static VoidList write(Path file, Trust trust, long after, List<NodeAddress> oldNodes) {
-    Lister lister =
-        new Lister(after, new LightClient(Profile.fresh(oldNodes, null, trust), Clock.systemUTC()));
+  static VoidList write(Path file, Trust trust, Store.Version kept, List<NodeAddress> oldNodes) {
+    long after = kept.height();
+    Lister lister = new Lister(kept);
     Disk.write(
         file,
         out -> {
@@ -56,7 +60,7 @@ public record VoidList(Path file, long through, long count, List<JsonNode> first
               Json.object().put("version", 1).put("chain", trust.chainId()).put("after", after));
           for (NodeAddress address : oldNodes) {
             try (Nodes node = new Nodes(List.of(address), Settings.DEFAULT.timeout())) {
-              lister.listFrom(node, out);
+              lister.listFrom(node, LightClient.from(trust), out);
             } catch (QuorateException e) {
               LoggerFactory.getLogger(VoidList.class)
                   .warn("A node of the old chain did not show its blocks. {}", e.getMessage());
@@ -72,28 +76,32 @@ public record VoidList(Path file, long through, long count, List<JsonNode> first
   }
 
   private static final class Lister {
-    private final LightClient light;
+    private final Store.Version kept;
+    private final Set<TxId> listed = new HashSet<>();
+    private @Nullable Hash lastBlock;
     private final List<JsonNode> first = new ArrayList<>();
     private long through;
     private long count;
 
-    Lister(long after, LightClient light) {
-      this.through = after;
-      this.light = light;
+    Lister(Store.Version kept) {
+      this.kept = kept;
+      this.through = kept.height();
     }
 
-    /** Goes on from where the last node ended. */
-    void listFrom(Nodes node, OutputStream out) throws IOException {
-      for (long tip = node.ask(light::newest).height(); through < tip; through++) {
-        long height = through + 1;
+    /** Goes on from where the last node ended, unless this one is on another branch. */
+    void listFrom(Nodes node, LightClient light, OutputStream out) throws IOException {
+      long tip = node.ask(light::newest).height();
+      boolean sameBranch =
+          tip >= through
+              && lastBlock != null
+              && node.ask(rpc -> light.at(rpc, through)).hash().equals(lastBlock);
+      for (long at = sameBranch ? through + 1 : kept.height() + 1; at <= tip; at++) {
+        long height = at;
+        VerifiedHeader header = node.ask(rpc -> light.at(rpc, height));
         List<Bytes> transactions =
-            node.ask(
-                rpc -> {
-                  VerifiedHeader header = light.at(rpc, height);
-                  return NO_TRANSACTIONS.matches(header.header().getDataHash())
-                      ? List.of()
-                      : new SignedBlock(header, rpc.transactions(height)).transactions();
-                });
+            NO_TRANSACTIONS.matches(header.header().getDataHash())
+                ? List.of()
+                : node.ask(rpc -> new SignedBlock(header, rpc.transactions(height))).transactions();
         for (Bytes transaction : transactions) {
           for (JsonNode write : writes(height, transaction)) {
             line(out, write);
@@ -102,18 +110,28 @@ public record VoidList(Path file, long through, long count, List<JsonNode> first
             }
           }
         }
+        if (height >= through) {
+          through = height;
+          lastBlock = header.hash();
+        }
       }
     }
 
-    /** Bytes that are malformed, or that their signer did not sign, are nobody's write. */
-    private static List<JsonNode> writes(long height, Bytes bytes) {
+    /**
+     * Bytes that are malformed, or that their signer did not sign, are nobody's write. An envelope
+     * that the kept state has run stays applied.
+     */
+    private List<JsonNode> writes(long height, Bytes bytes) {
       Transaction transaction;
       try {
         transaction = Transaction.decode(bytes);
       } catch (InputException malformed) {
         return List.of();
       }
-      if (transaction instanceof Envelope envelope && !envelope.isSigned()) {
+      if (transaction instanceof Envelope envelope
+          && (!envelope.isSigned()
+              || kept.state().find(SystemKeys.record(envelope.id())) != null
+              || !listed.add(envelope.id()))) {
         return List.of();
       }
       List<JsonNode> writes = new ArrayList<>();

@@ -106,6 +106,13 @@ public record Trust(String chainId, NavigableMap<Long, Hash> sets) {
           "Header %d comes with a validator set that no handover led to.",
           header.getHeight());
     }
+    // Twice what the engine makes. Padding could make a header too large to stand in a verdict.
+    if (signed.getSerializedSize() > 1_500 + 250 * validators.members().size()) {
+      throw new VerificationException(
+          Rule.WELL_FORMED,
+          "Header %d is larger than any that the engine makes.",
+          header.getHeight());
+    }
     Hash hash = EngineHashes.header(header);
     EngineWire.Commit commit = signed.getCommit();
     if (commit.getHeight() != header.getHeight() || !hash.matches(commit.getBlockId().getHash())) {

@@ -48,6 +48,9 @@ public final class Disk {
 
   /** Replaces a file in one step. Only its owner can read it, as it may hold a key. */
   public static void write(Path file, Content content) {
+    if (Files.exists(file) && !Files.isRegularFile(file)) {
+      throw new InputException("Cannot write %s: it is a folder or a device, not a file.", file);
+    }
     try {
       Path folder = Files.createDirectories(requireNonNull(file.toAbsolutePath().getParent()));
       Path draft = Files.createTempFile(folder, ".", ".tmp");

@@ -2,6 +2,8 @@ package io.quorate.proxy.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.SigningKey;
@@ -40,6 +42,17 @@ public record Home(Path folder) {
 
   public Path profile(String name) {
     return file("profiles", name);
+  }
+
+  /**
+   * Returns where a profile's trust in a chain is kept once it has moved to that chain's successor.
+   */
+  public Path retiredProfile(String name, String chainId) {
+    String both = name + "-" + chainId.replaceAll("[^A-Za-z0-9._-]", "_");
+    return profile(
+        both.length() <= 64
+            ? both
+            : "retired-" + Hash.of(Bytes.utf8(both)).toString().substring(0, 16));
   }
 
   public List<String> profileNames() {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
+import io.quorate.protocol.Limits;
 import io.quorate.protocol.Messages;
 import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.HeldValue;
@@ -42,6 +43,10 @@ record Difference(List<QueryWire.Proof> states, List<KeyPath> keys, Optional<Pos
       Rerun rerun, List<QueryWire.Proof> states, Set<Hash> wrongRoots) {
     return Exhibits.attempt(
         () -> {
+          for (QueryWire.Proof state : states.subList(0, 2)) {
+            Limits.check("A state", state.getSerializedSize(), "bytes", Limits.REPLY_BYTES);
+            Limits.check("A state", state.getAttachmentsCount(), "attachments", Limits.PAGE_LEAVES);
+          }
           List<Trie> shown = states.subList(0, 2).stream().map(ShownTrie::read).toList();
           Hash rightRoot = rerun.right().appHash();
           Trie right =

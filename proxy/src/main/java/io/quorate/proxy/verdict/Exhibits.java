@@ -32,13 +32,19 @@ import java.util.stream.Stream;
 record Exhibits(
     List<VerifiedHeader> handovers,
     VerifiedHeader block,
-    Optional<VerifiedHeader> next,
+    List<VerifiedHeader> next,
     Optional<VerifiedHeader> rival,
     List<Claim> claims,
     List<Alarm> alarms,
     List<DisputeWire.DoubleVote> doubleVotes) {
 
   private static final int MOST_STATEMENTS = 10 * Limits.VALIDATORS;
+
+  // What is kept must stay within a report's limits, however it is padded and however many reports
+  // are joined.
+  private static final int STATEMENT_BYTES = 700;
+  private static final int MOST_ALARMS = 64;
+  private static final int MOST_HEADERS = 8;
 
   /** Throws unless the block's own header can be verified. */
   static Exhibits check(Trust root, DisputeWire.Evidence given, Predicate<PublicKey> observers) {
@@ -62,12 +68,14 @@ record Exhibits(
     Trust trust = known;
     VerifiedHeader block = trust.verify(given.getBlock());
     BlockRef ref = BlockRef.of(block);
-    Optional<VerifiedHeader> next =
-        attempt(() -> trust.after(block).verify(given.getNext()))
-            .filter(
-                header -> header.height() == block.height() + 1 && header.follows(block.hash()));
+    List<VerifiedHeader> next =
+        given.getNextList().stream()
+            .limit(2 * MOST_HEADERS)
+            .flatMap(light -> attempt(() -> trust.after(block).verify(light)).stream())
+            .filter(header -> header.height() == block.height() + 1 && header.follows(block.hash()))
+            .toList();
     Set<PublicKey> validators = new HashSet<>(block.validators().keys());
-    next.ifPresent(header -> validators.addAll(header.validators().keys()));
+    next.forEach(header -> validators.addAll(header.validators().keys()));
     Predicate<PublicKey> heard = observers.or(validators::contains);
     return new Exhibits(
         handovers,
@@ -76,12 +84,18 @@ record Exhibits(
         attempt(() -> trust.verify(given.getRival()))
             .filter(
                 header -> header.height() == block.height() && !header.hash().equals(block.hash())),
-        signedBy(heard, given.getClaimsList(), Claim::verify)
+        signedBy(heard, given.getClaimsList(), STATEMENT_BYTES, Claim::verify)
             .filter(claim -> claim.block().equals(ref))
             .toList(),
-        signedBy(heard, given.getAlarmsList(), Alarm::verify)
+        signedBy(
+                heard,
+                given.getAlarmsList(),
+                STATEMENT_BYTES + 40 * validators.size(),
+                Alarm::verify)
             .filter(alarm -> alarm.block().equals(ref))
+            .sorted(Comparator.comparing(alarm -> !block.validators().isBlockedBy(alarm.silent())))
             .filter(firstOfEach(alarm -> List.of(alarm.signer(), alarm.isDisagreement())))
+            .limit(MOST_ALARMS)
             .toList(),
         given.getDoubleVotesList().stream()
             .filter(votes -> attempt(() -> conflict(votes, block)).orElse(false))
@@ -103,6 +117,29 @@ record Exhibits(
   }
 
   /**
+   * Keeps the wrong headers that each add a signer, or else the right one. If it is not known which
+   * is which, each kind is kept.
+   */
+  List<VerifiedHeader> nextAgainst(Optional<Outputs> right) {
+    List<VerifiedHeader> wrong =
+        next.stream()
+            .filter(header -> !right.equals(Optional.of(Outputs.signedIn(header))))
+            .toList();
+    Map<Optional<Outputs>, Set<PublicKey>> seen = new HashMap<>();
+    return wrong.isEmpty()
+        ? next.stream().limit(1).toList()
+        : wrong.stream()
+            .filter(
+                header ->
+                    seen.computeIfAbsent(
+                            right.isPresent() ? right : Optional.of(Outputs.signedIn(header)),
+                            kind -> new HashSet<>())
+                        .addAll(header.signerKeys()))
+            .limit(MOST_HEADERS)
+            .toList();
+  }
+
+  /**
    * Returns what a check gives, or nothing if it fails in any way: even a signed state may be
    * nonsense.
    */
@@ -118,7 +155,8 @@ record Exhibits(
     PublicKey signer = PublicKey.of(votes.getSigner());
     EngineWire.CanonicalVote first = votes.getFirst().getVote();
     EngineWire.CanonicalVote second = votes.getSecond().getVote();
-    return block.validators().keys().contains(signer)
+    return votes.getSerializedSize() <= STATEMENT_BYTES
+        && block.validators().keys().contains(signer)
         && Set.of(EngineHashes.PREVOTE, EngineHashes.PRECOMMIT).contains(first.getType())
         && first.getType() == second.getType()
         && first.getRound() == second.getRound()
@@ -135,8 +173,10 @@ record Exhibits(
   private static <T> Stream<T> signedBy(
       Predicate<PublicKey> heard,
       List<DisputeWire.Signed> given,
+      int mostBytes,
       Function<DisputeWire.Signed, T> verifier) {
     return given.stream()
+        .filter(signed -> signed.getSerializedSize() <= mostBytes)
         .distinct()
         .filter(signed -> attempt(() -> PublicKey.of(signed.getSigner())).filter(heard).isPresent())
         .flatMap(signed -> attempt(() -> verifier.apply(signed)).stream());

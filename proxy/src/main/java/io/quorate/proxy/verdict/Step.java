@@ -24,6 +24,7 @@ import java.util.stream.Stream;
 final class Step {
   private final Exhibits exhibits;
   private final Optional<Rerun> rerun;
+  private final List<VerifiedHeader> headers;
   private final Optional<Outputs> signed;
   private final List<Claim> claims;
   private final Optional<Difference> difference;
@@ -31,13 +32,18 @@ final class Step {
   Step(Exhibits exhibits, Optional<Rerun> rerun, List<QueryWire.Proof> states) {
     this.exhibits = exhibits;
     this.rerun = rerun;
-    this.signed = exhibits.next().map(Outputs::signedIn);
+    this.headers = exhibits.nextAgainst(right());
+    this.signed = next().map(Outputs::signedIn);
     this.claims = exhibits.claimsAgainst(right().or(() -> signed));
     this.difference =
         rerun.flatMap(
             run ->
                 Difference.find(
                     run, states, wrong().stream().map(Outputs::appHash).collect(toSet())));
+  }
+
+  Optional<VerifiedHeader> next() {
+    return headers.stream().findFirst();
   }
 
   Optional<Outputs> right() {
@@ -57,9 +63,11 @@ final class Step {
   }
 
   List<PublicKey> headerSigners(Outputs outputs) {
-    return signed.equals(Optional.of(outputs))
-        ? exhibits.next().orElseThrow().signerKeys()
-        : List.of();
+    return headers.stream()
+        .filter(header -> Outputs.signedIn(header).equals(outputs))
+        .flatMap(header -> header.signerKeys().stream())
+        .distinct()
+        .toList();
   }
 
   List<PublicKey> convicted() {
@@ -122,7 +130,7 @@ final class Step {
                 .setWitness(run.witness())
                 .addAllTransactions(
                     run.block().transactions().stream().map(Bytes::toByteString).toList()));
-    exhibits.next().map(VerifiedHeader::encode).ifPresent(evidence::setNext);
+    headers.forEach(header -> evidence.addNext(header.encode()));
     claims.forEach(claim -> evidence.addClaims(claim.signed()));
     exhibits.alarms().forEach(alarm -> evidence.addAlarms(alarm.signed()));
     difference.map(Difference::states).ifPresent(evidence::addAllStates);
@@ -137,7 +145,7 @@ final class Step {
 
   private Stream<Outputs> stated() {
     return Stream.concat(
-            signed.stream(),
+            headers.stream().map(Outputs::signedIn),
             claims.stream()
                 .map(Claim::outputs)
                 .sorted(Comparator.comparing(outputs -> outputs.appHash().bytes())))

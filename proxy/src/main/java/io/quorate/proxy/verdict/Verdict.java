@@ -3,6 +3,7 @@ package io.quorate.proxy.verdict;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.dispute.Outputs;
 import io.quorate.protocol.light.Trust;
@@ -92,7 +93,7 @@ public final class Verdict {
   }
 
   public Optional<VerifiedHeader> next() {
-    return exhibits.next();
+    return step.flatMap(Step::next);
   }
 
   public Optional<VerifiedHeader> rival() {
@@ -106,6 +107,29 @@ public final class Verdict {
   /** Returns the block's right outputs, if the evidence was enough to run it. */
   public Optional<Outputs> right() {
     return step.flatMap(Step::right);
+  }
+
+  /** Returns the name under which the findings list a key. */
+  public String nameOf(PublicKey key) {
+    return roster.nameOf(key);
+  }
+
+  /**
+   * A quorum can sign a made-up state, in which an honest validator's name stands for one of their
+   * own keys.
+   */
+  public void checkNames(Roster genesis) {
+    for (PublicKey key : genesis.set().keys()) {
+      if (genesis.names().containsKey(key)
+          && roster.names().containsKey(key)
+          && !nameOf(key).equals(genesis.nameOf(key))) {
+        throw new VerificationException(
+            Rule.VERDICT_FOLLOWS,
+            "The evidence calls a validator %s, which the genesis calls %s.",
+            nameOf(key),
+            genesis.nameOf(key));
+      }
+    }
   }
 
   /** Whether a validator or an observer asked for this verdict. */
