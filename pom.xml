@@ -24,6 +24,7 @@
     <module>judge</module>
     <module>monitor</module>
     <module>abci-app</module>
+    <module>gateway</module>
     <module>cli</module>
     <module>acceptance</module>
     <module>bench</module>
@@ -77,6 +78,11 @@
       </dependency>
       <dependency>
         <groupId>io.quorate</groupId>
+        <artifactId>quorate-gateway</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.quorate</groupId>
         <artifactId>quorate-cli</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -90,6 +96,11 @@
       <dependency>
         <groupId>com.fasterxml.jackson.core</groupId>
         <artifactId>jackson-databind</artifactId>
+        <version>2.23.0</version>
+      </dependency>
+      <dependency>
+        <groupId>com.fasterxml.jackson.dataformat</groupId>
+        <artifactId>jackson-dataformat-csv</artifactId>
         <version>2.23.0</version>
       </dependency>
       <dependency>

@@ -9,7 +9,17 @@
   <artifactId>quorate-acceptance</artifactId>
   <description>Stories on real clusters.</description>
 
+  <properties>
+    <stories.left.out>browser,long</stories.left.out>
+  </properties>
+
   <dependencies>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>4.35.0</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>io.quorate</groupId>
       <artifactId>quorate-cli</artifactId>
@@ -26,10 +36,27 @@
         </configuration>
       </plugin>
       <plugin>
+        <!-- The example is a project of its own, which finds the library in the local repository. -->
+        <artifactId>maven-invoker-plugin</artifactId>
+        <version>3.9.1</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>install</goal>
+            </goals>
+            <configuration>
+              <scope>test</scope>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <excludedGroups>${stories.left.out}</excludedGroups>
           <systemPropertyVariables>
             <quorate.checkout>${project.basedir}/..</quorate.checkout>
+          <quorate.repository>${settings.localRepository}</quorate.repository>
           </systemPropertyVariables>
         </configuration>
         <executions>
@@ -43,4 +70,21 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Adds the console's stories, which need Chromium and its driver. -->
+    <profile>
+      <id>browser</id>
+      <properties>
+        <stories.left.out>long</stories.left.out>
+      </properties>
+    </profile>
+    <!-- Runs only the stories at full scale. -->
+    <profile>
+      <id>long</id>
+      <properties>
+        <stories.left.out>!long</stories.left.out>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -23,6 +23,10 @@
       <artifactId>quorate-judge</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.quorate</groupId>
+      <artifactId>quorate-gateway</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>
@@ -108,4 +112,54 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Gathers the libraries' licences for release/build. -->
+    <profile>
+      <id>licenses</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.8.1</version>
+            <executions>
+              <execution>
+                <phase>compile</phase>
+                <goals>
+                  <goal>unpack-dependencies</goal>
+                </goals>
+                <configuration>
+                  <includeScope>runtime</includeScope>
+                  <excludeGroupIds>io.quorate</excludeGroupIds>
+                  <includes>**/*LICENSE*,**/*NOTICE*</includes>
+                  <excludes>**/*.class</excludes>
+                  <useSubDirectoryPerArtifact>true</useSubDirectoryPerArtifact>
+                  <outputDirectory>${licenses.folder}</outputDirectory>
+                  <markersDirectory>${licenses.folder}/../markers</markersDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <version>2.4.0</version>
+            <executions>
+              <execution>
+                <phase>compile</phase>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+                <configuration>
+                  <excludedScopes>test</excludedScopes>
+                  <excludedGroups>io\.quorate</excludedGroups>
+                  <outputDirectory>${licenses.folder}</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -18,7 +18,6 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.state.Genesis;
-import io.quorate.protocol.trie.Trie;
 import io.quorate.store.Store;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -35,8 +34,7 @@ public final class NodeApplication implements Application {
   private static final int FRAMING_BYTES = 5;
 
   /** A block that has run, and waits to be committed. */
-  private record Finalized(
-      long height, Trie state, Bytes note, boolean changed, boolean hasEvidence) {}
+  private record Finalized(long height, Executed executed, Bytes note, boolean hasEvidence) {}
 
   private final Store store;
   private final Claims claims;
@@ -149,9 +147,8 @@ public final class NodeApplication implements Application {
     finalized =
         new Finalized(
             request.getHeight(),
-            executed.state(),
+            executed,
             Claims.note(Hash.from(Bytes.of(request.getHash())), executed),
-            request.getTxsCount() > 0,
             request.getMisbehaviorCount() > 0);
     return Abci.FinalizeBlockReply.newBuilder()
         .setAppHash(executed.state().hash().toByteString())
@@ -163,8 +160,9 @@ public final class NodeApplication implements Application {
   public synchronized void commit() {
     Finalized block =
         requireNonNull(finalized, "The engine committed a block that it had not finalized.");
-    store.commit(block.height(), block.state(), block.note());
-    pulse.committed(block.changed());
+    store.commit(
+        block.height(), block.executed().state(), block.note(), block.executed().changes());
+    pulse.committed(!block.executed().results().isEmpty());
     if (block.hasEvidence()) {
       pulse.sawEvidence(block.height());
     }

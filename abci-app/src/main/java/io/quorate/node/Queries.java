@@ -46,15 +46,28 @@ final class Queries {
           && !request.getData().isEmpty()) {
         QueryWire.Query query = QueryWire.Query.parseFrom(request.getData());
         Ranges ranges = Ranges.decode(query.getRangesList());
+        Function<Trie, Abci.QueryReply.Builder> page =
+            trie ->
+                Abci.QueryReply.newBuilder()
+                    .setValue(
+                        Recorder.prove(trie, ranges, query.getAttachments(), Limits.PAGE_LEAVES)
+                            .toByteString());
         return at(
             store,
             query.hasHeight(),
             query.getHeight(),
-            state ->
-                Abci.QueryReply.newBuilder()
-                    .setValue(
-                        Recorder.prove(state, ranges, query.getAttachments(), Limits.PAGE_LEAVES)
-                            .toByteString()));
+            !query.getChanges()
+                ? page
+                : state ->
+                    store
+                        .changes(query.getHeight())
+                        .map(page)
+                        .orElseGet(
+                            () ->
+                                refusal(
+                                    QueryProtocol.NOT_KEPT,
+                                    "This node has no changes of block " + query.getHeight() + ".")
+                                    .toBuilder()));
       }
       KeyPath key =
           KeyPath.parse(

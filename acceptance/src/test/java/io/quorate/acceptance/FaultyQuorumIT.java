@@ -128,6 +128,12 @@ class FaultyQuorumIT {
         .as("the local profile holds neither")
         .isEqualTo("10");
 
+    for (long at : List.of(height - 1, height)) {
+      Path receipt = user.file("at.receipt.json");
+      user.run("get", "a/b", "--node", cluster.rpc(2), "--height", at, "--receipt", receipt).ok();
+      user.run("verify", receipt, "--verdict", verdict).exits(at < height ? 0 : 4);
+    }
+
     guest.run("trust", "--judge", judge).ok();
     guest.run("get", "a/b", "--height", height).exits(4);
     assertThat(Profile.read(guest.home.profile("default")).safeguards().firstFalseHeader())

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.cli.local.Cluster;
 import io.quorate.cli.local.NodeHome;
+import io.quorate.client.Receipt;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Messages;
@@ -14,6 +15,8 @@ import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.state.SystemKeys;
+import io.quorate.protocol.state.SystemRecords;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.ProvedPage;
 import io.quorate.protocol.trie.Range;
@@ -21,6 +24,7 @@ import io.quorate.protocol.trie.Ranges;
 import io.quorate.protocol.trie.Recorder;
 import io.quorate.protocol.wire.EngineWire;
 import io.quorate.protocol.wire.QueryWire;
+import io.quorate.protocol.wire.StateWire;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Home;
@@ -123,8 +127,31 @@ class FrozenIT {
                 Recorder.prove(
                     store.at(header.getHeight() - 1).orElseThrow().state(), all, true, 1_000));
         assertThat(page.rest().list()).isEmpty();
+        StateWire.Head head = SystemRecords.head(page.find(SystemKeys.HEAD));
+        if (!head.getChanges().isEmpty()) {
+          assertThat(store.changes(head.getHeight()).orElseThrow().hash().toByteString())
+              .isEqualTo(head.getChanges());
+        }
       }
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = " -> ",
+      value = {
+        "write -> It set a/f to 3628800.",
+        "rejected -> It was rejected",
+        "repeat -> had no second effect",
+        "values -> none had no value",
+        "listing -> exactly the 5 descendant(s)",
+        "never -> It never ran."
+      })
+  void aReceiptStillVerifies(String name, String words) {
+    assertThat(
+            Receipt.read(SAMPLES.resolve("receipts/" + name + ".json"))
+                .verify(SAMPLES.resolve("cluster/genesis.json")))
+        .anyMatch(sentence -> sentence.contains(words));
   }
 
   @Test

@@ -93,6 +93,18 @@ final class LyingNode implements AutoCloseable {
     };
   }
 
+  /** Edits only the proofs of a block's changes, or only the others. */
+  static Function<Call, JsonNode> proving(UnaryOperator<QueryWire.Proof> edit, boolean ofChanges) {
+    return call ->
+        call.method().equals("abci_query")
+                && Messages.parse(
+                            QueryWire.Query.parser(), Json.hex(call.parameters(), "data"), "query")
+                        .getChanges()
+                    == ofChanges
+            ? proving(edit).apply(call)
+            : call.pass();
+  }
+
   static Function<Call, JsonNode> proving(UnaryOperator<QueryWire.Proof> edit) {
     return editing(
         "abci_query",

@@ -9,6 +9,7 @@ import io.quorate.cli.local.Daemon;
 import io.quorate.cli.local.NewChain;
 import io.quorate.cli.local.NodeHome;
 import io.quorate.cli.local.Ports;
+import io.quorate.client.Quorate;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Language;
@@ -122,6 +123,10 @@ final class TestCluster implements AutoCloseable {
         .toList()
         .forEach(ProcessHandle::destroyForcibly);
     User.patiently().until(() -> Stream.of(daemons).allMatch(daemon -> daemon.process().isEmpty()));
+  }
+
+  Quorate.Builder client() {
+    return Quorate.builder().home(user.home.folder()).timeout(PATIENT.timeout());
   }
 
   JudgeClient judge() {

@@ -6,6 +6,7 @@ import io.quorate.protocol.light.Trust;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Safeguards;
 import io.quorate.proxy.Settings;
+import io.quorate.proxy.Writer;
 import io.quorate.proxy.files.Home;
 import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.NodeAddress;
@@ -113,7 +114,11 @@ abstract class ClientAction extends Action {
     return new Proxy(file, settings().withSafeguards(safeguards(Profile.read(file).trust())));
   }
 
-  private static long firstFalseHeader(Path file, Trust trust) {
+  Writer writer(Proxy proxy, @Nullable String key) {
+    return proxy.writer(home.signingKey(setting(key, "KEY").orElse(proxy.light().profile().key())));
+  }
+
+  static long firstFalseHeader(Path file, Trust trust) {
     VerdictFile stated = VerdictFile.read(file);
     if (!stated.chainId().equals(trust.chainId())) {
       throw new InputException(

@@ -16,7 +16,7 @@ import picocli.CommandLine.Parameters;
       "INFO is the number of values deleted. If there were none, the exit code is 3."
     },
     footer = {"  quorate del a/b", "  quorate del -r a"})
-final class Del extends WriteAction {
+final class Del extends StatementAction {
   @Parameters(paramLabel = "KEY", description = "A path such as a/b.")
   String path = "";
 

@@ -69,7 +69,8 @@ final class Demo extends Action {
         The cluster is still running. Try:
           %1$s ls demo
           %1$s run 'sum(demo/n, demo/f)'
-          %1$s chain
+          %1$s history demo/n
+          %1$s serve
           %1$s demo --dispute
           %1$s --help
         Stop it with:

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toSet;
 
 import io.quorate.judge.JudgeServer;
 import io.quorate.judge.JudgeSettings;
-import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
 import io.quorate.proxy.files.Home;
 import io.quorate.proxy.rpc.NodeAddress;
@@ -68,11 +67,7 @@ final class JudgeServe extends Action {
   @Override
   Exit run(Report report) {
     System.setProperty("org.slf4j.simpleLogger.showDateTime", "true");
-    if (listen.contains("/")) {
-      throw new InputException(
-          "--listen takes HOST:PORT. For https, put a reverse proxy in front.");
-    }
-    URI address = NodeAddress.parse(listen).uri();
+    URI address = NodeAddress.listening(listen);
     var settings =
         new JudgeSettings(
             folder != null ? folder : Home.fromEnvironment().folder().resolve("judge"),

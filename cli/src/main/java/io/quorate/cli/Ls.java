@@ -3,9 +3,11 @@ package io.quorate.cli;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.proxy.Proxy;
+import io.quorate.proxy.Receipts;
 import io.quorate.proxy.Snapshot;
 import java.util.function.Consumer;
 import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -26,8 +28,11 @@ final class Ls extends ReadAction {
       description = "List the whole path of every descendant.")
   boolean recursive;
 
+  @Mixin ReceiptOption receipt = new ReceiptOption();
+
   @Override
   Exit answer(Report report) {
+    receipt.check();
     KeyPath key = KeyPath.parse(path);
     try (Proxy proxy = connect()) {
       Snapshot snapshot = snapshot(proxy, report);
@@ -37,6 +42,7 @@ final class Ls extends ReadAction {
         snapshot.list(
             key, recursive, child -> names.accept(recursive ? child.toString() : child.name()));
       }
+      receipt.save(() -> Receipts.ofListing(proxy, snapshot, key, recursive), report);
       report.proof(snapshot.header());
       return exists
           ? report.ok()

@@ -39,7 +39,13 @@ public final class Main extends Group {
           Run.class,
           TextAction.Tx.class,
           TextAction.TxVerify.class,
+          TxnCommand.class,
           Result.class,
+          HistoryCommand.class,
+          WatchCommand.class,
+          BulkAction.In.class,
+          BulkAction.Out.class,
+          Serve.class,
           Chain.class,
           Status.class,
           TrustChain.class,
@@ -52,7 +58,8 @@ public final class Main extends Group {
           Recover.class,
           ClusterCommand.class,
           NodeCommand.class,
-          EngineCommand.class);
+          EngineCommand.class,
+          Completion.class);
 
   @Option(names = "--version", versionHelp = true, description = "Show the version.")
   boolean version;
@@ -96,7 +103,7 @@ public final class Main extends Group {
               && arguments
                   .get(i - 1)
                   .matches(
-                      "--(node|profile|key|timeout|max-age|height|fuel|judge|verdict|witness)");
+                      "--(node|profile|key|timeout|max-age|height|fuel|judge|verdict|witness|receipt|request-id)");
       if (!isValue && !arguments.get(i).startsWith("-")) {
         arguments.add(0, arguments.remove(i));
         break;

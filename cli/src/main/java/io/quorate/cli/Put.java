@@ -5,11 +5,15 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Expression;
+import io.quorate.protocol.tx.Guard;
 import io.quorate.protocol.tx.Language;
 import io.quorate.protocol.tx.Statement;
+import io.quorate.proxy.Document;
 import io.quorate.proxy.files.Disk;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -27,9 +31,11 @@ import picocli.CommandLine.Parameters;
       "  quorate put a/b=10",
       "  quorate put 'a/e=sum(a/b,\"5\")'",
       "  quorate put notes/today 'sum(of all fears)'",
-      "  quorate put logo --file logo.png"
+      "  quorate put logo --file logo.png",
+      "  quorate put lock me --if-absent",
+      "  quorate put deals/7 --file contract.pdf --digest --receipt deal.json"
     })
-final class Put extends WriteAction {
+final class Put extends StatementAction {
   @Parameters(index = "0", paramLabel = "KEY[=TEXT]", description = "A path such as a/b.")
   String target = "";
 
@@ -47,8 +53,45 @@ final class Put extends WriteAction {
       description = "Take the value from a file, byte for byte. /dev/stdin works too.")
   @Nullable Path file;
 
+  @Option(
+      names = "--digest",
+      order = 2,
+      description = "Store only the file's SHA-256 and size. It may then have any length.")
+  boolean digest;
+
+  @Option(
+      names = "--if-absent",
+      order = 3,
+      description = "Write only if the key has no value. Otherwise the exit code is 1.")
+  boolean ifAbsent;
+
+  @Option(
+      names = "--if-value",
+      order = 4,
+      paramLabel = "VALUE",
+      description = "Write only if the key has exactly this value.")
+  @Nullable String ifValue;
+
   @Override
-  Statement statement() {
+  Command command() {
+    if (ifAbsent && ifValue != null) {
+      throw new InputException("Choose one of --if-absent and --if-value.");
+    }
+    Statement.Put put = statement();
+    List<Guard> guards =
+        ifAbsent
+            ? List.of(new Guard(put.key(), Guard.Test.ABSENT, Bytes.EMPTY))
+            : ifValue != null
+                ? List.of(new Guard(put.key(), Guard.Test.EQUALS, Bytes.utf8(ifValue)))
+                : List.of();
+    return new Command(guards, List.of(put), List.of(), Command.AUTOMATIC);
+  }
+
+  @Override
+  Statement.Put statement() {
+    if (digest && file == null) {
+      throw new InputException("--digest needs --file.");
+    }
     if (file != null && value != null) {
       throw new InputException("Give a value or --file, not both.");
     }
@@ -60,7 +103,7 @@ final class Put extends WriteAction {
     }
     Bytes literal =
         file != null
-            ? Bytes.of(Disk.read(file, Limits.VALUE_BYTES))
+            ? (digest ? Document.read(file).value() : Bytes.of(Disk.read(file, Limits.VALUE_BYTES)))
             : value != null ? Bytes.utf8(value) : null;
     return literal == null
         ? Language.assignment(target)
@@ -69,7 +112,7 @@ final class Put extends WriteAction {
 
   @Override
   Optional<String> show(Statement statement, Bytes yielded, Report report) {
-    if (file == null) {
+    if (file == null || digest) {
       report.value("INFO", statement.shown(yielded));
     } else {
       report.number("BYTES", statement.shown(yielded).size());

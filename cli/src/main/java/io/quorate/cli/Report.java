@@ -3,6 +3,7 @@ package io.quorate.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.light.VerifiedHeader;
@@ -57,7 +58,7 @@ final class Report {
 
   /** Reports the command's main value, which is all that the raw form prints. */
   void value(String label, Bytes value) {
-    put(json, "value", value);
+    Json.putValue(json, "value", value);
     line(label, value);
     raw(value);
   }
@@ -93,6 +94,7 @@ final class Report {
     text("PROOF", header.appHash());
   }
 
+  @CanIgnoreReturnValue
   Exit ok() {
     return ok(json.put("ok", true));
   }
@@ -113,15 +115,6 @@ final class Report {
       System.err.println("BAD : " + reason);
     }
     return finish(exit, json);
-  }
-
-  /** JSON has no bytes, so a value that is not UTF-8 goes under another name. */
-  static void put(ObjectNode json, String field, Bytes value) {
-    if (value.isUtf8()) {
-      json.put(field, value.text());
-    } else {
-      json.put(field + "Base64", value.base64());
-    }
   }
 
   private void begin(String label) {

@@ -1,15 +1,16 @@
 package io.quorate.cli;
 
 import io.quorate.client.RejectedException;
-import io.quorate.protocol.InputException;
 import io.quorate.protocol.state.Fate;
 import io.quorate.protocol.state.TxRecord;
 import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Outcome;
 import io.quorate.proxy.Proxy;
+import io.quorate.proxy.Receipts;
 import io.quorate.proxy.Snapshot;
 import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @CommandLine.Command(
@@ -23,28 +24,28 @@ final class Result extends ValueAction {
   @Parameters(paramLabel = "ID", description = "What the write printed after 'ID:'.")
   String text = "";
 
+  @Mixin ReceiptOption receipt = new ReceiptOption();
+
   @Override
   Exit answer(Report report) {
+    receipt.check();
     CommandId id = CommandId.parse(text);
     try (Proxy proxy = connect()) {
       Snapshot snapshot = proxy.readSettled();
       Fate fate = snapshot.fate(id.envelope());
       report.text("ID", id);
+      receipt.save(() -> Receipts.ofWrite(proxy, snapshot, id, null), report);
       if (fate instanceof Fate.Ran ran) {
         return ran(id, ran.record(), snapshot, report);
       }
       report.proof(snapshot.header());
+      report.text("STATUS", ((Fate.Missing) fate).label());
       return switch ((Fate.Missing) fate) {
         case NEVER ->
-            missing(
-                report,
-                "never",
-                Exit.ABSENT,
-                "The write was never applied, and has expired. It is safe to repeat.");
+            report.bad(
+                Exit.ABSENT, "The write was never applied, and has expired. It is safe to repeat.");
         case NOT_YET ->
-            missing(
-                report,
-                "not yet",
+            report.bad(
                 Exit.UNKNOWN,
                 "The write has not been applied by height "
                     + snapshot.height()
@@ -52,29 +53,27 @@ final class Result extends ValueAction {
                     + id.envelope().expiresAt()
                     + ". Ask again after that.");
         case TOO_LONG_AGO ->
-            missing(
-                report,
-                "too long ago",
-                Exit.UNKNOWN,
-                "The chain no longer keeps records of writes that old.");
+            report.bad(Exit.UNKNOWN, "The chain no longer keeps records of writes that old.");
       };
     }
   }
 
-  private static Exit missing(Report report, String status, Exit exit, String reason) {
-    report.text("STATUS", status);
-    return report.bad(exit, reason);
-  }
-
   private static Exit ran(CommandId id, TxRecord record, Snapshot snapshot, Report report) {
-    if (id.index() >= record.outcomes().size()) {
-      throw new InputException("That envelope has only %d command(s).", record.outcomes().size());
-    }
-    Outcome outcome = record.outcomes().get(id.index());
+    Outcome outcome = record.outcome(id);
     Failure failure = outcome.failure();
     report.number("HEIGHT", record.height());
     report.text("TIME", record.time());
     report.text("SIGNER", record.signer());
+    if (outcome.firstHeight() > 0) {
+      report.text(
+          "NOTE",
+          "It repeated a request id that ran at height "
+              + outcome.firstHeight()
+              + ", and had no second effect.");
+    }
+    if (outcome.otherwise()) {
+      report.text("BRANCH", "else");
+    }
     if (!outcome.value().isEmpty()) {
       report.value("RESULT", outcome.value());
     }

@@ -9,7 +9,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Parameters;
 
 /** An admin's change to who may write where. */
-abstract class RightsAction extends WriteAction {
+abstract class RightsAction extends StatementAction {
   @Parameters(
       index = "0",
       paramLabel = "PUBKEY",

@@ -14,7 +14,7 @@ import picocli.CommandLine.Parameters;
       "Operations: get (or copy), increment, sum, factorial, hiersum."
     },
     footer = {"  quorate run 'factorial(a/b)'", "  quorate run 'sum(a/b, factorial(\"25\"))'"})
-final class Run extends WriteAction {
+final class Run extends StatementAction {
   @Parameters(
       paramLabel = "EXPR",
       description = "A call. Its arguments are keys, quoted values or calls.")

@@ -1,15 +1,13 @@
 package io.quorate.cli;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.state.KeyPath;
-import io.quorate.proxy.Problem;
+import io.quorate.proxy.Overview;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Snapshot;
-import io.quorate.proxy.rpc.NodeAddress;
-import java.time.Duration;
 import picocli.CommandLine;
 
 @CommandLine.Command(
@@ -24,11 +22,19 @@ final class Status extends ClientAction {
       report.text("CHAIN", Printable.of(proxy.light().profile().trust().chainId()));
       proxy.light().checkTrustingPeriod();
       ArrayNode nodes = report.json().putArray("nodes");
-      proxy
-          .nodes()
-          .addresses()
-          .forEach(
-              node -> show(proxy, node, nodes.addObject().put("address", node.toString()), report));
+      for (JsonNode node : Overview.nodes(proxy)) {
+        nodes.add(node);
+        report.line(
+            "NODE",
+            node.path("address").asText()
+                + (node.has("error")
+                    ? " failed. " + node.path("error").asText()
+                    : " proves height "
+                        + node.path("height")
+                        + ", signed "
+                        + node.path("ageSeconds")
+                        + " s ago"));
+      }
       Snapshot state = proxy.read();
       VerifiedHeader header = state.header();
       report.number("HEIGHT", state.height());
@@ -44,21 +50,6 @@ final class Status extends ClientAction {
       report.number("VALUES", state.entry(KeyPath.ROOT).beneath().valued());
       report.proof(header);
       return report.ok();
-    }
-  }
-
-  private static void show(Proxy proxy, NodeAddress node, ObjectNode json, Report report) {
-    try {
-      VerifiedHeader header =
-          proxy.light().newest(proxy.nodes().rpc(node, proxy.nodes().newDeadline()));
-      long age = Duration.between(header.time(), proxy.settings().clock().instant()).toSeconds();
-      json.put("height", header.stateHeight()).put("ageSeconds", age);
-      report.line(
-          "NODE", node + " proves height " + header.stateHeight() + ", signed " + age + " s ago");
-    } catch (RuntimeException e) {
-      String reason = Problem.of(node, e).reason();
-      json.put("error", reason);
-      report.line("NODE", node + " failed. " + reason);
     }
   }
 }

@@ -4,6 +4,7 @@ import io.quorate.client.OutcomeUnknownException;
 import io.quorate.client.QuorateException;
 import io.quorate.client.VerificationFailedException;
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.InputException;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.state.TxRecord;
 import io.quorate.protocol.tx.Command;
@@ -14,13 +15,14 @@ import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Snapshot;
 import io.quorate.proxy.Writer;
 import io.quorate.proxy.Written;
+import io.quorate.proxy.files.Json;
 import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine;
 import picocli.CommandLine.Parameters;
 
 /** A write that first hears the node's own, unproved word of its result. */
-abstract class TextAction extends WriteAction {
+abstract class TextAction extends StatementAction {
   /** These commands are sent once, so their fuel cannot be raised after a shortage. */
   private static final long DEFAULT_FUEL = 8_000_000;
 
@@ -41,10 +43,9 @@ abstract class TextAction extends WriteAction {
   @Override
   final Exit answer(Report report) {
     Statement statement = statement();
-    Command command =
-        fuel == null ? Command.of(statement).withFuel(DEFAULT_FUEL) : command(statement);
+    Command command = withOptions(Command.of(statement).withFuel(DEFAULT_FUEL));
     try (Proxy proxy = connect();
-        Writer writer = proxy.writer(signingKey(proxy))) {
+        Writer writer = writer(proxy, key)) {
       Flight flight = writer.send(List.of(command));
       // A node's word that the command failed is never passed on: the proof is awaited instead.
       Optional<TxRecord> hearsay =
@@ -78,6 +79,15 @@ abstract class TextAction extends WriteAction {
     }
 
     @Override
+    Command withOptions(Command command) {
+      if (receipt.file != null) {
+        throw new InputException(
+            "tx proves nothing, so it has no receipt. Use put, run or txverify.");
+      }
+      return super.withOptions(command);
+    }
+
+    @Override
     Exit follow(
         Proxy proxy,
         Flight flight,
@@ -89,7 +99,8 @@ abstract class TextAction extends WriteAction {
           statement,
           hearsay
               .map(record -> claimed(record, flight, report))
-              .orElseGet(() -> located(Writer.await(flight.outcome(0)), report).outcome().value()),
+              .orElseGet(
+                  () -> located(proxy, Writer.await(flight.outcome(0)), report).outcome().value()),
           report);
       String note =
           "INFO is tentative: no proof of it is shown. Verify it with: quorate result "
@@ -123,13 +134,13 @@ abstract class TextAction extends WriteAction {
         Report report) {
       Written written;
       try {
-        written = located(Writer.await(flight.outcome(0)), report);
+        written = Writer.await(flight.outcome(0));
       } catch (OutcomeUnknownException e) {
         Bytes tentative = statement.shown(claimed(hearsay.orElseThrow(() -> e), flight, report));
         progress(String.valueOf(e.getMessage()));
         return report.bad(Exit.UNKNOWN, "Cannot verify tentative result '" + tentative + "'!");
       }
-      show(statement, written.outcome().value(), report);
+      show(statement, located(proxy, written, report).outcome().value(), report);
       try {
         checkBlock(proxy, flight, written, statement, report);
       } catch (QuorateException e) {
@@ -148,10 +159,10 @@ abstract class TextAction extends WriteAction {
             "The signed block " + written.height() + " does not hold the transaction.");
       }
       Snapshot after = proxy.readAt(written.height());
-      if (statement instanceof Statement.Put put) {
+      if (statement instanceof Statement.Put put && written.outcome().firstHeight() == 0) {
         Optional<Bytes> held = after.get(put.key());
         if (!held.equals(Optional.of(put.shown(written.outcome().value())))) {
-          held.ifPresent(value -> Report.put(report.json(), "valueAfterBlock", value));
+          held.ifPresent(value -> Json.putValue(report.json(), "valueAfterBlock", value));
           report.text(
               "NOTE",
               "A later command in that block "

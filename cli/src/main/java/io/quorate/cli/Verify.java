@@ -2,16 +2,29 @@ package io.quorate.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
+import io.quorate.protocol.Rule;
+import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.light.Trust;
+import io.quorate.proxy.Document;
+import io.quorate.proxy.ReceiptWords;
+import io.quorate.proxy.Receipts;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Home;
+import io.quorate.proxy.files.Json;
 import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.verdict.Verdict;
 import io.quorate.proxy.verdict.VerdictFile;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -21,16 +34,16 @@ import picocli.CommandLine.Parameters;
 @CommandLine.Command(
     name = "verify",
     description = {
-      "Check a verdict offline, by running its block again. Neither the Judge nor any node is asked"
-          + " or trusted.",
-      "The exit code is 0 if the verdict follows from its evidence, and 4 if not."
+      "Check a receipt or a verdict offline. No node and no Judge is asked or trusted.",
+      "The exit code is 0 if the file says what its evidence proves, and 4 if not."
     },
     footer = {
-      "  quorate verify verdict.json",
+      "  quorate verify receipt.json",
+      "  quorate verify receipt.json --file contract.pdf",
       "  quorate verify verdict.json --genesis genesis.json"
     })
 final class Verify extends Action {
-  @Parameters(paramLabel = "FILE", description = "What 'quorate judge export' wrote.")
+  @Parameters(paramLabel = "FILE", description = "What --receipt or 'quorate judge export' wrote.")
   @Nullable Path file;
 
   @Option(
@@ -45,46 +58,115 @@ final class Verify extends Action {
       order = 2,
       paramLabel = "NAME",
       description =
-          "Trust this profile (default: the one of yours that trusts the verdict's chain from the"
+          "Trust this profile (default: the one of yours that trusts the file's chain from the"
               + " lowest height).")
   @Nullable String profile;
 
+  @Option(
+      names = "--file",
+      order = 3,
+      paramLabel = "FILE",
+      description = "Also check that the receipt is of this document.")
+  @Nullable Path document;
+
+  @Option(
+      names = "--verdict",
+      order = 4,
+      paramLabel = "FILE",
+      description = "Refuse a receipt from the height that this verdict proves false.")
+  @Nullable String verdict;
+
   @Override
   Exit run(Report report) {
-    VerdictFile stated = VerdictFile.read(requireNonNull(file));
-    Verdict verdict = stated.verify(trustFor(stated.chainId()));
-    if (genesis != null) {
-      verdict.checkNames(GenesisFile.roster(genesis));
+    JsonNode given = Json.read(requireNonNull(file), "file", Limits.VERDICT_BYTES, json -> json);
+    if (Receipts.FORM.isOf(given)) {
+      checkReceipt(given, report);
+    } else if (!given.path("format").asText().equals("quorate-verdict")) {
+      throw new InputException("%s is neither a receipt nor a verdict.", file);
+    } else if (document != null || verdict != null) {
+      throw new InputException("%s is a verdict. --file and --verdict are for a receipt.", file);
+    } else {
+      checkVerdict(VerdictFile.parse(given), report);
     }
-    Findings.show(verdict.summary(), report);
-    verdict.convicted().stream()
-        .map(key -> verdict.nameOf(key) + " " + key)
-        .sorted()
-        .forEach(line -> report.line("SIGNER", line));
-    report.text("DIGEST", stated.digest());
     report.json().put("verified", true);
     return report.ok();
   }
 
-  private Trust trustFor(String chainId) {
+  private void checkReceipt(JsonNode given, Report report) {
+    List<Profile> known = profilesFor(Receipts.chainOf(given));
+    Trust trust = known.get(0).trust();
+    Optional<Long> held =
+        ClientAction.setting(verdict, "VERDICT")
+            .map(name -> ClientAction.firstFalseHeader(Path.of(name), trust));
+    long firstFalse =
+        known.stream()
+            .mapToLong(one -> one.safeguards().firstFalseHeader())
+            .reduce(held.orElse(Long.MAX_VALUE), Math::min);
+    ObjectNode proved = Receipts.verify(given, trust, firstFalse);
+    List<String> words = new ArrayList<>(ReceiptWords.proved(proved));
+    if (document != null) {
+      Document read = Document.read(document);
+      words.add(
+          Printable.of(document.toString())
+              + " is the document that "
+              + Printable.of(
+                  read.keyIn(proved)
+                      .orElseThrow(
+                          () ->
+                              new VerificationException(
+                                  Rule.FOLLOWS_FROM_EVIDENCE,
+                                  "The receipt is sound, but it is not of %s, whose digest is %s.",
+                                  document,
+                                  read.value())))
+              + " stands for.");
+    }
+    report.json().setAll(proved);
+    say("PROVED", words, report);
+    say("ASSUMED", ReceiptWords.assumed(proved, firstFalse != Long.MAX_VALUE), report);
+  }
+
+  private void checkVerdict(VerdictFile stated, Report report) {
+    Verdict checked = stated.verify(profilesFor(stated.chainId()).get(0).trust());
     if (genesis != null) {
-      return GenesisFile.trust(genesis);
+      checked.checkNames(GenesisFile.roster(genesis));
+    }
+    Findings.show(checked.summary(), report);
+    checked.convicted().stream()
+        .map(key -> checked.nameOf(key) + " " + key)
+        .sorted()
+        .forEach(line -> report.line("SIGNER", line));
+    report.text("DIGEST", stated.digest());
+  }
+
+  private static void say(String label, List<String> sentences, Report report) {
+    sentences.forEach(report.json().putArray(label.toLowerCase(Locale.ROOT))::add);
+    sentences.forEach(sentence -> report.line(label, sentence));
+  }
+
+  /** Returns one or more, the one to trust first. */
+  private List<Profile> profilesFor(String chainId) {
+    if (genesis != null) {
+      return List.of(Profile.fresh(List.of(), null, GenesisFile.trust(genesis)));
     }
     Home home = Home.fromEnvironment();
-    Function<String, Trust> trust = name -> Profile.read(home.existingProfile(name)).trust();
-    return ClientAction.setting(profile, "PROFILE")
-        .map(trust)
-        .or(
-            () ->
-                home.profileNames().stream()
-                    .map(trust)
-                    .filter(known -> known.chainId().equals(chainId))
-                    .min(Comparator.comparingLong(Trust::firstHeight)))
-        .orElseThrow(
-            () ->
-                new InputException(
-                    "None of your profiles trusts the chain %s. Give its genesis file, from a"
-                        + " source of your own, with --genesis.",
-                    Printable.brief(chainId)));
+    Function<String, Profile> read = name -> Profile.read(home.existingProfile(name));
+    List<Profile> found =
+        ClientAction.setting(profile, "PROFILE")
+            .map(read)
+            .map(List::of)
+            .orElseGet(
+                () ->
+                    home.profileNames().stream()
+                        .map(read)
+                        .filter(known -> known.trust().chainId().equals(chainId))
+                        .sorted(Comparator.comparingLong(known -> known.trust().firstHeight()))
+                        .toList());
+    if (found.isEmpty()) {
+      throw new InputException(
+          "None of your profiles trusts the chain %s. Give its genesis file, from a source of your"
+              + " own, with --genesis.",
+          Printable.brief(chainId));
+    }
+    return found;
   }
 }

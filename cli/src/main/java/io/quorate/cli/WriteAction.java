@@ -1,21 +1,19 @@
 package io.quorate.cli;
 
-import io.quorate.protocol.Bytes;
+import io.quorate.client.OutcomeUnknownException;
+import io.quorate.client.QuorateException;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
-import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.tx.Command;
-import io.quorate.protocol.tx.Statement;
 import io.quorate.proxy.Proxy;
+import io.quorate.proxy.Receipts;
 import io.quorate.proxy.Writer;
 import io.quorate.proxy.Written;
-import io.quorate.proxy.files.Home;
-import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** A command that signs and sends one statement. */
+/** A command that signs and sends one command to the chain. */
 abstract class WriteAction extends ValueAction {
   @Option(
       names = "--key",
@@ -31,54 +29,68 @@ abstract class WriteAction extends ValueAction {
       description = "The most work that the command may do (default: as much as it needs).")
   @Nullable Long fuel;
 
-  abstract Statement statement();
+  @Option(
+      names = "--request-id",
+      order = 22,
+      paramLabel = "ID",
+      description =
+          "Your own name for this write. For 24 hours, a repeat gives the first result and has no"
+              + " effect.")
+  @Nullable String requestId;
 
-  /** Reports what an applied statement yielded, or returns why there is nothing to report. */
-  abstract Optional<String> show(Statement statement, Bytes yielded, Report report);
+  @Mixin ReceiptOption receipt = new ReceiptOption();
+
+  abstract Command command();
+
+  /** Reports what an applied command yielded, and ends the report. */
+  abstract Exit show(Written written, Report report);
 
   @Override
   Exit answer(Report report) {
-    Statement statement = statement();
-    Command command = command(statement);
+    Command command = withOptions(command());
     try (Proxy proxy = connect();
-        Writer writer = proxy.writer(signingKey(proxy))) {
-      Written written = located(writer.write(command), report);
-      Optional<String> absent = show(statement, written.outcome().value(), report);
-      report.proof(written.provedBy());
-      return absent.map(reason -> report.bad(Exit.ABSENT, reason)).orElseGet(report::ok);
+        Writer writer = writer(proxy, key)) {
+      return show(located(proxy, writer.write(command), report), report);
     }
   }
 
-  Command command(Statement statement) {
+  Command withOptions(Command command) {
     if (fuel != null && fuel == Command.AUTOMATIC) {
       throw new InputException("A command's fuel must be at least %,d.", Limits.LEAST_FUEL);
     }
-    return Command.of(statement).withFuel(fuel == null ? Command.AUTOMATIC : fuel);
+    receipt.check();
+    return (requestId == null ? command : command.withRequestId(requestId))
+        .withFuel(fuel == null ? command.fuel() : fuel);
   }
 
-  /** Reports where a command ran, and throws if it failed there. */
-  static Written located(Written written, Report report) {
-    report.number("HEIGHT", written.height());
+  /** Reports where a command ran and saves its receipt, and throws if it failed there. */
+  Written located(Proxy proxy, Written written, Report report) {
+    long first = written.outcome().firstHeight();
+    report.number("HEIGHT", first > 0 ? first : written.height());
     report.text("ID", written.id());
+    if (first > 0) {
+      report.json().put("repeated", true);
+      report.line(
+          "NOTE",
+          "This request id had run before. That is its result, and nothing was done again.");
+    }
+    try {
+      receipt.save(
+          () -> Receipts.ofWrite(proxy, proxy.after(written), written.id(), written.command()),
+          report);
+    } catch (QuorateException | InputException e) {
+      throw new OutcomeUnknownException(
+          written.id(),
+          null,
+          "The write ran, but its receipt was not saved. "
+              + e.getMessage()
+              + " Do not repeat it. Run: quorate result "
+              + written.id()
+              + " --receipt FILE");
+    }
     if (written.outcome().failure() != null) {
       report.proof(written.provedBy());
     }
     return written.orThrow();
-  }
-
-  SigningKey signingKey(Proxy proxy) {
-    Optional<String> named =
-        setting(key, "KEY").or(() -> Optional.ofNullable(proxy.light().profile().key()));
-    if (named.isPresent()) {
-      return home.key(named.get());
-    }
-    List<String> names = home.keyNames();
-    if (names.isEmpty()) {
-      progress("Making a signing key, '" + Home.DEFAULT + "', in " + home.folder() + ".");
-    } else if (names.size() > 1 && !names.contains(Home.DEFAULT)) {
-      throw new InputException(
-          "You have several keys (%s). Choose one with --key NAME.", String.join(", ", names));
-    }
-    return home.ensureKey(names.size() == 1 ? names.get(0) : Home.DEFAULT);
   }
 }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.quorate.protocol.Bytes;
@@ -20,11 +21,18 @@ import io.quorate.protocol.dispute.Outputs;
 import io.quorate.protocol.light.EngineHashes;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.ValidatorSet;
+import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.trie.Comparison;
+import io.quorate.protocol.trie.Ranges;
+import io.quorate.protocol.trie.Recorder;
 import io.quorate.protocol.wire.DisputeWire;
 import io.quorate.protocol.wire.EngineWire;
 import io.quorate.protocol.wire.QueryWire;
+import io.quorate.protocol.wire.ReceiptWire;
+import io.quorate.proxy.Receipts;
 import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.files.Json;
+import io.quorate.proxy.files.Sealed;
 import io.quorate.proxy.verdict.Kind;
 import io.quorate.proxy.verdict.Verdict;
 import io.quorate.proxy.verdict.VerdictFile;
@@ -35,6 +43,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -231,6 +240,50 @@ class VerdictTest {
                 .verify(root)
                 .kind())
         .isEqualTo(Kind.FAULTY_QUORUM);
+  }
+
+  @Test
+  void soDoesItReachAReceipt() {
+    ValidatorSet founders = Stage.set(5, 6);
+    Trust root = Trust.startingAt(Stage.CHAIN, 1, founders.hash());
+    Bytes key = KeyPath.parse("a").key();
+    var receipt =
+        ReceiptWire.Receipt.newBuilder()
+            .setHeader(stage.bare().getBlock())
+            .setValues(ReceiptWire.Values.newBuilder().addKeys("a"))
+            .addPages(Recorder.prove(stage.before, Ranges.ofKeys(List.of(key)), true, 10));
+    ObjectNode stated =
+        Json.object()
+            .put("chain", Stage.CHAIN)
+            .put("height", 4)
+            .put("time", Stage.TIME.toString())
+            .put("kind", "values");
+    stated.putArray("values").addObject().put("key", "a").put("value", "1").put("writtenAt", 1);
+    stated
+        .putObject("provedUnder")
+        .put("header", 5)
+        .put("hash", stage.ref.hash().toString())
+        .put("root", stage.before.hash().toString())
+        .put("signers", 3)
+        .put("validators", 4);
+    Supplier<JsonNode> verified =
+        () ->
+            Receipts.verify(
+                new Sealed(stated, Bytes.of(receipt.build())).toJson(Receipts.FORM),
+                root,
+                Long.MAX_VALUE);
+
+    assertThatExceptionOfType(VerificationException.class)
+        .isThrownBy(verified::get)
+        .withMessageContaining("no handover");
+    receipt.addHandovers(
+        Stage.signed(
+            Stage.header(2).setValidatorsHash(founders.hash().toByteString()).build(),
+            founders,
+            0,
+            5,
+            6));
+    assertThat(verified.get().at("/values/0/value").asText()).isEqualTo("1");
   }
 
   @Test

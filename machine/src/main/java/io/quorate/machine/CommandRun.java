@@ -2,6 +2,7 @@ package io.quorate.machine;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
+import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.state.Integers;
 import io.quorate.protocol.tx.Code;
@@ -29,8 +30,23 @@ final class CommandRun {
     this.tree = new KeyTree(view, rights, height);
   }
 
-  Outcome run(Command command) {
+  /**
+   * Takes the requests of the envelope's signer, or null for plain text, which has no request id.
+   */
+  Outcome run(Command command, @Nullable Requests requests) {
     Hash hash = Hash.of(command.encode());
+    if (requests == null || command.requestId().isEmpty()) {
+      return attempt(command, hash);
+    }
+    try {
+      return requests.once(view, command, hash, () -> attempt(command, hash));
+    } catch (CommandFailure e) {
+      view.undo();
+      return new Outcome(hash, e.failure(), false, List.of());
+    }
+  }
+
+  private Outcome attempt(Command command, Hash hash) {
     try {
       boolean holds = command.guards().stream().allMatch(this::holds);
       List<Bytes> values = new ArrayList<>();

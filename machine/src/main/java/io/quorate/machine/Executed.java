@@ -10,7 +10,8 @@ import java.util.List;
 /**
  * The state after a block, and a result for each of its transactions.
  *
- * @param changes the leaves of the block's trie of changes, in the order in which they were made
+ * @param changes the leaves of the block's trie of changes, in the order in which they were made,
+ *     each with its value attached
  */
 public record Executed(Trie state, List<TxResult> results, List<Leaf> changes) {
   public Executed {

@@ -6,10 +6,13 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.HeldValue;
 import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.state.SystemKeys;
+import io.quorate.protocol.state.SystemRecords;
 import io.quorate.protocol.state.Tally;
 import io.quorate.protocol.trie.Attachment;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.tx.Fuel;
+import io.quorate.protocol.wire.StateWire;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
@@ -62,7 +65,7 @@ final class KeyTree {
     view.charge((long) Fuel.STORED_BYTE * value.size());
     HeldValue held = HeldValue.of(value);
     Tally change = tally(held, () -> value).plus(own(slot).negated());
-    log(path.key(), held.hash().bytes());
+    log(path.key(), value);
     replace(
         slot,
         new Entry(height, held, slot.entry().beneath()),
@@ -80,12 +83,13 @@ final class KeyTree {
       return 0;
     }
     if (slot.entry().value() != null) {
-      log(path.key(), Bytes.EMPTY);
+      log(path.key(), null);
     }
+    noteRemoval(path);
     if (recursive) {
       for (Leaf descendant : view.scan(path.descendants(), Long.MAX_VALUE)) {
         if (Entry.decode(descendant.record()).value() != null) {
-          log(descendant.key(), Bytes.EMPTY);
+          log(descendant.key(), null);
         }
         view.delete(descendant.key());
       }
@@ -110,7 +114,7 @@ final class KeyTree {
       moreChildren =
           write(
               ancestor,
-              new Entry(height, ancestor.entry().value(), beneath),
+              new Entry(height, ancestor.entry().value(), beneath, ancestor.entry().valueHeight()),
               ancestor.attachment());
     }
   }
@@ -122,12 +126,22 @@ final class KeyTree {
       return slot.leaf() == null ? 1 : 0;
     }
     view.delete(slot.path().key());
+    noteRemoval(slot.path());
     return -1;
   }
 
-  private void log(Bytes key, Bytes valueHash) {
+  /** Lets a client prove how long a key has been absent, without reading every block since. */
+  private void noteRemoval(KeyPath path) {
+    Bytes bucket = SystemKeys.removal(path);
+    if (SystemRecords.removal(view.find(bucket)) != height) {
+      view.put(
+          new Leaf(bucket, Bytes.of(StateWire.Removal.newBuilder().setHeight(height).build())));
+    }
+  }
+
+  private void log(Bytes key, @Nullable Bytes value) {
     view.charge(2L * Fuel.STEP + key.size());
-    changes.add(new ChangeLog.Change(key, valueHash));
+    changes.add(new ChangeLog.Change(key, value));
   }
 
   private Slot slot(KeyPath path) {

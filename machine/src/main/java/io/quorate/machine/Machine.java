@@ -37,6 +37,7 @@ public final class Machine {
   private final StateWire.Head.Builder head;
   private final ChangeLog changes = new ChangeLog();
   private final BlockFuel blockFuel = new BlockFuel();
+  private long requestIds;
 
   private Machine(Trie before, Block block, Drill drill) {
     this.drill = drill;
@@ -76,6 +77,7 @@ public final class Machine {
       results.add(run(transaction));
     }
     dropOldRecords();
+    Requests.forgetOld(books, block.time(), requestIds + EXTRA_DROPS);
     head.setHeight(block.height())
         .setTime(block.time().toEpochMilli())
         .setChanges(changes.root().toByteString());
@@ -103,12 +105,15 @@ public final class Machine {
 
   private TxResult run(Transaction transaction) {
     PublicKey signer = transaction instanceof Envelope envelope ? envelope.signer() : null;
+    Requests requests =
+        transaction instanceof Envelope envelope ? new Requests(envelope, block.height()) : null;
     List<Outcome> outcomes = new ArrayList<>();
     long used = 0;
     for (Command command : transaction.commands()) {
       Meter meter = new Meter(command.fuel());
       CommandRun run = new CommandRun(new View(overlay, meter), chain, signer, block.height());
-      Outcome outcome = run.run(command);
+      Outcome outcome = run.run(command, requests);
+      requestIds += command.requestId().isEmpty() || meter.used() == command.fuel() ? 0 : 1;
       if (outcome.failure() == null) {
         changes.add(run.changes(), transaction, outcomes.size());
         outcome = drill.after(outcome, run.changes(), books, block.height());

@@ -1,5 +1,6 @@
 package io.quorate.machine;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.state.HeldValue;
 import io.quorate.protocol.trie.Attachment;
@@ -45,6 +46,7 @@ final class View {
     meter.charge(fuel);
   }
 
+  @CanIgnoreReturnValue
   @Nullable Leaf find(Bytes key) {
     Leaf before = base.find(key);
     Optional<Leaf> since = written.get(key);
@@ -76,13 +78,13 @@ final class View {
 
   /** Returns the value that a leaf holds. */
   Bytes value(Leaf leaf, HeldValue held) {
-    return held.read(
-        () -> {
-          charge((long) Fuel.STEP + leaf.key().size() + held.size());
-          return leaf.attachment() instanceof Written fresh
-              ? fresh.content()
-              : base.attachment(leaf);
-        });
+    return held.read(() -> attachment(leaf, held.size()));
+  }
+
+  /** Loads an attachment of the size that its record states. The caller must check it. */
+  Bytes attachment(Leaf leaf, int size) {
+    charge((long) Fuel.STEP + leaf.key().size() + size);
+    return leaf.attachment() instanceof Written fresh ? fresh.content() : base.attachment(leaf);
   }
 
   void put(Leaf leaf) {

@@ -19,6 +19,9 @@ public final class Limits {
 
   public static final int LIFETIME_SECONDS = 600;
   public static final int RECORDS_KEPT = 100_000;
+  public static final int REQUEST_ID_BYTES = 255;
+  public static final int REQUEST_ID_SECONDS = 24 * 60 * 60;
+  public static final int KEYS_AT_ONCE = 256;
 
   public static final long LEAST_FUEL = 2_000;
   public static final long PLAIN_TEXT_FUEL = 100_000;
@@ -32,6 +35,7 @@ public final class Limits {
   /** A page ends with the leaf that takes it past this size. */
   public static final int PAGE_BYTES = 1_000_000;
 
+  public static final int RECEIPT_PROOF_BYTES = 16_000_000;
   public static final int REPLY_BYTES = 32_000_000;
   public static final int VALIDATORS = 1_000;
 

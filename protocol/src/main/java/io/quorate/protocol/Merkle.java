@@ -18,6 +18,34 @@ public final class Merkle {
     return level.get(0);
   }
 
+  /** Returns the hashes beside the way from an item up to the root, lowest first. */
+  public static List<Hash> path(List<Bytes> items, int index) {
+    List<Hash> path = new ArrayList<>();
+    List<Hash> level = items.stream().map(Merkle::leaf).toList();
+    for (int at = index; level.size() > 1; at /= 2, level = above(level)) {
+      if ((at ^ 1) < level.size()) {
+        path.add(level.get(at ^ 1));
+      }
+    }
+    return path;
+  }
+
+  /** Whether the path leads from an item at this place, among so many, to the root. */
+  public static boolean leadsTo(Hash root, Bytes item, int index, int count, List<Hash> path) {
+    Hash hash = leaf(item);
+    int used = 0;
+    for (int at = index, width = count; width > 1; at /= 2, width = (width + 1) / 2) {
+      if ((at ^ 1) < width) {
+        if (used == path.size()) {
+          return false;
+        }
+        Hash beside = path.get(used++);
+        hash = at % 2 == 0 ? inner(hash, beside) : inner(beside, hash);
+      }
+    }
+    return index >= 0 && index < count && used == path.size() && hash.equals(root);
+  }
+
   /** Pairing from the left and lifting an odd last one gives the RFC's split at a power of two. */
   private static List<Hash> above(List<Hash> level) {
     List<Hash> above = new ArrayList<>();

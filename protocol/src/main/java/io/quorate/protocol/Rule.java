@@ -24,8 +24,8 @@ public enum Rule {
   NO_GOING_BACK,
   /** No checked verdict shows the header, or one before it, to be false or forked. */
   NOT_CONVICTED,
-  /** A verdict says what its evidence proves, no more and no less. */
-  VERDICT_FOLLOWS,
+  /** A verdict or a receipt says what its evidence proves, no more and no less. */
+  FOLLOWS_FROM_EVIDENCE,
   /** The proof hashes to the signed app hash. */
   PROOF_ROOT,
   /** The proof hides nothing in the ranges that were asked for. */

@@ -80,7 +80,7 @@ public final class Proxy implements AutoCloseable {
           earliest, height);
     }
     // Past a verdict no newest header would be accepted, but the heights before it still are.
-    if (height >= light.profile().seenHeight() && !sentry.knowsOfFault()) {
+    if (height >= light.profile().seenHeight() && firstFalseHeader() == Long.MAX_VALUE) {
       long newest = snapshot(light::current).height();
       if (height > newest) {
         throw new InputException(
@@ -121,6 +121,24 @@ public final class Proxy implements AutoCloseable {
     return new Writer(this, key);
   }
 
+  private Snapshot under(VerifiedHeader header) {
+    return new Snapshot(new Source.AnyNode(nodes), header);
+  }
+
+  /** Returns the state under which a write was proved. */
+  public Snapshot after(Written written) {
+    return under(written.provedBy());
+  }
+
+  /** Returns from which header on a verdict rules the chain out, or {@link Long#MAX_VALUE}. */
+  public long firstFalseHeader() {
+    return sentry.firstFalseHeader();
+  }
+
+  public boolean isClosed() {
+    return saver.isShutdown();
+  }
+
   public Nodes nodes() {
     return nodes;
   }
@@ -143,8 +161,11 @@ public final class Proxy implements AutoCloseable {
   }
 
   private Snapshot snapshot(Function<EngineRpc, VerifiedHeader> header) {
+    if (isClosed()) {
+      throw new IllegalStateException("The client is closed.");
+    }
     light.checkTrustingPeriod();
-    return new Snapshot(nodes::ask, nodes.ask(header));
+    return under(nodes.ask(header));
   }
 
   /**

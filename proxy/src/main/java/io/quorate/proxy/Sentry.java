@@ -71,8 +71,8 @@ final class Sentry implements AutoCloseable {
     this.firstFalse = new AtomicLong(safeguards.firstFalseHeader());
   }
 
-  boolean knowsOfFault() {
-    return firstFalse.get() != Long.MAX_VALUE;
+  long firstFalseHeader() {
+    return firstFalse.get();
   }
 
   /**

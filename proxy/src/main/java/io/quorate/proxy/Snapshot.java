@@ -1,21 +1,30 @@
 package io.quorate.proxy;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.Fate;
+import io.quorate.protocol.state.HeldValue;
 import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.state.SystemRecords;
 import io.quorate.protocol.state.TxRecord;
+import io.quorate.protocol.trie.Branch;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.ProvedPage;
 import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.trie.Ranges;
+import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.tx.TxId;
+import io.quorate.protocol.wire.QueryWire;
 import io.quorate.protocol.wire.StateWire;
 import io.quorate.proxy.rpc.EngineRpc;
 import java.util.ArrayList;
@@ -23,20 +32,21 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The state that one signed header commits to. Every answer from it is proved under that header.
  */
 public final class Snapshot {
-  /** Puts a question to a node, or to one after another. */
-  interface Source {
-    <T> T ask(Function<EngineRpc, T> question);
-  }
+  /**
+   * A key in a listing.
+   *
+   * @param value null if it has none, or if it is long and was not asked for
+   */
+  public record Item(KeyPath key, Entry entry, @Nullable Bytes value) {}
 
   private record Page<T>(List<T> items, Ranges rest) {}
 
@@ -50,14 +60,11 @@ public final class Snapshot {
 
   /** Returns a snapshot that asks this node alone. */
   static Snapshot through(EngineRpc node, VerifiedHeader header) {
-    return new Snapshot(
-        new Source() {
-          @Override
-          public <T> T ask(Function<EngineRpc, T> question) {
-            return question.apply(node);
-          }
-        },
-        header);
+    return new Snapshot(new Source.OneNode(node), header);
+  }
+
+  Snapshot recording(Consumer<QueryWire.Proof> keep) {
+    return new Snapshot(new Source.Recording(source, keep), header);
   }
 
   public VerifiedHeader header() {
@@ -71,15 +78,23 @@ public final class Snapshot {
 
   /** Returns the key's value, or empty if it is proved to have none. */
   public Optional<Bytes> get(KeyPath key) {
-    return all(
-            Ranges.of(Range.only(key.key())),
+    return Optional.ofNullable(items(List.of(key)).get(0).value());
+  }
+
+  /**
+   * Returns an item for each key, in the order given. A key without a leaf has {@link Entry#NONE}.
+   */
+  public List<Item> items(List<KeyPath> keys) {
+    Limits.check("The read", keys.size(), "keys", Limits.KEYS_AT_ONCE);
+    Map<KeyPath, Item> found = new HashMap<>();
+    all(
+            Ranges.ofKeys(keys.stream().map(KeyPath::key).toList()),
             true,
-            (page, leaf) ->
-                Optional.ofNullable(Entry.decode(leaf.record()).value())
-                    .map(held -> held.read(() -> page.attachment(leaf))))
-        .stream()
-        .flatMap(Optional::stream)
-        .findAny();
+            (page, leaf) -> item(page, leaf, true))
+        .forEach(item -> found.put(item.key(), item));
+    return keys.stream()
+        .map(key -> found.getOrDefault(key, new Item(key, Entry.NONE, null)))
+        .toList();
   }
 
   /** Returns what the key's leaf holds; {@link Entry#NONE} if it has none. */
@@ -90,11 +105,36 @@ public final class Snapshot {
 
   /** Hands over every child or descendant, a verified page at a time. */
   public void list(KeyPath key, boolean recursive, Consumer<KeyPath> each) {
-    scan(
+    walk(
         Ranges.of(recursive ? key.descendants() : key.children()),
+        null,
         false,
-        (page, leaf) -> KeyPath.fromKey(leaf.key()),
-        each);
+        item -> {
+          each.accept(item.key());
+          return true;
+        });
+  }
+
+  /**
+   * Hands over the keys in some ranges that come after a given one, for as long as the taker
+   * returns true.
+   */
+  public void walk(
+      Ranges ranges, @Nullable KeyPath after, boolean longValues, Predicate<Item> taker) {
+    scan(
+        header.appHash(),
+        query(longValues),
+        after == null ? ranges : ranges.from(after.key().append(0)),
+        (page, leaf) -> item(page, leaf, longValues),
+        taker);
+  }
+
+  /** Returns the way from the root to the leaf that a key's bits lead to. */
+  public Branch branch(Bytes key) {
+    Ranges only = Ranges.of(Range.only(key));
+    return source.page(
+        query(false).addAllRanges(only.encode()).build(),
+        proof -> ProvedPage.verify(header.appHash(), only, proof).branch(key));
   }
 
   public StateWire.Head head() {
@@ -103,6 +143,11 @@ public final class Snapshot {
 
   public StateWire.Chain chain() {
     return SystemRecords.chain(leaf(SystemKeys.CHAIN));
+  }
+
+  public Roster roster() {
+    return Roster.of(
+        Trie.of(all(Ranges.of(Range.under(SystemKeys.VALIDATORS)), false, (page, leaf) -> leaf)));
   }
 
   /**
@@ -137,11 +182,11 @@ public final class Snapshot {
    */
   List<Fate> fates(List<TxId> ids) {
     Map<Bytes, TxRecord> records = new HashMap<>();
-    scan(
-        Ranges.ofKeys(ids.stream().map(SystemKeys::record).toList()),
-        true,
-        (page, leaf) -> Map.entry(leaf.key(), TxRecord.read(leaf, page.attachment(leaf))),
-        found -> records.put(found.getKey(), found.getValue()));
+    all(
+            Ranges.ofKeys(ids.stream().map(SystemKeys::record).toList()),
+            true,
+            (page, leaf) -> Map.entry(leaf.key(), TxRecord.read(leaf, page.attachment(leaf))))
+        .forEach(found -> records.put(found.getKey(), found.getValue()));
     // Only expired records are dropped, so the head record matters only once one of these has
     // expired.
     boolean expired = ids.stream().anyMatch(id -> id.isExpiredAt(header.time()));
@@ -157,44 +202,63 @@ public final class Snapshot {
         .toList();
   }
 
-  private @Nullable Leaf leaf(Bytes key) {
-    return all(Ranges.of(Range.only(key)), false, (page, leaf) -> leaf).stream()
-        .findAny()
-        .orElse(null);
+  /** Returns leaves of the trie of this block's changes, whose root the head record gives. */
+  <T> List<T> changes(Hash root, Ranges ranges, BiFunction<ProvedPage, Leaf, T> reader) {
+    List<T> items = new ArrayList<>();
+    scan(root, query(true).setChanges(true), ranges, reader, items::add);
+    return items;
+  }
+
+  @Nullable Leaf leaf(Bytes key) {
+    return leaves(List.of(key)).get(key);
+  }
+
+  Map<Bytes, Leaf> leaves(List<Bytes> keys) {
+    return all(Ranges.ofKeys(keys), false, (page, leaf) -> leaf).stream()
+        .collect(toMap(Leaf::key, leaf -> leaf));
+  }
+
+  private static Item item(ProvedPage page, Leaf leaf, boolean longValues) {
+    Entry entry = Entry.decode(leaf.record());
+    HeldValue held = entry.value();
+    return new Item(
+        KeyPath.fromKey(leaf.key()),
+        entry,
+        held == null || (held.isLong() && !longValues)
+            ? null
+            : held.read(() -> page.attachment(leaf)));
+  }
+
+  private QueryWire.Query.Builder query(boolean attachments) {
+    return QueryWire.Query.newBuilder().setHeight(height()).setAttachments(attachments);
   }
 
   private <T> List<T> all(
       Ranges ranges, boolean attachments, BiFunction<ProvedPage, Leaf, T> reader) {
     List<T> items = new ArrayList<>();
-    scan(ranges, attachments, reader, items::add);
+    scan(header.appHash(), query(attachments), ranges, reader, items::add);
     return items;
   }
 
-  /**
-   * The reader runs inside the question, so a node whose attachment is false is passed over too.
-   */
   private <T> void scan(
+      Hash root,
+      QueryWire.Query.Builder query,
       Ranges ranges,
-      boolean attachments,
       BiFunction<ProvedPage, Leaf, T> reader,
-      Consumer<T> each) {
+      Predicate<T> taker) {
     Ranges rest = ranges;
     while (!rest.isEmpty()) {
       Ranges asked = rest;
       Page<T> page =
-          source.ask(
-              node -> {
-                ProvedPage proved =
-                    ProvedPage.verify(
-                        header.appHash(),
-                        asked,
-                        node.prove(OptionalLong.of(height()), asked, attachments));
+          source.page(
+              query.clearRanges().addAllRanges(asked.encode()).build(),
+              proof -> {
+                ProvedPage proved = ProvedPage.verify(root, asked, proof);
                 return new Page<>(
                     proved.leaves().stream().map(leaf -> reader.apply(proved, leaf)).toList(),
                     proved.rest());
               });
-      page.items().forEach(each);
-      rest = page.rest();
+      rest = page.items().stream().allMatch(taker) ? page.rest() : Ranges.of();
     }
   }
 }

@@ -38,7 +38,12 @@ import java.util.concurrent.Semaphore;
  * at once.
  */
 public final class Writer implements AutoCloseable {
+  // A command takes a place for each so many bytes or so much fuel. All places together are 10 MB,
+  // or
+  // two and a half blocks' fuel, which a cluster runs well within a write's timeout.
   private static final int MOST_WAITING = 10_000;
+  private static final int PLACE_BYTES = 1_000;
+  private static final int PLACE_FUEL = 16_000;
   private static final int FUEL_GROWTH = 16;
 
   private record Waiting(Command command, boolean automatic, CompletableFuture<Written> result) {
@@ -54,7 +59,7 @@ public final class Writer implements AutoCloseable {
   private final Settler settler;
   private final SecureRandom random = new SecureRandom();
   private final BlockingQueue<Waiting> queue = new LinkedBlockingQueue<>();
-  private final Semaphore room = new Semaphore(MOST_WAITING);
+  private final Semaphore room = new Semaphore(MOST_WAITING, true);
   private final Thread packer;
   private volatile boolean closed;
 
@@ -71,6 +76,19 @@ public final class Writer implements AutoCloseable {
     return await(submit(command));
   }
 
+  /**
+   * Commits an empty command, and returns a state from its height or later. So that state holds all
+   * that was done before this call.
+   */
+  public Snapshot barrier() {
+    return proxy.after(write(Command.of()).orThrow());
+  }
+
+  /** Returns the chain's id and the signer's key, within which request ids count. */
+  public Bytes identity() {
+    return key.publicKey().bytes().append(Bytes.utf8(proxy.light().profile().trust().chainId()));
+  }
+
   /** Waits for a write, and throws its failure as it is. */
   public static Written await(CompletableFuture<Written> write) {
     try {
@@ -84,10 +102,17 @@ public final class Writer implements AutoCloseable {
   public CompletableFuture<Written> submit(Command command) {
     boolean automatic = command.fuel() == Command.AUTOMATIC;
     Command fuelled = automatic ? command.withFuel(Fuel.estimate(command)) : command;
-    sizeOf(fuelled.withFuel(Limits.TRANSACTION_FUEL));
-    room.acquireUninterruptibly();
+    int places =
+        1
+            + (int)
+                Math.max(
+                    sizeOf(fuelled.withFuel(Limits.TRANSACTION_FUEL)) / PLACE_BYTES,
+                    fuelled.fuel() / PLACE_FUEL);
+    room.acquireUninterruptibly(places);
     // A copy, so that a caller who cancels it does not cancel the release.
-    return enqueue(fuelled, automatic).whenComplete((written, failure) -> room.release()).copy();
+    return enqueue(fuelled, automatic)
+        .whenComplete((written, failure) -> room.release(places))
+        .copy();
   }
 
   /**

@@ -24,6 +24,12 @@ public final class Store implements AutoCloseable {
 
   private final Database database;
   private final Pages pages;
+  // A block's changes are asked for page by page, and by every watcher.
+  private final com.github.benmanes.caffeine.cache.Cache<Long, Trie> recentChanges =
+      com.github.benmanes.caffeine.cache.Caffeine.newBuilder()
+          .maximumSize(8)
+          .executor(Runnable::run)
+          .build();
   private volatile @Nullable Version newest;
 
   private Store(Database database) {
@@ -75,7 +81,12 @@ public final class Store implements AutoCloseable {
   /**
    * Stores the state after the next block. It must come from the newest version's, if there is one.
    */
-  public synchronized void commit(long height, Trie state, Bytes note) {
+  public void commit(long height, Trie state, Bytes note) {
+    commit(height, state, note, List.of());
+  }
+
+  /** Also stores the leaves of the block's trie of changes. */
+  public synchronized void commit(long height, Trie state, Bytes note, List<Leaf> changes) {
     Version previous = newest;
     if (previous != null && height != previous.height() + 1) {
       throw new IllegalStateException(
@@ -86,9 +97,25 @@ public final class Store implements AutoCloseable {
         batch -> {
           writer.write(batch, state, previous == null ? null : previous.state());
           batch.put(Table.NOTES.from(height), note.toArray());
+          if (!changes.isEmpty()) {
+            batch.put(Table.CHANGES.from(height), StoredChanges.encode(changes));
+          }
         });
     pages.remember(writer.written());
     newest = read(height).orElseThrow();
+  }
+
+  /** Returns the trie of a block's changes, if it changed a value. */
+  public Optional<Trie> changes(long height) {
+    return at(height)
+        .map(
+            version ->
+                recentChanges.get(
+                    height,
+                    unused ->
+                        Optional.ofNullable(database.get(Table.CHANGES.from(height)))
+                            .map(row -> StoredChanges.decode(row, version.state()))
+                            .orElse(null)));
   }
 
   /** Returns what was committed beside a version. A chain's first state has nothing. */
@@ -125,6 +152,7 @@ public final class Store implements AutoCloseable {
           }
         });
     pages.forgetAll();
+    recentChanges.invalidateAll();
     findNewest();
   }
 

@@ -6,6 +6,8 @@ import io.quorate.protocol.ByteWriter;
 enum Table {
   /** What the node remembers of the block that made a version. */
   NOTES('b'),
+  /** The leaves of that block's trie of changes. */
+  CHANGES('c'),
   /** Pages, leaves and attachments. */
   NODES('n'),
   /** The addresses that a version no longer uses. */

@@ -26,7 +26,10 @@ public final class Engine {
 
   private Engine() {}
 
-  /** Returns {@code QUORATE_ENGINE}, or else our own copy, which is built the first time. */
+  /**
+   * Returns {@code QUORATE_ENGINE}, or else our own copy: the release archive's, or one that is
+   * built the first time.
+   */
   public static Path binary(Consumer<String> progress) {
     Optional<Path> named = Home.variable("QUORATE_ENGINE").map(Path::of);
     if (named.isPresent()) {
@@ -37,6 +40,10 @@ public final class Engine {
             named.get(), VERSION);
       }
       return named.get().toAbsolutePath();
+    }
+    Path shipped = Path.of(Jvm.jar()).resolveSibling("cometbft-" + VERSION);
+    if (Files.isExecutable(shipped)) {
+      return shipped;
     }
     Path folder = cache().resolve("quorate").resolve("cometbft-" + VERSION).toAbsolutePath();
     Path binary = folder.resolve("cometbft");

@@ -13,7 +13,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /**
  * Which validator set signs a chain's headers from which height on. It begins with what the user
@@ -75,6 +77,26 @@ public record Trust(String chainId, NavigableMap<Long, Hash> sets) {
     NavigableMap<Long, Hash> more = new TreeMap<>(sets);
     more.putIfAbsent(header.height() + 1, header.nextValidators());
     return new Trust(chainId, more);
+  }
+
+  /**
+   * Returns the trust that also knows what these handovers below a height lead to. Those from
+   * before its root are passed over.
+   */
+  public Trust through(
+      List<EngineWire.LightBlock> handovers, long height, Consumer<VerifiedHeader> each) {
+    Trust trust = this;
+    long from = firstHeight();
+    for (EngineWire.LightBlock handover : handovers) {
+      long at = handover.getSignedHeader().getHeader().getHeight();
+      if (at >= from && at < height) {
+        VerifiedHeader header = trust.verify(handover);
+        trust = trust.after(header);
+        from = at + 1;
+        Optional.of(header).filter(VerifiedHeader::isHandover).ifPresent(each);
+      }
+    }
+    return trust;
   }
 
   /** Refuses a header of another chain, which needs no further look. */

@@ -18,6 +18,10 @@ public final class Attachments {
       TxRecord.read(leaf, attachment.get());
       return leaf;
     }
+    if (leaf.key().startsWith(SystemKeys.REQUESTS)) {
+      SystemRecords.firstOutcome(SystemRecords.request(leaf), attachment.get());
+      return leaf;
+    }
     HeldValue held = KeyPath.isKey(leaf.key()) ? Entry.decode(leaf.record()).value() : null;
     return new Leaf(
         leaf.key(),

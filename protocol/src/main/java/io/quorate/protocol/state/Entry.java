@@ -11,8 +11,10 @@ import org.jspecify.annotations.Nullable;
  * The record of a path's leaf.
  *
  * @param height the height of the last change at or beneath the path
+ * @param valueHeight the height at which its own value was written; without a value, the same as
+ *     {@code height}
  */
-public record Entry(long height, @Nullable HeldValue value, Tally beneath) {
+public record Entry(long height, @Nullable HeldValue value, Tally beneath, long valueHeight) {
   /** Stands for a path without a leaf; it is also the root's entry in a new chain. */
   public static final Entry NONE = new Entry(0, null, Tally.NONE);
 
@@ -21,13 +23,24 @@ public record Entry(long height, @Nullable HeldValue value, Tally beneath) {
   private static final int DIRECTORY = 4;
   private static final int LONG_INTEGER = 8;
 
+  private static final int OLDER_VALUE = 16;
+
+  public Entry {
+    valueHeight = value == null ? height : valueHeight;
+  }
+
+  public Entry(long height, @Nullable HeldValue value, Tally beneath) {
+    this(height, value, beneath, height);
+  }
+
   /** Whether the path has a value or a child, and so a leaf. */
   public boolean exists() {
     return value != null || beneath.children() > 0;
   }
 
   public Bytes encode() {
-    int flags = beneath.children() > 0 ? DIRECTORY : 0;
+    int flags =
+        (beneath.children() > 0 ? DIRECTORY : 0) | (valueHeight != height ? OLDER_VALUE : 0);
     if (value != null) {
       flags |= (value.isLong() ? LONG : SHORT) | (value.longInteger() ? LONG_INTEGER : 0);
     }
@@ -41,7 +54,7 @@ public record Entry(long height, @Nullable HeldValue value, Tally beneath) {
           .varint(beneath.nonIntegers())
           .sized(Bytes.of(beneath.sum().toByteArray()));
     }
-    return out.toBytes();
+    return (valueHeight != height ? out.varint(valueHeight) : out).toBytes();
   }
 
   public static Entry decode(Bytes record) {
@@ -70,7 +83,8 @@ public record Entry(long height, @Nullable HeldValue value, Tally beneath) {
               nonIntegers,
               sum.isEmpty() ? BigInteger.ZERO : new BigInteger(sum.toArray()));
     }
-    Entry entry = new Entry(height, value, beneath);
+    Entry entry =
+        new Entry(height, value, beneath, (flags & OLDER_VALUE) != 0 ? in.varint() : height);
     if (!entry.encode().equals(record)) {
       throw in.malformed("it is not in its one valid form");
     }

@@ -3,6 +3,7 @@ package io.quorate.protocol.state;
 import io.quorate.protocol.tx.TxId;
 import io.quorate.protocol.wire.StateWire;
 import java.time.Instant;
+import java.util.Locale;
 
 /** What a signed state proves of an envelope. */
 public sealed interface Fate {
@@ -17,6 +18,11 @@ public sealed interface Fate {
     NEVER,
     /** Records as old as its would be have been dropped. */
     TOO_LONG_AGO;
+
+    /** Returns the status as it is printed and stored. */
+    public String label() {
+      return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    }
 
     /**
      * Explains a proved absence.

@@ -1,5 +1,6 @@
 package io.quorate.protocol.state;
 
+import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.PublicKey;
@@ -19,6 +20,10 @@ public final class SystemKeys {
   private static final Bytes GRANTS = kind(0x14);
   private static final Bytes APPROVALS = kind(0x15);
   public static final Bytes RECORDS = kind(0x16);
+
+  public static final Bytes REQUESTS = kind(0x17);
+  public static final Bytes REQUEST_ENDS = kind(0x18);
+  private static final Bytes REMOVALS = kind(0x19);
 
   /** The record of a leaf that says all by being there: an admin, a grant or an approval. */
   public static final Bytes PRESENT = kind(1);
@@ -52,6 +57,20 @@ public final class SystemKeys {
   /** Records lie in the order of their expiry, so that the oldest are found first. */
   public static Bytes record(TxId id) {
     return RECORDS.append(id.bytes());
+  }
+
+  public static Bytes request(PublicKey signer, String id) {
+    return REQUESTS.append(Hash.of(signer.bytes().append(Bytes.utf8(id))).bytes());
+  }
+
+  /** These lie in the order in which their requests may be forgotten. */
+  public static Bytes requestEnd(long second, Bytes request) {
+    return new ByteWriter().raw(REQUEST_ENDS).u64(second).raw(request).toBytes();
+  }
+
+  /** Paths share 65,536 buckets, so that the state bounds what it keeps of removed keys. */
+  public static Bytes removal(KeyPath path) {
+    return REMOVALS.append(Hash.of(path.key()).bytes().slice(0, 2));
   }
 
   private static Bytes kind(int first) {

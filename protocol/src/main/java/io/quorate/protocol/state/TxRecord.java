@@ -1,6 +1,7 @@
 package io.quorate.protocol.state;
 
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.InputException;
 import io.quorate.protocol.Merkle;
 import io.quorate.protocol.Messages;
 import io.quorate.protocol.PublicKey;
@@ -8,6 +9,7 @@ import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.trie.Attachment;
 import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Outcome;
 import io.quorate.protocol.tx.TxId;
 import io.quorate.protocol.wire.StateWire;
@@ -20,6 +22,13 @@ public record TxRecord(long height, Instant time, PublicKey signer, List<Outcome
     outcomes = List.copyOf(outcomes);
   }
 
+  public Outcome outcome(CommandId id) {
+    if (id.index() >= outcomes.size()) {
+      throw new InputException("That envelope has only %d command(s).", outcomes.size());
+    }
+    return outcomes.get(id.index());
+  }
+
   public Leaf toLeaf(TxId id) {
     List<Bytes> encoded = outcomes.stream().map(Outcome::encode).toList();
     var record =
@@ -28,6 +37,7 @@ public record TxRecord(long height, Instant time, PublicKey signer, List<Outcome
             .setTime(time.toEpochMilli())
             .setSigner(signer.toByteString())
             .setOutcomes(Merkle.root(encoded).toByteString())
+            .setCommands(encoded.size())
             .build();
     var attachment =
         StateWire.Outcomes.newBuilder()

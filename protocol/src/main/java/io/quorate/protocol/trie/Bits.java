@@ -1,6 +1,8 @@
 package io.quorate.protocol.trie;
 
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Limits;
+import java.util.Arrays;
 
 /** Keys as strings of bits, counted from the top bit of byte 0 and continued with zeros. */
 final class Bits {
@@ -29,6 +31,18 @@ final class Bits {
     int bit = 0x80 >> (crit & 7);
     int last = (beneath.at(crit >> 3) & -(bit << 1)) | (onRight ? bit : 0);
     return beneath.slice(0, crit >> 3).append(last);
+  }
+
+  /**
+   * Returns a key that leads to the last leaf on one side of a fork, given any key beneath the
+   * fork.
+   */
+  static Bytes highest(Bytes beneath, int crit, boolean onRight) {
+    byte[] key =
+        Arrays.copyOf(lowest(beneath, crit, onRight).toArray(), Limits.CURSOR_BYTES / 2 + 64);
+    key[crit >> 3] = (byte) (key[crit >> 3] | (0x7f >> (crit & 7)));
+    Arrays.fill(key, (crit >> 3) + 1, key.length, (byte) 0xff);
+    return Bytes.of(key);
   }
 
   private static int byteAt(Bytes key, int index) {

@@ -74,6 +74,11 @@ public final class ProvedPage {
     return leaves.get(key);
   }
 
+  /** Returns the way to the leaf that a covered key's bits lead to. */
+  public Branch branch(Bytes key) {
+    return Branch.toward(shown, key);
+  }
+
   /** Returns a leaf's attachment, which the caller must check against the record. */
   public Bytes attachment(Leaf leaf) {
     return shown.attachment(leaf);

@@ -43,7 +43,9 @@ public enum Code {
       30, "hiersum needs integers, but %2$,d value(s) at or beneath %1$s are not."),
   NEGATIVE(31, "%1$s is not defined for a negative number."),
   TOO_FEW_ARGUMENTS(32, "%1$s takes %2$d or more arguments."),
-  GUARD_NOT_INTEGER(33, "A guard compares %1$s as an integer, and its value is not one.");
+  GUARD_NOT_INTEGER(33, "A guard compares %1$s as an integer, and its value is not one."),
+  REQUEST_ID_TAKEN(
+      34, "The request id %1$s was used at height %2$d for another command. Choose a new one.");
 
   private final int number;
   private final String wording;

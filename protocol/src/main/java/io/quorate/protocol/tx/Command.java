@@ -6,15 +6,22 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
  * Statements that are applied all or not at all: {@code then} if every guard holds, else {@code
  * otherwise}.
  *
  * @param fuel the most work that the command may do, or {@link #AUTOMATIC}
+ * @param requestId the caller's own name for it, or empty
  */
 public record Command(
-    List<Guard> guards, List<Statement> then, List<Statement> otherwise, long fuel) {
+    List<Guard> guards,
+    List<Statement> then,
+    List<Statement> otherwise,
+    long fuel,
+    String requestId) {
   /** Leaves the fuel to the client, which raises it after a proved shortage. */
   public static final long AUTOMATIC = 0;
 
@@ -27,6 +34,7 @@ public record Command(
         (long) guards.size() + then.size() + otherwise.size(),
         "guards and statements",
         Limits.COMMAND_PARTS);
+    Limits.check("The request id", Bytes.utf8(requestId).size(), "bytes", Limits.REQUEST_ID_BYTES);
     if (fuel != AUTOMATIC && (fuel < Limits.LEAST_FUEL || fuel > Limits.TRANSACTION_FUEL)) {
       throw new InputException(
           "A command's fuel must be from %,d to %,d, not %,d.",
@@ -34,12 +42,34 @@ public record Command(
     }
   }
 
+  public Command(List<Guard> guards, List<Statement> then, List<Statement> otherwise, long fuel) {
+    this(guards, then, otherwise, fuel, "");
+  }
+
   public static Command of(Statement... statements) {
     return new Command(List.of(), List.of(statements), List.of(), AUTOMATIC);
   }
 
   public Command withFuel(long limit) {
-    return new Command(guards, then, otherwise, limit);
+    return new Command(guards, then, otherwise, limit, requestId);
+  }
+
+  public Command withRequestId(String id) {
+    if (id.isEmpty()) {
+      throw new InputException("The request id is empty.");
+    }
+    return new Command(guards, then, otherwise, fuel, id);
+  }
+
+  /** Returns the statements that ran, with what each has to show. */
+  public List<Map.Entry<Statement, Bytes>> shown(Outcome outcome) {
+    List<Statement> ran =
+        outcome.failure() != null ? List.of() : outcome.otherwise() ? otherwise : then;
+    // Counted from the end, as a faulty quorum may have signed a list of another length.
+    int extra = outcome.values().size() - ran.size();
+    return IntStream.range(Math.max(0, -extra), ran.size())
+        .mapToObj(i -> Map.entry(ran.get(i), ran.get(i).shown(outcome.values().get(i + extra))))
+        .toList();
   }
 
   public Bytes encode() {

@@ -12,7 +12,8 @@ public final class CommandCodec {
   private CommandCodec() {}
 
   static TxWire.Command encode(Command command) {
-    var wire = TxWire.Command.newBuilder().setFuel(command.fuel());
+    var wire =
+        TxWire.Command.newBuilder().setFuel(command.fuel()).setRequestId(command.requestId());
     for (Guard guard : command.guards()) {
       wire.addGuards(
           TxWire.Guard.newBuilder()
@@ -69,12 +70,13 @@ public final class CommandCodec {
         .build();
   }
 
-  static Command decode(TxWire.Command wire) {
+  public static Command decode(TxWire.Command wire) {
     return new Command(
         wire.getGuardsList().stream().map(CommandCodec::decode).toList(),
         wire.getThenList().stream().map(CommandCodec::decode).toList(),
         wire.getOtherwiseList().stream().map(CommandCodec::decode).toList(),
-        wire.getFuel());
+        wire.getFuel(),
+        wire.getRequestId());
   }
 
   private static Guard decode(TxWire.Guard wire) {

@@ -28,7 +28,9 @@ public final class Fuel {
 
   /** Returns a limit that covers the command on most trees, and takes little of a block. */
   public static long estimate(Command command) {
-    long fuel = Limits.LEAST_FUEL;
+    long fuel =
+        Limits.LEAST_FUEL
+            + (command.requestId().isEmpty() ? 0 : 5_000 + 16L * Limits.COMMAND_PARTS);
     for (Guard guard : command.guards()) {
       fuel += 2_000 + (long) DIGIT * guard.operand().size();
     }
@@ -54,7 +56,7 @@ public final class Fuel {
                     ? store(literal.value())
                     : 60_000);
       } else if (statement instanceof Statement.Delete delete) {
-        fuel += write(delete.key()) + (delete.recursive() ? 1_000_000 : 0);
+        fuel += 2 * write(delete.key()) + (delete.recursive() ? 1_000_000 : 0);
       } else {
         fuel += 60_000;
       }

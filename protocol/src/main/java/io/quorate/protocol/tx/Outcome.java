@@ -14,9 +14,18 @@ import org.jspecify.annotations.Nullable;
  * @param failure null if the command was applied; otherwise it changed nothing
  * @param otherwise whether a guard did not hold, so that the other branch ran
  * @param values what each statement yielded
+ * @param firstHeight 0, or if the command repeated a request id, where it first ran
  */
 public record Outcome(
-    Hash command, @Nullable Failure failure, boolean otherwise, List<Bytes> values) {
+    Hash command,
+    @Nullable Failure failure,
+    boolean otherwise,
+    List<Bytes> values,
+    long firstHeight) {
+  public Outcome(Hash command, @Nullable Failure failure, boolean otherwise, List<Bytes> values) {
+    this(command, failure, otherwise, values, 0);
+  }
+
   public Outcome {
     values = List.copyOf(values);
   }
@@ -31,6 +40,7 @@ public record Outcome(
         StateWire.Outcome.newBuilder()
             .setCommandHash(command.toByteString())
             .setOtherwise(otherwise)
+            .setFirstHeight(firstHeight)
             .addAllValues(values.stream().map(Bytes::toByteString).toList());
     if (failure != null) {
       wire.setCode(failure.code()).setSubject(failure.subject()).setNumber(failure.number());
@@ -46,6 +56,7 @@ public record Outcome(
             ? null
             : new Failure(wire.getCode(), wire.getSubject(), wire.getNumber()),
         wire.getOtherwise(),
-        wire.getValuesList().stream().map(Bytes::of).toList());
+        wire.getValuesList().stream().map(Bytes::of).toList(),
+        wire.getFirstHeight());
   }
 }

@@ -13,6 +13,8 @@ import java.security.SecureRandom;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** A user's folder of profiles and keys. */
 public record Home(Path folder) {
@@ -80,6 +82,26 @@ public record Home(Path folder) {
     Disk.write(folder.resolve("current-profile"), name + "\n");
   }
 
+  /** Returns the folder in which unfinished imports note how far they are. */
+  public Path imports() {
+    return folder.resolve("imports");
+  }
+
+  /** Returns the gateway's token, which is made the first time. */
+  public String gatewayToken() {
+    Path file = folder.resolve("gateway-token");
+    Disk.locked(
+        folder.resolve(".lock"),
+        () -> {
+          if (!Files.exists(file)) {
+            byte[] secret = new byte[24];
+            new SecureRandom().nextBytes(secret);
+            Disk.write(file, Bytes.of(secret).hex() + "\n");
+          }
+        });
+    return new String(Disk.read(file, 1_000), UTF_8).strip();
+  }
+
   public List<String> keyNames() {
     return Disk.names(folder.resolve("keys"), ".json");
   }
@@ -102,6 +124,22 @@ public record Home(Path folder) {
           }
           return key;
         });
+  }
+
+  /** Returns the named key, or else the only one, or else the default, which is made if need be. */
+  public SigningKey signingKey(@Nullable String named) {
+    if (named != null) {
+      return key(named);
+    }
+    List<String> names = keyNames();
+    if (names.isEmpty()) {
+      LoggerFactory.getLogger(Home.class)
+          .info("Making a signing key, '{}', in {}.", DEFAULT, folder);
+    } else if (names.size() > 1 && !names.contains(DEFAULT)) {
+      throw new InputException(
+          "You have several keys (%s). Choose one with --key NAME.", String.join(", ", names));
+    }
+    return ensureKey(names.size() == 1 ? names.get(0) : DEFAULT);
   }
 
   /** Returns a key, making it if there is none of that name. An existing one is never replaced. */

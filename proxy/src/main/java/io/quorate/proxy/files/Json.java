@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
@@ -19,6 +20,7 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 
 /**
@@ -79,6 +81,33 @@ public final class Json {
     out.write('\n');
   }
 
+  /**
+   * JSON has no bytes, so a value that is not UTF-8 goes in base64, under the field's name with
+   * "Base64" added.
+   */
+  @CanIgnoreReturnValue
+  public static ObjectNode putValue(ObjectNode json, String field, Bytes value) {
+    return value.isUtf8()
+        ? json.put(field, value.text())
+        : json.put(field + "Base64", value.base64());
+  }
+
+  /** Reads what {@link #putValue} writes. */
+  public static Optional<Bytes> value(JsonNode json, String field) {
+    if (json.has(field) && json.has(field + "Base64")) {
+      throw new InputException("Give '%s' or '%sBase64', not both.", field, field);
+    }
+    if (json.has(field + "Base64")) {
+      text(json, field + "Base64");
+      return Optional.of(base64(json, field + "Base64"));
+    }
+    Optional<String> text = json.has(field) ? Optional.of(text(json, field)) : Optional.empty();
+    if (text.filter(given -> !Bytes.utf8(given).text().equals(given)).isPresent()) {
+      throw new InputException("'%s' is not valid Unicode.", field);
+    }
+    return text.map(Bytes::utf8);
+  }
+
   /** Refuses a format that this release does not know. */
   public static void checkVersion(JsonNode json, int known) {
     long version = number(json, "version");
@@ -89,6 +118,7 @@ public final class Json {
     }
   }
 
+  @CanIgnoreReturnValue
   public static String text(JsonNode json, String field) {
     if (!json.path(field).isTextual()) {
       throw new InputException("'%s' must be text.", field);

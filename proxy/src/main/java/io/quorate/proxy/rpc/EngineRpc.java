@@ -81,8 +81,12 @@ public record EngineRpc(Transport transport, NodeAddress address, Deadline deadl
     var query =
         QueryWire.Query.newBuilder().addAllRanges(ranges.encode()).setAttachments(attachments);
     height.ifPresent(query::setHeight);
+    return prove(query.build());
+  }
+
+  public QueryWire.Proof prove(QueryWire.Query query) {
     return Messages.parse(
-        QueryWire.Proof.parser(), query(QueryProtocol.PATH, query.build()), "reply to a query");
+        QueryWire.Proof.parser(), query(QueryProtocol.PATH, query), "reply to a query");
   }
 
   /** Returns the node's claim on a height, or on its newest if it is not that far. */

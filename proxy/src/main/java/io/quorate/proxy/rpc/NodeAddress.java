@@ -28,6 +28,15 @@ public record NodeAddress(URI uri) {
     throw invalid(text);
   }
 
+  /** Reads the {@code HOST:PORT} on which one of our servers is to listen. */
+  public static URI listening(String text) {
+    if (text.contains("/")) {
+      throw new InputException(
+          "--listen takes HOST:PORT. For https, put a reverse proxy in front.");
+    }
+    return parse(text).uri();
+  }
+
   public static NodeAddress loopback(int port) {
     return parse("127.0.0.1:" + port);
   }

@@ -35,7 +35,8 @@ import java.util.stream.IntStream;
  * @param first the first command whose outcome differs, or else the first that wrote a leaf that
  *     differs
  */
-record Difference(List<QueryWire.Proof> states, List<KeyPath> keys, Optional<Position> first) {
+record Difference(
+    List<QueryWire.Proof> states, List<Verdict.DifferingKey> keys, Optional<Position> first) {
   /** A command, by its transaction's place in the block and its own in that. */
   record Position(int transaction, int index, Command command) {}
 
@@ -62,8 +63,11 @@ record Difference(List<QueryWire.Proof> states, List<KeyPath> keys, Optional<Pos
               states.subList(0, 2),
               differing.stream()
                   .filter(KeyPath::isKey)
-                  .filter(key -> !value(right, key).equals(value(wrong, key)))
-                  .map(KeyPath::fromKey)
+                  .map(
+                      key ->
+                          new Verdict.DifferingKey(
+                              KeyPath.fromKey(key), value(right, key), value(wrong, key)))
+                  .filter(key -> !key.right().equals(key.wrong()))
                   .toList(),
               firstCommand(rerun, wrong, Set.copyOf(differing)));
         });

@@ -55,17 +55,11 @@ record Exhibits(
         MOST_STATEMENTS);
     root.checkChain(given.getBlock().getSignedHeader().getHeader());
     List<VerifiedHeader> handovers = new ArrayList<>();
-    Trust known = root;
-    long from = root.firstHeight();
-    for (EngineWire.LightBlock handover : given.getHandoversList()) {
-      if (heightOf(handover) >= from && heightOf(handover) < heightOf(given.getBlock())) {
-        VerifiedHeader header = known.verify(handover);
-        known = known.after(header);
-        from = header.height() + 1;
-        Optional.of(header).filter(VerifiedHeader::isHandover).ifPresent(handovers::add);
-      }
-    }
-    Trust trust = known;
+    Trust trust =
+        root.through(
+            given.getHandoversList(),
+            given.getBlock().getSignedHeader().getHeader().getHeight(),
+            handovers::add);
     VerifiedHeader block = trust.verify(given.getBlock());
     BlockRef ref = BlockRef.of(block);
     List<VerifiedHeader> next =
@@ -185,9 +179,5 @@ record Exhibits(
   private static <T> Predicate<T> firstOfEach(Function<T, Object> key) {
     Set<Object> seen = new HashSet<>();
     return item -> seen.add(key.apply(item));
-  }
-
-  private static long heightOf(EngineWire.LightBlock block) {
-    return block.getSignedHeader().getHeader().getHeight();
   }
 }

@@ -67,7 +67,7 @@ final class Summary {
         .ifPresent(
             difference -> {
               ArrayNode keys = json.putArray("differingKeys");
-              difference.keys().forEach(key -> keys.add(key.toString()));
+              difference.keys().forEach(key -> keys.add(key.key().toString()));
               difference
                   .first()
                   .ifPresent(

@@ -8,6 +8,8 @@ import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.dispute.Outputs;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.state.HeldValue;
+import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.trie.Recorder;
 import io.quorate.protocol.trie.Trie;
@@ -23,6 +25,9 @@ import java.util.function.Predicate;
  * reach it again.
  */
 public final class Verdict {
+  /** A key with its value in the right state and in a wrong one. */
+  public record DifferingKey(KeyPath key, Optional<HeldValue> right, Optional<HeldValue> wrong) {}
+
   private final Exhibits exhibits;
   private final Optional<Step> step;
   private final Roster roster;
@@ -109,6 +114,10 @@ public final class Verdict {
     return step.flatMap(Step::right);
   }
 
+  public List<DifferingKey> differingKeys() {
+    return step.flatMap(Step::difference).map(Difference::keys).orElse(List.of());
+  }
+
   /** Returns the name under which the findings list a key. */
   public String nameOf(PublicKey key) {
     return roster.nameOf(key);
@@ -124,7 +133,7 @@ public final class Verdict {
           && roster.names().containsKey(key)
           && !nameOf(key).equals(genesis.nameOf(key))) {
         throw new VerificationException(
-            Rule.VERDICT_FOLLOWS,
+            Rule.FOLLOWS_FROM_EVIDENCE,
             "The evidence calls a validator %s, which the genesis calls %s.",
             nameOf(key),
             genesis.nameOf(key));

@@ -1,0 +1,131 @@
+package io.quorate.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.proxy.Proxy;
+import io.quorate.proxy.Writer;
+import io.quorate.proxy.bulk.Export;
+import io.quorate.proxy.bulk.Import;
+import io.quorate.proxy.bulk.RowFormat;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/**
+ * A command that moves many rows between a file and the tree. If it is interrupted, the same
+ * command goes on from there.
+ */
+abstract class BulkAction extends ClientAction {
+  @Parameters(
+      paramLabel = "FILE",
+      description = "JSON Lines (.jsonl) or CSV (.csv), with key and value.")
+  @Nullable Path file;
+
+  @Option(
+      names = "--format",
+      order = 1,
+      paramLabel = "NAME",
+      description = "jsonl or csv (default: by the file's ending).")
+  @Nullable String format;
+
+  RowFormat rowFormat() {
+    return RowFormat.named(format != null ? format : String.valueOf(file));
+  }
+
+  static void count(long rows, long resumed, Report report) {
+    report.number("ROWS", rows);
+    if (resumed > 0) {
+      report.number("RESUMED", resumed);
+    }
+  }
+
+  @CommandLine.Command(
+      name = "import",
+      description = {
+        "Write a file's rows, and verify every write. Values are never interpreted.",
+        "The whole file is checked first. After an interruption, the same command goes on from"
+            + " there."
+      },
+      footer = {"  quorate import prices.csv --under prices", "  quorate import backup.jsonl"})
+  static final class In extends BulkAction {
+    @Option(
+        names = "--under",
+        order = 2,
+        paramLabel = "KEY",
+        description = "Put the file's keys beneath this one.")
+    String under = "/";
+
+    @Option(
+        names = "--key",
+        order = 3,
+        paramLabel = "NAME",
+        description = "Sign with this key (default: the profile's, or your only one).")
+    @Nullable String key;
+
+    @Override
+    Exit run(Report report) {
+      Import.Done done;
+      try (Proxy proxy = connect();
+          Writer writer = writer(proxy, key);
+          ProgressBar bar = new ProgressBar()) {
+        done =
+            Import.run(
+                writer,
+                requireNonNull(file),
+                rowFormat(),
+                KeyPath.parse(under),
+                home.imports(),
+                bar);
+      }
+      done.last().ifPresent(written -> report.number("HEIGHT", written.provedBy().stateHeight()));
+      count(done.rows(), done.resumed(), report);
+      done.last().ifPresent(written -> report.proof(written.provedBy()));
+      return report.ok();
+    }
+  }
+
+  @CommandLine.Command(
+      name = "export",
+      description = {
+        "Save every value of one height, with proof that none is left out.",
+        "The file appears only when it is whole. After an interruption, the same command goes on"
+            + " from there."
+      },
+      footer = {
+        "  quorate export backup.jsonl",
+        "  quorate export prices.csv --prefix prices --height 120"
+      })
+  static final class Out extends BulkAction {
+    @Option(
+        names = "--prefix",
+        order = 2,
+        paramLabel = "KEY",
+        description = "Save only this key and those beneath it.")
+    String prefix = "/";
+
+    @Option(
+        names = "--height",
+        order = 3,
+        paramLabel = "H",
+        description = "Save the state after this block, not the newest.")
+    @Nullable Long height;
+
+    @Override
+    Exit run(Report report) {
+      Export.Done done;
+      try (Proxy proxy = connect();
+          ProgressBar bar = new ProgressBar()) {
+        done =
+            Export.run(
+                proxy, height, KeyPath.parse(prefix), requireNonNull(file), rowFormat(), bar);
+      }
+      report.number("HEIGHT", done.state().height());
+      count(done.rows(), done.resumed(), report);
+      report.proof(done.state().header());
+      return report.ok();
+    }
+  }
+}

@@ -1,0 +1,91 @@
+package io.quorate.cli;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.quorate.client.Change;
+import io.quorate.client.History;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.proxy.Answers;
+import io.quorate.proxy.Proxy;
+import io.quorate.proxy.Snapshot;
+import io.quorate.proxy.Trail;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@CommandLine.Command(
+    name = "history",
+    description =
+        "List a key's changes, newest first, with proof that none is left out. If it never had a"
+            + " value, the exit code is 3.",
+    footer = {"  quorate history a/b", "  quorate history -r a --last 20 --json"})
+final class HistoryCommand extends ReadAction {
+  private static final int BATCH = 100;
+
+  @Parameters(paramLabel = "KEY", description = "A path such as a/b.")
+  String path = "";
+
+  @Option(
+      names = {"-r", "--recursive"},
+      order = 1,
+      description = "Also list the changes beneath the key.")
+  boolean recursive;
+
+  @Option(names = "--last", order = 2, paramLabel = "N", description = "List only the newest N.")
+  int last = Integer.MAX_VALUE;
+
+  @Override
+  Exit answer(Report report) {
+    KeyPath key = KeyPath.parse(path);
+    if (raw) {
+      throw new InputException("A history has no bare form. Use --json.");
+    }
+    try (Proxy proxy = connect()) {
+      Snapshot newest = snapshot(proxy, report);
+      Trail trail = new Trail(proxy, key, recursive);
+      ArrayNode changes = report.json().putArray("changes");
+      int left = last;
+      History part = null;
+      do {
+        part =
+            trail.history(
+                part == null ? newest : proxy.readAt(part.earlierHeight()), Math.min(left, BATCH));
+        for (Change change : part.changes().subList(0, Math.min(left, part.changes().size()))) {
+          left--;
+          if (json) {
+            changes.add(Answers.change(change));
+          }
+          report.line("CHANGE", line(change));
+        }
+      } while (left > 0 && part.earlierHeight() > 0 && !part.beforeTrust());
+      if (part.beforeTrust()) {
+        report.text(
+            "NOTE",
+            "There may be changes at or below height "
+                + part.earlierHeight()
+                + ", which is before this profile's trust begins.");
+      }
+      report.proof(newest.header());
+      return left < last || part.beforeTrust()
+          ? report.ok()
+          : report.bad(
+              Exit.ABSENT,
+              Printable.of(key.toString())
+                  + " is proved never to have had a value"
+                  + (recursive ? "." : ". For the keys beneath it, add -r."));
+    }
+  }
+
+  /** The value comes last, as only it can have spaces. */
+  static String line(Change change) {
+    return change.height()
+        + " "
+        + change.time()
+        + " "
+        + change.signer().orElse("plain-text")
+        + (change.value().isPresent() ? " put " : " del ")
+        + Report.word(change.key())
+        + change.value().map(value -> " " + value).orElse("");
+  }
+}

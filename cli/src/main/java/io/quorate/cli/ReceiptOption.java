@@ -1,0 +1,41 @@
+package io.quorate.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.protocol.InputException;
+import io.quorate.proxy.files.Disk;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The flag that saves a command's proof. */
+final class ReceiptOption {
+  @Option(
+      names = "--receipt",
+      order = 30,
+      paramLabel = "FILE",
+      description = "Also save a receipt, which 'quorate verify' checks offline.")
+  @Nullable Path file;
+
+  /** Fails now if the file could not be written later. */
+  void check() {
+    if (file != null) {
+      Path folder = requireNonNullElse(file.toAbsolutePath().getParent(), file);
+      if (Files.isDirectory(file) || !Files.isDirectory(folder) || !Files.isWritable(folder)) {
+        throw new InputException(
+            "Cannot write the receipt %s: it must be a file in a folder that you can write to.",
+            file);
+      }
+    }
+  }
+
+  void save(Supplier<JsonNode> receipt, Report report) {
+    if (file != null) {
+      Disk.write(file, receipt.get());
+      report.text("RECEIPT", file);
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package io.quorate.cli;
+
+import io.quorate.cli.local.Cluster;
+import io.quorate.gateway.Gateway;
+import io.quorate.gateway.GatewaySettings;
+import io.quorate.protocol.InputException;
+import io.quorate.proxy.Proxy;
+import io.quorate.proxy.files.Home;
+import io.quorate.proxy.rpc.NodeAddress;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+
+@CommandLine.Command(
+    name = "serve",
+    description = {
+      "Serve a verifying HTTP API and the console, until stopped.",
+      "It signs with your key. Writes need its token: QUORATE_TOKEN, or one that it makes once and"
+          + " prints."
+    },
+    footer = {
+      "  quorate serve",
+      "  quorate serve --listen 0.0.0.0:8080 --allow-host quorate.example.org"
+    })
+final class Serve extends ClientAction {
+  private static final int LEAST_TOKEN = 16;
+
+  @Option(
+      names = "--listen",
+      order = 1,
+      paramLabel = "HOST:PORT",
+      description = "Where to listen (default: 127.0.0.1:26090).")
+  String listen = "127.0.0.1:26090";
+
+  @Option(
+      names = "--allow-host",
+      order = 2,
+      split = ",",
+      paramLabel = "NAME",
+      description = "Also answer requests for this host name.")
+  List<String> hosts = new ArrayList<>();
+
+  @Option(
+      names = "--key",
+      order = 3,
+      paramLabel = "NAME",
+      description = "Sign with this key (default: the profile's, or your only one).")
+  @Nullable String key;
+
+  @Override
+  Exit run(Report report) {
+    System.setProperty("org.slf4j.simpleLogger.showDateTime", "true");
+    URI address = NodeAddress.listening(listen);
+    String token = Home.variable("QUORATE_TOKEN").orElseGet(home::gatewayToken);
+    if (!token.matches("[A-Za-z0-9._~-]{" + LEAST_TOKEN + ",}")) {
+      throw new InputException(
+          "The token must have %d or more letters, digits, '.', '_', '~' and '-'.", LEAST_TOKEN);
+    }
+    Proxy proxy = connect();
+    Cluster cluster = new Cluster(home, Action::progress);
+    NodeAddress cases =
+        Optional.ofNullable(
+                proxy.settings().safeguards().orElse(proxy.light().profile().safeguards()).judge())
+            .or(
+                () ->
+                    Optional.of(cluster)
+                        .filter(Cluster::exists)
+                        .map(local -> local.judge().address()))
+            .orElse(null);
+    Gateway gateway =
+        new Gateway(
+            proxy,
+            writer(proxy, key),
+            new GatewaySettings(
+                address.getHost(), address.getPort(), hosts, token, cases, home.imports()));
+    Runtime.getRuntime().addShutdownHook(new Thread(gateway::close));
+    String base =
+        "http://"
+            + (Set.of("0.0.0.0", "[::]").contains(address.getHost())
+                ? "localhost"
+                : address.getHost())
+            + ":"
+            + gateway.port()
+            + "/";
+    report.text("API", base + "openapi.json");
+    boolean secret = Home.variable("QUORATE_TOKEN").isPresent();
+    report.text("TOKEN", secret ? "as in QUORATE_TOKEN" : token);
+    report.text("CONSOLE", base + (secret ? "" : "#token=" + token));
+    report.ok();
+    return new CompletableFuture<Exit>().join();
+  }
+}

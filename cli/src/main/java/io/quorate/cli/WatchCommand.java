@@ -1,0 +1,60 @@
+package io.quorate.cli;
+
+import io.quorate.client.Change;
+import io.quorate.client.Watch;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.proxy.Answers;
+import io.quorate.proxy.Proxy;
+import io.quorate.proxy.Watcher;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@CommandLine.Command(
+    name = "watch",
+    description = {
+      "Print every change at and beneath a key, once and in order, each proved, until interrupted.",
+      "With --json, each is an object on a line of its own."
+    },
+    footer = {"  quorate watch a", "  quorate watch / --from 1 --json"})
+final class WatchCommand extends ClientAction {
+  @Parameters(paramLabel = "PREFIX", description = "A path such as a/b. / is the whole tree.")
+  String path = "";
+
+  @Option(
+      names = "--from",
+      order = 1,
+      paramLabel = "HEIGHT",
+      description = "Begin with this block's changes (default: the next block's).")
+  @Nullable Long from;
+
+  @Option(names = "--count", order = 2, paramLabel = "N", description = "End after N changes.")
+  long count = Long.MAX_VALUE;
+
+  @Override
+  Exit run(Report report) {
+    KeyPath prefix = KeyPath.parse(path);
+    try (Proxy proxy = connect()) {
+      long start = from != null ? from : proxy.read().height() + 1;
+      try (Watch watch = new Watcher(proxy, prefix, start, 0)) {
+        progress("Watching " + Printable.of(prefix.toString()) + " from height " + start + ".");
+        for (long seen = 0; seen < count && !System.out.checkError(); ) {
+          Optional<Change> change = watch.poll(Duration.ofMinutes(1));
+          if (change.isPresent()) {
+            System.out.print(
+                (json
+                        ? Answers.change(change.get())
+                        : "CHANGE: " + HistoryCommand.line(change.get()))
+                    + "\n");
+            seen++;
+          }
+        }
+      }
+    }
+    return json ? Exit.DONE : report.ok();
+  }
+}

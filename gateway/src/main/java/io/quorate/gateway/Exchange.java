@@ -1,0 +1,101 @@
+package io.quorate.gateway;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.javalin.http.Context;
+import io.javalin.http.HttpResponseException;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.proxy.Proxy;
+import io.quorate.proxy.Snapshot;
+import io.quorate.proxy.Writer;
+import io.quorate.proxy.files.Json;
+import java.io.IOException;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** One request, with what most routes need of it. */
+record Exchange(Context http, Proxy proxy, Writer writer, Access access) {
+  String text(String name) {
+    return requireNonNullElse(http.queryParam(name), "");
+  }
+
+  KeyPath key(String name) {
+    return KeyPath.parse(requireNonNullElse(http.queryParam(name), "/"));
+  }
+
+  boolean flag(String name) {
+    return switch (requireNonNullElse(http.queryParam(name), "false").toLowerCase(Locale.ROOT)) {
+      case "true", "1", "" -> true;
+      case "false", "0" -> false;
+      default -> throw new InputException("%s must be true or false.", name);
+    };
+  }
+
+  Optional<Long> number(String name) {
+    return Optional.ofNullable(http.queryParam(name))
+        .map(given -> Json.number(Json.object().put(name, given), name));
+  }
+
+  int limit(int usual, int most) {
+    long limit = number("limit").orElse((long) usual);
+    if (limit < 1 || limit > most) {
+      throw new InputException("limit must be from 1 to %,d.", most);
+    }
+    return (int) limit;
+  }
+
+  JsonNode body(int limit) throws IOException {
+    byte[] body =
+        http.req().getContentLengthLong() > limit
+            ? null
+            : http.bodyInputStream().readNBytes(limit + 1);
+    if (body == null || body.length > limit) {
+      throw new HttpResponseException(
+          413,
+          String.format(
+              Locale.ROOT, "The body has more than %,d bytes, which is the limit.", limit));
+    }
+    return Json.parse(body);
+  }
+
+  /** Returns the state that the request asks for. */
+  Snapshot state() {
+    if (!flag("linearizable")) {
+      return number("height").map(proxy::readAt).orElseGet(proxy::read);
+    }
+    if (number("height").isPresent()) {
+      throw new InputException("Choose one of height and linearizable.");
+    }
+    access.checkToken(http);
+    return writer.barrier();
+  }
+
+  static ObjectNode proved(Snapshot state) {
+    return Json.object()
+        .put("height", state.height())
+        .put("proof", state.header().appHash().toString());
+  }
+
+  @CanIgnoreReturnValue
+  ObjectNode withReceipt(ObjectNode answer, Supplier<JsonNode> receipt) {
+    return flag("receipt") ? answer.set("receipt", receipt.get()) : answer;
+  }
+
+  void reply(JsonNode answer) {
+    reply(http, 200, answer);
+  }
+
+  void refuse(int status, ObjectNode proved, String why) {
+    reply(http, status, proved.put("error", why));
+  }
+
+  static void reply(Context http, int status, JsonNode answer) {
+    http.status(status).contentType("application/json").result((answer + "\n").getBytes(UTF_8));
+  }
+}

@@ -1,0 +1,205 @@
+package io.quorate.gateway;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.javalin.Javalin;
+import io.javalin.compression.CompressionStrategy;
+import io.javalin.config.JavalinConfig;
+import io.javalin.http.HandlerType;
+import io.javalin.http.HttpResponseException;
+import io.javalin.util.JavalinException;
+import io.quorate.client.OutcomeUnknownException;
+import io.quorate.client.RejectedException;
+import io.quorate.client.UnreachableException;
+import io.quorate.client.VerificationFailedException;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.VerificationException;
+import io.quorate.proxy.Proxy;
+import io.quorate.proxy.Writer;
+import io.quorate.proxy.files.Json;
+import io.quorate.proxy.verdict.JudgeClient;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The HTTP server. It owns the proxy and the writer that it is given. */
+public final class Gateway implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
+  private static final Map<String, String> MEDIA =
+      Map.of(
+          "html",
+          "text/html; charset=utf-8",
+          "js",
+          "text/javascript; charset=utf-8",
+          "css",
+          "text/css; charset=utf-8",
+          "svg",
+          "image/svg+xml",
+          "json",
+          "application/json");
+  private static final List<String> FILES =
+      List.of(
+          "console.css",
+          "icon.svg",
+          "main.js",
+          "page.js",
+          "tree.js",
+          "proof.js",
+          "chain.js",
+          "cases.js",
+          "receipts.js");
+
+  /** Room for a read of as many keys as it may have, at a usual length. */
+  private static final int HEADER_BYTES = 64 * 1_024;
+
+  interface Route {
+    void answer(Exchange request) throws IOException;
+  }
+
+  private final Proxy proxy;
+  private final Writer writer;
+  private final Access access;
+  private final Javalin http;
+
+  /** Listens at once, or throws {@link InputException}. */
+  public Gateway(Proxy proxy, Writer writer, GatewaySettings settings) {
+    this.proxy = proxy;
+    this.writer = writer;
+    this.access = new Access(settings);
+    try {
+      http =
+          Javalin.create(config -> configure(config, settings))
+              .start(settings.host(), settings.port());
+    } catch (JavalinException e) {
+      throw new InputException(
+          "Cannot listen on %s:%d. Stop the program that has the port, or choose another with"
+              + " --listen.",
+          settings.host(), settings.port());
+    }
+  }
+
+  public int port() {
+    return http.port();
+  }
+
+  /** Returns the API by method and path, as "GET /v1/get". */
+  static Map<String, Route> routes(GatewaySettings settings) {
+    Streams streams = new Streams(settings.imports());
+    Insights insights = new Insights(settings);
+    Map<String, Route> routes = new TreeMap<>();
+    routes.put("GET /v1/get", Reads::get);
+    routes.put("GET /v1/values", Reads::values);
+    routes.put("GET /v1/ls", Reads::ls);
+    routes.put("GET /v1/history", Reads::history);
+    routes.put("GET /v1/ics23", Reads::ics23);
+    routes.put("POST /v1/verify", Reads::verify);
+    routes.put("POST /v1/put", Writes::put);
+    routes.put("POST /v1/del", Writes::del);
+    routes.put("POST /v1/run", Writes::run);
+    routes.put("POST /v1/txn", Writes::txn);
+    routes.put("GET /v1/result", Writes::result);
+    routes.put("GET /v1/watch", streams::watch);
+    routes.put("POST /v1/import", streams::importRows);
+    routes.put("GET /v1/export", streams::exportRows);
+    routes.put("GET /v1/proof", Insights::proof);
+    routes.put("GET /v1/status", Insights::status);
+    routes.put("GET /v1/blocks", Insights::blocks);
+    routes.put("GET /v1/cases", insights::cases);
+    routes.put("GET /v1/case", insights::verifiedCase);
+    return routes;
+  }
+
+  static ObjectNode failure(Exception e) {
+    ObjectNode json = Json.object().put("error", e.getMessage());
+    if (e instanceof VerificationFailedException failed) {
+      json.put("rule", failed.rule().name());
+    } else if (e instanceof VerificationException broken) {
+      json.put("rule", broken.rule().name());
+    } else if (e instanceof RejectedException rejected) {
+      json.put("code", rejected.failure().code());
+    } else if (e instanceof OutcomeUnknownException unknown) {
+      json.put("id", unknown.id().toString());
+    }
+    return json;
+  }
+
+  private void configure(JavalinConfig config, GatewaySettings settings) {
+    config.startup.showJavalinBanner = false;
+    config.startup.showOldJavalinVersionWarning = false;
+    config.startup.startupWatcherEnabled = false;
+    config.http.compressionStrategy = CompressionStrategy.NONE;
+    config.http.prefer405over404 = true;
+    config.jetty.modifyHttpConfiguration(limits -> limits.setRequestHeaderSize(HEADER_BYTES));
+    config.routes.before(access::checkSite);
+    routes(settings)
+        .forEach(
+            (name, route) -> {
+              String method = name.substring(0, name.indexOf(' '));
+              String path = name.substring(method.length() + 1);
+              JsonNode operation = Contract.operation(method, path);
+              config.routes.addHttpHandler(
+                  method.equals("GET") ? HandlerType.GET : HandlerType.POST,
+                  path,
+                  request -> {
+                    if (operation.has("security")) {
+                      access.checkToken(request);
+                    }
+                    Contract.checkQuery(operation, request);
+                    route.answer(new Exchange(request, proxy, writer, access));
+                  });
+            });
+    serve(config, "/", "console/index.html");
+    serve(config, "/openapi.json", "openapi.json");
+    FILES.forEach(file -> serve(config, "/" + file, "console/" + file));
+
+    config.routes.exception(
+        HttpResponseException.class,
+        (e, request) -> Exchange.reply(request, e.getStatus(), failure(e)));
+    Map.<Class<? extends RuntimeException>, Integer>of(
+            InputException.class,
+            400,
+            JudgeClient.Refusal.class,
+            404,
+            RejectedException.class,
+            409,
+            VerificationFailedException.class,
+            502,
+            VerificationException.class,
+            502,
+            UnreachableException.class,
+            503,
+            OutcomeUnknownException.class,
+            504)
+        .forEach(
+            (type, status) ->
+                config.routes.exception(
+                    type, (e, request) -> Exchange.reply(request, status, failure(e))));
+    config.routes.exception(
+        Exception.class,
+        (e, request) -> {
+          if (!request.res().isCommitted()) {
+            LOG.warn("A request failed: {}", e.toString());
+            Exchange.reply(
+                request, 500, Json.object().put("error", "The gateway failed. Its log says why."));
+          }
+        });
+  }
+
+  private static void serve(JavalinConfig config, String path, String resource) {
+    byte[] content = Contract.resource(resource);
+    String media = requireNonNull(MEDIA.get(resource.substring(resource.lastIndexOf('.') + 1)));
+    config.routes.get(path, request -> request.contentType(media).result(content));
+  }
+
+  @Override
+  public void close() {
+    writer.close();
+    proxy.close();
+    http.stop();
+  }
+}

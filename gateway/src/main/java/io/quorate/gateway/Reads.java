@@ -1,0 +1,109 @@
+package io.quorate.gateway;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.client.History;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.trie.Ranges;
+import io.quorate.proxy.Answers;
+import io.quorate.proxy.ReceiptWords;
+import io.quorate.proxy.Receipts;
+import io.quorate.proxy.Snapshot;
+import io.quorate.proxy.Trail;
+import io.quorate.proxy.files.Json;
+import java.io.IOException;
+import java.util.List;
+
+/** The routes that read the tree. */
+final class Reads {
+  private Reads() {}
+
+  static void get(Exchange request) {
+    KeyPath key = request.key("key");
+    Snapshot state = request.state();
+    Snapshot.Item item = state.items(List.of(key)).get(0);
+    ObjectNode answer =
+        request.withReceipt(
+            Exchange.proved(state).setAll(Answers.item(item)),
+            () -> Receipts.ofValues(request.proxy(), state, List.of(key)));
+    if (item.value() == null) {
+      request.refuse(404, answer, Printable.of(key.toString()) + " is proved to have no value.");
+    } else {
+      request.reply(answer);
+    }
+  }
+
+  static void values(Exchange request) {
+    List<KeyPath> keys = request.http().queryParams("key").stream().map(KeyPath::parse).toList();
+    Snapshot state = request.state();
+    ObjectNode answer = Exchange.proved(state);
+    answer.putArray("values").addAll(state.items(keys).stream().map(Answers::item).toList());
+    request.reply(
+        request.withReceipt(answer, () -> Receipts.ofValues(request.proxy(), state, keys)));
+  }
+
+  static void ls(Exchange request) {
+    KeyPath key = request.key("key");
+    boolean recursive = request.flag("recursive");
+    int limit = request.limit(Limits.PAGE_LEAVES, Limits.PAGE_LEAVES);
+    Snapshot state = request.state();
+    ObjectNode answer = Exchange.proved(state);
+    ArrayNode items = answer.putArray("items");
+    state.walk(
+        Ranges.of(recursive ? key.descendants() : key.children()),
+        request.text("after").isEmpty() ? null : request.key("after"),
+        false,
+        item -> {
+          if (items.size() == limit) {
+            answer.set("next", items.get(limit - 1).get("key"));
+            return false;
+          }
+          items.add(Answers.item(item));
+          return true;
+        });
+    request.withReceipt(answer, () -> Receipts.ofListing(request.proxy(), state, key, recursive));
+    if (items.isEmpty() && !key.isRoot() && !state.entry(key).exists()) {
+      request.refuse(404, answer, Printable.of(key.toString()) + " is proved absent.");
+    } else {
+      request.reply(answer);
+    }
+  }
+
+  static void history(Exchange request) {
+    Trail trail = new Trail(request.proxy(), request.key("key"), request.flag("recursive"));
+    int limit = request.limit(100, 1_000);
+    Snapshot state = request.state();
+    History history = trail.history(state, limit);
+    ObjectNode answer =
+        Exchange.proved(state)
+            .put("earlierHeight", history.earlierHeight())
+            .put("beforeTrust", history.beforeTrust());
+    answer.putArray("changes").addAll(history.changes().stream().map(Answers::change).toList());
+    request.reply(answer);
+  }
+
+  static void ics23(Exchange request) {
+    request.reply(Answers.ics23(request.state(), request.key("key")));
+  }
+
+  static void verify(Exchange request) throws IOException {
+    JsonNode receipt = request.body(2 * Limits.REPLY_BYTES);
+    long firstFalse = request.proxy().firstFalseHeader();
+    try {
+      ObjectNode proved =
+          Receipts.verify(receipt, request.proxy().light().profile().trust(), firstFalse);
+      ObjectNode answer = Json.object().set("statement", proved);
+      ReceiptWords.proved(proved).forEach(answer.putArray("proved")::add);
+      ReceiptWords.assumed(proved, firstFalse != Long.MAX_VALUE)
+          .forEach(answer.putArray("assumed")::add);
+      request.reply(answer);
+    } catch (VerificationException e) {
+      request.refuse(
+          422, Json.object().put("rule", e.rule().name()), String.valueOf(e.getMessage()));
+    }
+  }
+}

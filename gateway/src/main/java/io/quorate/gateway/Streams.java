@@ -1,0 +1,197 @@
+package io.quorate.gateway;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.javalin.http.HttpResponseException;
+import io.quorate.client.QuorateException;
+import io.quorate.client.Watch;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.proxy.Answers;
+import io.quorate.proxy.Watcher;
+import io.quorate.proxy.bulk.Export;
+import io.quorate.proxy.bulk.Import;
+import io.quorate.proxy.bulk.RowFormat;
+import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.files.Json;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.concurrent.Semaphore;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The routes that last: watch, import and export. Each kind has so many places, and refuses when
+ * they are taken.
+ */
+final class Streams {
+  private static final int WATCHES = 64;
+  private static final long UPLOAD_BYTES = 1_000_000_000;
+
+  /** How soon a watcher that has gone is noticed. */
+  private static final Duration KEEP_ALIVE = Duration.ofSeconds(5);
+
+  private static final Pattern EVENT_ID = Pattern.compile("([0-9]{1,18})\\.([0-9]{1,9})");
+
+  private final Semaphore watches = new Semaphore(WATCHES);
+  private final Semaphore imports = new Semaphore(1);
+  private final Semaphore exports = new Semaphore(2);
+  private final Path folder;
+
+  Streams(Path folder) {
+    this.folder = folder;
+  }
+
+  void watch(Exchange request) throws IOException {
+    inPlace(
+        watches,
+        request,
+        unused -> {
+          try (Watch watch = begin(request)) {
+            OutputStream out =
+                request.http().contentType("text/event-stream").res().getOutputStream();
+            send(out, ": watching\n\n");
+            try {
+              while (!request.proxy().isClosed()) {
+                send(
+                    out,
+                    watch
+                        .poll(KEEP_ALIVE)
+                        .map(
+                            change ->
+                                "id: "
+                                    + change.height()
+                                    + "."
+                                    + change.position()
+                                    + "\nevent: change\ndata: "
+                                    + Answers.change(change)
+                                    + "\n\n")
+                        .orElse(":\n\n"));
+              }
+            } catch (QuorateException e) {
+              send(out, "event: failure\ndata: " + Gateway.failure(e) + "\n\n");
+            }
+          }
+        });
+  }
+
+  void importRows(Exchange request) throws IOException {
+    RowFormat format = format(request);
+    KeyPath under = request.key("under");
+    long size = request.http().req().getContentLengthLong();
+    if (size < 0 || size > UPLOAD_BYTES) {
+      throw new HttpResponseException(
+          size < 0 ? 411 : 413,
+          String.format(
+              Locale.ROOT,
+              "An import must state its length, and the limit is %,d bytes.",
+              UPLOAD_BYTES));
+    }
+    withFile(
+        imports,
+        request,
+        file -> {
+          Files.copy(request.http().bodyInputStream(), file);
+          Import.Done done =
+              Import.run(request.writer(), file, format, under, folder, (rows, total) -> {});
+          request.reply(Json.object().put("rows", done.rows()).put("resumed", done.resumed()));
+        });
+  }
+
+  /**
+   * The whole export is verified before its first byte is sent, so that a short one cannot pass for
+   * whole.
+   */
+  void exportRows(Exchange request) throws IOException {
+    RowFormat format = format(request);
+    withFile(
+        exports,
+        request,
+        file -> {
+          Export.Done done =
+              Export.run(
+                  request.proxy(),
+                  request.number("height").orElse(null),
+                  request.key("prefix"),
+                  file,
+                  format,
+                  (rows, total) -> {});
+          request
+              .http()
+              .contentType("application/octet-stream")
+              .header("Quorate-Height", Long.toString(done.state().height()))
+              .header(
+                  "Content-Disposition",
+                  "attachment; filename=export." + format.name().toLowerCase(Locale.ROOT))
+              .res()
+              .setContentLengthLong(Files.size(file));
+          Files.copy(file, request.http().res().getOutputStream());
+        });
+  }
+
+  private interface FileWork {
+    void on(Path file) throws IOException;
+  }
+
+  private static Watch begin(Exchange request) {
+    String last = request.http().header("Last-Event-ID");
+    if (last == null) {
+      return new Watcher(
+          request.proxy(),
+          request.key("prefix"),
+          request.number("from").orElseGet(() -> request.proxy().read().height() + 1),
+          0);
+    }
+    Matcher id = EVENT_ID.matcher(last);
+    if (!id.matches()) {
+      throw new InputException("A Last-Event-ID is HEIGHT.POSITION, as the events have it.");
+    }
+    return new Watcher(
+        request.proxy(),
+        request.key("prefix"),
+        Long.parseLong(id.group(1)),
+        Integer.parseInt(id.group(2)) + 1);
+  }
+
+  private static RowFormat format(Exchange request) {
+    return request.text("format").isEmpty()
+        ? RowFormat.JSONL
+        : RowFormat.named(request.text("format"));
+  }
+
+  private static void send(OutputStream out, String text) throws IOException {
+    out.write(text.getBytes(UTF_8));
+    out.flush();
+  }
+
+  private void withFile(Semaphore places, Exchange request, FileWork work) throws IOException {
+    inPlace(
+        places,
+        request,
+        unused -> {
+          Path scratch = Files.createTempDirectory(Files.createDirectories(folder), "transfer");
+          try {
+            work.on(scratch.resolve("rows"));
+          } finally {
+            Disk.delete(scratch);
+          }
+        });
+  }
+
+  private static void inPlace(Semaphore places, Exchange request, Gateway.Route work)
+      throws IOException {
+    if (!places.tryAcquire()) {
+      throw new HttpResponseException(
+          503, "The gateway has as many of these under way as it takes. Try again later.");
+    }
+    try {
+      work.answer(request);
+    } finally {
+      places.release();
+    }
+  }
+}

@@ -1,0 +1,189 @@
+package io.quorate.gateway;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.client.OutcomeUnknownException;
+import io.quorate.client.QuorateException;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.state.Fate;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.CommandId;
+import io.quorate.protocol.tx.Expression;
+import io.quorate.protocol.tx.Failure;
+import io.quorate.protocol.tx.Guard;
+import io.quorate.protocol.tx.Language;
+import io.quorate.protocol.tx.Outcome;
+import io.quorate.protocol.tx.Statement;
+import io.quorate.proxy.Receipts;
+import io.quorate.proxy.Snapshot;
+import io.quorate.proxy.Written;
+import io.quorate.proxy.files.Json;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The routes that write, and the one that asks what became of a write. */
+final class Writes {
+  /** A value of control characters is six times as long in JSON. */
+  private static final int BODY_BYTES = 6 * Limits.TRANSACTION_BYTES;
+
+  private Writes() {}
+
+  static void put(Exchange request) throws IOException {
+    JsonNode body = Contract.checked(request.body(BODY_BYTES), "Put");
+    Statement.Put put = put(body);
+    List<Guard> guards = new ArrayList<>();
+    Json.value(body, "ifValue")
+        .ifPresent(value -> guards.add(new Guard(put.key(), Guard.Test.EQUALS, value)));
+    if (Json.flag(body, "ifAbsent")) {
+      guards.add(new Guard(put.key(), Guard.Test.ABSENT, Bytes.EMPTY));
+    }
+    write(request, new Command(guards, List.of(put), List.of(), Command.AUTOMATIC), 412);
+  }
+
+  static void del(Exchange request) throws IOException {
+    write(request, Command.of(delete(Contract.checked(request.body(BODY_BYTES), "Delete"))), 200);
+  }
+
+  static void run(Exchange request) throws IOException {
+    write(request, Command.of(run(Contract.checked(request.body(BODY_BYTES), "Run"))), 200);
+  }
+
+  static void txn(Exchange request) throws IOException {
+    JsonNode body = Contract.checked(request.body(BODY_BYTES), "Txn");
+    write(
+        request,
+        new Command(
+            Json.list(body, "if", Writes::guard),
+            Json.list(body, "then", Writes::step),
+            Json.list(body, "else", Writes::step),
+            Command.AUTOMATIC),
+        200);
+  }
+
+  static void result(Exchange request) {
+    CommandId id = CommandId.parse(request.text("id"));
+    Snapshot state = request.proxy().readSettled();
+    Fate fate = state.fate(id.envelope());
+    ObjectNode answer =
+        request.withReceipt(
+            Exchange.proved(state).put("id", id.toString()),
+            () -> Receipts.ofWrite(request.proxy(), state, id, null));
+    if (fate instanceof Fate.Ran ran) {
+      finish(request, answer.put("height", ran.record().height()), ran.record().outcome(id), 200);
+    } else {
+      String status = ((Fate.Missing) fate).label();
+      request.refuse(
+          fate == Fate.Missing.NEVER ? 404 : 504,
+          answer.put("status", status),
+          "The write has no record: " + status + ".");
+    }
+  }
+
+  private static void write(Exchange request, Command command, int ifOtherwise) {
+    boolean receipt = request.flag("receipt");
+    String requestId = request.http().header("Idempotency-Key");
+    if (requestId != null && !requestId.matches("[ -~]*")) {
+      throw new InputException("An Idempotency-Key must be ASCII.");
+    }
+    Written written =
+        request.writer().write(requestId == null ? command : command.withRequestId(requestId));
+    Snapshot state = request.proxy().after(written);
+    ObjectNode answer =
+        Exchange.proved(state).put("id", written.id().toString()).put("height", written.height());
+    try {
+      if (receipt) {
+        answer.set(
+            "receipt", Receipts.ofWrite(request.proxy(), state, written.id(), written.command()));
+      }
+    } catch (QuorateException | InputException e) {
+      throw new OutcomeUnknownException(
+          written.id(),
+          null,
+          "The write ran, but its receipt could not be made. Ask /v1/result for it. "
+              + e.getMessage());
+    }
+    finish(request, answer, written.outcome(), ifOtherwise);
+  }
+
+  private static void finish(
+      Exchange request, ObjectNode answer, Outcome outcome, int ifOtherwise) {
+    answer.put("repeated", outcome.firstHeight() > 0);
+    if (outcome.firstHeight() > 0) {
+      answer.put("height", outcome.firstHeight());
+    }
+    Failure failure = outcome.failure();
+    if (failure != null) {
+      request.refuse(409, answer.put("code", failure.code()), failure.message());
+      return;
+    }
+    ArrayNode results =
+        answer.put("branch", outcome.otherwise() ? "else" : "then").putArray("results");
+    outcome.values().forEach(value -> Json.putValue(results.addObject(), "value", value));
+    if (outcome.otherwise() && ifOtherwise != 200) {
+      request.refuse(ifOtherwise, answer, "The condition did not hold, so nothing was written.");
+    } else {
+      request.reply(answer);
+    }
+  }
+
+  private static Guard guard(JsonNode json) {
+    String name = Json.text(Contract.checked(json, "Condition"), "test");
+    Guard.Test test =
+        Stream.of(Guard.Test.values())
+            .filter(known -> known.name().replace("_", "").equalsIgnoreCase(name))
+            .findAny()
+            .orElseThrow(
+                () ->
+                    new InputException(
+                        "A test is present, absent, equals, differs, less, atMost, greater or"
+                            + " atLeast, not %s.",
+                        Printable.brief(name)));
+    Optional<Bytes> operand = Json.value(json, "value");
+    if (operand.isEmpty() && test != Guard.Test.PRESENT && test != Guard.Test.ABSENT) {
+      throw new InputException("The test %s needs a 'value'.", name);
+    }
+    return new Guard(key(json), test, operand.orElse(Bytes.EMPTY));
+  }
+
+  private static Statement step(JsonNode json) {
+    ObjectNode rest = ((ObjectNode) Contract.checked(json, "Step")).deepCopy().without("op");
+    return switch (Json.text(json, "op")) {
+      case "put" -> put(Contract.checked(rest, "Put"));
+      case "del" -> delete(Contract.checked(rest, "Delete"));
+      case "run" -> run(Contract.checked(rest, "Run"));
+      default -> throw new InputException("'op' must be put, del or run.");
+    };
+  }
+
+  private static Statement.Put put(JsonNode json) {
+    Optional<Bytes> value = Json.value(json, "value");
+    if (value.isPresent() == json.has("call")) {
+      throw new InputException("A put needs one of 'value', 'valueBase64' and 'call'.");
+    }
+    return new Statement.Put(
+        key(json),
+        value.isPresent()
+            ? new Expression.Literal(value.get())
+            : Language.call(Json.text(json, "call")));
+  }
+
+  private static Statement delete(JsonNode json) {
+    return new Statement.Delete(key(json), Json.flag(json, "recursive"));
+  }
+
+  private static Statement run(JsonNode json) {
+    return new Statement.Run(Language.call(Json.text(json, "call")));
+  }
+
+  private static KeyPath key(JsonNode json) {
+    return KeyPath.parse(Json.text(json, "key"));
+  }
+}

@@ -1,0 +1,95 @@
+// What every section shares: building elements, and calling the gateway.
+
+/** Makes an element, as in el("p.muted", "text"). Strings become text nodes, never markup. */
+export function el(name, ...parts) {
+  const [tag, ...classes] = name.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes);
+  for (const part of parts.flat()) {
+    if (part instanceof Node || typeof part === "string") element.append(part);
+    else if (part) Object.assign(element, part);
+  }
+  return element;
+}
+
+export function query(parameters) {
+  return new URLSearchParams(Object.entries(parameters).filter(([, value]) => value != null));
+}
+
+export function link(section, parameters) {
+  return `#${section}?${query(parameters)}`;
+}
+
+export function hash(hex) {
+  return el("code.hash", { title: hex }, hex.slice(0, 12));
+}
+
+export function badge(tone, text) {
+  return el(`span.badge.${tone}`, text);
+}
+
+export function count(number, noun) {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+export function time(iso) {
+  return el("time.muted", { title: iso }, new Date(iso).toLocaleString());
+}
+
+export function card(title, ...body) {
+  return el("section.card", el("h2", title), ...body);
+}
+
+/** Shows a value as the API gives it, cut to a line. */
+export function value(item) {
+  if (item.absent) return el("span.muted", "no value");
+  if (item.deleted) return el("span.muted", "deleted");
+  if (item.value === "") return el("span.muted", "empty");
+  if (item.value != null) return el("code.value", item.value.slice(0, 200));
+  return el("span.muted", count(item.size ?? atob(item.valueBase64).length, "byte"));
+}
+
+export function problem(error) {
+  return el("p.problem", { role: "alert" }, error.message);
+}
+
+/** Returns a placeholder that is replaced when its content has been fetched. */
+export function later(content) {
+  const holder = el("div", el("p.muted", "Verifying…"));
+  content.then(
+    (parts) => holder.replaceChildren(...[parts].flat().filter(Boolean)),
+    (error) => holder.replaceChildren(problem(error)),
+  );
+  return holder;
+}
+
+export function notify(text, failed) {
+  Object.assign(document.querySelector("#notice"), { textContent: text, hidden: !text, className: failed ? "problem" : "done" });
+}
+
+/** Calls the API. A proved absence is an answer, and not an error. */
+export async function api(route, parameters = {}, request = {}) {
+  const response = await fetch(`v1/${route}?${query(parameters)}`, request).catch(() => {
+    throw new Error("The gateway does not answer.");
+  });
+  const answer = await response.json();
+  if (response.ok || (response.status === 404 && answer.proof)) return answer;
+  throw Object.assign(new Error(answer.error), { status: response.status });
+}
+
+/** Writes, and asks for the token if the gateway wants one. */
+export async function write(route, body) {
+  const headers = { Authorization: `Bearer ${encodeURIComponent(sessionStorage.token ?? "")}` };
+  try {
+    return await api(route, {}, { method: "POST", headers, body: JSON.stringify(body) });
+  } catch (error) {
+    if (error.status !== 401) throw error;
+    const dialog = document.querySelector("#unlock");
+    dialog.returnValue = "";
+    dialog.showModal();
+    await new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
+    if (!dialog.returnValue) throw new Error("Nothing was written, as no token was given.");
+    sessionStorage.token = dialog.querySelector("input").value.trim();
+    return write(route, body);
+  }
+}

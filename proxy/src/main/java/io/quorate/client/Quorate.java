@@ -1,0 +1,308 @@
+package io.quorate.client;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.light.Trust;
+import io.quorate.protocol.state.Fate;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.tx.CommandId;
+import io.quorate.proxy.Proxy;
+import io.quorate.proxy.Receipts;
+import io.quorate.proxy.Settings;
+import io.quorate.proxy.Threads;
+import io.quorate.proxy.Watcher;
+import io.quorate.proxy.Writer;
+import io.quorate.proxy.Written;
+import io.quorate.proxy.files.GenesisFile;
+import io.quorate.proxy.files.Home;
+import io.quorate.proxy.files.Profile;
+import io.quorate.proxy.rpc.NodeAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A client that verifies every answer. It is safe for many threads, and one is enough for a
+ * program: writes that wait at the same moment share one signed envelope.
+ *
+ * <pre>{@code
+ * try (Quorate quorate = Quorate.builder().connect()) {
+ *   quorate.put("a/b", "10");
+ *   Optional<Bytes> value = quorate.get("a/b");
+ * }
+ * }</pre>
+ *
+ * <p>A request that fails throws a {@link QuorateException}, and bad input an {@link
+ * InputException}. A future fails with the same. Its callbacks run on a thread of the client's own,
+ * and may block.
+ */
+public final class Quorate implements AutoCloseable {
+  private static final int READS_AT_ONCE = 64;
+
+  private final Proxy proxy;
+  private final Supplier<SigningKey> key;
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(task -> Threads.daemon("quorate-client", task));
+  private final Semaphore reads = new Semaphore(READS_AT_ONCE);
+  private @Nullable Writer writer;
+
+  private Quorate(Proxy proxy, Supplier<SigningKey> key) {
+    this.proxy = proxy;
+    this.key = key;
+  }
+
+  /**
+   * Returns a builder that starts from what the command line would use: the current profile under
+   * {@code QUORATE_HOME}.
+   */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /**
+   * Returns the newest state that a node proves. It includes this profile's own earlier writes, and
+   * is at most the maximum age old.
+   */
+  public View read() {
+    return new View(proxy, proxy.read());
+  }
+
+  /** Returns the state after a block. */
+  public View readAt(long height) {
+    return new View(proxy, proxy.readAt(height));
+  }
+
+  /**
+   * Returns a state that includes every write that anybody finished before this call. That costs
+   * one empty write.
+   */
+  public View readLinearizable() {
+    return new View(proxy, writer().barrier());
+  }
+
+  /** Returns a key's newest value, or empty if it is proved to have none. */
+  public Optional<Bytes> get(String key) {
+    return read().get(key);
+  }
+
+  /** Puts any question to the newest state. It blocks while 64 such reads are under way. */
+  public <T> CompletableFuture<T> readAsync(Function<View, T> question) {
+    checkOpen();
+    reads.acquireUninterruptibly();
+    return CompletableFuture.supplyAsync(
+            () -> {
+              try {
+                return question.apply(read());
+              } finally {
+                reads.release();
+              }
+            },
+            threads)
+        .copy();
+  }
+
+  /** Stores text, and returns once that is proved. */
+  @CanIgnoreReturnValue
+  public WriteResult put(String key, String value) {
+    return write(Txn.create().put(key, value));
+  }
+
+  /**
+   * Applies a transaction, and returns once its outcome is proved.
+   *
+   * @throws RejectedException if it is proved to have changed nothing
+   * @throws OutcomeUnknownException if it was sent and nothing is proved yet. With a {@linkplain
+   *     Txn#requestId request id} it is safe to repeat
+   */
+  @CanIgnoreReturnValue
+  public WriteResult write(Txn txn) {
+    return resultOf(writer().write(txn.command()));
+  }
+
+  /**
+   * As {@link #write}. It blocks only while the client has as much under way as the cluster can
+   * take in time. Writes that are under way together may run in any order.
+   */
+  public CompletableFuture<WriteResult> writeAsync(Txn txn) {
+    CompletableFuture<WriteResult> result = new CompletableFuture<>();
+    var unused =
+        writer()
+            .submit(txn.command())
+            .thenApply(Quorate::resultOf)
+            .whenComplete(
+                (written, failure) -> {
+                  Runnable complete =
+                      failure == null
+                          ? () -> result.complete(written)
+                          : () ->
+                              result.completeExceptionally(
+                                  requireNonNullElse(failure.getCause(), failure));
+                  try {
+                    threads.execute(complete);
+                  } catch (java.util.concurrent.RejectedExecutionException closed) {
+                    complete.run();
+                  }
+                });
+    return result;
+  }
+
+  /**
+   * Proves what became of a write: its result, or empty if it never ran and never will.
+   *
+   * @throws RejectedException if it ran and failed
+   * @throws OutcomeUnknownException if it may still run, or was too long ago to tell
+   */
+  public Optional<WriteResult> result(String id) {
+    CommandId command = CommandId.parse(id);
+    Fate fate = proxy.readSettled().fate(command.envelope());
+    if (fate instanceof Fate.Ran ran) {
+      return Optional.of(
+          WriteResult.of(command, ran.record().height(), ran.record().outcome(command)));
+    }
+    if (fate != Fate.Missing.NEVER) {
+      throw new OutcomeUnknownException(
+          command, null, "The write's outcome is unknown: " + ((Fate.Missing) fate).label() + ".");
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * Returns a receipt that shows a write's command, result, signer and time, and no other caller's.
+   */
+  public Receipt receipt(String id) {
+    return new Receipt(Receipts.ofWrite(proxy, proxy.readSettled(), CommandId.parse(id), null));
+  }
+
+  /**
+   * Watches a key and all beneath it, from a height on. To see what follows a {@link View}, give
+   * its height plus one.
+   */
+  public Watch watch(String prefix, long fromHeight) {
+    checkOpen();
+    return new Watcher(proxy, KeyPath.parse(prefix), fromHeight, 0);
+  }
+
+  /** Ends at once. Writes under way end as unknown, and watches end. */
+  @Override
+  public synchronized void close() {
+    if (writer != null) {
+      writer.close();
+    }
+    proxy.close();
+    threads.shutdown();
+  }
+
+  private synchronized Writer writer() {
+    checkOpen();
+    if (writer == null) {
+      writer = proxy.writer(key.get());
+    }
+    return writer;
+  }
+
+  private void checkOpen() {
+    if (proxy.isClosed()) {
+      throw new IllegalStateException("The client is closed.");
+    }
+  }
+
+  private static WriteResult resultOf(Written written) {
+    return WriteResult.of(written.id(), written.height(), written.outcome());
+  }
+
+  /** Says which chain to trust, and how to reach it. */
+  public static final class Builder {
+    private Home home = Home.fromEnvironment();
+    private @Nullable String profile;
+    private @Nullable Path genesis;
+    private @Nullable String key;
+    private Settings settings = Settings.DEFAULT;
+
+    private Builder() {}
+
+    /** Keeps profiles and keys in this folder. */
+    @CanIgnoreReturnValue
+    public Builder home(Path folder) {
+      home = new Home(folder.toAbsolutePath());
+      return this;
+    }
+
+    /** Uses this profile, not the current one. */
+    @CanIgnoreReturnValue
+    public Builder profile(String name) {
+      profile = name;
+      return this;
+    }
+
+    /**
+     * Makes the profile from this genesis file if there is none. One that is there must be of the
+     * same chain.
+     */
+    @CanIgnoreReturnValue
+    public Builder genesis(Path file) {
+      genesis = file;
+      return this;
+    }
+
+    /** Asks only these nodes, each {@code HOST:PORT} or a URL. */
+    @CanIgnoreReturnValue
+    public Builder nodes(String... addresses) {
+      settings = settings.withNodes(Stream.of(addresses).map(NodeAddress::parse).toList());
+      return this;
+    }
+
+    /** Signs with this key, not the profile's or the home's only one. */
+    @CanIgnoreReturnValue
+    public Builder key(String name) {
+      key = name;
+      return this;
+    }
+
+    /** Sets how long a write, a read or one page may take. The default is 10 s. */
+    @CanIgnoreReturnValue
+    public Builder timeout(Duration wait) {
+      settings = settings.withTimeout(wait);
+      return this;
+    }
+
+    /** Sets how old the signed header under a read may be. The default is 60 s. */
+    @CanIgnoreReturnValue
+    public Builder maxAge(Duration age) {
+      settings = settings.withMaxAge(age);
+      return this;
+    }
+
+    /** Returns the client. No node is asked until the first request. */
+    public Quorate connect() {
+      Home chosen = home;
+      String name = profile != null ? profile : chosen.currentProfile();
+      if (genesis != null) {
+        Trust trust = GenesisFile.trust(genesis);
+        if (!Files.exists(chosen.profile(name))) {
+          Profile.fresh(settings.nodes(), null, trust).write(chosen.profile(name));
+        } else if (!Profile.read(chosen.profile(name)).trust().chainId().equals(trust.chainId())) {
+          throw new InputException(
+              "The profile '%s' trusts another chain than %s. Name another profile, or move this"
+                  + " one with 'quorate trust'.",
+              name, genesis);
+        }
+      }
+      Proxy proxy = new Proxy(chosen.existingProfile(name), settings);
+      String named = key != null ? key : proxy.light().profile().key();
+      return new Quorate(proxy, () -> chosen.signingKey(named));
+    }
+  }
+}

@@ -1,0 +1,57 @@
+package io.quorate.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.VerificationException;
+import io.quorate.proxy.ReceiptWords;
+import io.quorate.proxy.Receipts;
+import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.files.GenesisFile;
+import io.quorate.proxy.files.Json;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * A proof of one answer that can be checked offline, with {@link #verify} or {@code quorate
+ * verify}.
+ */
+public final class Receipt {
+  private final JsonNode json;
+
+  Receipt(JsonNode json) {
+    this.json = json;
+  }
+
+  /** Reads a receipt. Nothing in it is to be believed before {@link #verify}. */
+  public static Receipt read(Path file) {
+    return new Receipt(Json.read(file, "receipt", Limits.VERDICT_BYTES, json -> json));
+  }
+
+  /** Writes it as one JSON file. */
+  public void save(Path file) {
+    Disk.write(file, json);
+  }
+
+  /**
+   * Checks it against a chain's genesis file, and returns in words what it proves.
+   *
+   * @throws VerificationFailedException if it does not prove what it states
+   */
+  public List<String> verify(Path genesis) {
+    try {
+      return ReceiptWords.proved(
+          Receipts.verify(
+              Json.parse(toString().getBytes(UTF_8)), GenesisFile.trust(genesis), Long.MAX_VALUE));
+    } catch (VerificationException e) {
+      throw new VerificationFailedException(e.rule(), String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Returns the JSON, whose fields docs/formats.md describes. */
+  @Override
+  public String toString() {
+    return json.toString();
+  }
+}

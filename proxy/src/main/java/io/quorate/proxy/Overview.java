@@ -1,0 +1,105 @@
+package io.quorate.proxy;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.tx.Code;
+import io.quorate.protocol.tx.Envelope;
+import io.quorate.protocol.tx.Transaction;
+import io.quorate.protocol.wire.EngineWire;
+import io.quorate.proxy.files.Json;
+import io.quorate.proxy.rpc.NodeAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/** The newest blocks and the nodes' health, as JSON for the command line and the console. */
+public final class Overview {
+  private Overview() {}
+
+  /**
+   * Hands over the last blocks that have transactions, newest first. Each state's head record names
+   * the one before, so none can be left out.
+   */
+  public static void blocks(Proxy proxy, Snapshot state, int most, Consumer<ObjectNode> each) {
+    long first = proxy.light().profile().trust().firstHeight();
+    long at = state.head().getHeight();
+    for (int count = 1; at >= first; count++) {
+      each.accept(block(proxy.block(at), proxy.results(proxy.readAt(at))));
+      at = count == most ? 0 : proxy.readAt(at - 1).head().getHeight();
+    }
+  }
+
+  /**
+   * Returns each node's newest verified header, or what is wrong with it. All are asked at once.
+   */
+  public static List<ObjectNode> nodes(Proxy proxy) {
+    return proxy.nodes().addresses().stream()
+        .map(
+            node ->
+                CompletableFuture.supplyAsync(
+                    () -> node(proxy, node),
+                    task -> Threads.daemon("quorate-status", task).start()))
+        .toList()
+        .stream()
+        .map(CompletableFuture::join)
+        .toList();
+  }
+
+  private static ObjectNode node(Proxy proxy, NodeAddress node) {
+    ObjectNode json = Json.object().put("address", node.toString());
+    try {
+      VerifiedHeader header =
+          proxy.light().newest(proxy.nodes().rpc(node, proxy.nodes().newDeadline()));
+      return json.put("height", header.stateHeight())
+          .put(
+              "ageSeconds",
+              Duration.between(header.time(), proxy.settings().clock().instant()).toSeconds());
+    } catch (RuntimeException e) {
+      return json.put("error", Problem.of(node, e).reason());
+    }
+  }
+
+  private static ObjectNode block(SignedBlock block, List<EngineWire.SignedResult> results) {
+    VerifiedHeader header = block.header();
+    ObjectNode json =
+        Json.object()
+            .put("height", header.height())
+            .put("time", header.time().toString())
+            .put("hash", header.hash().toString());
+    ArrayNode transactions = json.putArray("transactions");
+    for (int i = 0; i < block.transactions().size(); i++) {
+      transaction(block.transactions().get(i), results.get(i).getCode(), transactions.addObject());
+    }
+    return json;
+  }
+
+  private static void transaction(Bytes bytes, int code, ObjectNode json) {
+    ArrayNode commands = json.put("code", code).put("bytes", bytes.size()).putArray("commands");
+    try {
+      Transaction transaction = Transaction.decode(bytes);
+      if (transaction instanceof Envelope envelope) {
+        // A faulty proposer can put anyone's name on an envelope. It does not run, and must not be
+        // shown as theirs.
+        json.put("id", envelope.id().toString())
+            .put("signer", envelope.isSigned() ? envelope.signer().toString() : null);
+      }
+      transaction.commands().forEach(command -> commands.add(command.toString()));
+    } catch (InputException malformed) {
+      commands.removeAll();
+    }
+    // An envelope's code is that of its first failed command, and says nothing of the others.
+    json.put(
+        "outcome",
+        code == 0
+            ? "ok"
+            : (code >= Code.FORBIDDEN.number() && commands.size() > 1
+                    ? "ran, and a command failed ("
+                    : "failed (")
+                + Code.of(code).map(Code::name).orElse("code " + code)
+                + ")");
+  }
+}

@@ -1,0 +1,139 @@
+package io.quorate.proxy;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.Merkle;
+import io.quorate.protocol.Messages;
+import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.Rule;
+import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.state.Fate;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.state.SystemKeys;
+import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.CommandCodec;
+import io.quorate.protocol.tx.CommandId;
+import io.quorate.protocol.tx.Failure;
+import io.quorate.protocol.tx.Outcome;
+import io.quorate.protocol.tx.Statement;
+import io.quorate.protocol.wire.ReceiptWire;
+import io.quorate.protocol.wire.StateWire;
+import io.quorate.protocol.wire.TxWire;
+import io.quorate.proxy.files.Json;
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * Answers a receipt's question as JSON. Stored receipts are compared with this, and hold the pages
+ * that it asks for, so a change needs a new version.
+ */
+final class ReceiptStatement {
+  private ReceiptStatement() {}
+
+  static ObjectNode of(Snapshot state, ReceiptWire.Receipt receipt) {
+    VerifiedHeader header = state.header();
+    ObjectNode json =
+        Json.object()
+            .put("chain", header.header().getChainId())
+            .put("height", state.height())
+            .put("time", header.time().toString());
+    switch (receipt.getQuestionCase()) {
+      case VALUES -> values(json.put("kind", "values"), state, receipt.getValues());
+      case LISTING -> listing(json.put("kind", "listing"), state, receipt.getListing());
+      case WRITE -> write(json.put("kind", "write"), state, receipt.getWrite());
+      case QUESTION_NOT_SET ->
+          throw new VerificationException(Rule.WELL_FORMED, "The receipt asks nothing.");
+    }
+    json.putObject("provedUnder")
+        .put("header", header.height())
+        .put("hash", header.hash().toString())
+        .put("root", header.appHash().toString())
+        .put("signers", header.signers().size())
+        .put("validators", header.validators().members().size());
+    return json;
+  }
+
+  private static void values(ObjectNode json, Snapshot state, ReceiptWire.Values question) {
+    ArrayNode values = json.putArray("values");
+    for (Snapshot.Item item :
+        state.items(question.getKeysList().stream().map(KeyPath::parse).toList())) {
+      ObjectNode one = values.addObject().put("key", item.key().toString());
+      if (item.value() == null) {
+        one.put("absent", true);
+      } else {
+        Json.putValue(one, "value", item.value()).put("writtenAt", item.entry().valueHeight());
+      }
+    }
+  }
+
+  private static void listing(ObjectNode json, Snapshot state, ReceiptWire.Listing question) {
+    KeyPath key = KeyPath.parse(question.getKey());
+    ArrayNode names =
+        json.put("key", key.toString()).put("recursive", question.getRecursive()).putArray("names");
+    state.list(
+        key,
+        question.getRecursive(),
+        found -> names.add(question.getRecursive() ? found.toString() : found.name()));
+  }
+
+  private static void write(ObjectNode json, Snapshot state, ReceiptWire.Write question) {
+    CommandId id = CommandId.parse(question.getId());
+    json.put("id", id.toString());
+    Leaf leaf = state.leaf(SystemKeys.record(id.envelope()));
+    if (leaf == null) {
+      json.put(
+          "status", Fate.Missing.of(id.envelope(), state.head(), state.header().time()).label());
+      return;
+    }
+    var record = Messages.parse(StateWire.TxRecord.parser(), leaf.record(), "transaction record");
+    Outcome outcome = Outcome.decode(Bytes.of(question.getOutcome()));
+    List<Hash> path =
+        question.getPathList().stream().map(hash -> Hash.from(Bytes.of(hash))).toList();
+    if (!Merkle.leadsTo(
+            Hash.from(Bytes.of(record.getOutcomes())),
+            Bytes.of(question.getOutcome()),
+            id.index(),
+            record.getCommands(),
+            path)
+        || !outcome.command().equals(Hash.of(Bytes.of(question.getCommand())))) {
+      throw new VerificationException(
+          Rule.ATTACHMENT,
+          "The command and its outcome are not those that the transaction's record commits to.");
+    }
+    Command command =
+        CommandCodec.decode(
+            Messages.parse(TxWire.Command.parser(), Bytes.of(question.getCommand()), "command"));
+    Failure failure = outcome.failure();
+    json.put("height", record.getHeight())
+        .put("time", Instant.ofEpochMilli(record.getTime()).toString())
+        .put("status", failure == null ? "applied" : "rejected")
+        .put("signer", PublicKey.of(record.getSigner()).toString())
+        .put("command", command.toString());
+    if (outcome.firstHeight() > 0) {
+      json.put("firstHeight", outcome.firstHeight());
+    }
+    if (failure != null) {
+      json.putObject("failure")
+          .put("code", failure.code())
+          .put("subject", failure.subject())
+          .put("number", failure.number());
+      return;
+    }
+    ArrayNode results =
+        json.put("branch", outcome.otherwise() ? "else" : "then").putArray("results");
+    command
+        .shown(outcome)
+        .forEach(
+            ran -> {
+              ObjectNode result = results.addObject();
+              if (ran.getKey() instanceof Statement.Put put) {
+                result.put("key", put.key().toString());
+              }
+              Json.putValue(result, "value", ran.getValue());
+            });
+  }
+}

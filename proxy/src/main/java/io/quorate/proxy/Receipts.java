@@ -1,0 +1,154 @@
+package io.quorate.proxy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.Merkle;
+import io.quorate.protocol.Messages;
+import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.Rule;
+import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.light.Trust;
+import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.state.Fate;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.CommandId;
+import io.quorate.protocol.tx.Outcome;
+import io.quorate.protocol.tx.Transaction;
+import io.quorate.protocol.wire.EngineWire;
+import io.quorate.protocol.wire.ReceiptWire;
+import io.quorate.proxy.files.Sealed;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes receipts and checks them. Both ask a snapshot the same question: one a node's, the other
+ * one that has only the receipt's pages.
+ */
+public final class Receipts {
+  public static final Sealed.Form FORM = new Sealed.Form("receipt", 1);
+
+  private Receipts() {}
+
+  public static JsonNode ofValues(Proxy proxy, Snapshot state, List<KeyPath> keys) {
+    return make(
+        proxy,
+        state,
+        ReceiptWire.Receipt.newBuilder()
+            .setValues(
+                ReceiptWire.Values.newBuilder()
+                    .addAllKeys(keys.stream().map(KeyPath::toString).toList())));
+  }
+
+  public static JsonNode ofListing(Proxy proxy, Snapshot state, KeyPath key, boolean recursive) {
+    return make(
+        proxy,
+        state,
+        ReceiptWire.Receipt.newBuilder()
+            .setListing(
+                ReceiptWire.Listing.newBuilder().setKey(key.toString()).setRecursive(recursive)));
+  }
+
+  /** Takes the command if the caller has it. Otherwise it is read from its block. */
+  public static JsonNode ofWrite(
+      Proxy proxy, Snapshot state, CommandId id, @Nullable Command known) {
+    var write = ReceiptWire.Write.newBuilder().setId(id.toString());
+    if (state.fate(id.envelope()) instanceof Fate.Ran ran) {
+      List<Bytes> outcomes = ran.record().outcomes().stream().map(Outcome::encode).toList();
+      write
+          .setOutcome(ran.record().outcome(id).encode().toByteString())
+          .addAllPath(Merkle.path(outcomes, id.index()).stream().map(Hash::toByteString).toList())
+          .setCommand(
+              (known != null ? known : commandIn(proxy.block(ran.record().height()), id))
+                  .encode()
+                  .toByteString());
+    }
+    return make(proxy, state, ReceiptWire.Receipt.newBuilder().setWrite(write));
+  }
+
+  /** Returns the chain that a receipt's evidence says it is of. */
+  public static String chainOf(JsonNode file) {
+    return evidence(Sealed.parse(file, FORM))
+        .getHeader()
+        .getSignedHeader()
+        .getHeader()
+        .getChainId();
+  }
+
+  /**
+   * Returns what the receipt proves. It asks no node and no clock.
+   *
+   * @param firstFalseHeader from which header on a verdict rules the chain out
+   */
+  public static ObjectNode verify(JsonNode file, Trust root, long firstFalseHeader) {
+    Sealed sealed = Sealed.parse(file, FORM);
+    ReceiptWire.Receipt receipt = evidence(sealed);
+    EngineWire.Header claimed = receipt.getHeader().getSignedHeader().getHeader();
+    root.checkChain(claimed);
+    VerifiedHeader header =
+        root.through(receipt.getHandoversList(), claimed.getHeight(), handover -> {})
+            .verify(receipt.getHeader());
+    if (header.height() >= firstFalseHeader) {
+      throw new VerificationException(
+          Rule.NOT_CONVICTED,
+          "The receipt rests on the state after height %d, and a verified verdict shows the chain"
+              + " false from height %d on.",
+          header.stateHeight(),
+          firstFalseHeader - 1);
+    }
+    ObjectNode proved =
+        ReceiptStatement.of(
+            new Snapshot(new Source.Recorded(receipt.getPagesList().iterator()), header), receipt);
+    sealed.checkStates(proved, FORM);
+    return proved;
+  }
+
+  private static JsonNode make(Proxy proxy, Snapshot state, ReceiptWire.Receipt.Builder receipt) {
+    receipt
+        .setHeader(state.header().encode())
+        .addAllHandovers(
+            proxy
+                .nodes()
+                .ask(node -> proxy.light().handoversBefore(node, state.header().height())));
+    AtomicLong size = new AtomicLong();
+    ObjectNode proved =
+        ReceiptStatement.of(
+            state.recording(
+                page -> {
+                  Limits.check(
+                      "The receipt",
+                      size.addAndGet(page.getSerializedSize()),
+                      "bytes of proofs or more",
+                      Limits.RECEIPT_PROOF_BYTES);
+                  receipt.addPages(page);
+                }),
+            receipt.build());
+    return new Sealed(proved, Bytes.of(receipt.build())).toJson(FORM);
+  }
+
+  private static ReceiptWire.Receipt evidence(Sealed sealed) {
+    Limits.check("The receipt", sealed.evidence().size(), "bytes of evidence", Limits.REPLY_BYTES);
+    return Messages.parse(ReceiptWire.Receipt.parser(), sealed.evidence(), "receipt");
+  }
+
+  private static Command commandIn(SignedBlock block, CommandId id) {
+    return block.transactions().stream()
+        .filter(
+            bytes ->
+                bytes.size() > PublicKey.SIGNATURE_SIZE
+                    && Hash.of(bytes.slice(0, bytes.size() - PublicKey.SIGNATURE_SIZE))
+                        .equals(id.envelope().hash()))
+        .findFirst()
+        .map(bytes -> Transaction.decode(bytes).commands().get(id.index()))
+        .orElseThrow(
+            () ->
+                new VerificationException(
+                    Rule.BLOCK_CONTENT,
+                    "The signed block %d does not hold the transaction.",
+                    block.header().height()));
+  }
+}

@@ -1,0 +1,138 @@
+package io.quorate.proxy;
+
+import io.quorate.client.Change;
+import io.quorate.client.History;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.Messages;
+import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.Rule;
+import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.state.Entry;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.state.SystemKeys;
+import io.quorate.protocol.state.SystemRecords;
+import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.trie.ProvedPage;
+import io.quorate.protocol.trie.Range;
+import io.quorate.protocol.trie.Ranges;
+import io.quorate.protocol.tx.CommandId;
+import io.quorate.protocol.tx.TxId;
+import io.quorate.protocol.wire.StateWire;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The changes of a key, or of it and all beneath it. Each state proves when the last one before it
+ * was, so none can be left out.
+ */
+public record Trail(Proxy proxy, KeyPath key, boolean recursive) {
+  /**
+   * Returns changes up to a state, newest first: whole blocks, until there are at least so many.
+   */
+  public History history(Snapshot upTo, int least) {
+    if (least < 1) {
+      throw new InputException("The number of changes must be 1 or more, not %d.", least);
+    }
+    List<Change> found = new ArrayList<>();
+    long height = last(upTo);
+    for (long bytes = 0;
+        height >= firstHeight() && found.size() < least && bytes < Limits.REPLY_BYTES;
+        height = lastBefore(height)) {
+      List<Change> block = new ArrayList<>(in(height));
+      Collections.reverse(block);
+      found.addAll(block);
+      bytes += block.stream().mapToLong(change -> change.value().map(Bytes::size).orElse(0)).sum();
+    }
+    return new History(upTo.height(), found, height, height > 0 && height < firstHeight());
+  }
+
+  long firstHeight() {
+    return proxy.light().profile().trust().firstHeight();
+  }
+
+  /**
+   * Returns a height, up to the state's, after which nothing on this trail changed; 0 if nothing
+   * ever did.
+   */
+  long last(Snapshot state) {
+    List<KeyPath> lineage = key.lineage();
+    Map<Bytes, Leaf> leaves =
+        state.leaves(
+            lineage.stream()
+                .flatMap(path -> Stream.of(path.key(), SystemKeys.removal(path)))
+                .toList());
+    Entry nearest =
+        lineage.stream()
+            .flatMap(path -> Stream.ofNullable(leaves.get(path.key())))
+            .findFirst()
+            .map(leaf -> Entry.decode(leaf.record()))
+            .orElse(Entry.NONE);
+    if (leaves.containsKey(key.key()) && (recursive || nearest.value() != null)) {
+      return Math.min(state.height(), recursive ? nearest.height() : nearest.valueHeight());
+    }
+    // What is absent last changed when it, or a tree that held it, was removed.
+    long removed =
+        lineage.stream()
+            .mapToLong(path -> SystemRecords.removal(leaves.get(SystemKeys.removal(path))))
+            .max()
+            .orElse(0);
+    return Math.min(state.height(), Math.min(nearest.height(), removed));
+  }
+
+  long lastBefore(long height) {
+    return last(proxy.readAt(height - 1));
+  }
+
+  /** Returns one block's changes on this trail, in order. */
+  List<Change> in(long height) {
+    Snapshot state = proxy.readAt(height);
+    StateWire.Head head = state.head();
+    if (head.getHeight() != height || head.getChanges().isEmpty()) {
+      return List.of();
+    }
+    Range own = Range.under(key.key());
+    return state
+        .changes(
+            Hash.from(Bytes.of(head.getChanges())),
+            recursive ? Ranges.of(own, key.descendants()) : Ranges.of(own),
+            (page, leaf) -> change(head, page, leaf))
+        .stream()
+        .sorted(Comparator.comparingInt(Change::position))
+        .toList();
+  }
+
+  private static Change change(StateWire.Head head, ProvedPage page, Leaf leaf) {
+    var record = Messages.parse(StateWire.Change.parser(), leaf.record(), "change");
+    Optional<Bytes> value =
+        record.getValueHash().isEmpty() ? Optional.empty() : Optional.of(page.attachment(leaf));
+    if (value.filter(given -> !Hash.of(given).matches(record.getValueHash())).isPresent()) {
+      throw new VerificationException(
+          Rule.ATTACHMENT, "A changed value does not hash to what its leaf says.");
+    }
+    int end = leaf.key().size() - Integer.BYTES;
+    Optional<String> signer =
+        Optional.of(record.getSigner())
+            .filter(bytes -> !bytes.isEmpty())
+            .map(bytes -> PublicKey.of(bytes).toString());
+    return new Change(
+        head.getHeight(),
+        java.nio.ByteBuffer.wrap(leaf.key().toArray()).getInt(end),
+        Instant.ofEpochMilli(head.getTime()),
+        KeyPath.fromKey(leaf.key().slice(0, end)).toString(),
+        value,
+        signer,
+        signer.map(
+            signed ->
+                new CommandId(TxId.decode(Bytes.of(record.getTransaction())), record.getCommand())
+                    .toString()));
+  }
+}

@@ -1,0 +1,194 @@
+package io.quorate.proxy.bulk;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.dataformat.csv.CsvFactory;
+import com.fasterxml.jackson.dataformat.csv.CsvGenerator;
+import com.fasterxml.jackson.dataformat.csv.CsvParser;
+import com.fasterxml.jackson.dataformat.csv.CsvSchema;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.proxy.files.Json;
+import java.io.CharConversionException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * CSV with the columns {@code key} and {@code value}. An export adds {@code encoding}, which says
+ * what was done to keep a value from running as a formula. So no cell of anybody else's file is
+ * ever altered.
+ */
+final class CsvRows {
+  private static final CsvFactory FACTORY =
+      CsvFactory.builder()
+          .streamReadConstraints(RowFormat.CONSTRAINTS)
+          .enable(CsvGenerator.Feature.ALWAYS_QUOTE_STRINGS)
+          .build();
+  private static final int TITLE_ROWS = 20;
+  private static final int MOST_COLUMNS = 1_000;
+  private static final List<String> COLUMNS = List.of("key", "value", "encoding");
+  private static final Pattern FORMULA =
+      Pattern.compile("(?sU)[\\t\\r\\n].*|\\s*+[=+@\\uFF1D\\uFF0B\\uFF0D\\uFF20-].*");
+  private static final Pattern NUMBER = Pattern.compile("-[0-9]++(?:\\.[0-9]++)?");
+
+  /**
+   * How a file is laid out.
+   *
+   * @param rowsBefore the rows above the data, with the header
+   * @param padded whether the header has spaces around its names, which then pad every cell
+   */
+  private record Header(char separator, int rowsBefore, List<String> names, boolean padded) {}
+
+  private CsvRows() {}
+
+  static void read(Path file, KeyPath under, Consumer<Row> each) throws IOException {
+    Header header = header(file);
+    try (CsvParser parser = open(file, header.separator())) {
+      int trim = CsvParser.Feature.TRIM_SPACES.getMask();
+      parser.overrideFormatFeatures(header.padded() ? trim : 0, trim);
+      for (long count = 1; ; count++) {
+        long line = count == 1 ? 1 : parser.currentLocation().getLineNr();
+        Optional<Row> row;
+        try {
+          List<String> cells = cells(parser);
+          if (cells == null) {
+            return;
+          }
+          row =
+              count <= header.rowsBefore() || cells.stream().allMatch(String::isBlank)
+                  ? Optional.empty()
+                  : Optional.of(row(cells, header.names(), under));
+        } catch (JsonProcessingException | CharConversionException | InputException e) {
+          throw RowFormat.at(line, e);
+        }
+        row.ifPresent(each);
+      }
+    }
+  }
+
+  static RowFormat.Sink sink(OutputStream out, boolean atStart) throws IOException {
+    if (atStart) {
+      out.write((String.join(",", COLUMNS) + "\n").getBytes(UTF_8));
+    }
+    CsvGenerator csv = FACTORY.createGenerator(new java.io.OutputStreamWriter(out, UTF_8));
+    csv.setSchema(CsvSchema.emptySchema());
+    return new RowFormat.Sink() {
+      @Override
+      public void write(Row row) throws IOException {
+        String key = row.writtenKey();
+        String text = row.value().text();
+        boolean binary =
+            !row.value().isUtf8()
+                || text.chars().anyMatch(c -> Character.isISOControl(c) && "\t\r\n".indexOf(c) < 0);
+        boolean formula = FORMULA.matcher(text).matches() && !NUMBER.matcher(text).matches();
+        csv.writeStartArray();
+        csv.writeString(FORMULA.matcher(key).matches() ? "/" + key : key);
+        // Base64 can begin with a plus, so it gets the apostrophe too.
+        csv.writeString(binary ? "'" + row.value().base64() : formula ? "'" + text : text);
+        csv.writeString(binary ? "base64" : formula ? "escaped" : "");
+        csv.writeEndArray();
+      }
+
+      @Override
+      public void flush() throws IOException {
+        csv.flush();
+      }
+    };
+  }
+
+  private static Row row(List<String> cells, List<String> names, KeyPath under) {
+    for (int i = 0; i < cells.size(); i++) {
+      if (!cells.get(i).isBlank() && (i >= names.size() || !COLUMNS.contains(names.get(i)))) {
+        throw new InputException(
+            "Column %d is neither key nor value, so %s would be lost. Remove the column, or put"
+                + " quotes around a value that contains the separator.",
+            i + 1, Printable.brief(cells.get(i)));
+      }
+    }
+    if (cells.size() <= Math.max(names.indexOf("key"), names.indexOf("value"))) {
+      throw new InputException(
+          "The row needs a cell for the key and one for the value, but it is only %s.",
+          Printable.brief(cells.get(0)));
+    }
+    String cell = cells.get(names.indexOf("value"));
+    String bare = cell.startsWith("'") ? cell.substring(1) : cell;
+    int encoding = names.indexOf("encoding");
+    return Row.of(
+        under,
+        cells.get(names.indexOf("key")),
+        switch (encoding < 0 || encoding >= cells.size() ? "" : cells.get(encoding).strip()) {
+          case "" -> Row.text(cell);
+          case "escaped" -> Row.text(bare);
+          case "base64" -> Json.base64(Json.object().put("value", bare), "value");
+          default ->
+              throw new InputException(
+                  "An encoding is empty, escaped or base64, not %s.",
+                  Printable.brief(cells.get(encoding)));
+        });
+  }
+
+  /** The separator is the one under which a row names both columns. */
+  private static Header header(Path file) throws IOException {
+    for (char separator : ",;\t|".toCharArray()) {
+      try (CsvParser parser = open(file, separator)) {
+        for (int count = 1; count <= TITLE_ROWS; count++) {
+          List<String> cells = requireNonNullElse(cells(parser), List.of());
+          List<String> names =
+              cells.stream().map(cell -> cell.strip().toLowerCase(Locale.ROOT)).toList();
+          if (names.contains("key") && names.contains("value")) {
+            if (COLUMNS.stream().anyMatch(name -> names.indexOf(name) != names.lastIndexOf(name))) {
+              throw new InputException("Line %d: A column's name is there twice.", count);
+            }
+            return new Header(
+                separator,
+                count,
+                names,
+                cells.stream().skip(1).allMatch(cell -> cell.startsWith(" ")));
+          }
+        }
+      } catch (CharConversionException e) {
+        throw RowFormat.at(1, e);
+      } catch (JsonProcessingException e) {
+        LoggerFactory.getLogger(CsvRows.class)
+            .debug("The separator is not {}: {}", separator, e.getMessage());
+      }
+    }
+    throw new InputException(
+        "Line 1: None of the first %d rows names the columns key and value. Add that header.",
+        TITLE_ROWS);
+  }
+
+  private static CsvParser open(Path file, char separator) throws IOException {
+    CsvParser parser = FACTORY.createParser(Files.newInputStream(file));
+    parser.setSchema(CsvSchema.emptySchema().withColumnSeparator(separator));
+    return parser;
+  }
+
+  /** Returns null at the end of the file. */
+  private static @Nullable List<String> cells(CsvParser parser) throws IOException {
+    if (parser.nextToken() != JsonToken.START_ARRAY) {
+      return null;
+    }
+    List<String> cells = new ArrayList<>();
+    while (parser.nextToken() == JsonToken.VALUE_STRING) {
+      cells.add(parser.getText());
+      Limits.check("The row", cells.size(), "cells or more", MOST_COLUMNS);
+    }
+    return cells;
+  }
+}

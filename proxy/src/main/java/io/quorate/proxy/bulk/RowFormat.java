@@ -1,0 +1,74 @@
+package io.quorate.proxy.bulk;
+
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.proxy.files.Disk;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.function.Consumer;
+
+/** A kind of file with rows. */
+public enum RowFormat {
+  JSONL,
+  CSV;
+
+  /** Writes rows to a stream that stays the caller's. */
+  interface Sink extends java.io.Flushable {
+    void write(Row row) throws IOException;
+  }
+
+  /** The longest text of a cell: a whole value in base64, with room to spare. */
+  static final com.fasterxml.jackson.core.StreamReadConstraints CONSTRAINTS =
+      com.fasterxml.jackson.core.StreamReadConstraints.builder()
+          .maxStringLength(2 * Limits.VALUE_BYTES)
+          .maxNumberLength(Limits.VALUE_BYTES)
+          .build();
+
+  /** Takes a format's name, or a file's ending. */
+  public static RowFormat named(String name) {
+    return switch (name.substring(name.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT)) {
+      case "jsonl", "ndjson", "json" -> JSONL;
+      case "csv", "tsv" -> CSV;
+      default ->
+          throw new InputException(
+              "The format of %s is not clear. Choose jsonl or csv, with --format.",
+              Printable.brief(name));
+    };
+  }
+
+  /** Hands over each row. A fault in the file is an {@link InputException} that names its line. */
+  void read(Path file, KeyPath under, Consumer<Row> each) {
+    try {
+      if (this == CSV) {
+        CsvRows.read(file, under, each);
+      } else {
+        JsonRows.read(file, under, each);
+      }
+    } catch (IOException e) {
+      throw Disk.failed("read", file, e);
+    }
+  }
+
+  Sink sink(OutputStream out, boolean atStart) throws IOException {
+    return this == CSV ? CsvRows.sink(out, atStart) : JsonRows.sink(out);
+  }
+
+  static InputException at(long line, Exception cause) {
+    if (cause instanceof java.io.CharConversionException) {
+      return new InputException(
+          "At or after line %d, the file is not UTF-8. Save it as UTF-8 (in a spreadsheet, \"CSV"
+              + " UTF-8\").",
+          line);
+    }
+    return new InputException(
+        "Line %d: %s",
+        line,
+        cause instanceof com.fasterxml.jackson.core.JsonProcessingException parse
+            ? Printable.brief(parse.getOriginalMessage())
+            : cause.getMessage());
+  }
+}
