@@ -32,6 +32,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -132,7 +133,7 @@ class ClientIT {
         seen.add(next);
       }
     } finally {
-      CLUSTER.cluster.start(CLUSTER.cluster.all());
+      USER.run("cluster", "start").ok();
     }
     assertThat(seen)
         .hasSize(5_000)
@@ -234,7 +235,12 @@ class ClientIT {
   @Test
   void aClientWhoseClusterTakesNothingPushesBack() throws IOException, InterruptedException {
     try (LyingNode node = new LyingNode(CLUSTER.rpc(1))) {
-      node.lie = call -> call.method().startsWith("broadcast") ? Json.object() : call.pass();
+      AtomicInteger swallowed = new AtomicInteger();
+      node.lie =
+          call ->
+              call.method().startsWith("broadcast")
+                  ? Json.object().put("count", swallowed.incrementAndGet())
+                  : call.pass();
       Quorate stuck = CLUSTER.client().nodes(node.address().toString()).connect();
       Txn large = Txn.create().put("large", "x".repeat(500_000));
       List<CompletableFuture<WriteResult>> taken = new CopyOnWriteArrayList<>();
@@ -243,7 +249,11 @@ class ClientIT {
       try (stuck) {
         caller.start();
         User.patiently()
-            .until(() -> taken.size() >= 19 && caller.getState() != Thread.State.RUNNABLE);
+            .until(
+                () ->
+                    swallowed.get() > 0
+                        && taken.size() >= 19
+                        && caller.getState() != Thread.State.RUNNABLE);
         assertThat(taken).as("10 MB").hasSize(19).noneMatch(CompletableFuture::isDone);
       }
       caller.join();

@@ -23,7 +23,7 @@ import org.openqa.selenium.chrome.ChromeOptions;
 /** The console in headless Chromium. Screenshots stay in the cluster's home. */
 @Tag("browser")
 class ConsoleIT {
-  private static final String MARKUP = "<img src=x onerror=alert(1)>";
+  private static final String MARKUP = "<img src><script>alert(1)";
 
   @AutoClose private final TestCluster cluster = new TestCluster("console");
   @AutoClose private TestGateway gateway;
@@ -47,7 +47,7 @@ class ConsoleIT {
 
     browser.get(gateway.console.replaceFirst("#.*", ""));
     click(By.linkText("notes"));
-    awaitText("#children", MARKUP);
+    awaitText("#children", MARKUP + " " + MARKUP);
     assertThat(browser.findElements(By.cssSelector("main img"))).isEmpty();
     click(By.linkText("root"));
     click(By.linkText("accounts"));

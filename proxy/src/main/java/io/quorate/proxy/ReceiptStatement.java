@@ -82,7 +82,7 @@ final class ReceiptStatement {
 
   private static void write(ObjectNode json, Snapshot state, ReceiptWire.Write question) {
     CommandId id = CommandId.parse(question.getId());
-    json.put("id", id.toString());
+    json.put("id", question.getId());
     Leaf leaf = state.leaf(SystemKeys.record(id.envelope()));
     if (leaf == null) {
       json.put(
