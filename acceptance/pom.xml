@@ -53,10 +53,13 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- The stories mostly wait for timeouts and heartbeats. -->
+          <forkCount>2</forkCount>
           <excludedGroups>${stories.left.out}</excludedGroups>
           <systemPropertyVariables>
             <quorate.checkout>${project.basedir}/..</quorate.checkout>
-          <quorate.repository>${settings.localRepository}</quorate.repository>
+          <quorate.fork>${surefire.forkNumber}</quorate.fork>
+            <quorate.repository>${settings.localRepository}</quorate.repository>
           </systemPropertyVariables>
         </configuration>
         <executions>

@@ -13,7 +13,7 @@ export async function proof(key, height) {
     rung("Leaf", leaf.isAsked ? "The key and its record, hashed." : `The key's bits lead to ${other}, so the key has no leaf.`, own(leaf.hash)),
     steps.map((step, i) => fork(step, hashes[i])),
     rung("Root", `The state after block ${height}.`, own(root)),
-    rung("Header", [`Header ${header.height} holds that root. `, time(header.time)], own(header.hash)),
+    rung("Header", [`Header ${header.height} holds that root.`, el("br"), time(header.time)], own(header.hash)),
     rung(
       "Signatures",
       `${signed} of ${power(validators)} voting power signed that header. More than 2/3 must.`,

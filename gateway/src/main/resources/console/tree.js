@@ -157,8 +157,10 @@ function history({ key }, found) {
       el("td", change.signer ? hash(change.signer) : el("span.muted", "unsigned")),
       el("td", time(change.time)),
     );
+  const titles = ["Height", recursive && "Key", "Value", "Signer", "Block time"].filter(Boolean);
+  const head = el("thead", el("tr", titles.map((title) => el("th.muted", title))));
   const rows = api("history", { key, recursive, height: found.height, limit: 8 }).then(({ changes, earlierHeight }) => [
-    el("table", { id: "history" }, el("tbody", changes.slice(0, 20).map(row))),
+    el("table", { id: "history" }, changes.length > 0 && head, el("tbody", changes.slice(0, 20).map(row))),
     (earlierHeight > 0 || changes.length > 20) && el("p.muted", "These are the newest. Move back in height for earlier ones."),
     !earlierHeight && !changes.length && el("p.muted", "It is proved that there were none."),
   ]);

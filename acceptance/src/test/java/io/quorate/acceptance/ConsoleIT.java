@@ -60,6 +60,12 @@ class ConsoleIT {
     awaitText("#notice", "Verified");
     awaitText("#history", "Settled on Fridays");
     awaitText("#proof", "voting power signed");
+    long shown = Long.parseLong(find(By.id("height")).getDomProperty("value"));
+    User.patiently()
+        .until(
+            () ->
+                Long.parseLong(find(By.id("pulse")).getText().replaceFirst("(?s).*height ", ""))
+                    >= shown);
     browser.executeScript("document.querySelector('#notice').hidden = true");
     shoot("tree");
 

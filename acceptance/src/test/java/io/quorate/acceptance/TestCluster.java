@@ -48,10 +48,14 @@ final class TestCluster implements AutoCloseable {
     Runtime.getRuntime().addShutdownHook(cleanUp);
   }
 
-  /** Finds room for five nodes, below the ports that Linux gives to outgoing connections. */
+  /**
+   * Finds room for five nodes, below the ports that Linux gives to outgoing connections, and apart
+   * from the other fork's.
+   */
   static int freeBasePort() {
+    int lowest = 10_000 + 7_500 * (Integer.getInteger("quorate.fork", 0) % 2);
     return new Random()
-        .ints(10_000, 25_000)
+        .ints(lowest, lowest + 6_900)
         .filter(
             base ->
                 IntStream.rangeClosed(0, 5)

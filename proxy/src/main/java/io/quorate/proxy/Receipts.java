@@ -132,7 +132,12 @@ public final class Receipts {
 
   private static ReceiptWire.Receipt evidence(Sealed sealed) {
     Limits.check("The receipt", sealed.evidence().size(), "bytes of evidence", Limits.REPLY_BYTES);
-    return Messages.parse(ReceiptWire.Receipt.parser(), sealed.evidence(), "receipt");
+    var receipt = Messages.parse(ReceiptWire.Receipt.parser(), sealed.evidence(), "receipt");
+    if (!Bytes.of(receipt).equals(sealed.evidence())) {
+      throw new VerificationException(
+          Rule.WELL_FORMED, "The receipt's evidence is not in canonical form.");
+    }
+    return receipt;
   }
 
   private static Command commandIn(SignedBlock block, CommandId id) {
