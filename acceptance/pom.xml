@@ -10,7 +10,7 @@
   <description>Stories on real clusters.</description>
 
   <properties>
-    <stories.left.out>browser,long</stories.left.out>
+    <stories.left.out>tools,long</stories.left.out>
   </properties>
 
   <dependencies>
@@ -18,6 +18,12 @@
       <groupId>org.seleniumhq.selenium</groupId>
       <artifactId>selenium-chrome-driver</artifactId>
       <version>4.35.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.code-intelligence</groupId>
+      <artifactId>jazzer</artifactId>
+      <version>0.30.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -75,9 +81,9 @@
   </build>
 
   <profiles>
-    <!-- Adds the console's stories, which need Chromium and its driver. -->
+    <!-- Adds the stories that need other programs, which .ci/run installs. -->
     <profile>
-      <id>browser</id>
+      <id>tools</id>
       <properties>
         <stories.left.out>long</stories.left.out>
       </properties>

@@ -11,11 +11,12 @@ from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
 GATEWAY = sys.argv[1] if len(sys.argv) > 1 else "http://127.0.0.1:26090"
+TOKEN = os.environ.get("QUORATE_TOKEN") or sys.exit("Set QUORATE_TOKEN to the token that 'quorate serve' printed.")
 
 
 def txn(body: dict[str, list[dict[str, str]]], request_id: str) -> int:
     """Returns the height at which the transaction took effect."""
-    headers = {"Authorization": "Bearer " + os.environ["QUORATE_TOKEN"], "Idempotency-Key": request_id}
+    headers = {"Authorization": "Bearer " + TOKEN, "Idempotency-Key": request_id}
     with urlopen(Request(f"{GATEWAY}/v1/txn", json.dumps(body).encode(), headers)) as reply:
         return int(json.load(reply)["height"])
 

@@ -30,7 +30,7 @@ function row(found) {
 }
 
 async function verdict(id) {
-  const { verdict: found, finding, differences } = await api("case", { id });
+  const { verdict: found, finding, signers, differences } = await api("case", { id });
   const wrong = found.wrong ?? [];
   const side = (outputs) => el("div", hash(outputs.appHash), el("span.muted", ` by ${names([...new Set([...outputs.signedBy, ...outputs.claimedBy])].sort())}`));
   const pair = (label, right, other) => el("tr", el("td.name", label), el("td.right", right), el("td.wrong", other));
@@ -38,6 +38,12 @@ async function verdict(id) {
     [`Case ${id}: ${found.kind} at height ${found.height}`, badge("good", "verified")],
     el("p", finding),
     el("p", el("strong", `Convicted: ${names(found.convicted)}`)),
+    found.convicted.length > 0 &&
+      el(
+        "p.muted",
+        "The keys are proved. Their names are the disputed chain's, so compare them with your genesis: ",
+        Object.entries(signers).map(([key, name]) => el("span", ` ${name} `, hash(key))),
+      ),
     found.silent?.length > 0 && el("p", `Silent, by the reporters' word: ${names(found.silent)}`),
     found.differingCommand && el("p", "First differing command: ", el("code", found.differingCommand.text)),
     wrong.length > 0 &&

@@ -69,7 +69,8 @@ export function notify(text, failed) {
 
 /** Calls the API. A proved absence is an answer, and not an error. */
 export async function api(route, parameters = {}, request = {}) {
-  const response = await fetch(`v1/${route}?${query(parameters)}`, request).catch(() => {
+  const headers = { Authorization: `Bearer ${encodeURIComponent(sessionStorage.token ?? "")}` };
+  const response = await fetch(`v1/${route}?${query(parameters)}`, { ...request, headers }).catch(() => {
     throw new Error("The gateway does not answer.");
   });
   const answer = await response.json();
@@ -79,9 +80,8 @@ export async function api(route, parameters = {}, request = {}) {
 
 /** Writes, and asks for the token if the gateway wants one. */
 export async function write(route, body) {
-  const headers = { Authorization: `Bearer ${encodeURIComponent(sessionStorage.token ?? "")}` };
   try {
-    return await api(route, {}, { method: "POST", headers, body: JSON.stringify(body) });
+    return await api(route, {}, { method: "POST", body: JSON.stringify(body) });
   } catch (error) {
     if (error.status !== 401) throw error;
     const dialog = document.querySelector("#unlock");

@@ -58,7 +58,8 @@ public final class AbciServer implements AutoCloseable {
 
   private void serve(Socket socket) {
     try (socket) {
-      new Connection(socket, application).serve();
+      socket.setTcpNoDelay(true);
+      new Connection(socket.getInputStream(), socket.getOutputStream(), application).serve();
     } catch (IOException e) {
       if (!ended.isDone()) {
         LOG.info(

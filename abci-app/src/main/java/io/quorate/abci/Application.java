@@ -21,5 +21,14 @@ public interface Application {
   /** Must not persist: after a crash the engine repeats the height. */
   Abci.FinalizeBlockReply finalizeBlock(Abci.FinalizeBlock request);
 
-  void commit();
+  Abci.CommitReply commit();
+
+  Abci.Snapshots listSnapshots();
+
+  Abci.Chunk loadChunk(Abci.LoadChunk request);
+
+  boolean offerSnapshot(Abci.OfferSnapshot request);
+
+  /** Chunks come in order. */
+  Abci.ApplyChunkReply applyChunk(Abci.ApplyChunk request);
 }

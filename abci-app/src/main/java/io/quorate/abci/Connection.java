@@ -7,13 +7,12 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.net.Socket;
 
 /**
  * One of the engine's connections: length-prefixed requests in, and their replies out in the same
  * order.
  */
-final class Connection {
+public final class Connection {
   /** Above the engine's largest block, which is 100 MiB. */
   static final int MAX_MESSAGE_BYTES = 128 << 20;
 
@@ -22,19 +21,20 @@ final class Connection {
   private static final Abci.Status ACCEPT = Abci.Status.newBuilder().setStatus(1).build();
   private static final Abci.Status REJECT = Abci.Status.newBuilder().setStatus(2).build();
 
+  private static final Abci.Status REJECT_SNAPSHOT = Abci.Status.newBuilder().setStatus(3).build();
+
   private final Application application;
   private final InputStream in;
   private final OutputStream out;
 
-  Connection(Socket socket, Application application) throws IOException {
-    socket.setTcpNoDelay(true);
+  public Connection(InputStream in, OutputStream out, Application application) {
     this.application = application;
-    this.in = new BufferedInputStream(socket.getInputStream(), BUFFER_BYTES);
-    this.out = new BufferedOutputStream(socket.getOutputStream(), BUFFER_BYTES);
+    this.in = new BufferedInputStream(in, BUFFER_BYTES);
+    this.out = new BufferedOutputStream(out, BUFFER_BYTES);
   }
 
   /** Serves until the peer hangs up. */
-  void serve() throws IOException {
+  public void serve() throws IOException {
     for (int first = in.read(); first >= 0; first = in.read()) {
       Abci.Request request = read(CodedInputStream.readRawVarint32(first, in));
       answer(request).writeDelimitedTo(out);
@@ -71,15 +71,16 @@ final class Connection {
                   application.processProposal(request.getProcessProposal()) ? ACCEPT : REJECT);
           case FINALIZE_BLOCK ->
               reply.setFinalizeBlock(application.finalizeBlock(request.getFinalizeBlock()));
-          case COMMIT -> {
-            application.commit();
-            yield reply.setCommit(EMPTY);
-          }
-          // This server offers no snapshots, takes none, and extends no votes.
-          case LIST_SNAPSHOTS -> reply.setListSnapshots(EMPTY);
-          case LOAD_SNAPSHOT_CHUNK -> reply.setLoadSnapshotChunk(EMPTY);
-          case OFFER_SNAPSHOT -> reply.setOfferSnapshot(REJECT);
-          case APPLY_SNAPSHOT_CHUNK -> reply.setApplySnapshotChunk(REJECT);
+          case COMMIT -> reply.setCommit(application.commit());
+          case LIST_SNAPSHOTS -> reply.setListSnapshots(application.listSnapshots());
+          case LOAD_SNAPSHOT_CHUNK ->
+              reply.setLoadSnapshotChunk(application.loadChunk(request.getLoadSnapshotChunk()));
+          case OFFER_SNAPSHOT ->
+              reply.setOfferSnapshot(
+                  application.offerSnapshot(request.getOfferSnapshot()) ? ACCEPT : REJECT_SNAPSHOT);
+          case APPLY_SNAPSHOT_CHUNK ->
+              reply.setApplySnapshotChunk(application.applyChunk(request.getApplySnapshotChunk()));
+          // This server extends no votes.
           case EXTEND_VOTE -> reply.setExtendVote(EMPTY);
           case VERIFY_VOTE_EXTENSION -> reply.setVerifyVoteExtension(ACCEPT);
           case CALL_NOT_SET ->

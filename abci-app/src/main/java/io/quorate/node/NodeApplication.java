@@ -1,6 +1,7 @@
 package io.quorate.node;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import com.google.protobuf.ByteString;
 import io.quorate.abci.Abci;
@@ -16,12 +17,18 @@ import io.quorate.monitor.Claims;
 import io.quorate.monitor.Pulse;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
+import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
+import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.state.Genesis;
+import io.quorate.protocol.state.Roster;
+import io.quorate.protocol.tx.Code;
 import io.quorate.store.Store;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,14 +41,22 @@ public final class NodeApplication implements Application {
   private static final int FRAMING_BYTES = 5;
 
   /** A block that has run, and waits to be committed. */
-  private record Finalized(long height, Executed executed, Bytes note, boolean hasEvidence) {}
+  private record Finalized(
+      long height, Instant time, long began, Executed executed, Bytes note, boolean hasEvidence) {}
 
   private final Store store;
-  private final Claims claims;
+
   private final Pulse pulse;
   private final Drill drill;
   private final Path snapshot;
   private final Clock clock;
+  private final Trust root;
+  private final Retention retention;
+  private final Handovers handovers;
+  private final SnapshotServer snapshots;
+  private final SnapshotReceiver receiver;
+  private final Queries queries;
+  private final Activity activity = new Activity();
   // Every block starts from the committed state, so what a dead engine left here is simply
   // replaced.
   private @Nullable Finalized finalized;
@@ -51,14 +66,47 @@ public final class NodeApplication implements Application {
    *
    * @param snapshot the file with the first state, if the genesis takes one over
    */
-  public NodeApplication(Claims claims, Pulse pulse, Drill drill, Path snapshot, Clock clock) {
+  public NodeApplication(
+      Claims claims,
+      Pulse pulse,
+      Drill drill,
+      Path snapshot,
+      Trust root,
+      Retention retention,
+      Clock clock) {
     this.store = claims.store();
-    this.claims = claims;
+
     this.pulse = pulse;
     this.drill = drill;
     this.snapshot = snapshot;
     this.clock = clock;
-    store.newest().ifPresent(newest -> Machine.rulesOf(newest.state()));
+    this.root = root;
+    this.retention = retention;
+    this.handovers = new Handovers(store, root);
+    this.snapshots = new SnapshotServer(store, handovers, retention);
+    this.receiver = new SnapshotReceiver(store, root);
+    this.queries = new Queries(claims, handovers, retention);
+    store.newest().ifPresent(this::checkChain);
+  }
+
+  Handovers handovers() {
+    return handovers;
+  }
+
+  SnapshotServer snapshots() {
+    return snapshots;
+  }
+
+  Activity activity() {
+    return activity;
+  }
+
+  /**
+   * Runs an action while no block is run or committed. The engine's own stores then stay within a
+   * block of ours.
+   */
+  synchronized void whileStill(Runnable action) {
+    action.run();
   }
 
   @Override
@@ -79,8 +127,7 @@ public final class NodeApplication implements Application {
   @Override
   public synchronized Abci.InitChainReply initChain(Abci.InitChain request) {
     if (store.newest().filter(this::isPastGenesis).isPresent()) {
-      throw new IllegalStateException(
-          "The engine asked for a new chain, but the store holds blocks.");
+      throw new InputException("The engine asked for a new chain, but the store holds blocks.");
     }
     Origin.begin(store, request, snapshot);
     LOG.info("Started the chain {} from its genesis.", request.getChainId());
@@ -91,12 +138,20 @@ public final class NodeApplication implements Application {
 
   @Override
   public Abci.QueryReply query(Abci.Query request) {
-    return Queries.answer(claims, request);
+    return queries.answer(request);
   }
 
   @Override
   public Abci.TxResult checkTx(Abci.CheckTx request) {
-    TxResult result = Admission.check(newest().state(), Bytes.of(request.getTx()), clock.instant());
+    Optional<Store.Version> newest = store.newest();
+    if (newest.isEmpty()) {
+      return Abci.TxResult.newBuilder()
+          .setCode(Code.MALFORMED.number())
+          .setLog("This node has no state yet.")
+          .build();
+    }
+    TxResult result =
+        Admission.check(newest.get().state(), Bytes.of(request.getTx()), clock.instant());
     if (result.code() == 0) {
       pulse.admitted();
     }
@@ -136,6 +191,7 @@ public final class NodeApplication implements Application {
               + ".");
     }
     pulse.blockBegan();
+    long began = System.nanoTime();
     Instant time =
         Instant.ofEpochSecond(request.getTime().getSeconds(), request.getTime().getNanos());
     Executed executed =
@@ -147,26 +203,102 @@ public final class NodeApplication implements Application {
     finalized =
         new Finalized(
             request.getHeight(),
+            time,
+            began,
             executed,
             Claims.note(Hash.from(Bytes.of(request.getHash())), executed),
             request.getMisbehaviorCount() > 0);
     return Abci.FinalizeBlockReply.newBuilder()
         .setAppHash(executed.state().hash().toByteString())
         .addAllTxResults(executed.results().stream().map(NodeApplication::encode).toList())
+        .addAllValidatorUpdates(
+            executed.validators().stream()
+                .map(
+                    member ->
+                        Abci.ValidatorUpdate.newBuilder()
+                            .setKey(
+                                Abci.PublicKey.newBuilder().setEd25519(member.key().toByteString()))
+                            .setPower(member.power())
+                            .build())
+                .toList())
         .build();
   }
 
   @Override
-  public synchronized void commit() {
+  public synchronized Abci.CommitReply commit() {
     Finalized block =
         requireNonNull(finalized, "The engine committed a block that it had not finalized.");
+    boolean handsOver = !block.executed().validators().isEmpty();
     store.commit(
-        block.height(), block.executed().state(), block.note(), block.executed().changes());
+        block.height(),
+        block.executed().state(),
+        block.note(),
+        block.executed().changes(),
+        handsOver);
+    if (handsOver) {
+      handovers.expect(block.height());
+      Roster roster = Roster.of(block.executed().state());
+      LOG.info(
+          "From height {} the validators are: {}",
+          block.height() + 2,
+          roster.set().keys().stream().map(roster::nameOf).sorted().collect(joining(", ")));
+    }
+    activity.count(
+        block.time(),
+        block.executed().results(),
+        Duration.ofNanos(System.nanoTime() - block.began()));
     pulse.committed(!block.executed().results().isEmpty());
     if (block.hasEvidence()) {
       pulse.sawEvidence(block.height());
     }
     finalized = null;
+    return Abci.CommitReply.newBuilder()
+        .setRetainHeight(
+            retention.after(
+                block.height(),
+                block.time(),
+                store.oldestHeight().orElseThrow(),
+                handovers.firstAwaited()))
+        .build();
+  }
+
+  @Override
+  public Abci.Snapshots listSnapshots() {
+    return snapshots.list();
+  }
+
+  @Override
+  public Abci.Chunk loadChunk(Abci.LoadChunk request) {
+    return snapshots.load(request);
+  }
+
+  @Override
+  public synchronized boolean offerSnapshot(Abci.OfferSnapshot request) {
+    if (hasRunBlocks(store)) {
+      throw new InputException(
+          "The engine has no state and wants to fetch one, but the store holds blocks. Run 'quorate"
+              + " node restore', or 'quorate node reset --sync'.");
+    }
+    return receiver.offer(request);
+  }
+
+  @Override
+  public synchronized Abci.ApplyChunkReply applyChunk(Abci.ApplyChunk request) {
+    return receiver.apply(request);
+  }
+
+  static boolean hasRunBlocks(Store store) {
+    return store.newest().flatMap(newest -> store.note(newest.height())).isPresent();
+  }
+
+  private void checkChain(Store.Version newest) {
+    String stored = Machine.rulesOf(newest.state()).getChainId();
+    if (!stored.equals(root.chainId()) && (isPastGenesis(newest) || hasRunBlocks(store))) {
+      throw new InputException(
+          "The store is of the chain %s, but genesis.json is of %s. Put the right one of the two"
+              + " back.",
+          Printable.brief(stored), Printable.brief(root.chainId()));
+    }
   }
 
   private Store.Version newest() {
@@ -176,7 +308,7 @@ public final class NodeApplication implements Application {
   }
 
   private boolean isPastGenesis(Store.Version version) {
-    return version.height() > store.oldestHeight().orElseThrow();
+    return version.height() >= root.firstHeight();
   }
 
   private static Abci.TxResult encode(TxResult result) {

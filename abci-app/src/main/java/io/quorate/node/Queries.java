@@ -30,17 +30,24 @@ import java.util.function.Function;
  * Answers {@code /abci_query}: the proxy's ranges, a monitor's request for a claim, and a plain key
  * for people with curl.
  */
-final class Queries {
+record Queries(Claims claims, Handovers handovers, Retention retention) {
   private static final String PROOF_TYPE = "quorate:trie:1";
 
-  private Queries() {}
-
-  static Abci.QueryReply answer(Claims claims, Abci.Query request) {
+  Abci.QueryReply answer(Abci.Query request) {
     Store store = claims.store();
     try {
+      if (Bytes.of(request.getPath()).equals(Bytes.utf8(QueryProtocol.HANDOVERS_PATH))
+          && !request.getData().isEmpty()) {
+        return Abci.QueryReply.newBuilder()
+            .setValue(
+                handovers
+                    .from(QueryWire.Query.parseFrom(request.getData()).getHeight())
+                    .toByteString())
+            .build();
+      }
       if (Bytes.of(request.getPath()).equals(Bytes.utf8(QueryProtocol.CLAIM_PATH))
           && !request.getData().isEmpty()) {
-        return claim(claims, QueryWire.Query.parseFrom(request.getData()).getHeight());
+        return claim(QueryWire.Query.parseFrom(request.getData()).getHeight());
       }
       if (Bytes.of(request.getPath()).equals(Bytes.utf8(QueryProtocol.PATH))
           && !request.getData().isEmpty()) {
@@ -53,7 +60,6 @@ final class Queries {
                         Recorder.prove(trie, ranges, query.getAttachments(), Limits.PAGE_LEAVES)
                             .toByteString());
         return at(
-            store,
             query.hasHeight(),
             query.getHeight(),
             !query.getChanges()
@@ -73,7 +79,6 @@ final class Queries {
           KeyPath.parse(
               (request.getPath().isEmpty() ? request.getData() : request.getPath()).toStringUtf8());
       return at(
-          store,
           request.getHeight() != 0,
           request.getHeight(),
           state -> plain(state, key, request.getProve()));
@@ -82,11 +87,12 @@ final class Queries {
     }
   }
 
-  private static Abci.QueryReply claim(Claims claims, long asked) {
+  private Abci.QueryReply claim(long asked) {
     return claims
         .store()
         .newest()
-        .flatMap(newest -> claims.at(Math.min(asked, newest.height())))
+        .map(newest -> Math.min(asked, newest.height()))
+        .flatMap(height -> retention.read(claims.store(), height, () -> claims.at(height)))
         .map(
             claim ->
                 Abci.QueryReply.newBuilder()
@@ -98,23 +104,32 @@ final class Queries {
                 refusal(QueryProtocol.NOT_KEPT, "This node has no claim on height " + asked + "."));
   }
 
-  private static Abci.QueryReply at(
-      Store store, boolean pinned, long height, Function<Trie, Abci.QueryReply.Builder> answer) {
+  private Abci.QueryReply at(
+      boolean pinned, long asked, Function<Trie, Abci.QueryReply.Builder> answer) {
+    Store store = claims.store();
     Optional<Store.Version> newest = store.newest();
-    if (newest.isEmpty() || (pinned && height > newest.get().height())) {
-      return refusal(QueryProtocol.NOT_YET, "This node has not reached height " + height + ".");
+    if (newest.isEmpty() || (pinned && asked > newest.get().height())) {
+      return refusal(QueryProtocol.NOT_YET, "This node has not reached height " + asked + ".");
     }
-    return (pinned ? store.at(height) : newest)
-        .map(version -> answer.apply(version.state()).setHeight(version.height()).build())
-        .orElseGet(
+    long height = pinned ? asked : newest.get().height();
+    return retention
+        .read(
+            store,
+            height,
             () ->
-                refusal(
-                    QueryProtocol.NOT_KEPT,
-                    "This node keeps the heights from "
-                        + store.oldestHeight().orElseThrow()
-                        + " on, not "
-                        + height
-                        + "."));
+                store
+                    .at(height)
+                    .map(version -> answer.apply(version.state()).setHeight(height).build()))
+        .orElseGet(
+            () -> {
+              long earliest = store.oldestHeight().orElse(0);
+              return refusal(
+                      QueryProtocol.NOT_KEPT,
+                      "This node keeps the heights from " + earliest + " on, not " + height + ".")
+                  .toBuilder()
+                  .setHeight(earliest)
+                  .build();
+            });
   }
 
   private static Abci.QueryReply.Builder plain(Trie state, KeyPath key, boolean prove) {

@@ -13,7 +13,9 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.state.QueryProtocol;
+import io.quorate.proxy.files.GenesisFile;
 import io.quorate.store.Store;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -70,6 +72,11 @@ class NodeOverSocketTest {
                 new Pulse(Duration.ofSeconds(10)),
                 Drill.NONE,
                 folder.resolve("none"),
+                Trust.startingAt("chain", 10, Hash.of(Bytes.EMPTY)),
+                new Retention(
+                    Retention.ALL,
+                    new GenesisFile.EvidenceAge(0, Duration.ZERO),
+                    Clock.systemUTC()),
                 Clock.systemUTC()));
     connect();
     call(INIT);

@@ -64,25 +64,7 @@ class BulkIT {
   void anInterruptedImportAndExportGoOnFromWhereTheyWere() throws IOException {
     cluster.up("--nodes", 1, "--open");
     Path rows = rows(20_000, 100);
-    Process killed =
-        user.spawn("./quorate import \"$QUORATE_HOME/rows.jsonl\"", user.file("import.log"));
-    try {
-      User.patiently()
-          .pollInterval(Duration.ofMillis(10))
-          .ignoreExceptions()
-          .until(
-              () ->
-                  Disk.names(user.home.imports(), ".json").stream()
-                      .anyMatch(
-                          name ->
-                              Json.read(
-                                      user.home.imports().resolve(name + ".json"),
-                                      "checkpoint",
-                                      json -> Json.number(json, "rows"))
-                                  > 0));
-    } finally {
-      killed.destroyForcibly().onExit().join();
-    }
+    interruptImport();
     assertThat(Long.parseLong(user.run("import", rows).ok().line("RESUMED")))
         .isBetween(1L, 19_999L);
     try (Proxy proxy = user.proxy(TestCluster.PATIENT)) {
@@ -102,6 +84,23 @@ class BulkIT {
     cluster.write("rows/later=1");
     assertThat(user.run("export", back).ok().line("RESUMED")).isNotEmpty();
     assertThat(Files.mismatch(rows, back)).isEqualTo(-1);
+
+    user.run("export", back, "--prefix", "typo").exits(2);
+    assertThat(Files.mismatch(rows, back)).isEqualTo(-1);
+
+    interruptImport();
+    user.run("del", "rows/0000500").ok();
+    assertThat(user.run("import", rows).ok().err()).contains("all are written again");
+    user.run("get", "rows/0000500").ok();
+  }
+
+  private void interruptImport() throws IOException {
+    Process killed = user.spawn("./quorate import \"$QUORATE_HOME/rows.jsonl\"", user.file("import.log"));
+    try {
+      User.patiently().pollInterval(Duration.ofMillis(10)).ignoreExceptions().until(() -> Disk.names(user.home.imports(), ".json").stream().anyMatch(name -> Json.read(user.home.imports().resolve(name + ".json"), "checkpoint", json -> Json.number(json, "rows")) > 0));
+    } finally {
+      killed.destroyForcibly().onExit().join();
+    }
   }
 
   @Test

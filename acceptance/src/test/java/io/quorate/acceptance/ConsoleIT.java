@@ -21,7 +21,7 @@ import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
 
 /** The console in headless Chromium. Screenshots stay in the cluster's home. */
-@Tag("browser")
+@Tag("tools")
 class ConsoleIT {
   private static final String MARKUP = "<img src><script>alert(1)";
 

@@ -1,5 +1,7 @@
 package io.quorate.acceptance;
 
+import org.junit.jupiter.api.Tag;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -62,7 +64,7 @@ class GatewayIT {
                     200,
                     gateway
                         .request("/v1/verify")
-                        .POST(HttpRequest.BodyPublishers.ofString(put.path("receipt").toString())))
+                        .POST(HttpRequest.BodyPublishers.ofString(put.toString())))
                 .path("proved")
                 .toString())
         .contains("It set g/a b to sum(x,y).");
@@ -72,7 +74,8 @@ class GatewayIT {
     assertThat(gateway.expect(404, gateway.request("/v1/get?key=g/n")).path("proof").asText())
         .hasSize(64);
     assertThat(gateway.get("/v1/history?key=g/n").path("changes")).hasSize(2);
-    gateway.expect(200, gateway.post("/v1/import?format=csv&under=g", "key,value\nq,007\n"));
+    gateway.expect(200, gateway.post("/v1/import?under=g", "key,value\nq,007\n").header("Content-Type", "text/csv"));
+    gateway.expect(400, gateway.post("/v1/import?format=csv", "key,value\n").header("Idempotency-Key", "1"));
     assertThat(gateway.get("/v1/export?prefix=g"))
         .hasToString("{\"key\":\"g/q\",\"value\":\"007\"}");
   }
@@ -110,6 +113,7 @@ class GatewayIT {
                 .shell("curl -s -H 'Host: site.example' 127.0.0.1:" + gateway.port + "/v1/status")
                 .out())
         .contains("--allow-host");
+    gateway.expect(403, gateway.request("/v1/status").header("Referer", "http://site.example/page"));
     gateway.expect(404, gateway.request("/v1/get?key=guarded"));
   }
 
@@ -131,6 +135,19 @@ class GatewayIT {
                   .map(
                       line -> Json.parse(line.substring(6).getBytes(UTF_8)).path("value").asText()))
           .containsExactly("2", "3\nevent: forged");
+    }
+  }
+
+  @Test
+  void aWatchThatDropsBeforeItsFirstChangeMissesNothing() {
+    String start = firstLine(gateway.request("/v1/watch?prefix=quiet"), "id: ");
+    CLUSTER.write("quiet=meanwhile");
+    assertThat(firstLine(gateway.request("/v1/watch?prefix=quiet").header("Last-Event-ID", start), "data: ")).contains("meanwhile");
+  }
+
+  private static String firstLine(HttpRequest.Builder request, String field) {
+    try (Stream<String> lines = gateway.send(request, HttpResponse.BodyHandlers.ofLines()).join().body()) {
+      return lines.filter(line -> line.startsWith(field)).findFirst().orElseThrow().substring(field.length());
     }
   }
 
@@ -163,9 +180,9 @@ class GatewayIT {
         409, gateway.post("/v1/run", "{'call':'get(once)'}").header("Idempotency-Key", "order 17"));
   }
 
-  /** Python is not among the build's prerequisites, so this runs with the browser's stories. */
+  /** Python is not among the build's prerequisites. */
   @Test
-  @org.junit.jupiter.api.Tag("browser")
+  @Tag("tools")
   void thePythonExampleRuns() {
     assertThat(
             CLUSTER

@@ -1,5 +1,7 @@
 package io.quorate.acceptance;
 
+import io.quorate.proxy.Document;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -152,6 +154,13 @@ class ReceiptsIT {
         .isEqualTo("sha256:" + Hash.of(Bytes.of(content)) + ":" + content.length);
     assertThat(USER.run("verify", receipt, "--file", document).ok().out())
         .contains("is the document that deal stands for");
+    USER.run("put", "deal", "--file", document, "--digest", "--receipt", document).exits(2);
+    for (String undoing : List.of("deals/1=other", "del deals/1", "del -r deals")) {
+      Path undone = USER.file("undone.receipt.json");
+      USER.run("txn", "--then", "deals/1=" + Document.read(document).value(), "--then", undoing, "--receipt", undone).ok();
+      USER.run("verify", undone, "--file", document).exits(4);
+    }
+
     content[7] = 1;
     assertThat(
             USER.run("verify", receipt, "--file", Files.write(document, content))

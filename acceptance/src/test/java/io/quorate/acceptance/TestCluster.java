@@ -1,5 +1,9 @@
 package io.quorate.acceptance;
 
+import io.quorate.proxy.files.GenesisFile;
+import io.quorate.proxy.files.Disk;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -49,16 +53,16 @@ final class TestCluster implements AutoCloseable {
   }
 
   /**
-   * Finds room for five nodes, below the ports that Linux gives to outgoing connections, and apart
+   * Finds room for eight nodes, below the ports that Linux gives to outgoing connections, and apart
    * from the other fork's.
    */
   static int freeBasePort() {
     int lowest = 10_000 + 7_500 * (Integer.getInteger("quorate.fork", 0) % 2);
     return new Random()
-        .ints(lowest, lowest + 6_900)
+        .ints(lowest, lowest + 6_600)
         .filter(
             base ->
-                IntStream.rangeClosed(0, 5)
+                IntStream.rangeClosed(0, 8)
                         .allMatch(n -> new Ports(base + 100 * n).firstTaken().isEmpty())
                     && Ports.isFree(base + 80))
         .findFirst()
@@ -71,8 +75,16 @@ final class TestCluster implements AutoCloseable {
     return this;
   }
 
+  /** Makes a cluster that prunes after seconds, and not after a minute. */
+  void initPruning() {
+    user.run("cluster", "init", "--keep", 10).ok();
+    ObjectNode genesis = GenesisFile.json(cluster.genesis());
+    genesis.withObject("/consensus_params/evidence").put("max_age_num_blocks", "10").put("max_age_duration", "2000000000");
+    Stream.concat(Stream.of(cluster.genesis()), cluster.nodes().stream().map(NodeHome::genesis)).forEach(file -> Disk.write(file, genesis));
+  }
+
   NodeHome node(int number) {
-    return cluster.nodes().get(number - 1);
+    return cluster.node(number);
   }
 
   NodeAddress rpc(int number) {

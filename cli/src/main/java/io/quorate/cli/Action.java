@@ -1,5 +1,6 @@
 package io.quorate.cli;
 
+import io.quorate.client.NotKeptException;
 import io.quorate.client.OutcomeUnknownException;
 import io.quorate.client.RejectedException;
 import io.quorate.client.VerificationFailedException;
@@ -50,6 +51,8 @@ abstract class Action implements Callable<Integer> {
       } else if (e instanceof OutcomeUnknownException unknown) {
         unknown.rule().ifPresent(rule -> report.json().put("rule", rule.name()));
         report.text("ID", unknown.id());
+      } else if (e instanceof NotKeptException pruned) {
+        report.json().put("earliest", pruned.earliest());
       } else if (e instanceof RejectedException rejected) {
         report.json().put("code", rejected.failure().code());
       }

@@ -2,6 +2,7 @@ package io.quorate.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quorate.protocol.InputException;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Writer;
@@ -32,6 +33,10 @@ abstract class BulkAction extends ClientAction {
   @Nullable String format;
 
   RowFormat rowFormat() {
+    if (String.valueOf(file).equals("-")) {
+      throw new InputException(
+          "This needs a file, and takes no pipe. For a file named -, write ./-");
+    }
     return RowFormat.named(format != null ? format : String.valueOf(file));
   }
 

@@ -41,7 +41,9 @@ final class Chain extends ClientAction {
     try (Proxy proxy = connect()) {
       Snapshot state = height == null ? proxy.read() : proxy.readAt(height);
       ArrayNode blocks = report.json().put("height", state.height()).putArray("blocks");
-      Overview.blocks(proxy, state, last, json ? blocks::add : block -> show(block, report));
+      if (!Overview.blocks(proxy, state, last, json ? blocks::add : block -> show(block, report))) {
+        report.text("NOTE", "There are earlier blocks, which the nodes say that they have pruned.");
+      }
       report.proof(state.header());
       return report.ok();
     }

@@ -2,6 +2,7 @@ package io.quorate.cli;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import io.quorate.cli.local.Cluster;
+import io.quorate.cli.local.ClusterMembers;
 import io.quorate.cli.local.ClusterRepair;
 import io.quorate.cli.local.NodeHome;
 import io.quorate.proxy.files.GenesisFile;
@@ -24,6 +25,8 @@ import picocli.CommandLine.Parameters;
       ClusterCommand.Reset.class,
       ClusterCommand.Delete.class,
       ClusterCommand.Show.class,
+      ClusterCommand.AddNode.class,
+      ClusterCommand.RemoveNode.class,
       ClusterCommand.Repair.class,
       ClusterLogs.class
     },
@@ -118,6 +121,33 @@ final class ClusterCommand extends Group {
             done.recovery().ifPresent(recovery -> Recover.show(recovery, report));
           });
       return report.ok();
+    }
+  }
+
+  @CommandLine.Command(
+      name = "add-node",
+      description =
+          "Make one more node, let it fetch the state from the running ones, and make it a"
+              + " validator.",
+      footer = "  quorate cluster add-node")
+  static final class AddNode extends Change {
+    @Override
+    void change() {
+      new ClusterMembers(Home.fromEnvironment(), cluster, Action::progress).add();
+    }
+  }
+
+  @CommandLine.Command(
+      name = "remove-node",
+      description = "Take a node out of the validators, stop it, and erase it.",
+      footer = "  quorate cluster remove-node node1")
+  static final class RemoveNode extends Change {
+    @Parameters(paramLabel = "NODE", description = "Such as node1.")
+    String name = "";
+
+    @Override
+    void change() {
+      new ClusterMembers(Home.fromEnvironment(), cluster, Action::progress).remove(name);
     }
   }
 

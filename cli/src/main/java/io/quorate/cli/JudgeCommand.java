@@ -11,6 +11,7 @@ import io.quorate.proxy.files.Home;
 import io.quorate.proxy.files.Json;
 import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.rpc.Pass;
 import io.quorate.proxy.verdict.JudgeClient;
 import io.quorate.proxy.verdict.VerdictFile;
 import java.nio.file.Files;
@@ -71,7 +72,8 @@ final class JudgeCommand extends Group {
               address(),
               ClientAction.setting(timeout, "TIMEOUT")
                   .map(Durations::parse)
-                  .orElse(Settings.DEFAULT.timeout()))) {
+                  .orElse(Settings.DEFAULT.timeout()),
+              profile().map(Profile::pass).orElse(Pass.NONE))) {
         return ask(client, report);
       } catch (JudgeClient.Refusal e) {
         return report.bad(
@@ -79,19 +81,21 @@ final class JudgeCommand extends Group {
       }
     }
 
-    private NodeAddress address() {
+    private Optional<Profile> profile() {
       Home home = Home.fromEnvironment();
-      Cluster cluster = new Cluster(home, Action::progress);
+      return Optional.of(
+              ClientAction.setting(profile, "PROFILE")
+                  .map(home::existingProfile)
+                  .orElseGet(() -> home.profile(home.currentProfile())))
+          .filter(Files::exists)
+          .map(Profile::read);
+    }
+
+    private NodeAddress address() {
+      Cluster cluster = new Cluster(Home.fromEnvironment(), Action::progress);
       return ClientAction.setting(judge, "JUDGE")
           .map(NodeAddress::parse)
-          .or(
-              () ->
-                  Optional.of(
-                          ClientAction.setting(profile, "PROFILE")
-                              .map(home::existingProfile)
-                              .orElseGet(() -> home.profile(home.currentProfile())))
-                      .filter(Files::exists)
-                      .map(file -> Profile.read(file).safeguards().judge()))
+          .or(() -> profile().map(known -> known.safeguards().judge()))
           .or(
               () ->
                   Optional.of(cluster)

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.quorate.cli.local.Cluster;
 import io.quorate.cli.local.Layout;
+import io.quorate.cli.local.NodeSettings;
 import io.quorate.protocol.InputException;
 import io.quorate.proxy.files.Home;
 import java.util.stream.IntStream;
@@ -42,9 +43,16 @@ final class LayoutOptions {
               + " demo, on).")
   @Nullable Boolean drills;
 
+  @Option(
+      names = "--keep",
+      order = 5,
+      paramLabel = "N",
+      description = "Keep the last N heights, or all (the default).")
+  @Nullable String keep;
+
   /** Returns four nodes with drills, on the first free ports above the local cluster's. */
   Layout forDispute() {
-    if (nodes != null || open != null || drills != null) {
+    if (nodes != null || open != null || drills != null || keep != null) {
       throw new InputException("--dispute needs its own four nodes, and takes only --base-port.");
     }
     return IntStream.rangeClosed(1, 10)
@@ -71,7 +79,8 @@ final class LayoutOptions {
         requireNonNullElse(nodes, other.nodes()),
         requireNonNullElse(basePort, other.basePort()),
         requireNonNullElse(open, other.open()),
-        requireNonNullElse(drills, other.drills()));
+        requireNonNullElse(drills, other.drills()),
+        keep == null ? other.keep() : NodeSettings.keep(keep));
   }
 
   /** Makes the cluster if need be, and starts it. */

@@ -53,10 +53,13 @@ public final class Main extends Group {
           Keys.class,
           RightsAction.Grant.class,
           RightsAction.Revoke.class,
+          Validators.class,
+          Admins.class,
           JudgeCommand.class,
           Verify.class,
           Recover.class,
           ClusterCommand.class,
+          GenesisCommand.class,
           NodeCommand.class,
           EngineCommand.class,
           Completion.class);

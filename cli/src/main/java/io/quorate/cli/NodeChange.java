@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.quorate.cli.local.Auditor;
 import io.quorate.cli.local.Engine;
+import io.quorate.cli.local.EngineConfig;
 import io.quorate.cli.local.NewChain;
 import io.quorate.cli.local.NodeHome;
 import io.quorate.cli.local.NodeSettings;
@@ -12,6 +13,7 @@ import io.quorate.cli.local.Rollback;
 import io.quorate.cli.local.Switchover;
 import io.quorate.protocol.InputException;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.rpc.Pass;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -32,7 +34,7 @@ abstract class NodeChange extends Action {
       description = {
         "Write a node and its profile, and print the two commands that run it.",
         "It is a new chain's only validator, or with --genesis an auditor of that chain, which runs"
-            + " every block and does not vote."
+            + " every block, and votes only once admins make it a validator."
       },
       footer = {
         "  quorate node init --open",
@@ -46,7 +48,7 @@ abstract class NodeChange extends Action {
         names = "--base-port",
         order = 3,
         paramLabel = "B",
-        description = "Put P2P, RPC and ABCI on B+56, B+57 and B+58 (default: 26600).")
+        description = "Put P2P, RPC, ABCI and metrics on B+56 to B+59 (default: 26600).")
     int basePort = Ports.ENGINE_DEFAULT;
 
     @Option(
@@ -72,11 +74,39 @@ abstract class NodeChange extends Action {
         description = "Where the node's monitor reports.")
     @Nullable String judge;
 
+    @Option(
+        names = "--sync",
+        order = 7,
+        description =
+            "Fetch a recent state from those nodes, instead of running every block since the"
+                + " genesis.")
+    boolean sync;
+
+    @Option(
+        names = "--host",
+        order = 8,
+        paramLabel = "HOST",
+        description =
+            "The name under which other nodes will dial this one (default: none; it only dials"
+                + " out).")
+    String host = EngineConfig.LOOPBACK;
+
+    @Option(
+        names = "--keep",
+        order = 9,
+        paramLabel = "N",
+        description = "Keep the last N heights, or all (the default).")
+    String keep = "all";
+
+    @Mixin PassOptions pass = new PassOptions();
+
     @Override
     Exit run(Report report) {
-      if ((genesis == null) != peers.isEmpty() || (genesis != null && open)) {
+      if ((genesis == null) != peers.isEmpty()
+          || (genesis == null ? sync || !host.equals(EngineConfig.LOOPBACK) : open)) {
         throw new InputException(
-            "An auditor needs both --genesis and --node, and takes no --open.");
+            "To join a chain, give both --genesis and --node, and no --open. Only then do --sync"
+                + " and --host apply.");
       }
       NodeHome node = place.node();
       if (node.exists()) {
@@ -92,13 +122,20 @@ abstract class NodeChange extends Action {
           new NodeSettings(
               new Ports(basePort),
               peers.stream().map(String::strip).map(NodeAddress::parse).toList(),
-              judge == null ? null : NodeAddress.parse(judge));
+              judge == null ? null : NodeAddress.parse(judge),
+              NodeSettings.keep(keep),
+              pass.over(Pass.NONE));
       Path engine = Engine.binary(Action::progress);
       if (genesis == null) {
         NewChain.create(
-            place.home, NodePlace.PROFILE, Map.of(node, settings.ports()), open, settings.judge());
+            place.home,
+            NodePlace.PROFILE,
+            Map.of(node, settings.ports()),
+            open,
+            settings.judge(),
+            settings.keep());
       } else {
-        Auditor.create(place.home, NodePlace.PROFILE, node, settings, genesis);
+        Auditor.create(place.home, NodePlace.PROFILE, node, settings, genesis, host, sync);
       }
       progress("Commands now use the profile '" + NodePlace.PROFILE + "'.");
       return place.showHowToRun(engine, report);
@@ -108,15 +145,22 @@ abstract class NodeChange extends Action {
   @CommandLine.Command(
       name = "reset",
       description =
-          "Erase a stopped node's blocks and store. A lone validator begins a new chain, and an"
-              + " auditor fetches its chain again.",
-      footer = "  quorate node reset")
+          "Erase a stopped node's blocks and store. A lone validator begins a new chain. A node"
+              + " with peers fetches its chain again, and remembers what it has signed.",
+      footer = {"  quorate node reset", "  quorate node reset --sync"})
   static final class Reset extends NodeChange {
+    @Option(
+        names = "--sync",
+        order = 2,
+        description =
+            "Fetch a recent state, instead of running every block. Peers that prune need this.")
+    boolean sync;
+
     @Override
     Exit run(Report report) {
       place.node().checkStopped();
       Path engine = Engine.binary(Action::progress);
-      NewChain.reset(place.home, NodePlace.PROFILE, place.node());
+      NewChain.reset(place.home, NodePlace.PROFILE, place.node(), sync);
       return place.showHowToRun(engine, report);
     }
   }

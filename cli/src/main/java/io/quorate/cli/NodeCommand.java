@@ -1,24 +1,20 @@
 package io.quorate.cli;
 
-import io.quorate.abci.AbciServer;
 import io.quorate.cli.local.NodeHome;
 import io.quorate.cli.local.NodeSettings;
+import io.quorate.cli.local.Ports;
 import io.quorate.machine.Drill;
-import io.quorate.monitor.Claims;
-import io.quorate.monitor.Monitor;
 import io.quorate.monitor.MonitorSettings;
-import io.quorate.monitor.Pulse;
-import io.quorate.node.NodeApplication;
+import io.quorate.node.NodePlan;
+import io.quorate.node.RunningNode;
 import io.quorate.protocol.InputException;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.rpc.NodeAddress;
-import io.quorate.store.Store;
-import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.time.Clock;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletionException;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,7 +31,12 @@ import picocli.CommandLine.Option;
       NodeChange.Init.class,
       NodeChange.Reset.class,
       NodeChange.Repair.class,
-      NodeChange.Switch.class
+      NodeChange.Switch.class,
+      GenesisCommand.Join.class,
+      NodeCare.Save.class,
+      NodeCare.Restore.class,
+      NodeCare.Check.class,
+      NodeCare.Amend.class
     },
     footer = {
       "  quorate node init --open",
@@ -91,51 +92,64 @@ final class NodeCommand extends Action {
               + " written to the key 'wrong'.")
   @Nullable Integer drillIndex;
 
+  @Option(
+      names = "--keep",
+      order = 8,
+      paramLabel = "N",
+      description = "Keep the last N heights, or all (default: as in config/quorate.json).")
+  @Nullable String keep;
+
+  @Option(
+      names = "--metrics",
+      order = 9,
+      paramLabel = "HOST:PORT",
+      description = "Serve /metrics and /health here (default: loopback, one port above ABCI's).")
+  @Nullable String metrics;
+
+  @Option(
+      names = "--min-free",
+      order = 10,
+      paramLabel = "MB",
+      description = "Stop when the disk has fewer megabytes left (default: 100).")
+  int leastFree = 100;
+
   @Override
   Exit run(Report report) {
     System.setProperty("org.slf4j.simpleLogger.showDateTime", "true");
     Logger log = LoggerFactory.getLogger(NodeCommand.class);
     NodeHome node = place.node();
-    NodeAddress address =
-        abci != null ? NodeAddress.parse(abci) : NodeAddress.loopback(node.ports().abci());
-    MonitorSettings watching = monitorSettings(node);
-    Pulse pulse = new Pulse(Durations.parse(heartbeat));
-    Drill drill = drill(node, log);
-    try (Store store = Store.open(node.store())) {
-      Claims claims = new Claims(store, node.validatorKey());
-      try (AbciServer server =
-              new AbciServer(
-                  new InetSocketAddress(address.uri().getHost(), address.uri().getPort()),
-                  new NodeApplication(claims, pulse, drill, node.snapshot(), Clock.systemUTC()));
-          Monitor monitor = new Monitor(watching, claims, pulse)) {
-        log.info(
-            "Listening for the engine on {}. The store is at height {}.",
-            address,
-            store.newest().map(Store.Version::height).orElse(0L));
-        closeAtExit(monitor, server, store, log);
-        server.ended().join();
-        return Exit.DONE;
-      }
-    } catch (IOException e) {
-      throw new InputException(
-          "Cannot listen on %s: %s. Stop the program that has the port, or choose another with"
-              + " --abci.",
-          address, e.getMessage());
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof RuntimeException cause ? cause : e;
-    }
-  }
-
-  private static void closeAtExit(Monitor monitor, AbciServer server, Store store, Logger log) {
+    Ports ports = node.ports();
+    var plan =
+        new NodePlan(
+            node.store(),
+            node.genesis(),
+            node.snapshot(),
+            node.validatorKey(),
+            address(abci, ports.abci()),
+            address(metrics, ports.metrics()),
+            Optional.of(new NodePlan.Sync(ports.relay(), node::syncFromPeers))
+                .filter(sync -> node.config().syncs()),
+            keep == null ? node.settings().keep() : NodeSettings.keep(keep),
+            leastFree * 1_000_000L,
+            Durations.parse(heartbeat),
+            drill(node, log),
+            () -> monitorSettings(node));
+    RunningNode running = new RunningNode(plan);
     Runtime.getRuntime()
         .addShutdownHook(
             new Thread(
                 () -> {
-                  monitor.close();
-                  server.close();
-                  store.close();
+                  running.close();
                   log.info("Stopped.");
                 }));
+    running.await();
+    return Exit.DONE;
+  }
+
+  private static InetSocketAddress address(@Nullable String given, int usualPort) {
+    URI address =
+        given != null ? NodeAddress.listening(given) : NodeAddress.loopback(usualPort).uri();
+    return new InetSocketAddress(address.getHost(), address.getPort());
   }
 
   private MonitorSettings monitorSettings(NodeHome node) {
@@ -148,7 +162,8 @@ final class NodeCommand extends Action {
             ? stored.peers()
             : peers.stream().map(String::strip).map(NodeAddress::parse).toList(),
         judge == null ? stored.judge() : NodeAddress.parse(judge),
-        Durations.parse(quorumTimeout));
+        Durations.parse(quorumTimeout),
+        stored.pass());
   }
 
   private Drill drill(NodeHome node, Logger log) {

@@ -6,6 +6,7 @@ import io.quorate.protocol.Printable;
 import io.quorate.protocol.PublicKey;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Home;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +37,12 @@ final class NodePlace {
     report.text("CHAIN", Printable.of(GenesisFile.trust(node.genesis()).chainId()));
     report.text("GENESIS", node.genesis());
     report.text(
-        GenesisFile.roster(node.genesis()).set().keys().contains(key) ? "VALIDATOR" : "OBSERVER",
+        (Files.exists(node.store()) ? node.roster() : GenesisFile.roster(node.genesis()))
+                .set()
+                .keys()
+                .contains(key)
+            ? "VALIDATOR"
+            : "OBSERVER",
         key);
     report.text("RPC", node.rpc());
     report.text(

@@ -101,6 +101,11 @@ final class Put extends StatementAction {
               + Printable.brief(target)
               + ", with its '='. If you meant KEY=TEXT, put it all in one pair of quotes.");
     }
+    if (file != null && !digest && file.toFile().length() > Limits.VALUE_BYTES) {
+      throw new InputException(
+          "%s has more than %,d bytes, which is the limit. With --digest, only its hash is stored.",
+          file, Limits.VALUE_BYTES);
+    }
     Bytes literal =
         file != null
             ? (digest ? Document.read(file).value() : Bytes.of(Disk.read(file, Limits.VALUE_BYTES)))

@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.Limits;
+import io.quorate.proxy.Receipts;
 import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.files.Json;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Supplier;
@@ -29,6 +32,11 @@ final class ReceiptOption {
             "Cannot write the receipt %s: it must be a file in a folder that you can write to.",
             file);
       }
+      if (file.toFile().length() > 0 && !isReceipt(file)) {
+        throw new InputException(
+            "%s is there already, and is not a receipt. Choose another name for the receipt.",
+            file);
+      }
     }
   }
 
@@ -36,6 +44,14 @@ final class ReceiptOption {
     if (file != null) {
       Disk.write(file, receipt.get());
       report.text("RECEIPT", file);
+    }
+  }
+
+  private static boolean isReceipt(Path file) {
+    try {
+      return Json.read(file, "receipt", 2 * Limits.REPLY_BYTES, Receipts.FORM::isOf);
+    } catch (InputException other) {
+      return false;
     }
   }
 }

@@ -87,7 +87,7 @@ final class Recover extends Action {
   Exit run(Report report) {
     NodeHome node = place.node();
     node.checkStopped();
-    Roster roster = roster(GenesisFile.roster(node.genesis()));
+    Roster roster = roster(node.roster());
     VerdictFile file = VerdictFile.read(requireNonNull(verdictFile));
     Verdict verdict = file.verify(GenesisFile.trust(node.genesis()));
     show(
@@ -176,7 +176,7 @@ final class Recover extends Action {
                   .orElseThrow(
                       () ->
                           new InputException(
-                              "The old genesis has no validator %s. Give its key, as NAME=PUBKEY.",
+                              "The old chain has no validator %s. Give its key, as NAME=PUBKEY.",
                               Printable.brief(name)));
       members.add(
           new ValidatorSet.Member(

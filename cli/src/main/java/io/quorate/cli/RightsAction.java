@@ -1,15 +1,13 @@
 package io.quorate.cli;
 
-import io.quorate.protocol.Bytes;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.tx.Statement;
-import java.util.Optional;
 import picocli.CommandLine;
 import picocli.CommandLine.Parameters;
 
 /** An admin's change to who may write where. */
-abstract class RightsAction extends StatementAction {
+abstract class RightsAction extends AdminAction {
   @Parameters(
       index = "0",
       paramLabel = "PUBKEY",
@@ -21,20 +19,6 @@ abstract class RightsAction extends StatementAction {
       paramLabel = "PREFIX",
       description = "A key, which stands for all beneath it too. / is the whole tree.")
   String prefix = "";
-
-  @Override
-  Optional<String> show(Statement statement, Bytes yielded, Report report) {
-    long missing = Long.parseLong(yielded.text());
-    report.json().put("approvalsMissing", missing);
-    report.line(
-        "INFO",
-        missing == 0
-            ? statement
-            : "Approved. It takes effect when "
-                + missing
-                + " more admin(s) have sent the same command.");
-    return Optional.empty();
-  }
 
   @CommandLine.Command(
       name = "grant",

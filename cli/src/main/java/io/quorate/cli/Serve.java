@@ -53,6 +53,9 @@ final class Serve extends ClientAction {
       description = "Sign with this key (default: the profile's, or your only one).")
   @Nullable String key;
 
+  @Option(names = "--private", order = 4, description = "Ask for the token on reads too.")
+  boolean closed;
+
   @Override
   Exit run(Report report) {
     System.setProperty("org.slf4j.simpleLogger.showDateTime", "true");
@@ -78,7 +81,7 @@ final class Serve extends ClientAction {
             proxy,
             writer(proxy, key),
             new GatewaySettings(
-                address.getHost(), address.getPort(), hosts, token, cases, home.imports()));
+                address.getHost(), address.getPort(), hosts, token, closed, cases, home.imports()));
     Runtime.getRuntime().addShutdownHook(new Thread(gateway::close));
     String base =
         "http://"

@@ -61,8 +61,7 @@ abstract class TextAction extends StatementAction {
 
   private static Bytes claimed(TxRecord hearsay, Flight flight, Report report) {
     report.json().put("verified", false);
-    report.number("HEIGHT", hearsay.height());
-    report.text("ID", flight.envelope().id());
+    locate(hearsay.height(), flight.envelope().id(), hearsay.outcomes().get(0), report);
     return hearsay.outcomes().get(0).value();
   }
 

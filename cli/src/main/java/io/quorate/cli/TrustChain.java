@@ -15,6 +15,7 @@ import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Home;
 import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.rpc.Pass;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -24,6 +25,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @CommandLine.Command(
@@ -31,7 +33,8 @@ import picocli.CommandLine.Option;
     description = {
       "Write a profile that trusts a chain, and make it the current one.",
       "Get the genesis file or the header's hash from someone you trust, never from the node.",
-      "--judge, --verdict and --witness are kept in the profile, and can be given alone."
+      "--node, --key, --ca, --credential, --judge, --verdict and --witness are kept in the profile,"
+          + " and can be given alone."
     },
     footer = {
       "  quorate trust --genesis genesis.json --node node1.example.org:26657",
@@ -87,13 +90,22 @@ final class TrustChain extends ClientAction {
       description = "Drop the profile's Judge and witnesses. A verdict stays.")
   boolean alone;
 
+  @Mixin PassOptions pass = new PassOptions();
+
   @Override
   Exit run(Report report) {
     long roots =
         Stream.of(genesis != null, height != null || hash != null, renew)
             .filter(given -> given)
             .count();
-    boolean amends = judge != null || verdict != null || !witnesses.isEmpty() || alone;
+    boolean amends =
+        judge != null
+            || verdict != null
+            || !witnesses.isEmpty()
+            || alone
+            || key != null
+            || pass.isGiven()
+            || !nodes.isEmpty();
     if (roots > 1 || (roots == 0 && !amends) || (height == null) != (hash == null)) {
       throw new InputException(
           "Give one of: --genesis FILE; --height H with --hash HASH; --renew.");
@@ -115,7 +127,13 @@ final class TrustChain extends ClientAction {
     if (key != null) {
       home.key(key);
     }
-    try (Nodes asked = new Nodes(addresses, settings().timeout())) {
+    // Another chain's nodes must not learn this one's credential.
+    Pass through =
+        pass.over(
+            old.filter(known -> sameRoot || known.nodes().equals(addresses))
+                .map(Profile::pass)
+                .orElse(Pass.NONE));
+    try (Nodes asked = new Nodes(addresses, settings().timeout(), through)) {
       Trust trust = sameRoot ? old.orElseThrow().trust() : root(asked);
       Safeguards kept =
           old.filter(known -> !alone)
@@ -131,7 +149,8 @@ final class TrustChain extends ClientAction {
               trust,
               0,
               roots == 0 ? old.orElseThrow().trustedAt() : Instant.now(),
-              safeguards(trust).orElse(kept));
+              safeguards(trust).orElse(kept),
+              through);
       // Under the same root, what the profile has seen still holds.
       Profile profile = old.map(fresh::merged).orElse(fresh);
       // Verdicts and receipts of the chain that this one takes over from still need its trust.

@@ -78,7 +78,8 @@ final class Verify extends Action {
 
   @Override
   Exit run(Report report) {
-    JsonNode given = Json.read(requireNonNull(file), "file", Limits.VERDICT_BYTES, json -> json);
+    JsonNode given =
+        Json.read(requireNonNull(file), "file", Limits.VERDICT_BYTES, Receipts::within);
     if (Receipts.FORM.isOf(given)) {
       checkReceipt(given, report);
     } else if (!given.path("format").asText().equals("quorate-verdict")) {
@@ -115,7 +116,8 @@ final class Verify extends Action {
                           () ->
                               new VerificationException(
                                   Rule.FOLLOWS_FROM_EVIDENCE,
-                                  "The receipt is sound, but it is not of %s, whose digest is %s.",
+                                  "The receipt is sound, but it is not of %s: it shows no key left"
+                                      + " holding %s.",
                                   document,
                                   read.value())))
               + " stands for.");

@@ -5,6 +5,7 @@ import io.quorate.client.QuorateException;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.Outcome;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Receipts;
 import io.quorate.proxy.Writer;
@@ -65,15 +66,7 @@ abstract class WriteAction extends ValueAction {
 
   /** Reports where a command ran and saves its receipt, and throws if it failed there. */
   Written located(Proxy proxy, Written written, Report report) {
-    long first = written.outcome().firstHeight();
-    report.number("HEIGHT", first > 0 ? first : written.height());
-    report.text("ID", written.id());
-    if (first > 0) {
-      report.json().put("repeated", true);
-      report.line(
-          "NOTE",
-          "This request id had run before. That is its result, and nothing was done again.");
-    }
+    locate(written.height(), written.id(), written.outcome(), report);
     try {
       receipt.save(
           () -> Receipts.ofWrite(proxy, proxy.after(written), written.id(), written.command()),
@@ -92,5 +85,17 @@ abstract class WriteAction extends ValueAction {
       report.proof(written.provedBy());
     }
     return written.orThrow();
+  }
+
+  static void locate(long height, Object id, Outcome outcome, Report report) {
+    long first = outcome.firstHeight();
+    report.number("HEIGHT", first > 0 ? first : height);
+    report.text("ID", id);
+    if (first > 0) {
+      report.json().put("repeated", true);
+      report.line(
+          "NOTE",
+          "This request id had run before. That is its result, and nothing was done again.");
+    }
   }
 }

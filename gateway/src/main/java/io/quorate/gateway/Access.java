@@ -15,13 +15,15 @@ import java.util.stream.Stream;
  * Keeps other sites' pages out altogether, and keeps the signing key for those who have the token.
  */
 final class Access {
+  private static final Set<String> LOOPBACK = Set.of("localhost", "127.0.0.1", "[::1]");
+
   private final Set<String> hosts;
   private final byte[] authorization;
 
   Access(GatewaySettings settings) {
     hosts =
         Stream.concat(
-                Stream.of("localhost", "127.0.0.1", "[::1]", settings.host()),
+                Stream.concat(LOOPBACK.stream(), Stream.of(settings.host())),
                 settings.otherHosts().stream())
             .map(Access::bare)
             .collect(toSet());
@@ -48,7 +50,10 @@ final class Access {
     }
     String origin = request.header("Origin");
     String site = requireNonNullElse(request.header("Sec-Fetch-Site"), "none");
-    if ((origin != null && !origin.replaceFirst("^https?://", "").equalsIgnoreCase(host))
+    String referer = request.header("Referer");
+    if ((referer != null
+            && !referer.replaceFirst("^https?://([^/]*).*", "$1").equalsIgnoreCase(host))
+        || (origin != null && !origin.replaceFirst("^https?://", "").equalsIgnoreCase(host))
         || !Set.of("none", "same-origin").contains(site)) {
       throw new HttpResponseException(
           403,
@@ -64,6 +69,13 @@ final class Access {
       throw new HttpResponseException(
           401,
           "This needs the token that 'quorate serve' printed, as: Authorization: Bearer TOKEN");
+    }
+  }
+
+  /** To plain HTTP beyond loopback, a browser may not say which site's page is asking. */
+  void checkTokenBeyondLoopback(Context request) {
+    if (!LOOPBACK.contains(bare(requireNonNullElse(request.header("Host"), "")))) {
+      checkToken(request);
     }
   }
 

@@ -10,7 +10,13 @@ import io.javalin.config.JavalinConfig;
 import io.javalin.http.HandlerType;
 import io.javalin.http.HttpResponseException;
 import io.javalin.util.JavalinException;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.quorate.client.NotKeptException;
 import io.quorate.client.OutcomeUnknownException;
+import io.quorate.client.QuorateException;
 import io.quorate.client.RejectedException;
 import io.quorate.client.UnreachableException;
 import io.quorate.client.VerificationFailedException;
@@ -23,7 +29,9 @@ import io.quorate.proxy.verdict.JudgeClient;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -56,6 +64,8 @@ public final class Gateway implements AutoCloseable {
 
   /** Room for a read of as many keys as it may have, at a usual length. */
   private static final int HEADER_BYTES = 64 * 1_024;
+
+  private static final String ROUTE = "route";
 
   interface Route {
     void answer(Exchange request) throws IOException;
@@ -122,6 +132,8 @@ public final class Gateway implements AutoCloseable {
       json.put("rule", broken.rule().name());
     } else if (e instanceof RejectedException rejected) {
       json.put("code", rejected.failure().code());
+    } else if (e instanceof NotKeptException pruned) {
+      json.put("earliest", pruned.earliest());
     } else if (e instanceof OutcomeUnknownException unknown) {
       json.put("id", unknown.id().toString());
     }
@@ -146,13 +158,15 @@ public final class Gateway implements AutoCloseable {
                   method.equals("GET") ? HandlerType.GET : HandlerType.POST,
                   path,
                   request -> {
-                    if (operation.has("security")) {
+                    request.attribute(ROUTE, path);
+                    if (operation.has("security") || settings.closed()) {
                       access.checkToken(request);
                     }
                     Contract.checkQuery(operation, request);
                     route.answer(new Exchange(request, proxy, writer, access));
                   });
             });
+    observe(config);
     serve(config, "/", "console/index.html");
     serve(config, "/openapi.json", "openapi.json");
     FILES.forEach(file -> serve(config, "/" + file, "console/" + file));
@@ -167,6 +181,8 @@ public final class Gateway implements AutoCloseable {
             404,
             RejectedException.class,
             409,
+            NotKeptException.class,
+            410,
             VerificationFailedException.class,
             502,
             VerificationException.class,
@@ -186,6 +202,44 @@ public final class Gateway implements AutoCloseable {
             LOG.warn("A request failed: {}", e.toString());
             Exchange.reply(
                 request, 500, Json.object().put("error", "The gateway failed. Its log says why."));
+          }
+        });
+  }
+
+  private void observe(JavalinConfig config) {
+    PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    new JvmMemoryMetrics().bindTo(meters);
+    Gauge.builder(
+            "quorate.gateway.verified.height",
+            () -> Math.max(0, proxy.light().profile().seenHeight() - 1))
+        .register(meters);
+    config.requestLogger.http(
+        (request, millis) ->
+            Optional.ofNullable(request.<String>attribute(ROUTE))
+                .ifPresent(
+                    route ->
+                        meters
+                            .timer(
+                                "quorate.gateway.requests",
+                                "route",
+                                route,
+                                "status",
+                                Integer.toString(request.statusCode()))
+                            .record((long) (1e6 * millis), TimeUnit.NANOSECONDS)));
+    config.routes.get(
+        "/metrics",
+        request ->
+            request
+                .contentType("text/plain; version=0.0.4; charset=utf-8")
+                .result(meters.scrape()));
+    config.routes.get(
+        "/health",
+        request -> {
+          try {
+            Exchange.reply(
+                request, 200, Json.object().put("ok", true).put("height", proxy.read().height()));
+          } catch (QuorateException e) {
+            Exchange.reply(request, 503, failure(e).put("ok", false));
           }
         });
   }

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param otherHosts the names, beside its own and loopback's, under which it may be addressed
  * @param token what a caller must show to use the signing key
+ * @param closed whether reads need the token too
  * @param judge whose cases the console shows
  * @param imports a folder for uploads, and for how far each import is
  */
@@ -18,6 +19,7 @@ public record GatewaySettings(
     int port,
     List<String> otherHosts,
     String token,
+    boolean closed,
     @Nullable NodeAddress judge,
     Path imports) {
   public GatewaySettings {

@@ -90,33 +90,36 @@ record Insights(GatewaySettings settings) {
     Snapshot state = request.state();
     ObjectNode answer = Exchange.proved(state);
     ArrayNode blocks = answer.putArray("blocks");
-    Overview.blocks(
-        request.proxy(),
-        state,
-        limit,
-        block -> {
-          List<ObjectNode> commands =
+    var unused =
+        Overview.blocks(
+            request.proxy(),
+            state,
+            limit,
+            block -> {
+              List<ObjectNode> commands =
+                  block
+                      .path("transactions")
+                      .valueStream()
+                      .flatMap(
+                          transaction ->
+                              transaction
+                                  .path("commands")
+                                  .valueStream()
+                                  .map(
+                                      command ->
+                                          Json.object()
+                                              .put("text", Printable.brief(command.asText()))
+                                              .put("outcome", transaction.path("outcome").asText())
+                                              .put(
+                                                  "signer",
+                                                  transaction.path("signer").textValue())))
+                      .toList();
               block
-                  .path("transactions")
-                  .valueStream()
-                  .flatMap(
-                      transaction ->
-                          transaction
-                              .path("commands")
-                              .valueStream()
-                              .map(
-                                  command ->
-                                      Json.object()
-                                          .put("text", Printable.brief(command.asText()))
-                                          .put("outcome", transaction.path("outcome").asText())
-                                          .put("signer", transaction.path("signer").textValue())))
-                  .toList();
-          block
-              .put("commandCount", commands.size())
-              .putArray("commands")
-              .addAll(commands.subList(0, Math.min(commands.size(), SHOWN_COMMANDS)));
-          blocks.add(block.<ObjectNode>without("transactions"));
-        });
+                  .put("commandCount", commands.size())
+                  .putArray("commands")
+                  .addAll(commands.subList(0, Math.min(commands.size(), SHOWN_COMMANDS)));
+              blocks.add(block.<ObjectNode>without("transactions"));
+            });
     request.reply(answer);
   }
 
@@ -139,6 +142,8 @@ record Insights(GatewaySettings settings) {
               .verify(request.proxy().light().profile().trust());
       ObjectNode answer =
           Json.object().put("finding", verdict.kind().finding()).set("verdict", verdict.summary());
+      ObjectNode signers = answer.putObject("signers");
+      verdict.convicted().forEach(key -> signers.put(key.toString(), verdict.nameOf(key)));
       ArrayNode differences = answer.putArray("differences");
       for (Verdict.DifferingKey key : verdict.differingKeys()) {
         ObjectNode row = differences.addObject().put("key", key.key().toString());
@@ -165,6 +170,9 @@ record Insights(GatewaySettings settings) {
       throw new HttpResponseException(
           404, "The gateway knows no Judge. Start it with --judge URL.");
     }
-    return new JudgeClient(settings.judge(), request.proxy().settings().timeout());
+    return new JudgeClient(
+        settings.judge(),
+        request.proxy().settings().timeout(),
+        request.proxy().light().profile().pass());
   }
 }

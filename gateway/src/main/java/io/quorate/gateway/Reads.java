@@ -91,7 +91,7 @@ final class Reads {
   }
 
   static void verify(Exchange request) throws IOException {
-    JsonNode receipt = request.body(2 * Limits.REPLY_BYTES);
+    JsonNode receipt = Receipts.within(request.body(2 * Limits.REPLY_BYTES));
     long firstFalse = request.proxy().firstFalseHeader();
     try {
       ObjectNode proved =

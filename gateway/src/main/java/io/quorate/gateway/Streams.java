@@ -1,6 +1,7 @@
 package io.quorate.gateway;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElseGet;
 
 import io.javalin.http.HttpResponseException;
 import io.quorate.client.QuorateException;
@@ -35,7 +36,7 @@ final class Streams {
   /** How soon a watcher that has gone is noticed. */
   private static final Duration KEEP_ALIVE = Duration.ofSeconds(5);
 
-  private static final Pattern EVENT_ID = Pattern.compile("([0-9]{1,18})\\.([0-9]{1,9})");
+  private static final Pattern EVENT_ID = Pattern.compile("([0-9]{1,18})\\.([0-9]{1,9}|-1)");
 
   private final Semaphore watches = new Semaphore(WATCHES);
   private final Semaphore imports = new Semaphore(1);
@@ -51,10 +52,12 @@ final class Streams {
         watches,
         request,
         unused -> {
-          try (Watch watch = begin(request)) {
+          Matcher after = lastSeen(request);
+          try (Watch watch = begin(request, after)) {
             OutputStream out =
                 request.http().contentType("text/event-stream").res().getOutputStream();
-            send(out, ": watching\n\n");
+            // A reader that reconnects before its first change must not start from a later height.
+            send(out, ": watching\nid: " + after.group() + "\n\n");
             try {
               while (!request.proxy().isClosed()) {
                 send(
@@ -82,6 +85,10 @@ final class Streams {
   void importRows(Exchange request) throws IOException {
     RowFormat format = format(request);
     KeyPath under = request.key("under");
+    if (request.http().header("Idempotency-Key") != null) {
+      throw new InputException(
+          "An import takes no Idempotency-Key. A repeat writes its rows again.");
+    }
     long size = request.http().req().getContentLengthLong();
     if (size < 0 || size > UPLOAD_BYTES) {
       throw new HttpResponseException(
@@ -137,30 +144,36 @@ final class Streams {
     void on(Path file) throws IOException;
   }
 
-  private static Watch begin(Exchange request) {
-    String last = request.http().header("Last-Event-ID");
-    if (last == null) {
-      return new Watcher(
-          request.proxy(),
-          request.key("prefix"),
-          request.number("from").orElseGet(() -> request.proxy().read().height() + 1),
-          0);
-    }
-    Matcher id = EVENT_ID.matcher(last);
+  private static Matcher lastSeen(Exchange request) {
+    Matcher id =
+        EVENT_ID.matcher(
+            requireNonNullElseGet(
+                request.http().header("Last-Event-ID"),
+                () ->
+                    request.number("from").orElseGet(() -> request.proxy().read().height() + 1)
+                        + ".-1"));
     if (!id.matches()) {
-      throw new InputException("A Last-Event-ID is HEIGHT.POSITION, as the events have it.");
+      throw new InputException(
+          "A watch begins from a height, or after a Last-Event-ID as the events have it.");
     }
+    return id;
+  }
+
+  private static Watch begin(Exchange request, Matcher after) {
     return new Watcher(
         request.proxy(),
         request.key("prefix"),
-        Long.parseLong(id.group(1)),
-        Integer.parseInt(id.group(2)) + 1);
+        Long.parseLong(after.group(1)),
+        Integer.parseInt(after.group(2)) + 1);
   }
 
   private static RowFormat format(Exchange request) {
-    return request.text("format").isEmpty()
-        ? RowFormat.JSONL
-        : RowFormat.named(request.text("format"));
+    if (!request.text("format").isEmpty()) {
+      return RowFormat.named(request.text("format"));
+    }
+    return String.valueOf(request.http().contentType()).startsWith("text/csv")
+        ? RowFormat.CSV
+        : RowFormat.JSONL;
   }
 
   private static void send(OutputStream out, String text) throws IOException {
@@ -184,6 +197,7 @@ final class Streams {
 
   private static void inPlace(Semaphore places, Exchange request, Gateway.Route work)
       throws IOException {
+    request.access().checkTokenBeyondLoopback(request.http());
     if (!places.tryAcquire()) {
       throw new HttpResponseException(
           503, "The gateway has as many of these under way as it takes. Try again later.");

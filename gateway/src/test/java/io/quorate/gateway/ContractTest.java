@@ -30,7 +30,7 @@ class ContractTest {
         .containsExactlyInAnyOrderElementsOf(
             Gateway.routes(
                     new GatewaySettings(
-                        "localhost", 0, List.of(), "token", null, Path.of("unused")))
+                        "localhost", 0, List.of(), "token", false, null, Path.of("unused")))
                 .keySet());
   }
 

@@ -9,6 +9,7 @@ import io.quorate.protocol.InputException;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.Json;
 import io.quorate.proxy.verdict.JudgeClient;
+import io.quorate.proxy.verdict.Kind;
 import io.quorate.proxy.verdict.VerdictFile;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -112,6 +113,18 @@ final class Docket implements AutoCloseable {
         after,
         below,
         JudgeClient.PAGE_CASES);
+  }
+
+  long openCases(Kind kind) {
+    return query(
+            "SELECT count(*) FROM cases WHERE status = 'open' AND kind = ?",
+            row -> row.getLong(1),
+            kind.label())
+        .get(0);
+  }
+
+  long alerts() {
+    return query("SELECT count(*) FROM alerts", row -> row.getLong(1)).get(0);
   }
 
   synchronized VerdictFile verdict(long id) {

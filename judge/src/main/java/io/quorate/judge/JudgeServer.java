@@ -13,6 +13,10 @@ import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
 import io.javalin.plugin.bundled.RateLimitPlugin;
 import io.javalin.util.JavalinException;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
@@ -101,6 +105,7 @@ public final class JudgeServer implements AutoCloseable {
                 .with(RateLimitPlugin.class)
                 .requestPerTimeUnit(
                     isReport(request) ? REPORTS_PER_MINUTE : READS_PER_MINUTE, TimeUnit.MINUTES));
+    observe(config);
     config.routes.post("/v1/reports", this::report);
     config.routes.get("/v1/cases", this::cases);
     config.routes.get("/v1/cases/{id}", request -> reply(request, 200, find(request).toJson()));
@@ -116,6 +121,34 @@ public final class JudgeServer implements AutoCloseable {
           LOG.warn("A request failed: {}", e.toString());
           reply(request, 500, Json.object().put("error", "The Judge failed. Its log says why."));
         });
+  }
+
+  private void observe(JavalinConfig config) {
+    PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    new JvmMemoryMetrics().bindTo(meters);
+    for (Kind kind : Kind.values()) {
+      Gauge.builder("quorate.judge.open.cases", () -> docket.openCases(kind))
+          .tag("kind", kind.label())
+          .register(meters);
+    }
+    Gauge.builder("quorate.judge.alerts.waiting", docket::alerts).register(meters);
+    config.routes.after(
+        "/v1/reports",
+        request ->
+            meters
+                .counter("quorate.judge.reports", "status", Integer.toString(request.statusCode()))
+                .increment());
+    config.routes.get(
+        "/metrics",
+        request ->
+            request
+                .contentType("text/plain; version=0.0.4; charset=utf-8")
+                .result(meters.scrape()));
+    config.routes.get(
+        "/health",
+        request ->
+            reply(
+                request, 200, Json.object().put("ok", true).put("alertsWaiting", docket.alerts())));
   }
 
   private void report(Context request) throws IOException {

@@ -21,13 +21,15 @@ import org.jspecify.annotations.Nullable;
 /** Runs one command, all or nothing. */
 final class CommandRun {
   private final View view;
-  private final Rights rights;
+
   private final KeyTree tree;
+  private final Governance governance;
 
   CommandRun(View view, StateWire.Chain chain, @Nullable PublicKey signer, long height) {
     this.view = view;
-    this.rights = new Rights(view, chain, signer);
+    Rights rights = new Rights(view, chain, signer);
     this.tree = new KeyTree(view, rights, height);
+    this.governance = new Governance(view, rights, height);
   }
 
   /**
@@ -103,7 +105,9 @@ final class CommandRun {
     long count =
         statement instanceof Statement.Delete delete
             ? tree.delete(delete.key(), delete.recursive())
-            : rights.approve((Statement.Admin) statement);
+            : statement instanceof Statement.Withdraw withdraw
+                ? governance.withdraw(withdraw.proposal())
+                : governance.approve((Statement.Admin) statement);
     return Bytes.utf8(Long.toString(count));
   }
 

@@ -4,6 +4,7 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.state.Genesis;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.state.SystemRecords;
@@ -55,7 +56,7 @@ public final class Machine {
 
   public static Executed execute(Trie before, Block block, Drill drill) {
     return block.transactions().isEmpty()
-        ? new Executed(before, List.of(), List.of())
+        ? Executed.unchanged(before)
         : new Machine(before, block, drill).run();
   }
 
@@ -82,7 +83,27 @@ public final class Machine {
         .setTime(block.time().toEpochMilli())
         .setChanges(changes.root().toByteString());
     books.put(new Leaf(SystemKeys.HEAD, Bytes.of(head.build())));
-    return new Executed(overlay.apply(), results, changes.leaves());
+    return new Executed(overlay.apply(), results, changes.leaves(), changedValidators());
+  }
+
+  /**
+   * The net difference, as the engine halts on two updates of one key, or on the removal of a
+   * stranger.
+   */
+  private List<ValidatorSet.Member> changedValidators() {
+    Range all = Range.under(SystemKeys.VALIDATORS);
+    List<ValidatorSet.Member> changed = new ArrayList<>();
+    overlay
+        .written()
+        .subMap(all.from(), all.to())
+        .forEach(
+            (key, leaf) -> {
+              long power = SystemRecords.power(leaf.orElse(null)).getPower();
+              if (power != SystemRecords.power(overlay.base().find(key)).getPower()) {
+                changed.add(new ValidatorSet.Member(SystemKeys.member(key), power));
+              }
+            });
+    return changed;
   }
 
   private TxResult run(Bytes bytes) {

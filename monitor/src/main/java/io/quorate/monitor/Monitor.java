@@ -2,6 +2,7 @@ package io.quorate.monitor;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.dispute.Claim;
 import io.quorate.protocol.light.ValidatorSet;
@@ -13,11 +14,15 @@ import io.quorate.proxy.rpc.Deadline;
 import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.verdict.JudgeClient;
+import io.quorate.proxy.verdict.Kind;
 import io.quorate.store.Store;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -56,7 +61,7 @@ public final class Monitor implements AutoCloseable {
   private final ExecutorService askers =
       Executors.newFixedThreadPool(PEERS_AT_ONCE, task -> Threads.daemon("quorate-survey", task));
 
-  private Optional<Incident> reported;
+  private volatile Optional<Incident> reported;
   private Deadline nextSurvey = Deadline.in(Duration.ZERO);
   private String announced = "";
 
@@ -67,14 +72,58 @@ public final class Monitor implements AutoCloseable {
     this.reported = Incident.read(settings.folder());
     List<NodeAddress> all =
         Stream.concat(Stream.of(settings.engine()), settings.peers().stream()).toList();
-    this.nodes = new Nodes(all, FETCH_TIME);
+    this.nodes = new Nodes(all, FETCH_TIME, settings.pass());
 
     this.reporter = new Reporter(claims, nodes, settings.trust());
     this.outbox = new Outbox(settings.folder().resolve("outbox"));
     this.judge =
-        Optional.ofNullable(settings.judge()).map(address -> new JudgeClient(address, FETCH_TIME));
+        Optional.ofNullable(settings.judge())
+            .map(address -> new JudgeClient(address, FETCH_TIME, settings.pass()));
     repeat(this::watch, TICK);
     judge.ifPresent(client -> repeat(() -> outbox.deliver(client), TICK.multipliedBy(2)));
+  }
+
+  public MonitorSettings settings() {
+    return settings;
+  }
+
+  public Optional<Incident> incident() {
+    return reported;
+  }
+
+  public int undelivered() {
+    return outbox.size();
+  }
+
+  /**
+   * Returns the lowest height of an open case that a repair or a recovery will need, by the Judge's
+   * word. A case whose convicts are validators no more needs neither.
+   */
+  public OptionalLong disputedHeight() {
+    Optional<Roster> roster = claims.store().newest().map(newest -> Roster.of(newest.state()));
+    Set<String> names =
+        roster.stream().flatMap(now -> now.set().keys().stream().map(now::nameOf)).collect(toSet());
+    return judge.stream()
+        .flatMap(
+            client ->
+                client
+                    .cases(Map.of("chain", settings.trust().chainId(), "status", "open"))
+                    .stream())
+        .filter(
+            found ->
+                Kind.of(found.path("kind").asText())
+                    .filter(
+                        kind ->
+                            kind.endsChain()
+                                || (kind != Kind.DOUBLE_SIGNING
+                                    && found
+                                        .path("convicted")
+                                        .valueStream()
+                                        .map(JsonNode::asText)
+                                        .anyMatch(names::contains)))
+                    .isPresent())
+        .mapToLong(found -> found.path("height").asLong())
+        .min();
   }
 
   private void watch() {

@@ -2,6 +2,7 @@ package io.quorate.monitor;
 
 import io.quorate.protocol.light.Trust;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.rpc.Pass;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -20,7 +21,8 @@ public record MonitorSettings(
     NodeAddress engine,
     List<NodeAddress> peers,
     @Nullable NodeAddress judge,
-    Duration quorumTimeout) {
+    Duration quorumTimeout,
+    Pass pass) {
   public MonitorSettings {
     peers = peers.stream().distinct().filter(peer -> !peer.equals(engine)).toList();
   }

@@ -49,6 +49,10 @@ final class Outbox {
         EvidenceCodec.encode(evidence).toByteString()::writeTo);
   }
 
+  int size() {
+    return Disk.names(folder, ENDING).size();
+  }
+
   /** Sends what it can. One thread calls this. */
   void deliver(JudgeClient judge) {
     refused.values().removeIf(Deadline::hasPassed);

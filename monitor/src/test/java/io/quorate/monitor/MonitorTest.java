@@ -20,6 +20,7 @@ import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.trie.Trie;
 import io.quorate.proxy.files.Json;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.rpc.Pass;
 import io.quorate.store.Store;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -66,8 +67,7 @@ class MonitorTest {
     store = Store.open(folder.resolve("store"));
     Trie state =
         new Genesis("chain", new Roster(SET, Map.of()), true, List.of(), 1, List.of()).state();
-    store.commit(
-        7, state, Claims.note(Hash.of(Bytes.EMPTY), new Executed(state, List.of(), List.of())));
+    store.commit(7, state, Claims.note(Hash.of(Bytes.EMPTY), Executed.unchanged(state)));
     own = new Claims(store, KEYS.get(0)).at(7).orElseThrow();
     server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.createContext("/", this::answer);
@@ -86,7 +86,8 @@ class MonitorTest {
             nodes.get(0),
             nodes,
             null,
-            Duration.ofMillis(900));
+            Duration.ofMillis(900),
+            Pass.NONE);
   }
 
   @AfterEach

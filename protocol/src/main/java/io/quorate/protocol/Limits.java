@@ -38,6 +38,10 @@ public final class Limits {
   public static final int RECEIPT_PROOF_BYTES = 16_000_000;
   public static final int REPLY_BYTES = 32_000_000;
   public static final int VALIDATORS = 1_000;
+  public static final long POWER = 1_000_000;
+
+  /** Of the largest validator set, these make some 8,000,000 bytes. */
+  public static final int HANDOVERS_AT_ONCE = 40;
 
   /**
    * Three times what a block's fuel can read, which leaves room for the records that it looks up

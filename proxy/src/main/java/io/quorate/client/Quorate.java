@@ -293,7 +293,7 @@ public final class Quorate implements AutoCloseable {
         Trust trust = GenesisFile.trust(genesis);
         if (!Files.exists(chosen.profile(name))) {
           Profile.fresh(settings.nodes(), null, trust).write(chosen.profile(name));
-        } else if (!Profile.read(chosen.profile(name)).trust().chainId().equals(trust.chainId())) {
+        } else if (!Profile.read(chosen.profile(name)).trust().agreesWith(trust)) {
           throw new InputException(
               "The profile '%s' trusts another chain than %s. Name another profile, or move this"
                   + " one with 'quorate trust'.",

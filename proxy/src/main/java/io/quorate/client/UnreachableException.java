@@ -1,7 +1,7 @@
 package io.quorate.client;
 
 /** No node answered. Nothing was written. Exit code 5. */
-public final class UnreachableException extends QuorateException {
+public sealed class UnreachableException extends QuorateException permits NotKeptException {
   public UnreachableException(String message) {
     super(message);
   }

@@ -3,6 +3,7 @@ package io.quorate.proxy;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
+import io.quorate.protocol.state.KeyPath;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.Json;
 import java.io.IOException;
@@ -10,8 +11,9 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashSet;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Set;
 
 /** A file of any length, by the value that stands for it: {@code sha256:HEX:SIZE}. */
 public record Document(Hash hash, long size) {
@@ -31,18 +33,26 @@ public record Document(Hash hash, long size) {
 
   /**
    * Returns a key that a verified receipt shows to hold this document's digest, or the document
-   * itself.
+   * itself. A later step of a write may undo an earlier one.
    */
   public Optional<String> keyIn(JsonNode proved) {
-    return Stream.of("values", "results")
-        .flatMap(field -> proved.path(field).valueStream())
-        .filter(
-            item ->
-                item.has("key")
-                    && Json.value(item, "value")
-                        .filter(held -> held.equals(value()) || Hash.of(held).equals(hash))
-                        .isPresent())
-        .map(item -> item.path("key").asText())
-        .findFirst();
+    Set<KeyPath> holding = new LinkedHashSet<>();
+    for (JsonNode item : proved.path(proved.has("values") ? "values" : "results")) {
+      if (item.has("deleted")) {
+        KeyPath deleted = KeyPath.parse(item.path("deleted").asText());
+        holding.removeIf(
+            key ->
+                item.path("recursive").asBoolean()
+                    ? key.lineage().contains(deleted)
+                    : key.equals(deleted));
+      } else if (item.has("key")) {
+        KeyPath key = KeyPath.parse(item.path("key").asText());
+        holding.remove(key);
+        Json.value(item, "value")
+            .filter(held -> held.equals(value()) || Hash.of(held).equals(hash))
+            .ifPresent(held -> holding.add(key));
+      }
+    }
+    return holding.stream().map(KeyPath::toString).findFirst();
   }
 }

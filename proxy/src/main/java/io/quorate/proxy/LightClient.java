@@ -1,6 +1,10 @@
 package io.quorate.proxy;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.client.VerificationFailedException;
+import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
@@ -13,9 +17,11 @@ import io.quorate.proxy.rpc.EngineRpc;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -90,12 +96,42 @@ public final class LightClient {
         node, known != null && known.height() == height ? known.signed() : node.header(height));
   }
 
-  /** Returns the known handovers that lead from the trust root to a height. */
+  /**
+   * Returns the handovers that lead to a verified height. Those from before the profile's root are
+   * checked only to lead to it: they are for whoever starts from the genesis.
+   */
   public List<EngineWire.LightBlock> handoversBefore(EngineRpc node, long height) {
-    Trust trust = profile.trust();
-    return trust.sets().subMap(trust.firstHeight(), false, height, true).keySet().stream()
-        .map(from -> authenticate(node, node.header(from - 1)).encode())
-        .toList();
+    Trust known = profile.trust();
+    if (known.sets().lastKey() == 1) {
+      return List.of();
+    }
+    Trust root =
+        Trust.startingAt(
+            known.chainId(), known.firstHeight(), known.sets().firstEntry().getValue());
+    List<EngineWire.LightBlock> found = new ArrayList<>();
+    AtomicReference<Trust> reached = new AtomicReference<>(root);
+    node.handovers(
+        0,
+        height,
+        handover -> {
+          EngineWire.Header claimed = handover.getSignedHeader().getHeader();
+          Trust before =
+              found.isEmpty() && claimed.getHeight() < root.firstHeight()
+                  ? Trust.startingAt(
+                      root.chainId(),
+                      claimed.getHeight(),
+                      Hash.from(Bytes.of(claimed.getValidatorsHash())))
+                  : requireNonNull(reached.get());
+          VerifiedHeader header = before.verify(handover);
+          reached.set(before.after(header));
+          found.add(header.encode());
+        });
+    Trust after = requireNonNull(reached.get());
+    if (!after.agreesWith(root)
+        || !after.setAt(height).getValue().equals(known.setAt(height).getValue())) {
+      throw noHandover(height);
+    }
+    return found;
   }
 
   private VerifiedHeader verify(EngineRpc node, EngineWire.SignedHeader signed) {
@@ -115,47 +151,31 @@ public final class LightClient {
       return known;
     }
     profile.trust().checkChain(header);
-    while (true) {
-      Map.Entry<Long, Hash> set = profile.trust().setAt(header.getHeight());
-      if (set.getValue().matches(header.getValidatorsHash())) {
-        return verifyUnder(set.getValue(), node, signed);
-      }
-      if (set.getKey() == header.getHeight()
-          || !verifyUnder(set.getValue(), node, lastSignedBy(set, node, header.getHeight()))
-              .isHandover()) {
-        throw new VerificationException(
-            Rule.KNOWN_VALIDATORS,
-            "Header %d comes with a validator set that no handover led to.",
-            header.getHeight());
-      }
+    Map.Entry<Long, Hash> last = profile.trust().setAt(header.getHeight());
+    if (!last.getValue().matches(header.getValidatorsHash())) {
+      node.handovers(
+          last.getKey(),
+          header.getHeight(),
+          handover -> accept(handover.getSignedHeader(), ValidatorSet.of(handover)));
     }
-  }
-
-  /**
-   * Bisects to where the set stops signing. The headers on the way are hints, and are not believed.
-   */
-  private static EngineWire.SignedHeader lastSignedBy(
-      Map.Entry<Long, Hash> set, EngineRpc node, long signedByOthers) {
-    long low = set.getKey();
-    long high = signedByOthers;
-    while (high - low > 1) {
-      long middle = low + (high - low) / 2;
-      if (set.getValue().matches(node.header(middle).getHeader().getValidatorsHash())) {
-        low = middle;
-      } else {
-        high = middle;
-      }
+    Hash set = profile.trust().setAt(header.getHeight()).getValue();
+    if (!set.matches(header.getValidatorsHash())) {
+      throw noHandover(header.getHeight());
     }
-    return node.header(low);
-  }
-
-  private VerifiedHeader verifyUnder(Hash set, EngineRpc node, EngineWire.SignedHeader signed) {
     ValidatorSet validators = sets.get(set);
     return accept(
         signed, validators != null ? validators : node.validators(signed.getHeader().getHeight()));
   }
 
+  private static VerificationException noHandover(long height) {
+    return new VerificationException(
+        Rule.KNOWN_VALIDATORS,
+        "Header %d comes with a validator set that no handover led to.",
+        height);
+  }
+
   /** Callers that wait here for the same header find it verified. */
+  @CanIgnoreReturnValue
   private synchronized VerifiedHeader accept(
       EngineWire.SignedHeader signed, ValidatorSet validators) {
     VerifiedHeader known = newest;

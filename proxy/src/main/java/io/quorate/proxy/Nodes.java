@@ -5,6 +5,7 @@ import io.quorate.protocol.InputException;
 import io.quorate.proxy.rpc.Deadline;
 import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.rpc.Pass;
 import io.quorate.proxy.rpc.Transport;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -28,12 +29,16 @@ public final class Nodes implements AutoCloseable {
   private final AtomicInteger current = new AtomicInteger();
 
   public Nodes(List<NodeAddress> addresses, Duration timeout) {
+    this(addresses, timeout, Pass.NONE);
+  }
+
+  public Nodes(List<NodeAddress> addresses, Duration timeout, Pass pass) {
     if (addresses.isEmpty()) {
       throw new InputException("No node is known. Name one with --node HOST:PORT.");
     }
     this.addresses = addresses.stream().distinct().toList();
     this.timeout = timeout;
-    this.transport = new Transport(addresses);
+    this.transport = new Transport(addresses, pass);
   }
 
   public List<NodeAddress> addresses() {

@@ -2,6 +2,7 @@ package io.quorate.proxy;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.client.NotKeptException;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.light.VerifiedHeader;
@@ -22,14 +23,20 @@ public final class Overview {
 
   /**
    * Hands over the last blocks that have transactions, newest first. Each state's head record names
-   * the one before, so none can be left out.
+   * the one before, so none can be left out. Returns false if it ended early, at heights that are
+   * pruned.
    */
-  public static void blocks(Proxy proxy, Snapshot state, int most, Consumer<ObjectNode> each) {
+  public static boolean blocks(Proxy proxy, Snapshot state, int most, Consumer<ObjectNode> each) {
     long first = proxy.light().profile().trust().firstHeight();
     long at = state.head().getHeight();
-    for (int count = 1; at >= first; count++) {
-      each.accept(block(proxy.block(at), proxy.results(proxy.readAt(at))));
-      at = count == most ? 0 : proxy.readAt(at - 1).head().getHeight();
+    try {
+      for (int count = 1; at >= first; count++) {
+        each.accept(block(proxy.block(at), proxy.results(proxy.readAt(at))));
+        at = count == most ? 0 : proxy.readAt(at - 1).head().getHeight();
+      }
+      return true;
+    } catch (NotKeptException e) {
+      return false;
     }
   }
 

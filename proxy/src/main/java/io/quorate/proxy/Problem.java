@@ -2,6 +2,7 @@ package io.quorate.proxy;
 
 import static java.util.stream.Collectors.joining;
 
+import io.quorate.client.NotKeptException;
 import io.quorate.client.QuorateException;
 import io.quorate.client.UnreachableException;
 import io.quorate.client.VerificationFailedException;
@@ -14,6 +15,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,13 +25,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rule the rule that it broke, or null if it gave no answer
  * @param passing whether asking it again in a moment may help
+ * @param earliest the earliest height that it keeps, if it was asked for an earlier one
  */
-public record Problem(NodeAddress node, @Nullable Rule rule, boolean passing, String reason) {
+public record Problem(
+    NodeAddress node, @Nullable Rule rule, boolean passing, String reason, OptionalLong earliest) {
+  Problem(NodeAddress node, @Nullable Rule rule, boolean passing, String reason) {
+    this(node, rule, passing, reason, OptionalLong.empty());
+  }
+
   /** Explains a node's failure, and rethrows any other exception. */
   public static Problem of(NodeAddress node, RuntimeException e) {
     String reason = String.valueOf(e.getMessage());
     if (e instanceof NodeFailure failure) {
-      return new Problem(node, null, failure.isPassing(), reason);
+      return new Problem(node, null, failure.isPassing(), reason, failure.earliest());
     }
     if (e instanceof VerificationException broken) {
       return new Problem(
@@ -48,7 +56,16 @@ public record Problem(NodeAddress node, @Nullable Rule rule, boolean passing, St
   public static QuorateException explain(Collection<Problem> problems) {
     Rule rule = brokenRule(problems);
     if (rule == null) {
-      return new UnreachableException("No node answered. " + list(problems));
+      OptionalLong earliest =
+          problems.stream().flatMapToLong(problem -> problem.earliest().stream()).min();
+      return earliest.isPresent()
+          ? new NotKeptException(
+              earliest.getAsLong(),
+              "A height that is needed is pruned. The earliest one kept is "
+                  + earliest.getAsLong()
+                  + ". "
+                  + list(problems))
+          : new UnreachableException("No node answered. " + list(problems));
     }
     return new VerificationFailedException(
         rule,

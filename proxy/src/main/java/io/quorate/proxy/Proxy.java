@@ -36,7 +36,9 @@ public final class Proxy implements AutoCloseable {
     this.saved = Profile.read(profileFile);
     this.nodes =
         new Nodes(
-            settings.nodes().isEmpty() ? saved.nodes() : settings.nodes(), settings.timeout());
+            settings.nodes().isEmpty() ? saved.nodes() : settings.nodes(),
+            settings.timeout(),
+            saved.pass());
     this.light = new LightClient(saved, settings.clock());
     this.sentry = new Sentry(profileFile, settings, light);
     light.guardWith(sentry::check);

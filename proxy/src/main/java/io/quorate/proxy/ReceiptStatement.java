@@ -132,6 +132,8 @@ final class ReceiptStatement {
               ObjectNode result = results.addObject();
               if (ran.getKey() instanceof Statement.Put put) {
                 result.put("key", put.key().toString());
+              } else if (ran.getKey() instanceof Statement.Delete delete) {
+                result.put("deleted", delete.key().toString()).put("recursive", delete.recursive());
               }
               Json.putValue(result, "value", ran.getValue());
             });

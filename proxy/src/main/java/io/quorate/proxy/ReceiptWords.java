@@ -111,7 +111,10 @@ public final class ReceiptWords {
                         failure.path("number").asLong())
                     .message()
             : proved.path("branch").asText().equals("else")
-                ? "A condition did not hold, so only its else branch was applied."
+                ? "A condition did not hold, so "
+                    + (proved.path("results").isEmpty()
+                        ? "nothing was written."
+                        : "only its else branch was applied.")
                 : "It was applied.");
     proved
         .path("results")
@@ -120,7 +123,14 @@ public final class ReceiptWords {
                 words.add(
                     result.has("key")
                         ? "It set " + brief(result, "key") + " to " + value(result) + "."
-                        : "A step yielded " + value(result) + "."));
+                        : result.has("deleted")
+                            ? "It deleted "
+                                + value(result)
+                                + " value(s) at "
+                                + (result.path("recursive").asBoolean() ? "or beneath " : "")
+                                + brief(result, "deleted")
+                                + "."
+                            : "A step yielded " + value(result) + "."));
     return words;
   }
 

@@ -70,6 +70,11 @@ public final class Receipts {
     return make(proxy, state, ReceiptWire.Receipt.newBuilder().setWrite(write));
   }
 
+  /** Returns the receipt in a gateway's answer, or else the JSON itself. */
+  public static JsonNode within(JsonNode json) {
+    return FORM.isOf(json.path("receipt")) ? json.path("receipt") : json;
+  }
+
   /** Returns the chain that a receipt's evidence says it is of. */
   public static String chainOf(JsonNode file) {
     return evidence(Sealed.parse(file, FORM))

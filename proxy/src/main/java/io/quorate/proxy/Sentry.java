@@ -63,11 +63,11 @@ final class Sentry implements AutoCloseable {
     this.light = light;
     this.judge =
         Optional.ofNullable(safeguards.judge())
-            .map(address -> new JudgeClient(address, settings.timeout()));
+            .map(address -> new JudgeClient(address, settings.timeout(), light.profile().pass()));
     this.witnesses =
         Optional.of(safeguards.witnesses())
             .filter(all -> !all.isEmpty())
-            .map(all -> new Nodes(all, WITNESS_PATIENCE));
+            .map(all -> new Nodes(all, WITNESS_PATIENCE, light.profile().pass()));
     this.firstFalse = new AtomicLong(safeguards.firstFalseHeader());
   }
 

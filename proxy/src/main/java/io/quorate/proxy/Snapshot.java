@@ -13,6 +13,7 @@ import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.Fate;
 import io.quorate.protocol.state.HeldValue;
 import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.state.Proposal;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.state.SystemRecords;
@@ -22,16 +23,17 @@ import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.ProvedPage;
 import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.trie.Ranges;
-import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.tx.TxId;
 import io.quorate.protocol.wire.QueryWire;
 import io.quorate.protocol.wire.StateWire;
 import io.quorate.proxy.rpc.EngineRpc;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -146,8 +148,25 @@ public final class Snapshot {
   }
 
   public Roster roster() {
-    return Roster.of(
-        Trie.of(all(Ranges.of(Range.under(SystemKeys.VALIDATORS)), false, (page, leaf) -> leaf)));
+    return Roster.of(under(SystemKeys.VALIDATORS));
+  }
+
+  public List<PublicKey> admins() {
+    return under(SystemKeys.ADMINS).stream().map(leaf -> SystemKeys.member(leaf.key())).toList();
+  }
+
+  /** Returns the admin statements that wait, oldest first, each with the approvals that count. */
+  public List<Proposal> proposals() {
+    Set<PublicKey> admins = Set.copyOf(admins());
+    return under(SystemKeys.PROPOSALS).stream()
+        .map(leaf -> Proposal.read(leaf).keeping(admins::contains))
+        .filter(proposal -> !proposal.approvers().isEmpty())
+        .sorted(Comparator.comparingLong(Proposal::height))
+        .toList();
+  }
+
+  private List<Leaf> under(Bytes prefix) {
+    return all(Ranges.of(Range.under(prefix)), false, (page, leaf) -> leaf);
   }
 
   /**

@@ -2,6 +2,7 @@ package io.quorate.proxy;
 
 import io.quorate.client.Change;
 import io.quorate.client.History;
+import io.quorate.client.NotKeptException;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
@@ -44,13 +45,22 @@ public record Trail(Proxy proxy, KeyPath key, boolean recursive) {
     }
     List<Change> found = new ArrayList<>();
     long height = last(upTo);
-    for (long bytes = 0;
-        height >= firstHeight() && found.size() < least && bytes < Limits.REPLY_BYTES;
-        height = lastBefore(height)) {
-      List<Change> block = new ArrayList<>(in(height));
-      Collections.reverse(block);
-      found.addAll(block);
-      bytes += block.stream().mapToLong(change -> change.value().map(Bytes::size).orElse(0)).sum();
+    try {
+      for (long bytes = 0;
+          height >= firstHeight() && found.size() < least && bytes < Limits.REPLY_BYTES; ) {
+        List<Change> block = new ArrayList<>(in(height));
+        Collections.reverse(block);
+        found.addAll(block);
+        bytes +=
+            block.stream().mapToLong(change -> change.value().map(Bytes::size).orElse(0)).sum();
+        height--;
+        height = lastBefore(height + 1);
+      }
+    } catch (NotKeptException e) {
+      // The caller gets what is kept, and this failure when it asks for more.
+      if (found.isEmpty()) {
+        throw e;
+      }
     }
     return new History(upTo.height(), found, height, height > 0 && height < firstHeight());
   }

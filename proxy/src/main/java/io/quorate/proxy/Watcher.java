@@ -1,6 +1,7 @@
 package io.quorate.proxy;
 
 import io.quorate.client.Change;
+import io.quorate.client.NotKeptException;
 import io.quorate.client.UnreachableException;
 import io.quorate.client.VerificationFailedException;
 import io.quorate.client.Watch;
@@ -81,9 +82,10 @@ public final class Watcher implements Watch {
       }
       return false;
     } catch (UnreachableException | VerificationFailedException e) {
-      if (e instanceof VerificationFailedException failed
-          && failed.rule() != Rule.FRESH
-          && failed.rule() != Rule.NO_GOING_BACK) {
+      if (e instanceof NotKeptException
+          || (e instanceof VerificationFailedException failed
+              && failed.rule() != Rule.FRESH
+              && failed.rule() != Rule.NO_GOING_BACK)) {
         throw e;
       }
       if (!failing) {

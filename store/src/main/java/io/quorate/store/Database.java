@@ -9,17 +9,21 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.TreeMap;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.CompressionType;
 import org.rocksdb.NativeLibraryLoader;
 import org.rocksdb.Options;
+import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
+import org.rocksdb.Slice;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 
@@ -42,6 +46,7 @@ final class Database implements AutoCloseable {
   private final Path directory;
   private final Options options;
   private final WriteOptions synced;
+  private final WriteOptions unsynced;
   private final RocksDB rocks;
   // Using a closed native handle would crash the process.
   private final ReadWriteLock closing = new ReentrantReadWriteLock();
@@ -64,13 +69,14 @@ final class Database implements AutoCloseable {
               .setCompressionType(CompressionType.NO_COMPRESSION)
               .setKeepLogFileNum(3);
       synced = new WriteOptions().setSync(true);
+      unsynced = new WriteOptions();
       rocks = RocksDB.open(options, directory.toString());
     } catch (IOException | RocksDBException e) {
       if (String.valueOf(e.getMessage()).contains(directory.resolve("LOCK").toString())) {
         throw new InputException(
             "Another process has the store in %s open. Stop that node first.", directory);
       }
-      throw new StoreException("Cannot open the store in " + directory, e);
+      throw failure(e);
     }
   }
 
@@ -96,31 +102,104 @@ final class Database implements AutoCloseable {
         });
   }
 
-  /** Writes all of the rows or none, and returns once they are on disk. */
+  /** Returns a table's first rows from a version on. */
+  NavigableMap<Long, Bytes> rows(Table table, long from, int most) {
+    return call(
+        () -> {
+          NavigableMap<Long, Bytes> found = new TreeMap<>();
+          try (Slice end = new Slice(table.end());
+              ReadOptions bounded = new ReadOptions().setIterateUpperBound(end);
+              RocksIterator rows = rocks.newIterator(bounded)) {
+            for (rows.seek(table.from(from)); rows.isValid() && found.size() < most; rows.next()) {
+              found.put(ByteBuffer.wrap(rows.key()).getLong(1), Bytes.of(rows.value()));
+            }
+            rows.status();
+          }
+          return found;
+        });
+  }
+
+  /** Writes all of the rows or none, and returns once they and all earlier ones are on disk. */
   void write(Writes writes) {
-    stage(
+    write(
+        synced,
         batch -> {
           writes.addTo(batch);
           return true;
         });
   }
 
+  /** Writes all of the rows or none. A power cut may undo it, until a {@link #write} follows. */
   @CanIgnoreReturnValue
   <T> T stage(Rows<T> rows) {
+    return write(unsynced, rows);
+  }
+
+  @CanIgnoreReturnValue
+  private <T> T write(WriteOptions how, Rows<T> rows) {
     return call(
         () -> {
           try (WriteBatch batch = new WriteBatch()) {
             T result = rows.addTo(batch);
-            rocks.write(synced, batch);
+            rocks.write(how, batch);
             return result;
           }
         });
   }
 
-  StoreException damaged(String why) {
-    return new StoreException("The store in " + directory + " is damaged: " + why);
+  /** Makes a database in a new folder of the same disk, which shares this one's files. */
+  void checkpoint(Path folder) {
+    call(
+        () -> {
+          try (org.rocksdb.Checkpoint checkpoint = org.rocksdb.Checkpoint.create(rocks)) {
+            checkpoint.createCheckpoint(folder.toString());
+            return true;
+          }
+        });
   }
 
+  void verifyChecksums() {
+    call(
+        () -> {
+          rocks.verifyChecksum();
+          return true;
+        });
+  }
+
+  long bytes() {
+    return call(
+        () ->
+            rocks.getLongProperty("rocksdb.total-sst-files-size")
+                + rocks.getLongProperty("rocksdb.cur-size-all-mem-tables"));
+  }
+
+  private StoreException failure(Exception cause) {
+    String said = String.valueOf(cause.getMessage());
+    if (cause instanceof RocksDBException failed
+        && failed.getStatus() != null
+        && failed.getStatus().getCode() == org.rocksdb.Status.Code.Corruption) {
+      return damaged(said + ".");
+    }
+    return new StoreException(
+        said.contains("No space left")
+            ? "The disk of the store in "
+                + directory
+                + " is full. Make room, and start the node again. "
+                + said
+            : "The store in " + directory + " failed: " + said,
+        cause);
+  }
+
+  StoreException damaged(String why) {
+    return new StoreException(
+        "The store in "
+            + directory
+            + " is damaged: "
+            + why
+            + " Mend it with 'quorate node restore', or with 'quorate node reset --sync'.");
+  }
+
+  @CanIgnoreReturnValue
   private <T> T call(Call<T> call) {
     closing.readLock().lock();
     try {
@@ -129,7 +208,7 @@ final class Database implements AutoCloseable {
       }
       return call.run();
     } catch (RocksDBException e) {
-      throw new StoreException("The store in " + directory + " failed", e);
+      throw failure(e);
     } finally {
       closing.readLock().unlock();
     }
@@ -141,6 +220,7 @@ final class Database implements AutoCloseable {
     try {
       rocks.close();
       synced.close();
+      unsynced.close();
       options.close();
     } finally {
       closing.writeLock().unlock();

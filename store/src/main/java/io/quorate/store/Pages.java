@@ -46,9 +46,11 @@ final class Pages {
 
   private final Database database;
   private final Cache<Address, Node> cache;
+  private final boolean caching;
 
   Pages(Database database, long cacheBytes) {
     this.database = database;
+    this.caching = cacheBytes > 0;
     this.cache =
         Caffeine.newBuilder()
             .maximumWeight(cacheBytes)
@@ -72,6 +74,10 @@ final class Pages {
     cache.putAll(written);
   }
 
+  void forget(Address address) {
+    cache.invalidate(address);
+  }
+
   void forgetAll() {
     cache.invalidateAll();
   }
@@ -80,7 +86,9 @@ final class Pages {
     Node node = cache.getIfPresent(link.address());
     if (node == null) {
       node = decode(row(link.address()));
-      cache.put(link.address(), node);
+      if (caching) {
+        cache.put(link.address(), node);
+      }
     }
     if (!node.hash().equals(link.hash())) {
       throw database.damaged(

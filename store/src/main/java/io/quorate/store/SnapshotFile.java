@@ -17,8 +17,9 @@ import io.quorate.protocol.wire.QueryWire;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /**
@@ -27,13 +28,18 @@ import java.util.function.UnaryOperator;
  */
 public final class SnapshotFile {
   private static final Format FORMAT = new Format("QSN", 1, "snapshot");
-  private static final Ranges ALL = Ranges.of(new Range(Bytes.EMPTY, Bytes.fromHex("ff")));
+  public static final Range ALL = new Range(Bytes.EMPTY, Bytes.fromHex("ff"));
 
   private SnapshotFile() {}
 
   public static void write(Trie state, OutputStream out) throws IOException {
     out.write(FORMAT.prefix().toArray());
-    Ranges rest = ALL;
+    writePages(state, ALL, out);
+  }
+
+  /** Writes the pages of a part of a state. */
+  public static void writePages(Trie state, Range part, OutputStream out) throws IOException {
+    Ranges rest = Ranges.of(part);
     while (!rest.isEmpty()) {
       QueryWire.Proof page = Recorder.prove(state, rest, true, Limits.PAGE_LEAVES);
       page.writeDelimitedTo(out);
@@ -43,7 +49,7 @@ public final class SnapshotFile {
 
   /** Checks that the stream holds the whole state with this root. */
   public static void check(InputStream in, Hash root) {
-    new Reader(in, root).forEachRemaining(leaves -> {});
+    read(in, root, leaves -> {});
   }
 
   /**
@@ -54,52 +60,45 @@ public final class SnapshotFile {
    */
   public static void load(
       InputStream in, Hash root, Store store, long height, UnaryOperator<Trie> finish) {
-    store.begin(height, new Reader(in, root), finish);
+    Loader loader = new Loader(store, height);
+    read(in, root, loader::add);
+    loader.publish(finish.apply(loader.state()), Map.of());
   }
 
-  private static final class Reader implements Iterator<List<Leaf>> {
-    private final InputStream in;
-    private final Hash root;
-    private Ranges rest = ALL;
-
-    Reader(InputStream in, Hash root) {
-      this.in = in;
-      this.root = root;
+  /** Hands over the leaves of each page of a part, once that page has proved itself. */
+  public static void readPages(InputStream in, Hash root, Range part, Consumer<List<Leaf>> each)
+      throws IOException {
+    Ranges rest = Ranges.of(part);
+    while (!rest.isEmpty()) {
+      ProvedPage page = ProvedPage.verify(root, rest, readPage(in));
+      rest = page.rest();
+      each.accept(
+          page.leaves().stream()
+              .map(leaf -> Attachments.checked(leaf, () -> page.attachment(leaf)))
+              .toList());
     }
+  }
 
-    @Override
-    public boolean hasNext() {
-      return !rest.isEmpty();
+  private static void read(InputStream in, Hash root, Consumer<List<Leaf>> each) {
+    try {
+      FORMAT.open(Bytes.of(in.readNBytes(FORMAT.prefix().size())));
+      readPages(in, root, ALL, each);
+    } catch (IOException e) {
+      throw new InputException("It cannot be read to its end: %s", e.getMessage());
     }
+  }
 
-    @Override
-    public List<Leaf> next() {
-      try {
-        if (rest.equals(ALL)) {
-          FORMAT.open(Bytes.of(in.readNBytes(FORMAT.prefix().size())));
-        }
-        ProvedPage page = ProvedPage.verify(root, rest, readPage());
-        rest = page.rest();
-        return page.leaves().stream()
-            .map(leaf -> Attachments.checked(leaf, () -> page.attachment(leaf)))
-            .toList();
-      } catch (IOException e) {
-        throw new InputException("It cannot be read to its end: %s", e.getMessage());
-      }
+  private static QueryWire.Proof readPage(InputStream in) throws IOException {
+    int first = in.read();
+    if (first < 0) {
+      throw new InputException("It ends before the state does.");
     }
-
-    private QueryWire.Proof readPage() throws IOException {
-      int first = in.read();
-      if (first < 0) {
-        throw new InputException("It ends before the state does.");
-      }
-      long size = Integer.toUnsignedLong(CodedInputStream.readRawVarint32(first, in));
-      Limits.check("A page", size, "bytes", Limits.REPLY_BYTES);
-      byte[] page = in.readNBytes((int) size);
-      if (page.length < size) {
-        throw new InputException("It ends inside a page.");
-      }
-      return QueryWire.Proof.parseFrom(page);
+    long size = Integer.toUnsignedLong(CodedInputStream.readRawVarint32(first, in));
+    Limits.check("A page", size, "bytes", Limits.REPLY_BYTES);
+    byte[] page = in.readNBytes((int) size);
+    if (page.length < size) {
+      throw new InputException("It ends inside a page.");
     }
+    return QueryWire.Proof.parseFrom(page);
   }
 }

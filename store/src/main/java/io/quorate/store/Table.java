@@ -8,6 +8,11 @@ enum Table {
   NOTES('b'),
   /** The leaves of that block's trie of changes. */
   CHANGES('c'),
+  /**
+   * For a block that changed the validators, the next header; empty until the node has that. Never
+   * pruned.
+   */
+  HANDOVERS('h'),
   /** Pages, leaves and attachments. */
   NODES('n'),
   /** The addresses that a version no longer uses. */

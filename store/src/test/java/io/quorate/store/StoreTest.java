@@ -8,7 +8,9 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.trie.Attachment;
+import io.quorate.protocol.trie.Inner;
 import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.trie.Node;
 import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.trie.Ranges;
 import io.quorate.protocol.trie.Recorder;
@@ -19,6 +21,8 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -81,6 +85,49 @@ class StoreTest {
       assertThat(database.get(new Address(1, 0).row())).isNotNull();
       assertThat(database.get(new Address(1, 12).row())).isNull();
     }
+  }
+
+  @Test
+  void pruningKeepsEveryRowThatIsReachedAndNoOther() {
+    try (Store store = Store.open(folder)) {
+      Map<Long, Trie> inMemory = fill(store, 0, 400);
+      store.commit(401, store.newest().orElseThrow().state(), Bytes.EMPTY, List.of(), true);
+      assertThat(store.prune(390)).as("one step is bounded").isTrue();
+      while (store.prune(390)) {
+        assertThat(store.oldestHeight().orElseThrow()).isLessThan(390);
+      }
+      assertThat(store.at(389)).isEmpty();
+      LongStream.rangeClosed(390, 400)
+          .forEach(height -> assertSame(store.toScan(height).orElseThrow(), inMemory.get(height)));
+
+      store.keepHandover(401, key(1));
+      store.commit(402, store.newest().orElseThrow().state(), Bytes.EMPTY);
+      assertThat(store.prune(Long.MAX_VALUE)).isFalse();
+      assertThat(store.handovers(0, 10)).isEqualTo(Map.of(401L, key(1)));
+      assertThat(
+              LongStream.rangeClosed(0, 402)
+                  .boxed()
+                  .flatMap(
+                      version ->
+                          IntStream.range(0, 200).mapToObj(turn -> new Address(version, turn)))
+                  .filter(address -> store.database.get(address.row()) != null))
+          .containsExactlyInAnyOrderElementsOf(
+              addresses(store.newest().orElseThrow().state().root()).toList());
+    }
+    try (Store store = Store.open(folder)) {
+      assertThat(store.oldestHeight()).hasValue(402);
+    }
+  }
+
+  private static Stream<Address> addresses(Node node) {
+    if (node instanceof Pages.Stored stored) {
+      return Stream.concat(Stream.of(stored.address()), addresses(stored.load()));
+    }
+    if (node instanceof Inner fork) {
+      return Stream.concat(addresses(fork.left()), addresses(fork.right()));
+    }
+    return Stream.ofNullable(((Leaf) node).attachment())
+        .map(stored -> ((Pages.StoredAttachment) stored).address());
   }
 
   @Test

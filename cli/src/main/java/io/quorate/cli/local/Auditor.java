@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.Rule;
-import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.VerificationException;
 import io.quorate.proxy.Nodes;
 import io.quorate.proxy.Settings;
@@ -14,7 +13,6 @@ import io.quorate.proxy.files.Json;
 import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.EngineRpc;
 import java.nio.file.Path;
-import java.security.SecureRandom;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -27,19 +25,31 @@ public final class Auditor {
   private Auditor() {}
 
   public static void create(
-      Home home, String profile, NodeHome node, NodeSettings settings, Path genesis) {
+      Home home,
+      String profile,
+      NodeHome node,
+      NodeSettings settings,
+      Path genesis,
+      String p2pHost,
+      boolean sync) {
     String chainId = GenesisFile.trust(genesis).chainId();
-    Recovery.checkSnapshotBeside(genesis);
+    if (!sync) {
+      Recovery.checkSnapshotBeside(genesis);
+    }
     List<String> peers;
-    try (Nodes nodes = new Nodes(settings.peers(), Settings.DEFAULT.timeout())) {
+    try (Nodes nodes = settings.connect(settings.peers(), Settings.DEFAULT.timeout())) {
       peers =
           nodes.addresses().stream()
               .map(peer -> nodes.askOnly(peer, rpc -> peerAddress(rpc, chainId)))
               .toList();
     }
-    SecureRandom random = new SecureRandom();
-    node.create(settings, SigningKey.generate(random), SigningKey.generate(random), peers);
-    node.join(genesis);
+    node.create(settings, p2pHost, peers);
+    if (sync) {
+      node.begin(GenesisFile.json(genesis));
+      node.syncFromPeers();
+    } else {
+      node.join(genesis);
+    }
     Profile.fresh(List.of(node.rpc()), null, GenesisFile.trust(genesis))
         .write(home.profile(profile));
     home.useProfile(profile);

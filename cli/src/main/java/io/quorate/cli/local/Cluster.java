@@ -3,6 +3,7 @@ package io.quorate.cli.local;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.machine.Drill;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
@@ -53,6 +54,7 @@ public final class Cluster {
     return Files.exists(layoutFile());
   }
 
+  @CanIgnoreReturnValue
   public Layout layout() {
     if (!exists()) {
       throw new InputException(
@@ -63,7 +65,11 @@ public final class Cluster {
   }
 
   public List<NodeHome> nodes() {
-    return IntStream.rangeClosed(1, layout().nodes()).mapToObj(this::node).toList();
+    layout();
+    return IntStream.rangeClosed(1, Layout.MOST_NODES)
+        .mapToObj(this::node)
+        .filter(NodeHome::exists)
+        .toList();
   }
 
   public LocalJudge judge() {
@@ -95,9 +101,9 @@ public final class Cluster {
                             .orElseThrow(
                                 () ->
                                     new InputException(
-                                        "The cluster has node1 to node%d, and judge. There is no"
-                                            + " %s.",
-                                        all.size(), Printable.brief(name))))
+                                        "The cluster has %s and judge. There is no %s.",
+                                        all.stream().map(NodeHome::name).collect(joining(", ")),
+                                        Printable.brief(name))))
                 .distinct()
                 .toList(),
             names.contains(LocalJudge.NAME));
@@ -118,7 +124,13 @@ public final class Cluster {
     checkFree(layout);
     Map<NodeHome, Ports> nodes = new LinkedHashMap<>();
     IntStream.rangeClosed(1, layout.nodes()).forEach(n -> nodes.put(node(n), layout.ports(n)));
-    NewChain.create(home, PROFILE, nodes, layout.open(), NodeAddress.loopback(layout.judgePort()));
+    NewChain.create(
+        home,
+        PROFILE,
+        nodes,
+        layout.open(),
+        NodeAddress.loopback(layout.judgePort()),
+        layout.keep());
     Disk.copy(node(1).genesis(), genesis());
     layout.write(layoutFile());
     progress.accept(
@@ -225,7 +237,7 @@ public final class Cluster {
     }
     for (NodeHome node : down) {
       List<String> arguments = new ArrayList<>(node.nodeArguments());
-      int number = nodes().indexOf(node) + 1;
+      int number = numberOf(node);
       if (layout().drills() && number <= Drill.HIGHEST_DIGIT) {
         arguments.addAll(List.of("--drill-index", Integer.toString(number)));
       }
@@ -267,7 +279,7 @@ public final class Cluster {
                   .with(old.safeguards().falseFrom(Long.MAX_VALUE)));
       Disk.delete(pendingSwitch());
     } else if (nodes().stream().allMatch(this::wasSwitchedByHand)) {
-      switchTo(node(1).genesis());
+      switchTo(nodes().get(0).genesis());
     }
   }
 
@@ -314,7 +326,11 @@ public final class Cluster {
             });
   }
 
-  private NodeHome node(int number) {
+  static int numberOf(NodeHome node) {
+    return Integer.parseInt(node.name().substring("node".length()));
+  }
+
+  public NodeHome node(int number) {
     return new NodeHome(folder().resolve("node" + number));
   }
 

@@ -178,12 +178,7 @@ public final class ClusterRepair {
         whileInspected(
             nodes ->
                 Recovery.make(
-                    folder,
-                    honest,
-                    ruling.file(),
-                    ruling.verdict(),
-                    GenesisFile.roster(cluster.genesis()),
-                    nodes));
+                    folder, honest, ruling.file(), ruling.verdict(), honest.roster(), nodes));
     cluster.switchTo(recovery.genesis());
     progress.accept(
         "The profile '"

@@ -1,5 +1,6 @@
 package io.quorate.cli.local;
 
+import io.quorate.node.Retention;
 import io.quorate.protocol.InputException;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.Json;
@@ -9,24 +10,30 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * What a local cluster is made of. Node n's ports are the base, plus 100 n, plus 56 to 58, and the
+ * What a local cluster is made of. Node n's ports are the base, plus 100 n, plus 55 to 59, and the
  * Judge's is the base plus 80.
+ *
+ * @param nodes how many it began with
  */
-public record Layout(int nodes, int basePort, boolean open, boolean drills) {
+public record Layout(int nodes, int basePort, boolean open, boolean drills, long keep) {
   public static final Layout DEFAULT = new Layout(4, 26_000, false, false);
 
   private static final int VERSION = 1;
-  private static final int MOST_NODES = 32;
+  static final int MOST_NODES = 32;
+
+  public Layout(int nodes, int basePort, boolean open, boolean drills) {
+    this(nodes, basePort, open, drills, Retention.ALL);
+  }
 
   public Layout {
     if (nodes < 1 || nodes > MOST_NODES) {
       throw new InputException(
           "A local cluster has from 1 to %d nodes, not %d.", MOST_NODES, nodes);
     }
-    if (basePort < 1_024 || basePort > 65_535 - 100 * nodes - 58) {
+    if (basePort < 1_024 || basePort > 65_535 - 100 * nodes - 59) {
       throw new InputException(
           "The base port of %d node(s) must be from 1024 to %d, not %d.",
-          nodes, 65_535 - 100 * nodes - 58, basePort);
+          nodes, 65_535 - 100 * nodes - 59, basePort);
     }
   }
 
@@ -63,7 +70,8 @@ public record Layout(int nodes, int basePort, boolean open, boolean drills) {
               (int) Json.number(json, "nodes"),
               (int) Json.number(json, "basePort"),
               Json.flag(json, "open"),
-              Json.flag(json, "drills"));
+              Json.flag(json, "drills"),
+              NodeSettings.keep(json));
         });
   }
 
@@ -75,7 +83,8 @@ public record Layout(int nodes, int basePort, boolean open, boolean drills) {
             .put("nodes", nodes)
             .put("basePort", basePort)
             .put("open", open)
-            .put("drills", drills));
+            .put("drills", drills)
+            .put("keep", NodeSettings.keepText(keep)));
   }
 
   @Override
@@ -84,6 +93,7 @@ public record Layout(int nodes, int basePort, boolean open, boolean drills) {
         + " node(s), "
         + (open ? "open" : "closed")
         + (drills ? ", drills on" : "")
+        + (keep == Retention.ALL ? "" : ", keeping " + keep + " heights")
         + ", base port "
         + basePort;
   }

@@ -1,13 +1,8 @@
 package io.quorate.cli.local;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
-import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.state.Genesis;
 import io.quorate.protocol.state.KeyPath;
@@ -15,15 +10,14 @@ import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Home;
-import io.quorate.proxy.files.Json;
 import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.rpc.Pass;
 import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +29,7 @@ public final class NewChain {
   /** The key that administers such chains, and may write anywhere on them. */
   public static final String ADMIN_KEY = "admin";
 
-  public static final long POWER = 10;
+  public static final long POWER = Statement.AddValidator.USUAL_POWER;
   private static final SecureRandom RANDOM = new SecureRandom();
 
   private NewChain() {}
@@ -45,35 +39,22 @@ public final class NewChain {
       String profile,
       Map<NodeHome, Ports> nodes,
       boolean open,
-      @Nullable NodeAddress judge) {
+      @Nullable NodeAddress judge,
+      long keep) {
     PublicKey admin = home.ensureKey(ADMIN_KEY).publicKey();
-    Map<NodeHome, SigningKey> peerKeys = new LinkedHashMap<>();
-    nodes.keySet().forEach(node -> peerKeys.put(node, SigningKey.generate(RANDOM)));
     List<ValidatorSet.Member> members = new ArrayList<>();
     Map<PublicKey, String> names = new HashMap<>();
     nodes.forEach(
         (node, ports) -> {
-          var others =
-              nodes.entrySet().stream().filter(other -> !other.getKey().equals(node)).toList();
-          List<String> peers =
-              others.stream()
-                  .map(
-                      other ->
-                          requireNonNull(peerKeys.get(other.getKey())).publicKey().address().hex()
-                              + "@127.0.0.1:"
-                              + other.getValue().p2p())
-                  .toList();
-          SigningKey validator = SigningKey.generate(RANDOM);
-          names.put(validator.publicKey(), "node" + (names.size() + 1));
-          List<NodeAddress> rpcs =
-              others.stream().map(other -> NodeAddress.loopback(other.getValue().rpc())).toList();
           node.create(
-              new NodeSettings(ports, rpcs, judge),
-              validator,
-              requireNonNull(peerKeys.get(node)),
-              peers);
-          members.add(new ValidatorSet.Member(validator.publicKey(), POWER));
+              new NodeSettings(ports, List.of(), judge, keep, Pass.NONE),
+              EngineConfig.LOOPBACK,
+              List.of());
+          PublicKey validator = node.validatorKey().publicKey();
+          names.put(validator, "node" + (names.size() + 1));
+          members.add(new ValidatorSet.Member(validator, POWER));
         });
+    introduce(List.copyOf(nodes.keySet()));
     var genesis =
         new Genesis(
             newId(),
@@ -86,28 +67,46 @@ public final class NewChain {
         home,
         profile,
         List.copyOf(nodes.keySet()),
-        GenesisFile.write(
-            (ObjectNode) Json.parse(Templates.read("genesis.json").getBytes(UTF_8)),
-            genesis,
-            Instant.now()));
+        GenesisFile.write(Templates.genesis(), genesis, Instant.now()));
+  }
+
+  /** Gives each node's engine and monitor the others as peers. */
+  static void introduce(List<NodeHome> nodes) {
+    for (NodeHome node : nodes) {
+      List<NodeHome> others = nodes.stream().filter(other -> !other.equals(node)).toList();
+      node.config()
+          .setPeers(
+              others.stream()
+                  .map(
+                      other ->
+                          other.peerId() + "@" + EngineConfig.LOOPBACK + ":" + other.ports().p2p())
+                  .toList());
+      node.settings()
+          .withPeers(others.stream().map(NodeHome::rpc).toList())
+          .write(node.settingsFile());
+    }
   }
 
   /**
-   * Starts a node's chain again from nothing. Under the old id, a validator's key would sign two
-   * blocks for one height.
+   * Erases a node's chain. One with peers fetches it again. A lone one takes a new id, as under the
+   * old its key would sign two blocks for one height.
    */
-  public static void reset(Home home, String profile, NodeHome node) {
+  public static void reset(Home home, String profile, NodeHome node, boolean sync) {
     ObjectNode genesis = GenesisFile.json(node.genesis());
-    List<PublicKey> validators = GenesisFile.roster(node.genesis()).set().keys();
-    if (!validators.contains(node.validatorKey().publicKey())) {
-      node.begin(genesis);
+    if (sync) {
+      // Nothing is erased unless a peer can be reached and believed.
+      node.syncFromPeers();
+      node.erase();
+      node.syncFromPeers();
       return;
     }
-    if (validators.size() > 1) {
-      throw new InputException(
-          "The node is one of %d validators. Erased, it could sign again what it has signed. See"
-              + " 'quorate node repair' and 'quorate cluster reset'.",
-          validators.size());
+    if (!node.settings().peers().isEmpty()
+        || !GenesisFile.roster(node.genesis())
+            .set()
+            .keys()
+            .equals(List.of(node.validatorKey().publicKey()))) {
+      node.erase();
+      return;
     }
     begin(
         home,

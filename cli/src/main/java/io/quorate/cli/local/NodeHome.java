@@ -7,15 +7,20 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.state.Roster;
+import io.quorate.proxy.LightClient;
+import io.quorate.proxy.Nodes;
+import io.quorate.proxy.Settings;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Json;
 import io.quorate.proxy.rpc.EngineJson;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.store.Store;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.SecureRandom;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** One node's folder. It is the engine's home too, with our store inside the engine's data. */
@@ -70,13 +75,37 @@ public record NodeHome(Path folder) {
 
   /** Returns the key that signs the node's votes, claims and alarms. */
   public SigningKey validatorKey() {
-    return Json.read(
-        folder.resolve("config/priv_validator_key.json"),
-        "validator's key",
-        json -> {
-          Bytes pair = Json.base64(json.path("priv_key"), "value");
-          return new SigningKey(pair.slice(0, Math.min(pair.size(), PublicKey.SIZE)));
-        });
+    return readKey(validatorKeyFile(), "validator's key");
+  }
+
+  /** Returns the name under which the engine's peers know it. */
+  String peerId() {
+    return readKey(peerKeyFile(), "node's key").publicKey().address().hex();
+  }
+
+  /** Returns the validators as the stopped node's newest state has them. */
+  public Roster roster() {
+    try (Store store = Store.open(store())) {
+      return store
+          .newest()
+          .map(newest -> Roster.of(newest.state()))
+          .orElseGet(() -> GenesisFile.roster(genesis()));
+    }
+  }
+
+  public EngineConfig config() {
+    return new EngineConfig(folder.resolve("config/config.toml"));
+  }
+
+  /**
+   * Has the engine fetch its first state from the peers, starting from their newest header that the
+   * genesis leads to.
+   */
+  public void syncFromPeers() {
+    NodeSettings settings = settings();
+    try (Nodes peers = settings.connect(settings.peers(), Settings.DEFAULT.timeout())) {
+      config().syncFrom(peers.ask(LightClient.from(GenesisFile.trust(genesis()))::newest));
+    }
   }
 
   Optional<Incident> incident() {
@@ -126,41 +155,68 @@ public record NodeHome(Path folder) {
     return NodeAddress.loopback(ports().rpc());
   }
 
-  /** Writes all but the genesis. */
-  void create(
-      NodeSettings settings, SigningKey validator, SigningKey peer, List<String> otherPeers) {
-    Ports ports = settings.ports();
-    String config = Templates.read("config.toml");
-    for (var setting :
-        Map.of(
-                "name",
-                name().replaceAll("[^A-Za-z0-9._-]", "_"),
-                "peers",
-                String.join(",", otherPeers),
-                "p2p",
-                "127.0.0.1:" + ports.p2p(),
-                "rpc",
-                "127.0.0.1:" + ports.rpc(),
-                "abci",
-                "127.0.0.1:" + ports.abci())
-            .entrySet()) {
-      config = config.replace("${" + setting.getKey() + "}", setting.getValue());
+  /** Makes the keys that are not there yet. */
+  void ensureKeys() {
+    if (!Files.exists(validatorKeyFile())) {
+      SigningKey validator = SigningKey.generate(new SecureRandom());
+      Disk.write(
+          validatorKeyFile(),
+          withPrivateKey(EngineJson.identity(validator.publicKey()), validator));
     }
-    Disk.write(folder.resolve("config/config.toml"), config);
-    Disk.write(
-        folder.resolve("config/priv_validator_key.json"),
-        withPrivateKey(EngineJson.identity(validator.publicKey()), validator));
-    Disk.write(folder.resolve("config/node_key.json"), withPrivateKey(Json.object(), peer));
+    if (!Files.exists(peerKeyFile())) {
+      Disk.write(
+          peerKeyFile(), withPrivateKey(Json.object(), SigningKey.generate(new SecureRandom())));
+    }
+  }
+
+  /** Writes all but the genesis. */
+  void create(NodeSettings settings, String p2pHost, List<String> otherPeers) {
+    ensureKeys();
+    config().write(name(), settings.ports(), p2pHost, otherPeers);
     settings.write(settingsFile());
   }
 
   /** Clears the engine's blocks and our store, and begins the given chain. */
   void begin(JsonNode genesis) {
     Disk.delete(folder.resolve("data"));
-    Disk.write(
-        folder.resolve("data/priv_validator_state.json"),
-        Json.object().put("height", "0").put("round", 0).put("step", 0));
+    Disk.write(signerState(), unusedSigner());
+    config().syncFromGenesis();
     Disk.write(genesis(), genesis);
+  }
+
+  /**
+   * Clears the blocks and the store, but not what the key has signed, so that it cannot sign that
+   * again.
+   */
+  void erase() {
+    if (!Files.exists(signerState())) {
+      throw new InputException(
+          "%s is lost, so nobody knows what this node's key has signed. Make a new node, or use"
+              + " 'quorate node restore', which makes a new key.",
+          signerState());
+    }
+    Path data = folder.resolve("data");
+    Disk.names(data, "").stream()
+        .map(data::resolve)
+        .filter(path -> !path.equals(signerState()))
+        .forEach(Disk::delete);
+    config().syncFromGenesis();
+  }
+
+  static JsonNode unusedSigner() {
+    return Json.object().put("height", "0").put("round", 0).put("step", 0);
+  }
+
+  Path signerState() {
+    return folder.resolve("data/priv_validator_state.json");
+  }
+
+  Path validatorKeyFile() {
+    return folder.resolve("config/priv_validator_key.json");
+  }
+
+  Path peerKeyFile() {
+    return folder.resolve("config/node_key.json");
   }
 
   /** As {@link #begin}, from a genesis file and the snapshot beside it. */
@@ -201,8 +257,18 @@ public record NodeHome(Path folder) {
     return folder.resolve("data/repaired.json");
   }
 
-  private Path settingsFile() {
+  public Path settingsFile() {
     return folder.resolve("config/quorate.json");
+  }
+
+  private static SigningKey readKey(Path file, String kind) {
+    return Json.readSecret(
+        file,
+        kind,
+        json -> {
+          Bytes pair = Json.base64(json.path("priv_key"), "value");
+          return new SigningKey(pair.slice(0, Math.min(pair.size(), PublicKey.SIZE)));
+        });
   }
 
   private static JsonNode withPrivateKey(ObjectNode json, SigningKey key) {

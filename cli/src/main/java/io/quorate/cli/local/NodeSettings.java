@@ -1,10 +1,17 @@
 package io.quorate.cli.local;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.node.Retention;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Printable;
+import io.quorate.proxy.Nodes;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.Json;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.rpc.Pass;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,16 +19,41 @@ import org.jspecify.annotations.Nullable;
  * What a node's folder says of where things are.
  *
  * @param peers the RPC of the other nodes, which the monitor asks
+ * @param keep how many heights to keep
  */
-public record NodeSettings(Ports ports, List<NodeAddress> peers, @Nullable NodeAddress judge) {
+public record NodeSettings(
+    Ports ports, List<NodeAddress> peers, @Nullable NodeAddress judge, long keep, Pass pass) {
   private static final int VERSION = 1;
+
+  /** A repair goes back by a block, and the engine looks at the two before. */
+  private static final int LEAST_KEPT = 10;
 
   public NodeSettings {
     peers = List.copyOf(peers);
   }
 
+  public static long keep(String text) {
+    if (text.equals("all")) {
+      return Retention.ALL;
+    }
+    if (!text.matches("[0-9]{1,15}") || Long.parseLong(text) < LEAST_KEPT) {
+      throw new InputException(
+          "The heights to keep are 'all', or a number from %d, not %s.",
+          LEAST_KEPT, Printable.brief(text));
+    }
+    return Long.parseLong(text);
+  }
+
+  static long keep(JsonNode json) {
+    return keep(json.path("keep").asText("all"));
+  }
+
+  static String keepText(long keep) {
+    return keep == Retention.ALL ? "all" : Long.toString(keep);
+  }
+
   static NodeSettings read(Path file) {
-    return Json.read(
+    return Json.readSecret(
         file,
         "node's settings",
         json -> {
@@ -29,17 +61,29 @@ public record NodeSettings(Ports ports, List<NodeAddress> peers, @Nullable NodeA
           return new NodeSettings(
               new Ports((int) Json.number(json, "basePort")),
               Json.list(json, "peers", peer -> NodeAddress.parse(peer.asText())),
-              json.hasNonNull("judge") ? NodeAddress.parse(Json.text(json, "judge")) : null);
+              json.hasNonNull("judge") ? NodeAddress.parse(Json.text(json, "judge")) : null,
+              keep(json),
+              Pass.of(json));
         });
   }
 
-  void write(Path file) {
+  public void write(Path file) {
     ObjectNode json =
         Json.object()
             .put("version", VERSION)
             .put("basePort", ports.base())
-            .put("judge", judge == null ? null : judge.toString());
+            .put("judge", judge == null ? null : judge.toString())
+            .put("keep", keepText(keep));
     peers.stream().map(NodeAddress::toString).forEach(json.putArray("peers")::add);
+    pass.addTo(json);
     Disk.write(file, json);
+  }
+
+  NodeSettings withPeers(List<NodeAddress> others) {
+    return new NodeSettings(ports, others, judge, keep, pass);
+  }
+
+  Nodes connect(List<NodeAddress> nodes, Duration timeout) {
+    return new Nodes(nodes, timeout, pass);
   }
 }

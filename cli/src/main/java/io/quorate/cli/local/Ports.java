@@ -9,17 +9,17 @@ import java.net.Socket;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
-/** A node's three loopback ports, which end in 56, 57 and 58 as the engine's defaults do. */
+/** A node's ports. The engine's end in 56, 57 and 58, as its defaults do. */
 public record Ports(int base) {
   /** Gives the ports at which the engine listens and looks by default. */
   public static final int ENGINE_DEFAULT = 26_600;
 
   public Ports {
-    if (base < 1_024 || base > 65_535 - 58) {
+    if (base < 1_024 || base > 65_535 - 59) {
       throw new InputException(
-          "That base port would put a node's ports at %d and above. They must lie from 1,080 to"
+          "That base port would put a node's ports at %d and above. They must lie from 1,079 to"
               + " 65,535.",
-          base + 56L);
+          base + 55L);
     }
   }
 
@@ -35,8 +35,17 @@ public record Ports(int base) {
     return base + 58;
   }
 
+  public int metrics() {
+    return base + 59;
+  }
+
+  /** Used only during a state sync. */
+  public int relay() {
+    return base + 55;
+  }
+
   public OptionalInt firstTaken() {
-    return IntStream.of(p2p(), rpc(), abci()).filter(port -> !isFree(port)).findFirst();
+    return IntStream.of(p2p(), rpc(), abci(), metrics()).filter(port -> !isFree(port)).findFirst();
   }
 
   public static boolean isFree(int port) {

@@ -63,7 +63,11 @@ public record Recovery(Path folder, String chainId, Succession succession, VoidL
       succession = new Succession(trust.chainId(), height, state.hash(), file.digest());
       voided =
           VoidList.write(
-              folder.resolve("void.jsonl"), trust, new Store.Version(height, state), oldNodes);
+              folder.resolve("void.jsonl"),
+              trust.through(Backup.handovers(store), height + 1, handover -> {}),
+              new Store.Version(height, state),
+              oldNodes,
+              honest.settings().pass());
     }
     Disk.write(folder.resolve("verdict.json"), file::writeTo);
     Recovery recovery = new Recovery(folder, NewChain.newId(), succession, voided);

@@ -53,7 +53,7 @@ public final class Rollback {
     if (peers.isEmpty()) {
       return 0;
     }
-    try (Nodes nodes = new Nodes(peers, Duration.ofSeconds(2))) {
+    try (Nodes nodes = node.settings().connect(peers, Duration.ofSeconds(2))) {
       return peers.stream()
           .flatMap(peer -> nodes.tryOnly(peer, EngineRpc::newestHeader).stream())
           .mapToLong(signed -> signed.getHeader().getHeight())

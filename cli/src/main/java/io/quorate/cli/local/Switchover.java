@@ -42,8 +42,7 @@ public final class Switchover {
     }
     Recovery.checkSnapshotBeside(genesis);
     if (!Files.exists(retired.resolve("data"))) {
-      for (Path file :
-          List.of(node.genesis(), node.snapshot(), node.folder().resolve("config/config.toml"))) {
+      for (Path file : List.of(node.genesis(), node.snapshot(), node.config().file())) {
         if (Files.exists(file)) {
           Disk.copy(file, retired.resolve(node.folder().relativize(file)));
         }

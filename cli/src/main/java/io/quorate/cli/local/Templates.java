@@ -3,6 +3,8 @@ package io.quorate.cli.local;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.proxy.files.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -10,6 +12,10 @@ import java.io.UncheckedIOException;
 /** The files of tendermint-config, which the build packs into the jar. */
 public final class Templates {
   private Templates() {}
+
+  static ObjectNode genesis() {
+    return (ObjectNode) Json.parse(read("genesis.json").getBytes(UTF_8));
+  }
 
   public static String read(String name) {
     try (InputStream in =

@@ -24,6 +24,7 @@ import io.quorate.proxy.SignedBlock;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.Json;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.rpc.Pass;
 import io.quorate.store.Store;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -49,7 +50,8 @@ public record VoidList(Path file, long through, long count, List<JsonNode> first
    * Writes a line that names the chain, and a line for each command. Only blocks that the old
    * chain's quorum signed are listed.
    */
-  static VoidList write(Path file, Trust trust, Store.Version kept, List<NodeAddress> oldNodes) {
+  static VoidList write(
+      Path file, Trust trust, Store.Version kept, List<NodeAddress> oldNodes, Pass pass) {
     long after = kept.height();
     Lister lister = new Lister(kept);
     Disk.write(
@@ -59,7 +61,7 @@ public record VoidList(Path file, long through, long count, List<JsonNode> first
               out,
               Json.object().put("version", 1).put("chain", trust.chainId()).put("after", after));
           for (NodeAddress address : oldNodes) {
-            try (Nodes node = new Nodes(List.of(address), Settings.DEFAULT.timeout())) {
+            try (Nodes node = new Nodes(List.of(address), Settings.DEFAULT.timeout(), pass)) {
               lister.listFrom(node, LightClient.from(trust), out);
             } catch (QuorateException e) {
               LoggerFactory.getLogger(VoidList.class)

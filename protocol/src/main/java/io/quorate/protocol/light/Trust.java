@@ -55,6 +55,16 @@ public record Trust(String chainId, NavigableMap<Long, Hash> sets) {
   }
 
   /**
+   * Whether this is of a root's chain, and has the same validators there if it reaches back that
+   * far.
+   */
+  public boolean agreesWith(Trust root) {
+    return chainId.equals(root.chainId)
+        && (firstHeight() > root.firstHeight()
+            || setAt(root.firstHeight()).getValue().equals(root.sets.firstEntry().getValue()));
+  }
+
+  /**
    * Returns the set that signs the height as far as is known, with the height at which it began.
    */
   public Map.Entry<Long, Hash> setAt(long height) {
@@ -111,10 +121,7 @@ public record Trust(String chainId, NavigableMap<Long, Hash> sets) {
   }
 
   public VerifiedHeader verify(EngineWire.LightBlock block) {
-    return verify(
-        block.getSignedHeader(),
-        new ValidatorSet(
-            block.getValidatorsList().stream().map(ValidatorSet.Member::decode).toList()));
+    return verify(block.getSignedHeader(), ValidatorSet.of(block));
   }
 
   /** Verifies a header, given the members of the set that it names. */

@@ -60,6 +60,10 @@ public final class ValidatorSet {
     hash = Merkle.root(members.stream().map(member -> Bytes.of(member.encode())).toList());
   }
 
+  public static ValidatorSet of(EngineWire.LightBlock block) {
+    return new ValidatorSet(block.getValidatorsList().stream().map(Member::decode).toList());
+  }
+
   public List<Member> members() {
     return members;
   }

@@ -141,4 +141,11 @@ public final class KeyPath {
   public String toString() {
     return text;
   }
+
+  /** Returns the path for the text of a command, in which it must not pass for anything else. */
+  public String word() {
+    return toString().matches("[A-Za-z0-9_./-]+")
+        ? toString()
+        : "/" + Printable.quoted(Bytes.utf8(toString()));
+  }
 }

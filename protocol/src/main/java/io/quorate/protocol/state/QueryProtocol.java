@@ -9,12 +9,15 @@ public final class QueryProtocol {
    */
   public static final String CLAIM_PATH = "quorate.claim.v1";
 
+  /** Gives the first handovers from the query's height on. */
+  public static final String HANDOVERS_PATH = "quorate.handovers.v1";
+
   public static final int MALFORMED = 1;
 
   /** The node has not reached that height. */
   public static final int NOT_YET = 2;
 
-  /** The node does not keep that height. */
+  /** The node does not keep that height. The reply's height is the earliest that it does keep. */
   public static final int NOT_KEPT = 3;
 
   /** The key that a plain query named has no value. */

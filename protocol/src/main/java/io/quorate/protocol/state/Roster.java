@@ -2,7 +2,6 @@ package io.quorate.protocol.state;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
-import io.quorate.protocol.Messages;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.light.ValidatorSet;
@@ -25,32 +24,46 @@ public record Roster(ValidatorSet set, Map<PublicKey, String> names) {
 
   public Roster {
     names = Map.copyOf(names);
-    for (String name : new TreeSet<>(names.values())) {
-      if (!NAME.matcher(name).matches()) {
-        throw new InputException(
-            "A validator's name is up to 32 letters, digits, '.', '_' and '-', and begins with a"
-                + " letter or digit, not %s.",
-            Printable.brief(name));
-      }
-    }
+    new TreeSet<>(names.values()).forEach(Roster::checkName);
     if (Set.copyOf(names.values()).size() < names.size()
         || !Set.copyOf(set.keys()).containsAll(names.keySet())) {
       throw new InputException("Each name must be that of one validator.");
     }
   }
 
+  public static void checkName(String name) {
+    if (!NAME.matcher(name).matches()) {
+      throw new InputException(
+          "A validator's name is up to 32 letters, digits, '.', '_' and '-', and begins with a"
+              + " letter or digit, not %s.",
+          Printable.brief(name));
+    }
+  }
+
   public static Roster of(Trie state) {
+    return of(state.scan(Range.under(SystemKeys.VALIDATORS)));
+  }
+
+  public static Roster of(Iterable<Leaf> leaves) {
     List<ValidatorSet.Member> members = new ArrayList<>();
     Map<PublicKey, String> names = new HashMap<>();
-    for (Leaf leaf : state.scan(Range.under(SystemKeys.VALIDATORS))) {
-      var key = new PublicKey(leaf.key().slice(SystemKeys.VALIDATORS.size(), leaf.key().size()));
-      var record = Messages.parse(StateWire.Power.parser(), leaf.record(), "validator record");
-      members.add(new ValidatorSet.Member(key, record.getPower()));
-      if (!record.getName().isEmpty()) {
-        names.put(key, record.getName());
+    for (Leaf leaf : leaves) {
+      PublicKey key = SystemKeys.member(leaf.key());
+      StateWire.Power record = SystemRecords.power(leaf);
+      if (record.getPower() != 0) {
+        members.add(new ValidatorSet.Member(key, record.getPower()));
+        if (!record.getName().isEmpty()) {
+          names.put(key, record.getName());
+        }
       }
     }
     return new Roster(new ValidatorSet(members), names);
+  }
+
+  public static Leaf leaf(PublicKey key, String name, long power) {
+    return new Leaf(
+        SystemKeys.validator(key),
+        Bytes.of(StateWire.Power.newBuilder().setPower(power).setName(name).build()));
   }
 
   /** Returns the key's name, or the key in hex if it has none. */
@@ -60,15 +73,7 @@ public record Roster(ValidatorSet set, Map<PublicKey, String> names) {
 
   List<Leaf> leaves() {
     return set.members().stream()
-        .map(
-            member ->
-                new Leaf(
-                    SystemKeys.validator(member.key()),
-                    Bytes.of(
-                        StateWire.Power.newBuilder()
-                            .setPower(member.power())
-                            .setName(names.getOrDefault(member.key(), ""))
-                            .build())))
+        .map(member -> leaf(member.key(), names.getOrDefault(member.key(), ""), member.power()))
         .toList();
   }
 }

@@ -18,14 +18,14 @@ public final class SystemKeys {
   public static final Bytes VALIDATORS = kind(0x12);
   public static final Bytes ADMINS = kind(0x13);
   private static final Bytes GRANTS = kind(0x14);
-  private static final Bytes APPROVALS = kind(0x15);
+  public static final Bytes PROPOSALS = kind(0x15);
   public static final Bytes RECORDS = kind(0x16);
 
   public static final Bytes REQUESTS = kind(0x17);
   public static final Bytes REQUEST_ENDS = kind(0x18);
   private static final Bytes REMOVALS = kind(0x19);
 
-  /** The record of a leaf that says all by being there: an admin, a grant or an approval. */
+  /** The record of a leaf that says all by being there: an admin or a grant. */
   public static final Bytes PRESENT = kind(1);
 
   private SystemKeys() {}
@@ -46,12 +46,13 @@ public final class SystemKeys {
     return Range.under(GRANTS.append(holder.bytes()));
   }
 
-  public static Bytes approval(Hash statement, PublicKey admin) {
-    return approvals(statement).from().append(admin.bytes());
+  public static Bytes proposal(Hash statement) {
+    return PROPOSALS.append(statement.bytes());
   }
 
-  public static Range approvals(Hash statement) {
-    return Range.under(APPROVALS.append(statement.bytes()));
+  /** Returns whose leaf a validator's or an admin's is. */
+  public static PublicKey member(Bytes key) {
+    return new PublicKey(key.slice(1, key.size()));
   }
 
   /** Records lie in the order of their expiry, so that the oldest are found first. */

@@ -28,6 +28,12 @@ public final class SystemRecords {
         : Messages.parse(StateWire.Removal.parser(), leaf.record(), "removal record").getHeight();
   }
 
+  /** A key that never was a validator has no leaf. That reads as power 0. */
+  public static StateWire.Power power(@Nullable Leaf leaf) {
+    return Messages.parse(
+        StateWire.Power.parser(), leaf == null ? Bytes.EMPTY : leaf.record(), "validator record");
+  }
+
   public static StateWire.Request request(Leaf leaf) {
     return Messages.parse(StateWire.Request.parser(), leaf.record(), "request record");
   }

@@ -45,7 +45,17 @@ public enum Code {
   TOO_FEW_ARGUMENTS(32, "%1$s takes %2$d or more arguments."),
   GUARD_NOT_INTEGER(33, "A guard compares %1$s as an integer, and its value is not one."),
   REQUEST_ID_TAKEN(
-      34, "The request id %1$s was used at height %2$d for another command. Choose a new one.");
+      34, "The request id %1$s was used at height %2$d for another command. Choose a new one."),
+  ALREADY_MEMBER(35, "There is already %1$s."),
+  NOT_A_MEMBER(36, "There is no %1$s."),
+  LAST_VALIDATOR(37, "That would leave the chain without a validator. Add another first."),
+  TOO_FEW_ADMINS(
+      38,
+      "That would leave %1$s admin(s), and a threshold of %2$d. Add an admin, or keep the threshold"
+          + " lower."),
+  TOO_MANY_VALIDATORS(39, "The chain has %2$,d validators, which is the limit."),
+  KEY_HAS_NAME(40, "That key was the validator %1$s, and can return only under that name."),
+  NOT_APPROVED(41, "The signer has not approved that change, or it is no longer pending.");
 
   private final int number;
   private final String wording;

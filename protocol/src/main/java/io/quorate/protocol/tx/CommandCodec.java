@@ -1,6 +1,7 @@
 package io.quorate.protocol.tx;
 
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.state.KeyPath;
@@ -40,9 +41,29 @@ public final class CommandCodec {
       wire.setRun(encode(run.expression()));
     } else if (statement instanceof Statement.Grant grant) {
       wire.setGrant(right(grant.holder(), grant.prefix()));
-    } else {
-      var revoke = (Statement.Revoke) statement;
+    } else if (statement instanceof Statement.Revoke revoke) {
       wire.setRevoke(right(revoke.holder(), revoke.prefix()));
+    } else if (statement instanceof Statement.AddValidator add) {
+      wire.setAddValidator(
+          TxWire.Validator.newBuilder()
+              .setKey(add.key().toByteString())
+              .setName(add.name())
+              .setPower(add.power()));
+    } else if (statement instanceof Statement.RemoveValidator remove) {
+      wire.setRemoveValidator(remove.key().toByteString());
+    } else if (statement instanceof Statement.AddAdmin add) {
+      wire.setAddAdmin(add.key().toByteString());
+    } else if (statement instanceof Statement.RemoveAdmin remove) {
+      wire.setRemoveAdmin(remove.key().toByteString());
+    } else if (statement instanceof Statement.RotateAdmin rotate) {
+      wire.setRotateAdmin(
+          TxWire.Rotation.newBuilder()
+              .setFrom(rotate.from().toByteString())
+              .setTo(rotate.to().toByteString()));
+    } else if (statement instanceof Statement.SetThreshold threshold) {
+      wire.setSetThreshold(threshold.approvals());
+    } else {
+      wire.setWithdraw(((Statement.Withdraw) statement).proposal().toByteString());
     }
     return wire.build();
   }
@@ -89,7 +110,7 @@ public final class CommandCodec {
     return new Guard(KeyPath.parse(wire.getKey()), test, Bytes.of(wire.getOperand()));
   }
 
-  private static Statement decode(TxWire.Statement wire) {
+  public static Statement decode(TxWire.Statement wire) {
     return switch (wire.getKindCase()) {
       case PUT ->
           new Statement.Put(
@@ -106,6 +127,21 @@ public final class CommandCodec {
           new Statement.Revoke(
               PublicKey.of(wire.getRevoke().getHolder()),
               KeyPath.parse(wire.getRevoke().getPrefix()));
+      case ADD_VALIDATOR ->
+          new Statement.AddValidator(
+              PublicKey.of(wire.getAddValidator().getKey()),
+              wire.getAddValidator().getName(),
+              wire.getAddValidator().getPower());
+      case REMOVE_VALIDATOR ->
+          new Statement.RemoveValidator(PublicKey.of(wire.getRemoveValidator()));
+      case ADD_ADMIN -> new Statement.AddAdmin(PublicKey.of(wire.getAddAdmin()));
+      case REMOVE_ADMIN -> new Statement.RemoveAdmin(PublicKey.of(wire.getRemoveAdmin()));
+      case ROTATE_ADMIN ->
+          new Statement.RotateAdmin(
+              PublicKey.of(wire.getRotateAdmin().getFrom()),
+              PublicKey.of(wire.getRotateAdmin().getTo()));
+      case SET_THRESHOLD -> new Statement.SetThreshold(wire.getSetThreshold());
+      case WITHDRAW -> new Statement.Withdraw(Hash.from(Bytes.of(wire.getWithdraw())));
       case KIND_NOT_SET -> throw new InputException("A statement is of an unknown kind.");
     };
   }

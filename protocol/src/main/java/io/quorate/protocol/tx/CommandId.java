@@ -17,7 +17,8 @@ public record CommandId(TxId envelope, int index) {
     Matcher parts = TEXT.matcher(text);
     if (!parts.matches()) {
       throw new InputException(
-          "An id is a number, a dash and 64 hex digits, as a write prints it after 'ID:', not %s.",
+          "An id is a number, a dash and 64 hex digits, as a write prints it after 'ID:', not %s."
+              + " To settle a request id, repeat its write.",
           Printable.brief(text));
     }
     return new CommandId(

@@ -32,7 +32,7 @@ public sealed interface Expression {
   record Key(KeyPath path) implements Expression {
     @Override
     public String toString() {
-      return Printable.of(path.toString());
+      return path.word();
     }
   }
 

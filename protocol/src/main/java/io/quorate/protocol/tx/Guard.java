@@ -51,6 +51,10 @@ public record Guard(KeyPath key, Test test, Bytes operand) {
 
   @Override
   public String toString() {
-    return Printable.of(key.toString()) + test.symbol + (test.hasOperand() ? operand : "");
+    return key.word()
+        + test.symbol
+        + (test == Test.EQUALS || test == Test.DIFFERS
+            ? Printable.quoted(operand)
+            : operand.text());
   }
 }

@@ -1,10 +1,12 @@
 package io.quorate.protocol.tx;
 
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
-import io.quorate.protocol.Printable;
+import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.state.Roster;
 
 /** One step of a command. Each yields a value, which may be empty. */
 public sealed interface Statement {
@@ -26,7 +28,7 @@ public sealed interface Statement {
 
     @Override
     public String toString() {
-      return Printable.of(key.toString()) + "=" + value;
+      return key.word() + "=" + value;
     }
   }
 
@@ -34,7 +36,7 @@ public sealed interface Statement {
   record Delete(KeyPath key, boolean recursive) implements Statement {
     @Override
     public String toString() {
-      return (recursive ? "del -r " : "del ") + Printable.of(key.toString());
+      return (recursive ? "del -r " : "del ") + key.word();
     }
   }
 
@@ -54,14 +56,86 @@ public sealed interface Statement {
   record Grant(PublicKey holder, KeyPath prefix) implements Admin {
     @Override
     public String toString() {
-      return "grant " + holder + " " + Printable.of(prefix.toString());
+      return "grant " + holder + " " + prefix.word();
     }
   }
 
   record Revoke(PublicKey holder, KeyPath prefix) implements Admin {
     @Override
     public String toString() {
-      return "revoke " + holder + " " + Printable.of(prefix.toString());
+      return "revoke " + holder + " " + prefix.word();
+    }
+  }
+
+  /**
+   * Powers are multiples of {@link #USUAL_POWER}. The engine rounds thirds down, which with small
+   * powers lets too few validators decide a block's time.
+   */
+  record AddValidator(PublicKey key, String name, long power) implements Admin {
+    public static final long USUAL_POWER = 10;
+
+    public AddValidator {
+      Roster.checkName(name);
+      if (power < USUAL_POWER || power > Limits.POWER || power % USUAL_POWER != 0) {
+        throw new InputException(
+            "A validator's power is a multiple of %d up to %,d, not %d.",
+            USUAL_POWER, Limits.POWER, power);
+      }
+    }
+
+    @Override
+    public String toString() {
+      return "validators add " + name + " " + key + " --power " + power;
+    }
+  }
+
+  record RemoveValidator(PublicKey key) implements Admin {
+    @Override
+    public String toString() {
+      return "validators remove " + key;
+    }
+  }
+
+  record AddAdmin(PublicKey key) implements Admin {
+    @Override
+    public String toString() {
+      return "admins add " + key;
+    }
+  }
+
+  record RemoveAdmin(PublicKey key) implements Admin {
+    @Override
+    public String toString() {
+      return "admins remove " + key;
+    }
+  }
+
+  /** Gives one key's place among the admins, and its grants, to another. */
+  record RotateAdmin(PublicKey from, PublicKey to) implements Admin {
+    @Override
+    public String toString() {
+      return "admins rotate " + from + " " + to;
+    }
+  }
+
+  record SetThreshold(int approvals) implements Admin {
+    public SetThreshold {
+      if (approvals < 1) {
+        throw new InputException("The threshold is 1 or more, not %d.", approvals);
+      }
+    }
+
+    @Override
+    public String toString() {
+      return "admins threshold " + approvals;
+    }
+  }
+
+  /** Takes the signer's approval of a pending statement back. It yields how many are left. */
+  record Withdraw(Hash proposal) implements Statement {
+    @Override
+    public String toString() {
+      return "admins withdraw " + proposal;
     }
   }
 }

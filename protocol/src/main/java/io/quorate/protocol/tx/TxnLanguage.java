@@ -11,10 +11,12 @@ import java.util.stream.Stream;
 /** Parses the conditions and steps of a {@code txn}. docs/language.md is the grammar. */
 public final class TxnLanguage {
   private static final Pattern COMPARISON =
-      Pattern.compile("(?s)([^=<>]*?)(==|=|!=|<=|<|>=|>)(.*)");
+      Pattern.compile("(?s)([^=<>]*?)(==|=|!==|!=|<=|<|>=|>)(.*)");
+  private static final Pattern LIKELY_SLIP =
+      Pattern.compile("(?s)[<>].*|\".*\"|.*(&&|\\|\\|| and | or ).*[=<>].*");
   private static final Pattern PRESENCE =
       Pattern.compile("(?s)(absent|present)\\( *(.*?) *\\)|(.*?) +(absent|present)");
-  private static final Pattern DELETE = Pattern.compile("del +(-r +)?([^=]+)");
+  private static final Pattern DELETE = Pattern.compile("(?s)del +(-r +)?(.+)");
 
   private TxnLanguage() {}
 
@@ -36,6 +38,13 @@ public final class TxnLanguage {
             "It is unclear whether the spaces in %s belong to the key and the value. Leave them"
                 + " out.",
             Printable.brief(text));
+      }
+      if (!comparison.group(2).endsWith("==")
+          && LIKELY_SLIP.matcher(comparison.group(3)).matches()) {
+        throw new InputException(
+            "It is unclear what %s means. A value takes no quotes, a comparison is >= or <=, and"
+                + " each condition has its own --if. To compare with exactly that text, write %s=.",
+            Printable.brief(text), symbol);
       }
       return new Guard(KeyPath.parse(key), test, Bytes.utf8(comparison.group(3)));
     }

@@ -23,11 +23,11 @@ class LanguageTest {
           a=hello (world) -> a="hello (world)"
           a=f(x) y -> a="f(x) y"
           a=sum( a/b , "5" ) -> a=sum(a/b,"5")
-          a=sum(two words,factorial("3")) -> a=sum(two words,factorial("3"))
+          a=sum(two words,factorial("3")) -> a=sum(/"two words",factorial("3"))
           a=get("(,\\"\\\\)") -> a=get("(,\\"\\\\)")
           factorial(a/b) -> run factorial(a/b)
           get("x=y") -> run get("x=y")
-          f(x)=get(y) -> f(x)=get(y)
+          f(x)=get(y) -> /"f(x)"=get(y)
           """)
   void reads(String text, String meaning) {
     assertThat(Language.statement(text)).hasToString(meaning);

@@ -14,14 +14,15 @@ class TxnLanguageTest {
   @CsvSource(
       delimiterString = " -> ",
       value = {
-        "a=b=c -> a=b=c",
-        "a==1 -> a=1",
-        "a!=1 -> a!=1",
+        "a=b=c -> a=\"b=c\"",
+        "a==1 -> a=\"1\"",
+        "a!=1 -> a!=\"1\"",
+        "x!==0 and b>=1 -> x!=\"0 and b>=1\"",
         "a >= -5 -> a>=-5",
         "a<1 -> a<1",
         "absent(a/b) -> a/b absent",
-        "a b present -> a b present",
-        "a=x absent -> a=x absent"
+        "a b present -> /\"a b\" present",
+        "a=x absent -> a=\"x absent\""
       })
   void readsACondition(String text, String meaning) {
     assertThat(TxnLanguage.condition(text)).hasToString(meaning);
@@ -30,7 +31,14 @@ class TxnLanguageTest {
   @ParameterizedTest
   @CsvSource(
       delimiterString = " -> ",
-      value = {"a = 1 -> unclear", "a>1.5 -> compares integers", "a -> A condition is"})
+      value = {
+        "a = 1 -> unclear",
+        "a=>5 -> unclear",
+        "a=\"8\" -> unclear",
+        "a=8 && c=1 -> unclear",
+        "a>1.5 -> compares integers",
+        "a -> A condition is"
+      })
   void refuses(String text, String cause) {
     assertThatExceptionOfType(InputException.class)
         .isThrownBy(() -> TxnLanguage.condition(text))
@@ -40,9 +48,9 @@ class TxnLanguageTest {
   @Test
   void aStepMayDelete() {
     assertThat(
-            Stream.of("del -r a/b", "del a", "del x=1")
+            Stream.of("del -r a/b", "del a", "del x=1", "/del x=1")
                 .map(TxnLanguage::step)
                 .map(Object::toString))
-        .containsExactly("del -r a/b", "del a", "del x=\"1\"");
+        .containsExactly("del -r a/b", "del a", "del /\"x=1\"", "/\"del x\"=\"1\"");
   }
 }

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.dataformat.csv.CsvFactory;
 import com.fasterxml.jackson.dataformat.csv.CsvGenerator;
 import com.fasterxml.jackson.dataformat.csv.CsvParser;
 import com.fasterxml.jackson.dataformat.csv.CsvSchema;
+import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
@@ -44,6 +45,11 @@ final class CsvRows {
   private static final List<String> COLUMNS = List.of("key", "value", "encoding");
   private static final Pattern FORMULA =
       Pattern.compile("(?sU)[\\t\\r\\n].*|\\s*+[=+@\\uFF1D\\uFF0B\\uFF0D\\uFF20-].*");
+
+  /** A spreadsheet that splits at semicolons or tabs does not see our quotes. */
+  private static final Pattern INNER_FORMULA =
+      Pattern.compile("[;\\t\\r\\n][\" ]*+[=+@\\uFF1D\\uFF0B\\uFF0D\\uFF20-]");
+
   private static final Pattern NUMBER = Pattern.compile("-[0-9]++(?:\\.[0-9]++)?");
 
   /**
@@ -69,6 +75,11 @@ final class CsvRows {
           if (cells == null) {
             return;
           }
+          if (count < header.rowsBefore()
+              && cells.stream().filter(cell -> !cell.isBlank()).count() > 1) {
+            LoggerFactory.getLogger(CsvRows.class)
+                .warn("Line {} is above the header, and is skipped.", line);
+          }
           row =
               count <= header.rowsBefore() || cells.stream().allMatch(String::isBlank)
                   ? Optional.empty()
@@ -92,12 +103,22 @@ final class CsvRows {
       public void write(Row row) throws IOException {
         String key = row.writtenKey();
         String text = row.value().text();
+        if (INNER_FORMULA.matcher(key).find()) {
+          csv.writeStartArray();
+          csv.writeString("'" + Bytes.utf8(key).base64());
+          csv.writeString("'" + row.value().base64());
+          csv.writeString("base64-both");
+          csv.writeEndArray();
+          return;
+        }
         boolean binary =
             !row.value().isUtf8()
+                || INNER_FORMULA.matcher(text).find()
                 || text.chars().anyMatch(c -> Character.isISOControl(c) && "\t\r\n".indexOf(c) < 0);
         boolean formula = FORMULA.matcher(text).matches() && !NUMBER.matcher(text).matches();
         csv.writeStartArray();
-        csv.writeString(FORMULA.matcher(key).matches() ? "/" + key : key);
+        csv.writeString(
+            FORMULA.matcher(key).matches() || key.equalsIgnoreCase("key") ? "/" + key : key);
         // Base64 can begin with a plus, so it gets the apostrophe too.
         csv.writeString(binary ? "'" + row.value().base64() : formula ? "'" + text : text);
         csv.writeString(binary ? "base64" : formula ? "escaped" : "");
@@ -125,21 +146,32 @@ final class CsvRows {
           "The row needs a cell for the key and one for the value, but it is only %s.",
           Printable.brief(cells.get(0)));
     }
+    String key = cells.get(names.indexOf("key"));
     String cell = cells.get(names.indexOf("value"));
-    String bare = cell.startsWith("'") ? cell.substring(1) : cell;
+    if (key.strip().equalsIgnoreCase("key") && cell.strip().equalsIgnoreCase("value")) {
+      throw new InputException(
+          "It is unclear whether this is a second header or a row. Remove it, or write its key as"
+              + " /key.");
+    }
     int encoding = names.indexOf("encoding");
-    return Row.of(
-        under,
-        cells.get(names.indexOf("key")),
-        switch (encoding < 0 || encoding >= cells.size() ? "" : cells.get(encoding).strip()) {
-          case "" -> Row.text(cell);
-          case "escaped" -> Row.text(bare);
-          case "base64" -> Json.base64(Json.object().put("value", bare), "value");
-          default ->
-              throw new InputException(
-                  "An encoding is empty, escaped or base64, not %s.",
-                  Printable.brief(cells.get(encoding)));
-        });
+    return switch (encoding < 0 || encoding >= cells.size() ? "" : cells.get(encoding).strip()) {
+      case "" -> Row.of(under, key, Row.text(cell));
+      case "escaped" -> Row.of(under, key, Row.text(bare(cell)));
+      case "base64" -> Row.of(under, key, decoded(cell));
+      case "base64-both" -> Row.of(under, decoded(key).text(), decoded(cell));
+      default ->
+          throw new InputException(
+              "An encoding is empty, escaped, base64 or base64-both, not %s.",
+              Printable.brief(cells.get(encoding)));
+    };
+  }
+
+  private static String bare(String cell) {
+    return cell.startsWith("'") ? cell.substring(1) : cell;
+  }
+
+  private static Bytes decoded(String cell) {
+    return Json.base64(Json.object().put("value", bare(cell)), "value");
   }
 
   /** The separator is the one under which a row names both columns. */
@@ -169,7 +201,8 @@ final class CsvRows {
       }
     }
     throw new InputException(
-        "Line 1: None of the first %d rows names the columns key and value. Add that header.",
+        "Line 1: None of the first %d rows names the columns key and value. Add that header, or"
+            + " rename the columns.",
         TITLE_ROWS);
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.Printable;
 import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.trie.Range;
@@ -99,6 +100,11 @@ public final class Export {
             : height != null ? proxy.readAt(height) : proxy.read();
     Entry top = state.entry(prefix);
     long total = top.beneath().valued() + (top.value() == null ? 0 : 1);
+    if (total == 0 && !prefix.isRoot() && file.toFile().length() > 0) {
+      throw new InputException(
+          "%s is proved to hold nothing, so %s is left as it is.",
+          Printable.of(prefix.toString()), file);
+    }
     long resumed = job.path("rows").asLong();
     if (!job.has("height")) {
       Disk.delete(checkpoint);

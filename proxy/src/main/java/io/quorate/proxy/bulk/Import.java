@@ -17,6 +17,7 @@ import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Fuel;
 import io.quorate.protocol.tx.Statement;
+import io.quorate.proxy.Snapshot;
 import io.quorate.proxy.Writer;
 import io.quorate.proxy.Written;
 import io.quorate.proxy.files.Disk;
@@ -32,7 +33,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -63,7 +66,10 @@ public final class Import {
   private final Progress progress;
   private final Deque<Batch> sent = new ArrayDeque<>();
   private final List<Statement.Put> rows = new ArrayList<>();
-  private final long resumed;
+  private final boolean continued;
+  private final long skipped;
+  private long resumed;
+  private long resumedThrough;
   private String run;
   private long done;
   private long read;
@@ -76,8 +82,9 @@ public final class Import {
     this.checkpoint = checkpoint;
     this.total = total;
     this.progress = progress;
+    continued = Files.exists(checkpoint);
     Map.Entry<String, Long> earlier =
-        !Files.exists(checkpoint)
+        !continued
             ? Map.entry(newRun(), 0L)
             : Json.read(
                 checkpoint,
@@ -87,8 +94,10 @@ public final class Import {
                   return Map.entry(Json.text(json, "run"), Json.number(json, "rows"));
                 });
     run = earlier.getKey();
-    resumed = earlier.getValue();
-    done = resumed;
+    skipped = earlier.getValue();
+    resumed = skipped;
+    resumedThrough = skipped;
+    done = skipped;
   }
 
   /**
@@ -133,15 +142,51 @@ public final class Import {
     format.read(file, under, job::take);
     job.send();
     job.settle(0);
+    boolean intact = job.earlierRowsHold(each -> format.read(file, under, each));
     Disk.delete(job.checkpoint);
+    if (!intact) {
+      LoggerFactory.getLogger(Import.class)
+          .warn(
+              "Rows that the interrupted import wrote have other values by now, so all are written"
+                  + " again.");
+      return run(writer, file, format, under, checkpoints, progress);
+    }
     if (job.done != job.total) {
       throw new InputException("%s changed while it was imported. Import it again.", file);
     }
     return new Done(job.total, job.resumed, Optional.ofNullable(job.last));
   }
 
+  /** Whether the tree still has the rows that this run left to an earlier one. */
+  private boolean earlierRowsHold(Consumer<Consumer<Row>> file) {
+    if (resumedThrough == 0) {
+      return true;
+    }
+    Snapshot state = writer.barrier();
+    List<Row> batch = new ArrayList<>();
+    AtomicLong left = new AtomicLong(resumedThrough);
+    AtomicBoolean hold = new AtomicBoolean(true);
+    file.accept(
+        row -> {
+          if (hold.get() && left.getAndDecrement() > 0) {
+            batch.add(row);
+            if (left.get() == 0
+                || batch.size() == Limits.KEYS_AT_ONCE
+                || row.value().size() > BATCH_BYTES) {
+              hold.set(
+                  state.items(batch.stream().map(Row::key).toList()).stream()
+                      .map(Snapshot.Item::value)
+                      .toList()
+                      .equals(batch.stream().map(Row::value).toList()));
+              batch.clear();
+            }
+          }
+        });
+    return hold.get();
+  }
+
   private void take(Row row) {
-    if (read >= resumed) {
+    if (read >= skipped) {
       Statement.Put put = row.put();
       long size = (long) row.key().key().size() + row.value().size();
       long cost = Fuel.estimate(Command.of(put)) - Limits.LEAST_FUEL;
@@ -196,6 +241,10 @@ public final class Import {
       last =
           last == null || written.provedBy().height() > last.provedBy().height() ? written : last;
       done += batch.command().then().size();
+      if (continued && written.outcome().firstHeight() > 0) {
+        resumed += batch.command().then().size();
+        resumedThrough = done;
+      }
       save();
     }
   }

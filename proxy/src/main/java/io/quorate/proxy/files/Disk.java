@@ -36,8 +36,8 @@ public final class Disk {
   /** Reads a file, and refuses it without reading on if it is over the limit. */
   public static byte[] read(Path file, int limit) {
     try (InputStream in = Files.newInputStream(file)) {
-      byte[] content = in.readNBytes(limit + 1);
-      if (content.length > limit) {
+      byte[] content = Files.size(file) > limit ? null : in.readNBytes(limit + 1);
+      if (content == null || content.length > limit) {
         throw new InputException("%s has more than %,d bytes, which is the limit.", file, limit);
       }
       return content;

@@ -18,6 +18,7 @@ import io.quorate.protocol.state.Succession;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.proxy.rpc.EngineJson;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
@@ -31,7 +32,23 @@ public final class GenesisFile {
   private static final int VERSION = 1;
   private static final String RECOVERY = "recovery";
 
+  /** The engine takes evidence of double signing until it is older than both of these. */
+  public record EvidenceAge(long blocks, Duration time) {}
+
   private GenesisFile() {}
+
+  public static EvidenceAge evidenceAge(Path file) {
+    return read(
+        file,
+        json -> {
+          JsonNode evidence = json.at("/consensus_params/evidence");
+          // The defaults are the engine's.
+          return new EvidenceAge(
+              Json.number(evidence, "max_age_num_blocks", 100_000),
+              Duration.ofNanos(
+                  Json.number(evidence, "max_age_duration", Duration.ofDays(2).toNanos())));
+        });
+  }
 
   /** Returns the trust that starts from a genesis file. */
   public static Trust trust(Path file) {

@@ -113,7 +113,7 @@ public record Home(Path folder) {
               + " %s'.",
           name, folder, name);
     }
-    return Json.read(
+    return Json.readSecret(
         file("keys", name),
         "key file",
         json -> {

@@ -72,6 +72,22 @@ public final class Json {
     }
   }
 
+  /** As {@link #read}, but a complaint quotes nothing of the file. */
+  public static <T> T readSecret(Path file, String kind, Function<JsonNode, T> reader) {
+    byte[] content = Disk.read(file, Limits.REPLY_BYTES);
+    JsonNode json;
+    try {
+      json = parse(content);
+    } catch (InputException quoting) {
+      throw new InputException("Cannot use the %s %s. It is not valid JSON.", kind, file);
+    }
+    try {
+      return reader.apply(json);
+    } catch (InputException e) {
+      throw new InputException("Cannot use the %s %s. %s", kind, file, e.getMessage());
+    }
+  }
+
   /** Writes indented JSON and a newline, without a copy in memory. Bytes become base64. */
   public static void write(JsonNode json, OutputStream out) throws IOException {
     MAPPER

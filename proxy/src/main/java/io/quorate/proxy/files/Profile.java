@@ -8,6 +8,7 @@ import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.proxy.Safeguards;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.rpc.Pass;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -33,7 +34,8 @@ public record Profile(
     Trust trust,
     long seenHeight,
     Instant trustedAt,
-    Safeguards safeguards) {
+    Safeguards safeguards,
+    Pass pass) {
   public static final Duration TRUSTING_PERIOD = Duration.ofDays(14);
   private static final int VERSION = 1;
 
@@ -43,7 +45,8 @@ public record Profile(
 
   /** Returns a profile that has verified nothing yet. */
   public static Profile fresh(List<NodeAddress> nodes, @Nullable String key, Trust trust) {
-    return new Profile(nodes, key, TRUSTING_PERIOD, trust, 0, Instant.now(), Safeguards.NONE);
+    return new Profile(
+        nodes, key, TRUSTING_PERIOD, trust, 0, Instant.now(), Safeguards.NONE, Pass.NONE);
   }
 
   public static Profile read(Path file) {
@@ -66,7 +69,8 @@ public record Profile(
               new Safeguards(
                   json.hasNonNull("judge") ? NodeAddress.parse(Json.text(json, "judge")) : null,
                   Json.list(json, "witnesses", node -> NodeAddress.parse(node.asText())),
-                  Json.number(json, "firstFalseHeader", Long.MAX_VALUE)));
+                  Json.number(json, "firstFalseHeader", Long.MAX_VALUE)),
+              Pass.of(json));
         });
   }
 
@@ -97,15 +101,21 @@ public record Profile(
         trust.after(header),
         Math.max(seenHeight, header.height()),
         later(trustedAt, header.time().isAfter(now) ? now : header.time()),
-        safeguards);
+        safeguards,
+        pass);
   }
 
   public Profile renewed(Instant now) {
-    return new Profile(nodes, key, trustingPeriod, trust, seenHeight, now, safeguards);
+    return new Profile(nodes, key, trustingPeriod, trust, seenHeight, now, safeguards, pass);
   }
 
   public Profile with(Safeguards other) {
-    return new Profile(nodes, key, trustingPeriod, trust, seenHeight, trustedAt, other);
+    return new Profile(nodes, key, trustingPeriod, trust, seenHeight, trustedAt, other, pass);
+  }
+
+  public Profile reaching(List<NodeAddress> others, Pass through) {
+    return new Profile(
+        others, key, trustingPeriod, trust, seenHeight, trustedAt, safeguards, through);
   }
 
   /**
@@ -129,7 +139,8 @@ public record Profile(
         new Trust(trust.chainId(), sets),
         Math.max(seenHeight, client.seenHeight),
         later(trustedAt, client.trustedAt),
-        stricter);
+        stricter,
+        pass);
   }
 
   private boolean hasRoot(Trust other) {
@@ -155,6 +166,7 @@ public record Profile(
     if (safeguards.firstFalseHeader() != Long.MAX_VALUE) {
       json.put("firstFalseHeader", safeguards.firstFalseHeader());
     }
+    pass.addTo(json);
     return json.put("seenHeight", seenHeight).put("trustedAt", trustedAt.toString());
   }
 

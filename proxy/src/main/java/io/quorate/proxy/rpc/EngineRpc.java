@@ -3,6 +3,7 @@ package io.quorate.proxy.rpc;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Messages;
 import io.quorate.protocol.Printable;
@@ -19,6 +20,9 @@ import io.quorate.proxy.files.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -27,6 +31,8 @@ import java.util.stream.Stream;
  */
 public record EngineRpc(Transport transport, NodeAddress address, Deadline deadline) {
   private static final int VALIDATORS_PER_PAGE = 100;
+  private static final Pattern PRUNED =
+      Pattern.compile("is not available, lowest height is ([0-9]{1,18})");
 
   public EngineWire.SignedHeader newestHeader() {
     return header(Json.object());
@@ -89,6 +95,43 @@ public record EngineRpc(Transport transport, NodeAddress address, Deadline deadl
         QueryWire.Proof.parser(), query(QueryProtocol.PATH, query), "reply to a query");
   }
 
+  /**
+   * Hands over, in rising order, what the node says are the handovers from one height up to
+   * another. None is verified.
+   */
+  public void handovers(long from, long below, Consumer<EngineWire.LightBlock> each) {
+    long next = from;
+    for (int count = Limits.HANDOVERS_AT_ONCE; count == Limits.HANDOVERS_AT_ONCE; ) {
+      var page =
+          Messages.parse(
+              QueryWire.Handovers.parser(),
+              query(
+                  QueryProtocol.HANDOVERS_PATH,
+                  QueryWire.Query.newBuilder().setHeight(next).build()),
+              "list of handovers");
+      count = page.getHeadersCount();
+      for (EngineWire.LightBlock handover : page.getHeadersList()) {
+        long height = handover.getSignedHeader().getHeader().getHeight();
+        if (height < next) {
+          throw new InputException("Its handovers are not in order.");
+        }
+        if (height >= below) {
+          return;
+        }
+        each.accept(handover.getValidatorsCount() > 0 ? handover : lightBlock(height));
+        next = height + 1;
+      }
+    }
+  }
+
+  public EngineWire.LightBlock lightBlock(long height) {
+    return EngineWire.LightBlock.newBuilder()
+        .setSignedHeader(header(height))
+        .addAllValidators(
+            validators(height).members().stream().map(ValidatorSet.Member::encode).toList())
+        .build();
+  }
+
   /** Returns the node's claim on a height, or on its newest if it is not that far. */
   public Claim claim(long height) {
     Bytes reply =
@@ -122,6 +165,9 @@ public record EngineRpc(Transport transport, NodeAddress address, Deadline deadl
         call("abci_query", Json.object().put("path", path).put("data", Bytes.of(query).hex()))
             .path("response");
     long code = Json.number(reply, "code", 0);
+    if (code == QueryProtocol.NOT_KEPT && Json.number(reply, "height", 0) > 0) {
+      throw NodeFailure.notKept(Json.number(reply, "height"));
+    }
     if (code != 0) {
       throw new NodeFailure(
           "It says: " + Printable.brief(reply.path("log").asText()), code == QueryProtocol.NOT_YET);
@@ -168,6 +214,10 @@ public record EngineRpc(Transport transport, NodeAddress address, Deadline deadl
   private static JsonNode resultOf(JsonNode reply) {
     if (reply.has("error")) {
       String said = reply.path("error").path("data").asText(reply.path("error").toString());
+      Matcher pruned = PRUNED.matcher(said);
+      if (pruned.find()) {
+        throw NodeFailure.notKept(Long.parseLong(pruned.group(1)));
+      }
       boolean passing =
           Stream.of(
                   "must be less than or equal to the current",

@@ -15,6 +15,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLHandshakeException;
+import javax.net.ssl.SSLPeerUnverifiedException;
 import okhttp3.Call;
 import okhttp3.ConnectionPool;
 import okhttp3.ConnectionSpec;
@@ -35,9 +37,11 @@ public final class Transport implements AutoCloseable {
   public record Reply(int status, JsonNode json) {}
 
   private final OkHttpClient http;
+  private final Pass pass;
 
   /** Setting TLS up takes longer than a whole read, so it is done only if an address needs it. */
-  public Transport(List<NodeAddress> addresses) {
+  public Transport(List<NodeAddress> addresses, Pass pass) {
+    this.pass = pass;
     OkHttpClient.Builder builder =
         new OkHttpClient.Builder()
             .followRedirects(false)
@@ -47,6 +51,8 @@ public final class Transport implements AutoCloseable {
             .connectionPool(new ConnectionPool(256, 1, TimeUnit.MINUTES));
     if (addresses.stream().noneMatch(NodeAddress::isSecure)) {
       builder.connectionSpecs(List.of(ConnectionSpec.CLEARTEXT));
+    } else {
+      pass.secure(builder);
     }
     http = builder.build();
   }
@@ -83,9 +89,20 @@ public final class Transport implements AutoCloseable {
   }
 
   private Reply send(Request request, int limit, Deadline deadline, String expected) {
-    Call call = http.newCall(request);
+    Call call =
+        http.newCall(
+            request.isHttps() && !pass.credential().isEmpty()
+                ? request
+                    .newBuilder()
+                    .header("Authorization", "Basic " + Bytes.utf8(pass.credential()).base64())
+                    .build()
+                : request);
     call.timeout().timeout(Math.max(1, deadline.remaining().toMillis()), TimeUnit.MILLISECONDS);
     try (Response response = call.execute()) {
+      if (response.code() == 401) {
+        throw new NodeFailure(
+            "It wants a user and password that it knows (--credential FILE, over https).", false);
+      }
       byte[] reply = response.body().byteStream().readNBytes(limit + 1);
       if (reply.length > limit) {
         throw new NodeFailure(
@@ -102,6 +119,12 @@ public final class Transport implements AutoCloseable {
       throw new NodeFailure("Nothing accepts connections there. Is it running?", false);
     } catch (java.net.ProtocolException e) {
       throw new NodeFailure("It does not speak HTTP. Is that the right port?", false);
+    } catch (SSLHandshakeException | SSLPeerUnverifiedException e) {
+      throw new NodeFailure(
+          "Its certificate is not trusted. If it has an authority of its own, give that with --ca"
+              + " FILE. "
+              + Printable.brief(String.valueOf(e.getMessage())),
+          false);
     } catch (InterruptedIOException e) {
       throw new NodeFailure("It did not answer in time.", false);
     } catch (IOException | IllegalArgumentException e) {

@@ -10,6 +10,7 @@ import io.quorate.protocol.Printable;
 import io.quorate.proxy.rpc.Deadline;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.NodeFailure;
+import io.quorate.proxy.rpc.Pass;
 import io.quorate.proxy.rpc.Transport;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -49,9 +50,13 @@ public final class JudgeClient implements AutoCloseable {
   }
 
   public JudgeClient(NodeAddress address, Duration timeout) {
+    this(address, timeout, Pass.NONE);
+  }
+
+  public JudgeClient(NodeAddress address, Duration timeout, Pass pass) {
     this.address = address;
     this.timeout = timeout;
-    this.transport = new Transport(List.of(address));
+    this.transport = new Transport(List.of(address), pass);
   }
 
   /** Returns the case that the report opened or joined. */

@@ -39,6 +39,8 @@ class RowFormatTest {
             "@a",
             " =1",
             "a;=1",
+            "x;\"+1;",
+            "value",
             "a,\"b\"",
             " padded ",
             "#c",
@@ -48,7 +50,7 @@ class RowFormatTest {
     List<Row> rows =
         new ArrayList<>(
             texts.stream().map(text -> new Row(KeyPath.parse(text), Bytes.utf8(text))).toList());
-    Stream.of("", "61 0d 0a 62 0d 63 0a", "09 3d", "00", "fb ff")
+    Stream.of("", "61 0d 0a 62 0d 63 0a", "09 3d", "78 0a 3d 32", "00", "fb ff")
         .map(hex -> new Row(KeyPath.parse("k"), Bytes.fromHex(hex.replace(" ", ""))))
         .forEach(rows::add);
     var out = new ByteArrayOutputStream();
@@ -60,7 +62,7 @@ class RowFormatTest {
     assertThat(read(format, out.toByteArray())).isEqualTo(rows);
     if (format == RowFormat.CSV) {
       assertThat(out.toString(UTF_8).replace("\"-5\"", ""))
-          .doesNotContainPattern("(?m)(^|,)\"?\\s*[=+@-]");
+          .doesNotContainPattern("(?m)(^|[,;])\"?\\s*[=+@-]");
     }
   }
 
@@ -90,6 +92,7 @@ class RowFormatTest {
           CSV -> key,value~a ,1 -> Line 2: It is unclear
           CSV -> key,value~a,"open~b,2 -> Line 2: Missing closing quote
           CSV -> a,1~b,2 -> names the columns
+          CSV -> key,value~a,1~Key,Value -> Line 3: It is unclear whether this is a second header
           CSV -> key,value~a,caf\u00e9 au lait -> not UTF-8
           JSONL -> {"key":"a","value":1}~{"key":"b"} -> Line 2: A row is
           JSONL -> {"key":"a","value":null} -> Line 1: value must be text

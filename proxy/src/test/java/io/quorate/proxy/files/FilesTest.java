@@ -14,6 +14,7 @@ import io.quorate.protocol.state.Genesis;
 import io.quorate.protocol.state.Roster;
 import io.quorate.proxy.Safeguards;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.rpc.Pass;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -114,6 +115,7 @@ class FilesTest {
         Trust.startingAt(chainId, 1, VALIDATORS.hash()),
         seen,
         Instant.ofEpochSecond(seen),
-        new Safeguards(NodeAddress.loopback(80), List.of(NodeAddress.loopback(81)), 1_000 - seen));
+        new Safeguards(NodeAddress.loopback(80), List.of(NodeAddress.loopback(81)), 1_000 - seen),
+        new Pass("pem", "user:secret"));
   }
 }

@@ -1,0 +1,41 @@
+package io.quorate.node;
+
+import io.quorate.machine.Drill;
+import io.quorate.monitor.MonitorSettings;
+import io.quorate.protocol.SigningKey;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/**
+ * How a node runs.
+ *
+ * @param snapshot the file with the first state, if the genesis takes one over
+ * @param sync present if the engine is to fetch its first state from peers
+ * @param keep how many heights to keep
+ * @param leastFree the node stops when its disk has fewer bytes left
+ * @param monitor asked again from time to time, so that peers can change without a restart
+ */
+public record NodePlan(
+    Path store,
+    Path genesis,
+    Path snapshot,
+    SigningKey key,
+    InetSocketAddress abci,
+    InetSocketAddress metrics,
+    Optional<Sync> sync,
+    long keep,
+    long leastFree,
+    Duration heartbeat,
+    Drill drill,
+    Supplier<MonitorSettings> monitor) {
+  /**
+   * What a state sync needs.
+   *
+   * @param relayPort where the engine looks for headers
+   * @param renewTrust gives the engine a header to start from that the peers still keep
+   */
+  public record Sync(int relayPort, Runnable renewTrust) {}
+}

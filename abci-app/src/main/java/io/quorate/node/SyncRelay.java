@@ -1,0 +1,99 @@
+package io.quorate.node;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import io.quorate.client.QuorateException;
+import io.quorate.monitor.MonitorSettings;
+import io.quorate.protocol.InputException;
+import io.quorate.proxy.LightClient;
+import io.quorate.proxy.Nodes;
+import io.quorate.proxy.files.GenesisFile;
+import io.quorate.proxy.files.Json;
+import io.quorate.proxy.rpc.EngineJson;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+
+/**
+ * Answers the engine's light client while it syncs, on loopback. That client skips validator sets
+ * on the word of a third, and knows no profile's CA; so it gets only headers that ours has
+ * verified.
+ */
+final class SyncRelay implements AutoCloseable {
+  /** The engine gives up on a call after five seconds. */
+  private static final Duration TIMEOUT = Duration.ofSeconds(4);
+
+  private static final int REQUEST_BYTES = 10_000;
+
+  private final Nodes peers;
+  private final LightClient light;
+  private final JsonNode parameters;
+  private final HttpServer http;
+
+  SyncRelay(int port, Path genesis, MonitorSettings settings) throws IOException {
+    peers = new Nodes(settings.peers(), TIMEOUT, settings.pass());
+    light = LightClient.from(settings.trust());
+    parameters = GenesisFile.json(genesis).path("consensus_params");
+    http = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
+    http.createContext("/", this::answer);
+    http.start();
+  }
+
+  private void answer(HttpExchange exchange) throws IOException {
+    try (exchange) {
+      ObjectNode reply = Json.object().put("jsonrpc", "2.0");
+      try {
+        JsonNode request = Json.parse(exchange.getRequestBody().readNBytes(REQUEST_BYTES));
+        reply.set("id", request.path("id"));
+        ObjectNode asked = Json.object();
+        request
+            .path("params")
+            .propertyStream()
+            .forEach(field -> asked.set(field.getKey(), field.getValue()));
+        reply.set("result", result(request.path("method").asText(), asked));
+      } catch (QuorateException | InputException e) {
+        // On any other wording the engine would drop this server for good.
+        reply
+            .putObject("error")
+            .put("code", -32603)
+            .put("message", "Internal error")
+            .put("data", "height 0 is not available: " + e.getMessage());
+      }
+      byte[] body = reply.toString().getBytes(UTF_8);
+      exchange.sendResponseHeaders(200, body.length);
+      exchange.getResponseBody().write(body);
+    }
+  }
+
+  private JsonNode result(String method, ObjectNode asked) {
+    return switch (method) {
+      // No block changes them, and no header signs all of them.
+      case "consensus_params" ->
+          Json.object()
+              .put("block_height", asked.path("height").asText())
+              .set("consensus_params", parameters);
+      case "validators" -> peers.ask(node -> node.call(method, asked));
+      case "commit" ->
+          peers.ask(
+              node -> {
+                JsonNode result = node.call(method, asked);
+                var unused =
+                    light.authenticate(node, EngineJson.signedHeader(result.path("signed_header")));
+                return result;
+              });
+      default -> throw new InputException("This port serves state sync only.");
+    };
+  }
+
+  @Override
+  public void close() {
+    http.stop(0);
+    peers.close();
+  }
+}

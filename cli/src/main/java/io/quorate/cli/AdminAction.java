@@ -1,0 +1,35 @@
+package io.quorate.cli;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.state.Proposal;
+import io.quorate.protocol.tx.Statement;
+import io.quorate.proxy.Proxy;
+import io.quorate.proxy.Snapshot;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** A statement that takes effect once enough admins have sent it. */
+abstract class AdminAction extends StatementAction {
+  @Override
+  Optional<String> show(Statement statement, Bytes yielded, Report report) {
+    long missing = Long.parseLong(yielded.text());
+    report.json().put("approvalsMissing", missing);
+    report.line(
+        "INFO",
+        missing == 0
+            ? statement
+            : "Approved. It takes effect when "
+                + missing
+                + " more admin(s) have sent the same command, or: quorate admins approve "
+                + new Proposal(statement, List.of(), 0).id());
+    return Optional.empty();
+  }
+
+  /** Asks the newest proved state what the statement must be. */
+  <T> T lookUp(Function<Snapshot, T> question) {
+    try (Proxy proxy = connect()) {
+      return question.apply(proxy.read());
+    }
+  }
+}

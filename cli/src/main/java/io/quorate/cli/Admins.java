@@ -1,0 +1,207 @@
+package io.quorate.cli;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.state.Proposal;
+import io.quorate.protocol.tx.Statement;
+import io.quorate.proxy.Proxy;
+import io.quorate.proxy.Snapshot;
+import java.util.Optional;
+import picocli.CommandLine;
+import picocli.CommandLine.Parameters;
+
+@CommandLine.Command(
+    name = "admins",
+    description = "List and change the admins, and approve each other's changes.",
+    subcommands = {
+      Admins.Show.class,
+      Admins.Add.class,
+      Admins.Remove.class,
+      Admins.Rotate.class,
+      Admins.Threshold.class,
+      Admins.Pending.class,
+      Admins.Approve.class,
+      Admins.Withdraw.class
+    },
+    footer = {"  quorate admins list", "  quorate admins pending"})
+final class Admins extends Group {
+  @CommandLine.Command(
+      name = "list",
+      description = "List the admins' keys and the threshold, with proof.",
+      footer = "  quorate admins list")
+  static final class Show extends ReadAction {
+    @Override
+    Exit answer(Report report) {
+      try (Proxy proxy = connect()) {
+        Snapshot state = snapshot(proxy, report);
+        ArrayNode all = report.json().putArray("admins");
+        for (PublicKey admin : state.admins()) {
+          all.add(admin.toString());
+          report.line("ADMIN", admin);
+          report.raw(Bytes.utf8(admin + "\n"));
+        }
+        report.number("THRESHOLD", state.chain().getThreshold());
+        report.proof(state.header());
+        return report.ok();
+      }
+    }
+  }
+
+  @CommandLine.Command(
+      name = "pending",
+      description =
+          "List the changes that wait for approval, validators' and grants too, with proof.",
+      footer = "  quorate admins pending")
+  static final class Pending extends ReadAction {
+    @Override
+    Exit answer(Report report) {
+      try (Proxy proxy = connect()) {
+        Snapshot state = snapshot(proxy, report);
+        int threshold = state.chain().getThreshold();
+        ArrayNode all = report.json().putArray("pending");
+        for (Proposal proposal : state.proposals()) {
+          ArrayNode approvers =
+              all.addObject()
+                  .put("id", proposal.id().toString())
+                  .put("change", proposal.statement().toString())
+                  .put("since", proposal.height())
+                  .putArray("approvers");
+          report.line(
+              "PENDING",
+              proposal.id()
+                  + " "
+                  + proposal.approvers().size()
+                  + "/"
+                  + threshold
+                  + " "
+                  + proposal.statement());
+          proposal
+              .approvers()
+              .forEach(
+                  admin -> {
+                    approvers.add(admin.toString());
+                    report.line("  APPROVER", admin);
+                  });
+          report.raw(Bytes.utf8(proposal.id() + "\n"));
+        }
+        report.number("THRESHOLD", threshold);
+        report.proof(state.header());
+        return report.ok();
+      }
+    }
+  }
+
+  abstract static class OfKey extends AdminAction {
+    @Parameters(
+        index = "0",
+        paramLabel = "PUBKEY",
+        description = "The admin's public key, as 'quorate keys list' prints it.")
+    String admin = "";
+  }
+
+  @CommandLine.Command(
+      name = "add",
+      description = "Make a key an admin.",
+      footer = "  quorate admins add \"$(quorate keys list alice --raw)\"")
+  static final class Add extends OfKey {
+    @Override
+    Statement statement() {
+      return new Statement.AddAdmin(PublicKey.parse(admin));
+    }
+  }
+
+  @CommandLine.Command(
+      name = "remove",
+      description = "End a key's time as an admin. Its grants stay.",
+      footer = "  quorate admins remove 9f3c...")
+  static final class Remove extends OfKey {
+    @Override
+    Statement statement() {
+      return new Statement.RemoveAdmin(PublicKey.parse(admin));
+    }
+  }
+
+  @CommandLine.Command(
+      name = "rotate",
+      description = "Give an admin's place and grants to a new key, in one step.",
+      footer =
+          "  quorate admins rotate \"$(quorate keys list admin --raw)\" \"$(quorate keys new admin2"
+              + " --raw)\"")
+  static final class Rotate extends OfKey {
+    @Parameters(index = "1", paramLabel = "NEW", description = "The new public key.")
+    String successor = "";
+
+    @Override
+    Statement statement() {
+      return new Statement.RotateAdmin(PublicKey.parse(admin), PublicKey.parse(successor));
+    }
+
+    @Override
+    Optional<String> show(Statement statement, Bytes yielded, Report report) {
+      progress(
+          "Once it has taken effect, the new key's owner makes it their profile's with: quorate"
+              + " trust --key NAME");
+      return super.show(statement, yielded, report);
+    }
+  }
+
+  @CommandLine.Command(
+      name = "threshold",
+      description = "Set how many admins must approve a change.",
+      footer = "  quorate admins threshold 3")
+  static final class Threshold extends AdminAction {
+    @Parameters(paramLabel = "N", description = "From 1 to the number of admins.")
+    int approvals;
+
+    @Override
+    Statement statement() {
+      return new Statement.SetThreshold(approvals);
+    }
+  }
+
+  abstract static class OfProposal extends AdminAction {
+    @Parameters(paramLabel = "ID", description = "As 'quorate admins pending' prints it.")
+    String id = "";
+  }
+
+  @CommandLine.Command(
+      name = "approve",
+      description = "Approve a pending change.",
+      footer = "  quorate admins approve 5d41...")
+  static final class Approve extends OfProposal {
+    @Override
+    Statement statement() {
+      Hash wanted = Hash.parse(id);
+      return lookUp(Snapshot::proposals).stream()
+          .filter(proposal -> proposal.id().equals(wanted))
+          .findAny()
+          .orElseThrow(
+              () ->
+                  new InputException(
+                      "No such change is pending. It may have taken effect: see 'quorate admins"
+                          + " pending'."))
+          .statement();
+    }
+  }
+
+  @CommandLine.Command(
+      name = "withdraw",
+      description = "Take your approval of a pending change back.",
+      footer = "  quorate admins withdraw 5d41...")
+  static final class Withdraw extends OfProposal {
+    @Override
+    Statement statement() {
+      return new Statement.Withdraw(Hash.parse(id));
+    }
+
+    @Override
+    Optional<String> show(Statement statement, Bytes yielded, Report report) {
+      report.text(
+          "INFO", "Withdrawn. " + Long.parseLong(yielded.text()) + " approval(s) are left.");
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,195 @@
+package io.quorate.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.quorate.cli.local.Assembly;
+import io.quorate.cli.local.Backup;
+import io.quorate.cli.local.Engine;
+import io.quorate.cli.local.Founder;
+import io.quorate.cli.local.NodeSettings;
+import io.quorate.cli.local.Ports;
+import io.quorate.protocol.InputException;
+import io.quorate.proxy.files.GenesisFile;
+import io.quorate.proxy.rpc.NodeAddress;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@CommandLine.Command(
+    name = "genesis",
+    description = "Found a chain on several machines. Only public files pass between them.",
+    subcommands = {GenesisCommand.Member.class, GenesisCommand.Assemble.class},
+    footer = {
+      "  quorate genesis member acme --host node.acme.example",
+      "  quorate genesis assemble *.member.json --threshold 3 --out chain",
+      "  quorate node join chain"
+    })
+final class GenesisCommand extends Group {
+  @CommandLine.Command(
+      name = "member",
+      description =
+          "Make your node's keys and your admin key, and write their public halves to a file for"
+              + " the others.",
+      footer =
+          "  quorate genesis member acme --host node.acme.example --rpc https://rpc.acme.example")
+  static final class Member extends Action {
+    @Mixin NodePlace place = new NodePlace();
+
+    @Parameters(
+        paramLabel = "NAME",
+        description = "What listings and verdicts will call your validator.")
+    String name = "";
+
+    @Option(
+        names = "--host",
+        order = 2,
+        required = true,
+        paramLabel = "HOST",
+        description = "Where the other engines dial yours.")
+    String host = "";
+
+    @Option(
+        names = "--rpc",
+        order = 3,
+        paramLabel = "URL",
+        description = "Where the others reach your RPC (default: https://HOST).")
+    @Nullable String rpc;
+
+    @Option(
+        names = "--base-port",
+        order = 4,
+        paramLabel = "B",
+        description = "Put P2P, RPC, ABCI and metrics on B+56 to B+59 (default: 26600).")
+    int basePort = Ports.ENGINE_DEFAULT;
+
+    @Option(
+        names = "--out",
+        order = 5,
+        paramLabel = "FILE",
+        description = "The file to write (default: NAME.member.json).")
+    @Nullable Path out;
+
+    @Override
+    Exit run(Report report) {
+      Founder founder =
+          Founder.create(place.home, place.node(), name, host, new Ports(basePort), rpc);
+      Path file = out != null ? out : Path.of(name + ".member.json");
+      founder.write(file);
+      report.text("VALIDATOR", founder.validator());
+      report.text("ADMIN", founder.admin());
+      report.text("FILE", file);
+      return report.ok();
+    }
+  }
+
+  @CommandLine.Command(
+      name = "assemble",
+      description = "Make a genesis, and each member's configs, from the members' files.",
+      footer = {
+        "  quorate genesis assemble *.member.json --judge https://judge.example --threshold 3 --out"
+            + " chain",
+        "  quorate genesis assemble acme.member.json --from node.backup --out chain"
+      })
+  static final class Assemble extends Action {
+    @Parameters(
+        arity = "1..*",
+        paramLabel = "FILE",
+        description = "What 'quorate genesis member' wrote.")
+    List<Path> members = new ArrayList<>();
+
+    @Option(
+        names = "--out",
+        order = 1,
+        required = true,
+        paramLabel = "DIR",
+        description = "A new folder, for every member to get.")
+    @Nullable Path out;
+
+    @Option(
+        names = "--judge",
+        order = 2,
+        paramLabel = "URL",
+        description = "Where the monitors report.")
+    @Nullable String judge;
+
+    @Option(
+        names = "--threshold",
+        order = 3,
+        paramLabel = "N",
+        description = "How many of the members' admins must approve a change (default: 1).")
+    @Nullable Integer threshold;
+
+    @Option(names = "--open", order = 4, description = "Let anyone write, and take plain text.")
+    boolean open;
+
+    @Option(
+        names = "--keep",
+        order = 5,
+        paramLabel = "N",
+        description = "Have each node keep the last N heights, or all (the default).")
+    String keep = "all";
+
+    @Option(
+        names = "--from",
+        order = 6,
+        paramLabel = "BACKUP",
+        description =
+            "Take over this backup's state, with its admins and grants, when its chain cannot go"
+                + " on.")
+    @Nullable Path backup;
+
+    @Override
+    Exit run(Report report) {
+      Assembly assembly = new Assembly(requireNonNull(out));
+      List<Founder> founders = members.stream().map(Founder::read).toList();
+      NodeAddress address = judge == null ? null : NodeAddress.parse(judge);
+      if (backup == null) {
+        assembly.write(
+            founders, address, NodeSettings.keep(keep), open, requireNonNullElse(threshold, 1));
+      } else if (open || threshold != null) {
+        throw new InputException(
+            "With --from, the backup's state says who may write, so --open and --threshold do not"
+                + " apply.");
+      } else {
+        assembly.write(founders, address, NodeSettings.keep(keep), new Backup(backup));
+      }
+      report.text("CHAIN", GenesisFile.trust(assembly.genesis()).chainId());
+      report.text("GENESIS", assembly.genesis());
+      report.text("DIGEST", assembly.digest());
+      report.text(
+          "NOTE",
+          "Give the folder to every member, who runs: "
+              + Shell.line("quorate", List.of("node", "join", out.toString())));
+      return report.ok();
+    }
+  }
+
+  @CommandLine.Command(
+      name = "join",
+      description =
+          "As a founder, take the genesis and your configs from the folder that 'quorate genesis"
+              + " assemble' made.",
+      footer = "  quorate node join chain --ca ca.pem --credential login.txt")
+  static final class Join extends NodeChange {
+    @Parameters(paramLabel = "FOLDER", description = "That folder.")
+    @Nullable Path assembled;
+
+    @Mixin PassOptions pass = new PassOptions();
+
+    @Override
+    Exit run(Report report) {
+      Assembly assembly = new Assembly(requireNonNull(assembled));
+      Path engine = Engine.binary(Action::progress);
+      assembly.join(place.home, NodePlace.PROFILE, place.node(), pass::over);
+      progress("Compare DIGEST with the other members' before you start.");
+      report.text("DIGEST", assembly.digest());
+      return place.showHowToRun(engine, report);
+    }
+  }
+}

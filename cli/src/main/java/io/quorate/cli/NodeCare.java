@@ -1,0 +1,168 @@
+package io.quorate.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.quorate.cli.local.Backup;
+import io.quorate.cli.local.Engine;
+import io.quorate.cli.local.NodeHome;
+import io.quorate.cli.local.NodeSettings;
+import io.quorate.cli.local.Restoration;
+import io.quorate.node.Checkpoint;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Printable;
+import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.store.Inspection;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** A command that looks after a node's data. */
+abstract class NodeCare extends Action {
+  @Mixin NodePlace place = new NodePlace();
+
+  @CommandLine.Command(
+      name = "backup",
+      description =
+          "Save a node's blocks, store and configs in one file. It may be running. Its validator's"
+              + " key is left out.",
+      footer = "  quorate node backup node.backup")
+  static final class Save extends NodeCare {
+    @Parameters(paramLabel = "FILE", description = "A new file, which only you can read.")
+    @Nullable Path file;
+
+    @Override
+    Exit run(Report report) {
+      var unused = place.node().settings();
+      report.number("HEIGHT", new Backup(requireNonNull(file)).write(place.node()));
+      report.text("FILE", file);
+      return report.ok();
+    }
+  }
+
+  @CommandLine.Command(
+      name = "restore",
+      description = {
+        "Check a backup, and put it into a stopped node's folder or a new one.",
+        "The node keeps its validator's key only if the folder still has the record of what that"
+            + " key has signed. Otherwise it gets a new key, so it can never sign twice."
+      },
+      footer = "  quorate node restore node.backup")
+  static final class Restore extends NodeCare {
+    @Parameters(paramLabel = "FILE", description = "What 'quorate node backup' wrote.")
+    @Nullable Path file;
+
+    @Override
+    Exit run(Report report) {
+      Path engine = Engine.binary(Action::progress);
+      Restoration done = Restoration.run(new Backup(requireNonNull(file)), place.node());
+      report.number("HEIGHT", done.height());
+      done.aside().ifPresent(folder -> report.text("RETIRED", folder));
+      report.json().put("newKey", done.newKey());
+      if (done.newKey()) {
+        report.text(
+            "NOTE",
+            "The node has a new key, as nothing here says what the old one has signed. Start it."
+                + " Once it has caught up, admins can remove the old validator and add this one.");
+      }
+      return place.showHowToRun(engine, report);
+    }
+  }
+
+  @CommandLine.Command(
+      name = "check",
+      description = "Hash every version in a node's store again. It may be running.",
+      footer = "  quorate node check")
+  static final class Check extends NodeCare {
+    @Override
+    Exit run(Report report) {
+      NodeHome node = place.node();
+      var unused = node.settings();
+      new Checkpoint(node.store())
+          .lend(
+              data -> {
+                Inspection found =
+                    Backup.inspect(data.resolve(node.store().getFileName()), node.genesis());
+                report.number("EARLIEST", found.earliest());
+                report.number("HEIGHT", found.height());
+                report.text("ROOT", found.root());
+                report.number("LEAVES", found.leaves());
+              });
+      return report.ok();
+    }
+  }
+
+  @CommandLine.Command(
+      name = "set",
+      description =
+          "Change a node's config/quorate.json. A running node follows within seconds, but --keep"
+              + " needs a restart.",
+      footer = "  quorate node set --add-peer https://node.echo.example --ca ca.pem")
+  static final class Amend extends NodeCare {
+    @Option(
+        names = "--add-peer",
+        order = 2,
+        paramLabel = "ADDR",
+        split = ",",
+        description = "Have the monitor ask this node's RPC too.")
+    List<String> added = new ArrayList<>();
+
+    @Option(
+        names = "--drop-peer",
+        order = 3,
+        paramLabel = "ADDR",
+        split = ",",
+        description = "Have it ask this one no more.")
+    List<String> dropped = new ArrayList<>();
+
+    @Option(
+        names = "--judge",
+        order = 4,
+        paramLabel = "URL",
+        description = "Where the monitor reports.")
+    @Nullable String judge;
+
+    @Option(
+        names = "--keep",
+        order = 5,
+        paramLabel = "N",
+        description = "Keep the last N heights, or all.")
+    @Nullable String keep;
+
+    @Mixin PassOptions pass = new PassOptions();
+
+    @Override
+    Exit run(Report report) {
+      NodeSettings old = place.node().settings();
+      Set<NodeAddress> peers = new LinkedHashSet<>(old.peers());
+      for (String peer : dropped) {
+        if (!peers.remove(NodeAddress.parse(peer.strip()))) {
+          throw new InputException(
+              "%s is not among the peers, which are: %s", Printable.brief(peer), old.peers());
+        }
+      }
+      added.stream().map(String::strip).map(NodeAddress::parse).forEach(peers::add);
+      new NodeSettings(
+              old.ports(),
+              List.copyOf(peers),
+              judge == null ? old.judge() : NodeAddress.parse(judge),
+              keep == null ? old.keep() : NodeSettings.keep(keep),
+              pass.over(old.pass()))
+          .write(place.node().settingsFile());
+      ArrayNode all = report.json().putArray("peers");
+      peers.forEach(
+          peer -> {
+            all.add(peer.toString());
+            report.line("PEER", peer);
+          });
+      return report.ok();
+    }
+  }
+}

@@ -1,0 +1,129 @@
+package io.quorate.cli;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.state.Roster;
+import io.quorate.protocol.tx.Statement;
+import io.quorate.proxy.Proxy;
+import io.quorate.proxy.Snapshot;
+import java.util.Comparator;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@CommandLine.Command(
+    name = "validators",
+    description = "List the validators, or as an admin change them.",
+    subcommands = {Validators.Show.class, Validators.Add.class, Validators.Remove.class},
+    footer = {"  quorate validators", "  quorate validators remove node1"})
+final class Validators extends ReadAction {
+  @Override
+  Exit answer(Report report) {
+    return list(this, report);
+  }
+
+  private static Exit list(ReadAction action, Report report) {
+    try (Proxy proxy = action.connect()) {
+      Snapshot state = action.snapshot(proxy, report);
+      Roster roster = state.roster();
+      ArrayNode all = report.json().putArray("validators");
+      roster.set().members().stream()
+          .sorted(Comparator.comparing(member -> roster.nameOf(member.key())))
+          .forEach(
+              member -> {
+                String name = roster.nameOf(member.key());
+                all.addObject()
+                    .put("name", name)
+                    .put("key", member.key().toString())
+                    .put("power", member.power());
+                report.line("VALIDATOR", name + " " + member.key() + " " + member.power());
+                report.raw(Bytes.utf8(name + "\n"));
+              });
+      report.proof(state.header());
+      return report.ok();
+    }
+  }
+
+  @CommandLine.Command(
+      name = "list",
+      description = "List each validator's name, key and power, with proof.",
+      footer = "  quorate validators list --json")
+  static final class Show extends ReadAction {
+    @Override
+    Exit answer(Report report) {
+      return list(this, report);
+    }
+  }
+
+  @CommandLine.Command(
+      name = "add",
+      description =
+          "As an admin, make a node a validator. It votes from the second block after the change.",
+      footer = "  quorate validators add acme 9f3c...")
+  static final class Add extends AdminAction {
+    @Parameters(
+        index = "0",
+        paramLabel = "NAME",
+        description = "What listings and verdicts will call it.")
+    String name = "";
+
+    @Parameters(
+        index = "1",
+        paramLabel = "PUBKEY",
+        description = "The key that 'quorate node init' printed after OBSERVER.")
+    String validator = "";
+
+    @Option(
+        names = "--power",
+        order = 1,
+        paramLabel = "N",
+        description = "Its voting power, a multiple of 10 (default: 10).")
+    long power = Statement.AddValidator.USUAL_POWER;
+
+    @Option(
+        names = "--force",
+        order = 2,
+        description = "Add it even though the chain could not go on without it.")
+    boolean force;
+
+    @Override
+    Statement statement() {
+      var add = new Statement.AddValidator(PublicKey.parse(validator), name, power);
+      if (!force && 2 * power >= lookUp(state -> state.roster().set().power())) {
+        throw new InputException(
+            "With a third of the power or more, %s is needed for every block: if its key is wrong"
+                + " or its node is down, the chain halts, and no admin can undo that. Check that it"
+                + " runs and has caught up, then add --force.",
+            name);
+      }
+      return add;
+    }
+  }
+
+  @CommandLine.Command(
+      name = "remove",
+      description = "As an admin, take a validator out. Keep its node running for two more blocks.",
+      footer = "  quorate validators remove node1")
+  static final class Remove extends AdminAction {
+    @Parameters(paramLabel = "NAME", description = "Its name, or its public key.")
+    String name = "";
+
+    @Override
+    Statement statement() {
+      Roster roster = lookUp(Snapshot::roster);
+      return new Statement.RemoveValidator(
+          roster.set().keys().stream()
+              .filter(
+                  key -> roster.nameOf(key).equals(name) || key.toString().equalsIgnoreCase(name))
+              .findAny()
+              .orElseThrow(
+                  () ->
+                      new InputException(
+                          "There is no validator %s. See 'quorate validators'.",
+                          Printable.brief(name))));
+    }
+  }
+}

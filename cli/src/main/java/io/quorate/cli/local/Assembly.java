@@ -1,0 +1,152 @@
+package io.quorate.cli.local;
+
+import static java.util.stream.Collectors.toMap;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.light.ValidatorSet;
+import io.quorate.protocol.state.Genesis;
+import io.quorate.protocol.state.Roster;
+import io.quorate.protocol.state.Succession;
+import io.quorate.proxy.Safeguards;
+import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.files.GenesisFile;
+import io.quorate.proxy.files.Home;
+import io.quorate.proxy.files.Profile;
+import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.rpc.Pass;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The folder from which a chain on several machines begins: its genesis, and each founder's two
+ * configs. It is all public.
+ */
+public record Assembly(Path folder) {
+  private static final String CONFIGS = "configs";
+
+  public Path genesis() {
+    return folder.resolve("genesis.json");
+  }
+
+  /** Returns what the operators compare, to know that they have the same genesis. */
+  public Hash digest() {
+    return Hash.of(Bytes.utf8(GenesisFile.json(genesis()).toString()));
+  }
+
+  /** Writes a chain that starts from nothing, with each founder's admin. */
+  public void write(
+      List<Founder> founders, @Nullable NodeAddress judge, long keep, boolean open, int threshold) {
+    var genesis =
+        new Genesis(
+            NewChain.newId(),
+            roster(founders),
+            open,
+            founders.stream().map(Founder::admin).toList(),
+            threshold,
+            List.of());
+    write(founders, judge, keep, GenesisFile.write(Templates.genesis(), genesis, Instant.now()));
+  }
+
+  /** Writes a chain that takes over a backup's state, with its admins and grants. */
+  public void write(List<Founder> founders, @Nullable NodeAddress judge, long keep, Backup backup) {
+    Roster roster = roster(founders);
+    Succession succession = backup.writeState(Recovery.snapshotBeside(genesis()));
+    write(
+        founders,
+        judge,
+        keep,
+        GenesisFile.write(
+            Templates.genesis(), succession, NewChain.newId(), roster, Instant.now()));
+  }
+
+  /** Gives a founder's node its genesis and configs, and the user a profile. */
+  public void join(Home home, String profile, NodeHome node, UnaryOperator<Pass> pass) {
+    if (Files.exists(node.genesis())) {
+      throw new InputException("The node in %s has a chain already.", node.folder());
+    }
+    if (!Files.exists(node.validatorKeyFile())) {
+      throw new InputException(
+          "%s has no keys. 'quorate genesis member' makes them, before the genesis is assembled.",
+          node.folder());
+    }
+    String name = GenesisFile.roster(genesis()).names().get(node.validatorKey().publicKey());
+    if (name == null) {
+      throw new InputException(
+          "The key in %s is not among the validators of %s.", node.folder(), genesis());
+    }
+    Recovery.checkSnapshotBeside(genesis());
+    NodeSettings given = NodeSettings.read(configs(name).resolve("quorate.json"));
+    var settings =
+        new NodeSettings(
+            given.ports(), given.peers(), given.judge(), given.keep(), pass.apply(Pass.NONE));
+    Disk.copy(configs(name).resolve("config.toml"), node.config().file());
+    settings.write(node.settingsFile());
+    node.join(genesis());
+    Profile.fresh(List.of(), NewChain.ADMIN_KEY, GenesisFile.trust(genesis()))
+        .reaching(
+            Stream.concat(Stream.of(node.rpc()), settings.peers().stream()).toList(),
+            settings.pass())
+        .with(new Safeguards(settings.judge(), List.of(), Long.MAX_VALUE))
+        .write(home.profile(profile));
+    home.useProfile(profile);
+  }
+
+  private void write(
+      List<Founder> founders, @Nullable NodeAddress judge, long keep, JsonNode genesis) {
+    for (Founder founder : founders) {
+      List<Founder> others = founders.stream().filter(other -> !other.equals(founder)).toList();
+      new EngineConfig(configs(founder.name()).resolve("config.toml"))
+          .write(
+              founder.name(),
+              founder.ports(),
+              founder.host(),
+              others.stream().map(other -> other.peerId() + "@" + other.p2p()).toList());
+      new NodeSettings(
+              founder.ports(), others.stream().map(Founder::rpc).toList(), judge, keep, Pass.NONE)
+          .write(configs(founder.name()).resolve("quorate.json"));
+    }
+    Disk.write(genesis(), genesis);
+  }
+
+  private Roster roster(List<Founder> founders) {
+    if (!Disk.names(folder, "").isEmpty()) {
+      throw new InputException("%s is not empty. Choose another folder.", folder);
+    }
+    checkDistinct(founders, "name", founder -> founder.name().toLowerCase(Locale.ROOT));
+    checkDistinct(founders, "validator's key", Founder::validator);
+    checkDistinct(founders, "host and port", Founder::p2p);
+    checkDistinct(founders, "RPC address", Founder::rpc);
+    return new Roster(
+        new ValidatorSet(
+            founders.stream()
+                .map(founder -> new ValidatorSet.Member(founder.validator(), NewChain.POWER))
+                .toList()),
+        founders.stream().collect(toMap(Founder::validator, Founder::name)));
+  }
+
+  private static void checkDistinct(
+      List<Founder> founders, String what, Function<Founder, Object> field) {
+    Set<Object> seen = new HashSet<>();
+    for (Founder founder : founders) {
+      if (!seen.add(field.apply(founder))) {
+        throw new InputException("Two members have the %s %s.", what, field.apply(founder));
+      }
+    }
+  }
+
+  private Path configs(String name) {
+    return folder.resolve(CONFIGS).resolve(name);
+  }
+}

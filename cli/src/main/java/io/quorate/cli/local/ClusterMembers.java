@@ -1,0 +1,113 @@
+package io.quorate.cli.local;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.Statement;
+import io.quorate.proxy.Proxy;
+import io.quorate.proxy.Settings;
+import io.quorate.proxy.Writer;
+import io.quorate.proxy.Written;
+import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.files.GenesisFile;
+import io.quorate.proxy.files.Home;
+import io.quorate.proxy.files.Profile;
+import io.quorate.proxy.rpc.Pass;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Adds nodes to the running local cluster, and takes them out. */
+public record ClusterMembers(Home home, Cluster cluster, Consumer<String> progress) {
+  private static final Settings PATIENT = Settings.DEFAULT.withTimeout(Duration.ofSeconds(30));
+
+  public void add() {
+    List<NodeHome> before = cluster.nodes();
+    int number = Cluster.numberOf(before.get(before.size() - 1)) + 1;
+    if (number > Layout.MOST_NODES) {
+      throw new InputException("A local cluster's nodes go up to node%d.", Layout.MOST_NODES);
+    }
+    NodeHome node = cluster.node(number);
+    Ports ports = cluster.layout().ports(number);
+    ports
+        .firstTaken()
+        .ifPresent(
+            port -> {
+              throw new InputException("Port %d, which %s needs, is taken.", port, node.name());
+            });
+    // A snapshot needs two headers after it, which a young and idle chain would be slow to make.
+    send(Command.of());
+    send(Command.of());
+
+    node.create(
+        new NodeSettings(
+            ports, List.of(), cluster.judge().address(), cluster.layout().keep(), Pass.NONE),
+        EngineConfig.LOOPBACK,
+        List.of());
+    node.begin(GenesisFile.json(cluster.genesis()));
+    introduce();
+    node.syncFromPeers();
+    Instant began = Instant.now();
+    cluster.start(new Cluster.Parts(List.of(node), false));
+    progress.accept(
+        node.name()
+            + " fetched the state and caught up in "
+            + Duration.between(began, Instant.now()).toSeconds()
+            + " s.");
+    if (change(
+        new Statement.AddValidator(node.validatorKey().publicKey(), node.name(), NewChain.POWER))) {
+      progress.accept(node.name() + " is a validator.");
+    }
+  }
+
+  public void remove(String name) {
+    Cluster.Parts chosen = cluster.parts(List.of(name));
+    if (chosen.judge()) {
+      throw new InputException("The Judge is not a node. 'quorate cluster stop judge' stops it.");
+    }
+    NodeHome node = chosen.nodes().get(0);
+    PublicKey key = node.validatorKey().publicKey();
+    try (Proxy proxy = connect()) {
+      if (proxy.read().roster().set().keys().contains(key)
+          && !change(new Statement.RemoveValidator(key))) {
+        return;
+      }
+    }
+    cluster.stop(chosen);
+    Disk.delete(node.folder());
+    introduce();
+  }
+
+  /** Returns whether the change took effect. If so, the new set has signed a header. */
+  private boolean change(Statement statement) {
+    long missing = Long.parseLong(send(Command.of(statement)).outcome().value().text());
+    if (missing > 0) {
+      progress.accept(missing + " more admin(s) must approve. See 'quorate admins pending'.");
+    } else {
+      send(Command.of());
+    }
+    return missing == 0;
+  }
+
+  @CanIgnoreReturnValue
+  private Written send(Command command) {
+    try (Proxy proxy = connect();
+        Writer writer = proxy.writer(home.signingKey(proxy.light().profile().key()))) {
+      return writer.write(command).orThrow();
+    }
+  }
+
+  private void introduce() {
+    NewChain.introduce(cluster.nodes());
+    Profile.update(
+        home.profile(Cluster.PROFILE),
+        profile ->
+            profile.reaching(cluster.nodes().stream().map(NodeHome::rpc).toList(), profile.pass()));
+  }
+
+  private Proxy connect() {
+    return new Proxy(home.existingProfile(Cluster.PROFILE), PATIENT);
+  }
+}

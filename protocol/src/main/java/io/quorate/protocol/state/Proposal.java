@@ -1,0 +1,59 @@
+package io.quorate.protocol.state;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.Messages;
+import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.tx.CommandCodec;
+import io.quorate.protocol.tx.Statement;
+import io.quorate.protocol.wire.StateWire;
+import io.quorate.protocol.wire.TxWire;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * An admin statement that waits for more approvals.
+ *
+ * @param approvers those who sent it. Only those who are still admins count
+ * @param height that of the first approval
+ */
+public record Proposal(Statement statement, List<PublicKey> approvers, long height) {
+  public Proposal {
+    approvers = List.copyOf(approvers);
+  }
+
+  public static Proposal read(Leaf leaf) {
+    var record = Messages.parse(StateWire.Proposal.parser(), leaf.record(), "proposal");
+    return new Proposal(
+        CommandCodec.decode(
+            Messages.parse(TxWire.Statement.parser(), Bytes.of(record.getStatement()), "proposal")),
+        record.getApproversList().stream().map(PublicKey::of).toList(),
+        record.getHeight());
+  }
+
+  public Hash id() {
+    return Hash.of(Bytes.of(CommandCodec.encode(statement)));
+  }
+
+  public Proposal keeping(Predicate<PublicKey> approver) {
+    return new Proposal(statement, approvers.stream().filter(approver).toList(), height);
+  }
+
+  public Proposal approvedBy(PublicKey admin) {
+    return new Proposal(
+        statement, Stream.concat(approvers.stream(), Stream.of(admin)).distinct().toList(), height);
+  }
+
+  public Leaf toLeaf() {
+    return new Leaf(
+        SystemKeys.proposal(id()),
+        Bytes.of(
+            StateWire.Proposal.newBuilder()
+                .setStatement(CommandCodec.encode(statement).toByteString())
+                .addAllApprovers(approvers.stream().map(PublicKey::toByteString).toList())
+                .setHeight(height)
+                .build()));
+  }
+}
