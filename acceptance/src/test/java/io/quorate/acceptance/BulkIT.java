@@ -95,9 +95,22 @@ class BulkIT {
   }
 
   private void interruptImport() throws IOException {
-    Process killed = user.spawn("./quorate import \"$QUORATE_HOME/rows.jsonl\"", user.file("import.log"));
+    Process killed =
+        user.spawn("./quorate import \"$QUORATE_HOME/rows.jsonl\"", user.file("import.log"));
     try {
-      User.patiently().pollInterval(Duration.ofMillis(10)).ignoreExceptions().until(() -> Disk.names(user.home.imports(), ".json").stream().anyMatch(name -> Json.read(user.home.imports().resolve(name + ".json"), "checkpoint", json -> Json.number(json, "rows")) > 0));
+      User.patiently()
+          .pollInterval(Duration.ofMillis(10))
+          .ignoreExceptions()
+          .until(
+              () ->
+                  Disk.names(user.home.imports(), ".json").stream()
+                      .anyMatch(
+                          name ->
+                              Json.read(
+                                      user.home.imports().resolve(name + ".json"),
+                                      "checkpoint",
+                                      json -> Json.number(json, "rows"))
+                                  > 0));
     } finally {
       killed.destroyForcibly().onExit().join();
     }

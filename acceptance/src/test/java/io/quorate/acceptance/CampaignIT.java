@@ -1,22 +1,26 @@
 package io.quorate.acceptance;
 
-import java.util.Map;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.AutoClose;
-import java.io.IOException;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.quorate.proxy.rpc.Deadline;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
-import java.time.Duration;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.stream.Collectors.groupingBy;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
-import static java.util.stream.Collectors.counting;
-/** Clients work on a pruning cluster while it is harmed. The seed fixes the faults and each client's choices, but not the timing. */
+/**
+ * Clients work on a pruning cluster while it is harmed. The seed fixes the faults and each client's
+ * choices, but not the timing.
+ */
 class CampaignIT {
   private final long seed = Long.getLong("seed", 1);
 
@@ -29,13 +33,22 @@ class CampaignIT {
     try (Faults faults = new Faults(cluster)) {
       campaign(faults, Faults.Fault.values().length);
 
-      Map.of(Workload.Bug.LOSES_WRITES, List.of("not linearizable", "false read"), Workload.Bug.REPEATS_WRITES, List.of("not linearizable", "lost or doubled"), Workload.Bug.READS_OLD_STATE, List.of("not linearizable", "false read"))
-          .forEach((bug, findings) -> {
-            try (Workload workload = new Workload(cluster, seed, bug)) {
-              workload.awaitWrites(50);
-              assertThat(String.join("\n", checker.history(workload.finish()))).as("%s", bug).contains(findings);
-            }
-          });
+      Map.of(
+              Workload.Bug.LOSES_WRITES,
+              List.of("not linearizable", "false read"),
+              Workload.Bug.REPEATS_WRITES,
+              List.of("not linearizable", "lost or doubled"),
+              Workload.Bug.READS_OLD_STATE,
+              List.of("not linearizable", "false read"))
+          .forEach(
+              (bug, findings) -> {
+                try (Workload workload = new Workload(cluster, seed, bug)) {
+                  workload.awaitWrites(50);
+                  assertThat(String.join("\n", checker.history(workload.finish())))
+                      .as("%s", bug)
+                      .contains(findings);
+                }
+              });
       cluster.write("wrong=4");
       User.patiently().until(() -> !checker.verdicts().isEmpty());
       assertThat(checker.hashes(0)).singleElement().asString().contains("unequal hashes");
@@ -63,24 +76,46 @@ class CampaignIT {
     List<String> violations = new ArrayList<>();
     try (Workload workload = new Workload(cluster, seed, Workload.Bug.NONE)) {
       for (Faults.Fault fault : dealt) {
-        // The next fault comes as soon as writes succeed, often while the last one's victim is still catching up.
+        // The next fault comes as soon as writes succeed, often while the last one's victim is
+        // still catching up.
         workload.awaitWrites(3);
         violations.addAll(checker.hashes(0));
         assertThat(faults.ended()).as("processes that ended by themselves").isEmpty();
         Runnable undo = faults.inject(fault, random.nextInt(1, 5));
-        Deadline.in(User.PATIENCE).pause(Duration.ofMillis(random.nextInt(4) == 0 ? random.nextInt(3_000, 6_000) : random.nextInt(1_500)));
+        Deadline.in(User.PATIENCE)
+            .pause(
+                Duration.ofMillis(
+                    random.nextInt(4) == 0 ? random.nextInt(3_000, 6_000) : random.nextInt(1_500)));
         undo.run();
       }
       workload.awaitWrites(3);
       List<Step> steps = workload.finish();
       long last = cluster.write().height();
-      cluster.cluster.nodes().forEach(node -> User.patiently().until(() -> Web.metric(node, "quorate_height") >= last));
+      cluster
+          .cluster
+          .nodes()
+          .forEach(
+              node -> User.patiently().until(() -> Web.metric(node, "quorate_height") >= last));
       violations.addAll(checker.history(steps));
       User.patiently().untilAsserted(() -> assertThat(checker.hashes(4)).isEmpty());
       violations.addAll(checker.verdicts());
-      System.out.println("Seed " + seed + ": " + new TreeMap<>(dealt.stream().collect(groupingBy(fault -> fault, counting()))) + "; "
-          + new TreeMap<>(steps.stream().collect(groupingBy(Step::kind, counting()))) + "; " + workload.unknownOutcomes() + " unknown outcomes settled; " + last + " blocks; "
-          + cluster.cases().stream().collect(groupingBy(found -> found.path("kind").asText(), counting())) + "; " + violations.size() + " violations.");
+      System.out.println(
+          "Seed "
+              + seed
+              + ": "
+              + new TreeMap<>(dealt.stream().collect(groupingBy(fault -> fault, counting())))
+              + "; "
+              + new TreeMap<>(steps.stream().collect(groupingBy(Step::kind, counting())))
+              + "; "
+              + workload.unknownOutcomes()
+              + " unknown outcomes settled; "
+              + last
+              + " blocks; "
+              + cluster.cases().stream()
+                  .collect(groupingBy(found -> found.path("kind").asText(), counting()))
+              + "; "
+              + violations.size()
+              + " violations.");
     }
     assertThat(violations).isEmpty();
   }

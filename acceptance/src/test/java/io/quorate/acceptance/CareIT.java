@@ -1,26 +1,27 @@
 package io.quorate.acceptance;
 
-import java.util.Arrays;
-import java.io.IOException;
-import org.rocksdb.RocksDB;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.nio.file.Files;
-import java.util.regex.Pattern;
-import org.rocksdb.RocksDBException;
-import java.util.regex.MatchResult;
-import io.quorate.proxy.files.GenesisFile;
-import io.quorate.cli.local.NodeHome;
-import java.util.stream.Stream;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import java.nio.file.Path;
-import io.quorate.proxy.files.Disk;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import org.junit.jupiter.api.AutoClose;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.cli.local.NodeHome;
+import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.files.GenesisFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Arrays;
+import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+
 /** One node meets each trouble in turn, and is mended. */
 class CareIT {
   @AutoClose private final TestCluster cluster = new TestCluster("care");
@@ -28,7 +29,8 @@ class CareIT {
   private final User user = cluster.user;
 
   @Test
-  void eachFaultStopsTheNodeWithItsCauseAndABackupOutlivesTheChain() throws IOException, RocksDBException {
+  void eachFaultStopsTheNodeWithItsCauseAndABackupOutlivesTheChain()
+      throws IOException, RocksDBException {
     cluster.up("--nodes", 1).write("count=0", "kept=" + "long".repeat(50));
     NodeHome node = cluster.node(1);
     Path backup = user.file("node.backup");
@@ -41,11 +43,22 @@ class CareIT {
     }
     assertMetricsCoverTheAlertRules(node);
     user.run("cluster", "stop").ok();
-    assertThat(cluster.log(1)).endsWith("Stopped.\n").doesNotContain("Exception", "WARN", node.validatorKey().seed().hex());
-    assertThat(Stream.of(backup, node.folder().resolve("config/priv_validator_key.json"), node.folder().resolve("config/node_key.json"), user.file("keys/admin.json")))
-        .allSatisfy(file -> assertThat(Files.getPosixFilePermissions(file)).isEqualTo(PosixFilePermissions.fromString("rw-------")));
+    assertThat(cluster.log(1))
+        .endsWith("Stopped.\n")
+        .doesNotContain("Exception", "WARN", node.validatorKey().seed().hex());
+    assertThat(
+            Stream.of(
+                backup,
+                node.folder().resolve("config/priv_validator_key.json"),
+                node.folder().resolve("config/node_key.json"),
+                user.file("keys/admin.json")))
+        .allSatisfy(
+            file ->
+                assertThat(Files.getPosixFilePermissions(file))
+                    .isEqualTo(PosixFilePermissions.fromString("rw-------")));
 
-    assertThat(start(node, "--min-free", 2_000_000_000).exits(70).line("BAD")).contains("is full", "Make room");
+    assertThat(start(node, "--min-free", 2_000_000_000).exits(70).line("BAD"))
+        .contains("is full", "Make room");
 
     ObjectNode genesis = GenesisFile.json(node.genesis());
     Disk.write(node.genesis(), genesis.deepCopy().put("chain_id", "other"));
@@ -58,11 +71,14 @@ class CareIT {
 
     Path table = node.store().resolve(Disk.names(node.store(), ".sst").get(0) + ".sst");
     byte[] sound = Files.readAllBytes(table);
-    Files.write(table, new String(sound, ISO_8859_1).replace("longlong", "lostlost").getBytes(ISO_8859_1));
-    assertThat(user.run("node", "check", "--dir", node.folder()).exits(70).line("BAD")).contains("is damaged");
+    Files.write(
+        table, new String(sound, ISO_8859_1).replace("longlong", "lostlost").getBytes(ISO_8859_1));
+    assertThat(user.run("node", "check", "--dir", node.folder()).exits(70).line("BAD"))
+        .contains("is damaged");
     processes.start(user, "damaged", "./quorate node --dir '" + node.folder() + "'");
     processes.start(user, "engine", "./quorate engine node --home '" + node.folder() + "'");
-    User.patiently().until(() -> user.run("get", "kept").exit() != 0 && !processes.isAlive("damaged"));
+    User.patiently()
+        .until(() -> user.run("get", "kept").exit() != 0 && !processes.isAlive("damaged"));
     assertThat(user.file("damaged.log")).content().contains("is damaged", "quorate node restore");
     processes.stop("engine");
     Files.write(table, sound);
@@ -73,31 +89,69 @@ class CareIT {
     assertALoneValidatorGoesOnOnlyAsANewChain(node, backup);
   }
 
-  private void assertALoneValidatorGoesOnOnlyAsANewChain(NodeHome node, Path backup) throws IOException {
+  private void assertALoneValidatorGoesOnOnlyAsANewChain(NodeHome node, Path backup)
+      throws IOException {
     byte[] whole = Files.readAllBytes(backup);
     byte[] changed = whole.clone();
     changed[whole.length / 2]++;
     for (byte[] damaged : List.of(changed, Arrays.copyOf(whole, whole.length - 30))) {
-      assertThat(user.run("node", "restore", Files.write(user.file("damaged.backup"), damaged), "--dir", node.folder()).exits(2).line("BAD")).containsAnyOf("Cannot unpack", "not a whole backup");
+      assertThat(
+              user.run(
+                      "node",
+                      "restore",
+                      Files.write(user.file("damaged.backup"), damaged),
+                      "--dir",
+                      node.folder())
+                  .exits(2)
+                  .line("BAD"))
+          .containsAnyOf("Cannot unpack", "not a whole backup");
     }
-    assertThat(user.run("node", "restore", backup, "--dir", node.folder()).exits(2).line("BAD")).contains("would fork the chain");
+    assertThat(user.run("node", "restore", backup, "--dir", node.folder()).exits(2).line("BAD"))
+        .contains("would fork the chain");
 
-    user.run("genesis", "member", "heir", "--host", "localhost", "--base-port", cluster.basePort + 200, "--out", user.file("heir.json")).ok();
-    user.run("genesis", "assemble", user.file("heir.json"), "--from", backup, "--out", user.file("next")).ok();
+    user.run(
+            "genesis",
+            "member",
+            "heir",
+            "--host",
+            "localhost",
+            "--base-port",
+            cluster.basePort + 200,
+            "--out",
+            user.file("heir.json"))
+        .ok();
+    user.run(
+            "genesis",
+            "assemble",
+            user.file("heir.json"),
+            "--from",
+            backup,
+            "--out",
+            user.file("next"))
+        .ok();
     user.run("node", "join", user.file("next")).ok();
     NodeHome heir = new NodeHome(user.file("node"));
     processes.startNode(user, "heir", heir, "");
     Web.awaitHealthy(heir);
-    assertThat(user.run("put", "copy=get(kept)", "--timeout", "60s").ok().line("INFO")).startsWith("longlong");
+    assertThat(user.run("put", "copy=get(kept)", "--timeout", "60s").ok().line("INFO"))
+        .startsWith("longlong");
   }
 
   private void assertMetricsCoverTheAlertRules(NodeHome node) throws IOException {
     try (TestGateway gateway = new TestGateway(cluster, "")) {
       gateway.get("/v1/get?key=kept");
-      List<Integer> ports = List.of(node.ports().metrics(), cluster.cluster.judge().port(), gateway.port);
-      assertThat(ports).allSatisfy(port -> assertThat(Web.get(port, "/health").statusCode()).isEqualTo(200));
-      List<String> names = Pattern.compile("quorate_[a-z_]+").matcher(Files.readString(User.CHECKOUT.resolve("deploy/alerts.yml"))).results().map(MatchResult::group).toList();
-      assertThat(ports.stream().map(port -> Web.get(port, "/metrics").body()).collect(joining())).contains(names);
+      List<Integer> ports =
+          List.of(node.ports().metrics(), cluster.cluster.judge().port(), gateway.port);
+      assertThat(ports)
+          .allSatisfy(port -> assertThat(Web.get(port, "/health").statusCode()).isEqualTo(200));
+      List<String> names =
+          Pattern.compile("quorate_[a-z_]+")
+              .matcher(Files.readString(User.CHECKOUT.resolve("deploy/alerts.yml")))
+              .results()
+              .map(MatchResult::group)
+              .toList();
+      assertThat(ports.stream().map(port -> Web.get(port, "/metrics").body()).collect(joining()))
+          .contains(names);
       assertThat(Web.metric(node, "quorate_voting_power")).isEqualTo(10);
 
       user.run("cluster", "stop", "node1").ok();
@@ -106,7 +160,8 @@ class CareIT {
   }
 
   private Output start(NodeHome node, Object... options) {
-    return user.run(Stream.concat(Stream.of("node", "--dir", node.folder()), Stream.of(options)).toArray());
+    return user.run(
+        Stream.concat(Stream.of("node", "--dir", node.folder()), Stream.of(options)).toArray());
   }
 
   private static void setFormat(NodeHome node, int format) throws RocksDBException {

@@ -1,24 +1,28 @@
 package io.quorate.acceptance;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.util.regex.Pattern;
-import io.quorate.protocol.PublicKey;
-import io.quorate.cli.local.NodeHome;
-import org.junit.jupiter.api.AfterEach;
-import java.util.stream.Stream;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import java.nio.file.Path;
-import io.quorate.proxy.files.Disk;
-import java.util.Map;
-import java.util.LinkedHashMap;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.AutoClose;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-/** Four operators run the commands of docs/deployment.md, with the shipped nginx.conf. Only the folder "public" passes between them. */
+import io.quorate.cli.local.NodeHome;
+import io.quorate.protocol.PublicKey;
+import io.quorate.proxy.files.Disk;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Four operators run the commands of docs/deployment.md, with the shipped nginx.conf. Only the
+ * folder "public" passes between them.
+ */
 @Tag("tools")
 class DeploymentIT {
   private static final List<String> NAMES = List.of("acme", "bolt", "crux", "dune");
@@ -40,13 +44,28 @@ class DeploymentIT {
     User client = new User("deployment-client");
     String key = client.run("keys", "new", "app", "--raw").ok().out().strip();
     acme.run("grant", key, "/").ok();
-    assertThat(users.get("bolt").run("admins", "pending").ok().line("PENDING")).contains(" 1/3 grant " + key);
+    assertThat(users.get("bolt").run("admins", "pending").ok().line("PENDING"))
+        .contains(" 1/3 grant " + key);
     approve("bolt", "crux");
 
-    List<Object> trust = List.of("trust", "--genesis", shared.resolve("chain/genesis.json"), "--node", url(2, 43), "--judge", url(0, 44));
+    List<Object> trust =
+        List.of(
+            "trust",
+            "--genesis",
+            shared.resolve("chain/genesis.json"),
+            "--node",
+            url(2, 43),
+            "--judge",
+            url(0, 44));
     assertThat(client.run(trust.toArray()).ok().line("NOTE")).contains("--ca FILE");
-    assertThat(client.run("trust", "--ca", shared.resolve("ca.pem")).ok().line("NOTE")).contains("--credential FILE");
-    client.run("trust", "--credential", Files.writeString(client.file("login.txt"), "\ufeffapp:app's password\r\n")).ok();
+    assertThat(client.run("trust", "--ca", shared.resolve("ca.pem")).ok().line("NOTE"))
+        .contains("--credential FILE");
+    client
+        .run(
+            "trust",
+            "--credential",
+            Files.writeString(client.file("login.txt"), "\ufeffapp:app's password\r\n"))
+        .ok();
     client.run("put", "a=1").ok();
     assertGatewayAnswers(acme);
 
@@ -57,7 +76,8 @@ class DeploymentIT {
     PublicKey first = node(dune).validatorKey().publicKey();
     processes.kill("dune-app", "dune-engine");
     Disk.delete(node(dune).store());
-    assertThat(dune.run("node", "restore", backup).ok().line("VALIDATOR")).isEqualTo(first.toString());
+    assertThat(dune.run("node", "restore", backup).ok().line("VALIDATOR"))
+        .isEqualTo(first.toString());
     assertRejoins(dune, client, "2");
 
     // Now the whole machine is lost, and with it the record of what its key has signed.
@@ -74,26 +94,71 @@ class DeploymentIT {
     assertRejoins(dune, client, "2");
 
     User auditor = new User("deployment-auditor");
-    auditor.run("node", "init", "--genesis", shared.resolve("chain/genesis.json"), "--node", url(0, 43) + "," + url(1, 43), "--sync", "--base-port", base + 500, "--ca", shared.resolve("ca.pem"), "--credential", client.file("login.txt")).ok();
+    auditor
+        .run(
+            "node",
+            "init",
+            "--genesis",
+            shared.resolve("chain/genesis.json"),
+            "--node",
+            url(0, 43) + "," + url(1, 43),
+            "--sync",
+            "--base-port",
+            base + 500,
+            "--ca",
+            shared.resolve("ca.pem"),
+            "--credential",
+            client.file("login.txt"))
+        .ok();
     processes.startNode(auditor, "auditor", node(auditor), "");
     Web.awaitHealthy(node(auditor));
     assertThat(auditor.run("get", "a").ok().line("RESULT")).isEqualTo("2");
     acme.run("node", "set", "--add-peer", node(auditor).rpc()).ok();
-    User.patiently().until(() -> Files.readString(acme.file("acme-app.log")).contains("now asks 4 peer(s)"));
-    assertThat(client.run("judge", "cases", "--json").ok().json()).allSatisfy(found -> assertThat(found.path("convicted")).isEmpty());
+    User.patiently()
+        .until(() -> Files.readString(acme.file("acme-app.log")).contains("now asks 4 peer(s)"));
+    assertThat(client.run("judge", "cases", "--json").ok().json())
+        .allSatisfy(found -> assertThat(found.path("convicted")).isEmpty());
   }
 
   private void found() throws IOException {
-    List<String> steps = Pattern.compile("(?s)```sh\n(.*?)```").matcher(Files.readString(User.CHECKOUT.resolve("docs/deployment.md"))).results().map(block -> block.group(1)).toList();
+    List<String> steps =
+        Pattern.compile("(?s)```sh\n(.*?)```")
+            .matcher(Files.readString(User.CHECKOUT.resolve("docs/deployment.md")))
+            .results()
+            .map(block -> block.group(1))
+            .toList();
     for (String name : NAMES) {
       int n = NAMES.indexOf(name);
       User user = new User("deployment-" + name);
       users.put(name, user);
-      user.variables.putAll(Map.of("NAME", name, "HOST", "localhost", "PATH", User.CHECKOUT + ":/usr/sbin:" + System.getenv("PATH")));
-      follow(user, step(steps, "openssl req").replace("--host \"$HOST\"", "--host \"$HOST\" --rpc " + url(n, 43) + " --base-port " + (base + 100 * n)) + "cp $NAME.member.json $NAME.ca.pem $NAME.login '" + shared + "'");
+      user.variables.putAll(
+          Map.of(
+              "NAME",
+              name,
+              "HOST",
+              "localhost",
+              "PATH",
+              User.CHECKOUT + ":/usr/sbin:" + System.getenv("PATH")));
+      follow(
+          user,
+          step(steps, "openssl req")
+                  .replace(
+                      "--host \"$HOST\"",
+                      "--host \"$HOST\" --rpc " + url(n, 43) + " --base-port " + (base + 100 * n))
+              + "cp $NAME.member.json $NAME.ca.pem $NAME.login '"
+              + shared
+              + "'");
     }
-    Files.writeString(shared.resolve("app.login"), "app:" + users.get("acme").shell("openssl passwd -6 \"app's password\"").ok().out());
-    follow(users.get("bolt"), "cd '" + shared + "'\n" + step(steps, "genesis assemble").replace("https://node.acme.example:8443", url(0, 44)));
+    Files.writeString(
+        shared.resolve("app.login"),
+        "app:" + users.get("acme").shell("openssl passwd -6 \"app's password\"").ok().out());
+    follow(
+        users.get("bolt"),
+        "cd '"
+            + shared
+            + "'\n"
+            + step(steps, "genesis assemble")
+                .replace("https://node.acme.example:8443", url(0, 44)));
     for (String name : NAMES) {
       User user = users.get(name);
       follow(user, "cp -R '" + shared + "'/* .\n" + step(steps, "node join"));
@@ -101,7 +166,12 @@ class DeploymentIT {
       processes.startNode(user, name, node(user), "");
     }
     Disk.copy(users.get("acme").file("ca.pem"), shared.resolve("ca.pem"));
-    processes.start(users.get("acme"), "judge", "./quorate judge serve --genesis \"$QUORATE_HOME/node/config/genesis.json\" --listen 127.0.0.1:" + (base + 80));
+    processes.start(
+        users.get("acme"),
+        "judge",
+        "./quorate judge serve --genesis \"$QUORATE_HOME/node/config/genesis.json\" --listen"
+            + " 127.0.0.1:"
+            + (base + 80));
     processes.awaitPort("judge", base + 80);
     users.values().forEach(user -> Web.awaitHealthy(node(user)));
     users.values().forEach(user -> user.variables.put("QUORATE_TIMEOUT", "60s"));
@@ -110,13 +180,27 @@ class DeploymentIT {
   private void startNginx(String name) throws IOException {
     User user = users.get(name);
     int own = base + 100 * NAMES.indexOf(name);
-    String servers = Files.readString(User.CHECKOUT.resolve("deploy/nginx.conf")).replace("/etc/quorate", user.home.folder().toString());
+    String servers =
+        Files.readString(User.CHECKOUT.resolve("deploy/nginx.conf"))
+            .replace("/etc/quorate", user.home.folder().toString());
     for (var port : Map.of("listen 443", 43, "listen 8443", 44, "listen 9443", 45).entrySet()) {
       servers = servers.replace(port.getKey(), "listen 127.0.0.1:" + (own + port.getValue()));
     }
-    servers = servers.replace(":26657", ":" + (own + 57)).replace(":26080", ":" + (own + 80)).replace(":26090", ":" + (own + 90));
-    String temporary = Stream.of("client_body", "proxy", "fastcgi", "uwsgi", "scgi").map(kind -> kind + "_temp_path " + kind + ";").collect(joining());
-    Files.writeString(user.file("nginx.conf"), "daemon off; master_process off; pid nginx.pid; events {} http { access_log off; " + temporary + servers + "}");
+    servers =
+        servers
+            .replace(":26657", ":" + (own + 57))
+            .replace(":26080", ":" + (own + 80))
+            .replace(":26090", ":" + (own + 90));
+    String temporary =
+        Stream.of("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+            .map(kind -> kind + "_temp_path " + kind + ";")
+            .collect(joining());
+    Files.writeString(
+        user.file("nginx.conf"),
+        "daemon off; master_process off; pid nginx.pid; events {} http { access_log off; "
+            + temporary
+            + servers
+            + "}");
     processes.start(user, name + "-nginx", "nginx -e stderr -p \"$QUORATE_HOME\" -c nginx.conf");
     processes.awaitPort(name + "-nginx", own + 43);
   }
@@ -126,7 +210,13 @@ class DeploymentIT {
     processes.awaitPort("gateway", base + 90);
     String curl = "cd \"$QUORATE_HOME\"; curl -s --cacert ca.pem '" + url(0, 45) + "/v1/get?key=a'";
     assertThat(acme.shell(curl).ok().out()).contains("needs the token");
-    assertThat(acme.shell(curl + " -H \"Authorization: Bearer $(cat gateway-token)\"").ok().json().path("value").asText()).isEqualTo("1");
+    assertThat(
+            acme.shell(curl + " -H \"Authorization: Bearer $(cat gateway-token)\"")
+                .ok()
+                .json()
+                .path("value")
+                .asText())
+        .isEqualTo("1");
     processes.stop("gateway");
   }
 
@@ -135,7 +225,12 @@ class DeploymentIT {
     processes.startNode(dune, "dune", node(dune), "");
     Web.awaitHealthy(node(dune));
     client.shell("kill -STOP " + processes.pid("bolt-engine")).ok();
-    assertThat(client.run("put", "b=get(a)", "--node", url(3, 43), "--timeout", "100s").ok().line("INFO")).isEqualTo(value);
+    assertThat(
+            client
+                .run("put", "b=get(a)", "--node", url(3, 43), "--timeout", "100s")
+                .ok()
+                .line("INFO"))
+        .isEqualTo(value);
     client.shell("kill -CONT " + processes.pid("bolt-engine")).ok();
   }
 

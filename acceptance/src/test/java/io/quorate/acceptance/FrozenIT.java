@@ -15,6 +15,8 @@ import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.state.Proposal;
+import io.quorate.protocol.state.Succession;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.state.SystemRecords;
 import io.quorate.protocol.trie.Leaf;
@@ -31,9 +33,12 @@ import io.quorate.proxy.files.Home;
 import io.quorate.proxy.files.Json;
 import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.EngineJson;
+import io.quorate.store.SnapshotFile;
 import io.quorate.store.Store;
+import java.io.ByteArrayInputStream;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -166,6 +171,35 @@ class FrozenIT {
         .singleElement()
         .extracting(NodeHome::rpc)
         .hasToString("127.0.0.1:26157");
+  }
+
+  @Test
+  void aBackupWithAPendingChangeAndAMemberFileOpen() {
+    User user = new User("frozen-backup");
+    user.run(
+            "genesis",
+            "assemble",
+            SAMPLES.resolve("acme.member.json"),
+            "--from",
+            SAMPLES.resolve("node.backup"),
+            "--out",
+            user.file("next"))
+        .ok();
+    Succession taken = GenesisFile.succession(user.file("next/genesis.json")).orElseThrow();
+    assertThat(taken.root().bytes())
+        .isEqualTo(
+            Json.hex(blocks().get(blocks().size() - 1).at("/signed_header/header"), "app_hash"));
+    try (Store store = Store.open(user.file("store"))) {
+      SnapshotFile.load(
+          new ByteArrayInputStream(Disk.read(user.file("next/state.snapshot"), 100_000)),
+          taken.root(),
+          store,
+          1,
+          UnaryOperator.identity());
+      assertThat(store.newest().orElseThrow().state().scan(Range.under(SystemKeys.PROPOSALS)))
+          .map(leaf -> Proposal.read(leaf).statement().toString())
+          .containsExactly("validators add next " + "33".repeat(32) + " --power 10");
+    }
   }
 
   private static List<JsonNode> blocks() {

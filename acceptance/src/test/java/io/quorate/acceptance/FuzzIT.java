@@ -1,28 +1,32 @@
 package io.quorate.acceptance;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.abci.Abci;
+import io.quorate.protocol.ByteWriter;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.Messages;
 import io.quorate.protocol.state.QueryProtocol;
-import org.junit.jupiter.params.provider.MethodSource;
+import io.quorate.protocol.wire.QueryWire;
+import io.quorate.protocol.wire.ReceiptWire;
+import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.files.Json;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
-import io.quorate.protocol.Bytes;
-import io.quorate.proxy.files.Json;
-import io.quorate.protocol.wire.ReceiptWire;
-import java.util.stream.Stream;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.quorate.protocol.Hash;
-import org.junit.jupiter.api.Test;
-import io.quorate.proxy.files.Disk;
 import java.nio.file.Path;
-import io.quorate.protocol.Messages;
-import io.quorate.abci.Abci;
-import io.quorate.protocol.ByteWriter;
+import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
-import io.quorate.protocol.wire.QueryWire;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
-/** Runs Jazzer on each parser, from real samples and under a small heap. A finding stays in the story's home. */
+/**
+ * Runs Jazzer on each parser, from real samples and under a small heap. A finding stays in the
+ * story's home.
+ */
 class FuzzIT {
   private static final Path SAMPLES = User.CHECKOUT.resolve(FuzzTargets.SAMPLES);
 
@@ -51,34 +55,113 @@ class FuzzIT {
       sparse.setLength(4_000_000_000L);
     }
     user.variables.put("JAVA_TOOL_OPTIONS", "-Xmx32m");
-    for (String command : List.of("verify", "put a --file", "trust --node 127.0.0.1:" + TestCluster.freeBasePort() + " --genesis", "genesis assemble --out \"$QUORATE_HOME/out\"")) {
-      assertThat(user.shell("./quorate " + command + " '" + huge + "'").exits(2).line("BAD")).contains("which is the limit");
+    for (String command :
+        List.of(
+            "verify",
+            "put a --file",
+            "trust --node 127.0.0.1:" + TestCluster.freeBasePort() + " --genesis",
+            "genesis assemble --out \"$QUORATE_HOME/out\"")) {
+      assertThat(user.shell("./quorate " + command + " '" + huge + "'").exits(2).line("BAD"))
+          .contains("which is the limit");
     }
     Files.delete(huge);
   }
 
   private static void fuzz(String target, String length) {
     User user = new User("fuzz-" + target);
-    seeds(target).forEach(seed -> Disk.write(user.file("corpus/" + Hash.of(seed)), seed.toByteString()::writeTo));
-    Output run = user.finish(List.of(System.getProperty("java.home") + "/bin/java", "-Xmx128m", "-XX:+UseSerialGC", "-cp", System.getProperty("java.class.path"), "com.code_intelligence.jazzer.Jazzer",
-        "--target_class=" + FuzzTargets.class.getName(), "--target_args=" + target + " " + User.CHECKOUT.relativize(user.file("store")), "--instrumentation_includes=io.quorate.**", "--custom_hook_includes=io.quorate.**",
-        "--reproducer_path=" + user.home.folder(), "-artifact_prefix=" + user.home.folder() + "/", "-seed=" + Long.getLong("seed", 1), "-timeout=60", length, user.file("corpus").toString())).ok();
-    System.out.println(target + ": " + run.err().lines().filter(line -> line.matches("#[0-9]+\\s+DONE.*")).findFirst().orElseThrow());
+    seeds(target)
+        .forEach(
+            seed -> Disk.write(user.file("corpus/" + Hash.of(seed)), seed.toByteString()::writeTo));
+    Output run =
+        user.finish(
+                List.of(
+                    System.getProperty("java.home") + "/bin/java",
+                    "-Xmx128m",
+                    "-XX:+UseSerialGC",
+                    "-cp",
+                    System.getProperty("java.class.path"),
+                    "com.code_intelligence.jazzer.Jazzer",
+                    "--target_class=" + FuzzTargets.class.getName(),
+                    "--target_args=" + target + " " + User.CHECKOUT.relativize(user.file("store")),
+                    "--instrumentation_includes=io.quorate.**",
+                    "--custom_hook_includes=io.quorate.**",
+                    "--reproducer_path=" + user.home.folder(),
+                    "-artifact_prefix=" + user.home.folder() + "/",
+                    "-seed=" + Long.getLong("seed", 1),
+                    "-timeout=60",
+                    length,
+                    user.file("corpus").toString()))
+            .ok();
+    System.out.println(
+        target
+            + ": "
+            + run.err()
+                .lines()
+                .filter(line -> line.matches("#[0-9]+\\s+DONE.*"))
+                .findFirst()
+                .orElseThrow());
   }
 
   private static Stream<Bytes> seeds(String target) {
-    List<Bytes> transactions = Replay.blocks(SAMPLES).stream().flatMap(block -> Json.list(block, "txs", tx -> Json.base64Value(tx, "txs")).stream()).toList();
+    List<Bytes> transactions =
+        Replay.blocks(SAMPLES).stream()
+            .flatMap(block -> Json.list(block, "txs", tx -> Json.base64Value(tx, "txs")).stream())
+            .toList();
     return switch (target) {
       case "transaction" -> transactions.stream();
-      case "expression" -> Stream.of("a/b=sum(\"1\", factorial(\"20\"), increment(c)) ### x", "hiersum(/)", "del -r a", "a>=5", "absent(a)").map(Bytes::utf8);
-      case "proof" -> Stream.of("listing", "values").flatMap(name -> Messages.parse(ReceiptWire.Receipt.parser(), evidence("receipts/" + name + ".json"), "receipt").getPagesList().stream()).map(Bytes::of);
-      case "receipt" -> Disk.names(SAMPLES.resolve("receipts"), "").stream().flatMap(name -> Stream.of(evidence("receipts/" + name), Bytes.of(Disk.read(SAMPLES.resolve("receipts/" + name), 100_000))));
+      case "expression" ->
+          Stream.of(
+                  "a/b=sum(\"1\", factorial(\"20\"), increment(c)) ### x",
+                  "hiersum(/)",
+                  "del -r a",
+                  "a>=5",
+                  "absent(a)")
+              .map(Bytes::utf8);
+      case "proof" ->
+          Stream.of("listing", "values")
+              .flatMap(
+                  name ->
+                      Messages.parse(
+                          ReceiptWire.Receipt.parser(),
+                          evidence("receipts/" + name + ".json"),
+                          "receipt")
+                          .getPagesList()
+                          .stream())
+              .map(Bytes::of);
+      case "receipt" ->
+          Disk.names(SAMPLES.resolve("receipts"), "").stream()
+              .flatMap(
+                  name ->
+                      Stream.of(
+                          evidence("receipts/" + name),
+                          Bytes.of(Disk.read(SAMPLES.resolve("receipts/" + name), 100_000))));
       case "evidence" -> Stream.of(evidence("disputes/recovery/verdict.json"));
-      default -> Stream.concat(
-              transactions.stream().map(bytes -> Abci.Request.newBuilder().setCheckTx(Abci.CheckTx.newBuilder().setTx(bytes.toByteString()))),
-              Stream.of(QueryProtocol.PATH, QueryProtocol.CLAIM_PATH, QueryProtocol.HANDOVERS_PATH, "a/b").map(path -> Abci.Request.newBuilder().setQuery(Abci.Query.newBuilder().setPath(Bytes.utf8(path).toByteString())
-                  .setData(QueryWire.Query.newBuilder().setHeight(0).addAllRanges(FuzzTargets.RANGES.encode()).build().toByteString()))))
-          .map(request -> new ByteWriter().sized(Bytes.of(request.build())).toBytes());
+      default ->
+          Stream.concat(
+                  transactions.stream()
+                      .map(
+                          bytes ->
+                              Abci.Request.newBuilder()
+                                  .setCheckTx(
+                                      Abci.CheckTx.newBuilder().setTx(bytes.toByteString()))),
+                  Stream.of(
+                          QueryProtocol.PATH,
+                          QueryProtocol.CLAIM_PATH,
+                          QueryProtocol.HANDOVERS_PATH,
+                          "a/b")
+                      .map(
+                          path ->
+                              Abci.Request.newBuilder()
+                                  .setQuery(
+                                      Abci.Query.newBuilder()
+                                          .setPath(Bytes.utf8(path).toByteString())
+                                          .setData(
+                                              QueryWire.Query.newBuilder()
+                                                  .setHeight(0)
+                                                  .addAllRanges(FuzzTargets.RANGES.encode())
+                                                  .build()
+                                                  .toByteString()))))
+              .map(request -> new ByteWriter().sized(Bytes.of(request.build())).toBytes());
     };
   }
 

@@ -1,55 +1,55 @@
 package io.quorate.acceptance;
 
-import io.quorate.protocol.state.KeyPath;
-import io.quorate.node.Retention;
-import io.quorate.protocol.light.ValidatorSet;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.abci.Application;
-import java.io.IOException;
-import io.quorate.machine.Drill;
-import io.quorate.protocol.InputException;
-import java.util.Set;
-import io.quorate.protocol.light.Trust;
 import io.quorate.abci.Connection;
-import io.quorate.protocol.state.Attachments;
-import io.quorate.protocol.Bytes;
-import java.io.OutputStream;
-import io.quorate.protocol.trie.Ranges;
-import io.quorate.proxy.files.Json;
-import io.quorate.proxy.Receipts;
-import io.quorate.protocol.dispute.EvidenceCodec;
-import io.quorate.proxy.files.GenesisFile;
+import io.quorate.machine.Block;
+import io.quorate.machine.Drill;
+import io.quorate.machine.Machine;
+import io.quorate.monitor.Claims;
 import io.quorate.monitor.Pulse;
-import java.util.Optional;
-import io.quorate.protocol.state.Genesis;
-import io.quorate.proxy.verdict.Verdict;
+import io.quorate.node.NodeApplication;
+import io.quorate.node.Retention;
+import io.quorate.protocol.ByteWriter;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Messages;
+import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.VerificationException;
-import io.quorate.protocol.tx.TxnLanguage;
-import io.quorate.store.Store;
+import io.quorate.protocol.dispute.EvidenceCodec;
+import io.quorate.protocol.light.Trust;
+import io.quorate.protocol.light.ValidatorSet;
+import io.quorate.protocol.state.Attachments;
+import io.quorate.protocol.state.Genesis;
+import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.trie.ProvedPage;
-import java.util.function.Supplier;
-import io.quorate.machine.Machine;
-import java.util.List;
-import java.util.function.Consumer;
-import io.quorate.proxy.files.Sealed;
-import io.quorate.protocol.tx.Transaction;
-import java.time.Instant;
-import io.quorate.protocol.Hash;
-import java.nio.file.Path;
-import io.quorate.protocol.tx.Envelope;
-import io.quorate.protocol.Messages;
-import io.quorate.machine.Block;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.quorate.node.NodeApplication;
-import java.util.Map;
-import io.quorate.protocol.trie.Trie;
-import io.quorate.protocol.ByteWriter;
-import io.quorate.monitor.Claims;
-import io.quorate.protocol.wire.QueryWire;
+import io.quorate.protocol.trie.Ranges;
 import io.quorate.protocol.trie.ShownTrie;
-import io.quorate.protocol.SigningKey;
-import java.time.Duration;
+import io.quorate.protocol.trie.Trie;
+import io.quorate.protocol.tx.Envelope;
+import io.quorate.protocol.tx.Transaction;
+import io.quorate.protocol.tx.TxnLanguage;
+import io.quorate.protocol.wire.QueryWire;
+import io.quorate.proxy.Receipts;
+import io.quorate.proxy.files.GenesisFile;
+import io.quorate.proxy.files.Json;
+import io.quorate.proxy.files.Sealed;
+import io.quorate.proxy.verdict.Verdict;
+import io.quorate.store.Store;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
 import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Jazzer's way into each parser. Any exception but a refusal is a finding. */
 public final class FuzzTargets {
@@ -57,7 +57,15 @@ public final class FuzzTargets {
   static final Ranges RANGES = Ranges.of(KeyPath.parse("a").descendants());
   static final SigningKey KEY = new SigningKey(Hash.of(Bytes.EMPTY).bytes());
 
-  private static final Genesis GENESIS = new Genesis("chain", new Roster(new ValidatorSet(List.of(new ValidatorSet.Member(KEY.publicKey(), 10))), Map.of()), true, List.of(KEY.publicKey()), 1, List.of());
+  private static final Genesis GENESIS =
+      new Genesis(
+          "chain",
+          new Roster(
+              new ValidatorSet(List.of(new ValidatorSet.Member(KEY.publicKey(), 10))), Map.of()),
+          true,
+          List.of(KEY.publicKey()),
+          1,
+          List.of());
   private static Consumer<Bytes> target;
 
   private FuzzTargets() {}
@@ -65,70 +73,119 @@ public final class FuzzTargets {
   /** Takes the target's name and a scratch folder. */
   public static void fuzzerInitialize(String[] arguments) {
     Trie state = GENESIS.state();
-    target = switch (arguments[0]) {
-      case "transaction" -> input -> {
-        run(state, input);
-        if (Transaction.decode(input) instanceof Envelope envelope) {
-          if (!envelope.encode().equals(input)) {
-            throw new AssertionError("An envelope has two encodings.");
+    target =
+        switch (arguments[0]) {
+          case "transaction" ->
+              input -> {
+                run(state, input);
+                if (Transaction.decode(input) instanceof Envelope envelope) {
+                  if (!envelope.encode().equals(input)) {
+                    throw new AssertionError("An envelope has two encodings.");
+                  }
+                  run(
+                      state,
+                      Envelope.sign(
+                              "chain",
+                              new ByteWriter().u32(0).u64(0).toBytes(),
+                              100,
+                              envelope.commands(),
+                              KEY)
+                          .encode());
+                }
+              };
+          case "expression" ->
+              input -> {
+                refusing(() -> TxnLanguage.condition(input.text()));
+                refusing(() -> TxnLanguage.step(input.text()));
+                run(state, input);
+              };
+          case "proof" ->
+              input -> {
+                var proof = Messages.parse(QueryWire.Proof.parser(), input, "proof");
+                ProvedPage page = ProvedPage.verify(ShownTrie.read(proof).hash(), RANGES, proof);
+                page.leaves()
+                    .forEach(
+                        leaf ->
+                            refusing(() -> Attachments.checked(leaf, () -> page.attachment(leaf))));
+              };
+          case "receipt" -> {
+            Trust trust = GenesisFile.trust(SAMPLES.resolve("cluster/genesis.json"));
+            yield input -> {
+              refusing(() -> Receipts.verify(Json.parse(input.toArray()), trust, Long.MAX_VALUE));
+              refusing(
+                  () ->
+                      Receipts.verify(
+                          new Sealed(Json.object(), input).toJson(Receipts.FORM),
+                          trust,
+                          Long.MAX_VALUE));
+            };
           }
-          run(state, Envelope.sign("chain", new ByteWriter().u32(0).u64(0).toBytes(), 100, envelope.commands(), KEY).encode());
-        }
-      };
-      case "expression" -> input -> {
-        refusing(() -> TxnLanguage.condition(input.text()));
-        refusing(() -> TxnLanguage.step(input.text()));
-        run(state, input);
-      };
-      case "proof" -> input -> {
-        var proof = Messages.parse(QueryWire.Proof.parser(), input, "proof");
-        ProvedPage page = ProvedPage.verify(ShownTrie.read(proof).hash(), RANGES, proof);
-        page.leaves().forEach(leaf -> refusing(() -> Attachments.checked(leaf, () -> page.attachment(leaf))));
-      };
-      case "receipt" -> {
-        Trust trust = GenesisFile.trust(SAMPLES.resolve("cluster/genesis.json"));
-        yield input -> {
-          refusing(() -> Receipts.verify(Json.parse(input.toArray()), trust, Long.MAX_VALUE));
-          refusing(() -> Receipts.verify(new Sealed(Json.object(), input).toJson(Receipts.FORM), trust, Long.MAX_VALUE));
+          case "evidence" -> {
+            Trust trust = GenesisFile.trust(SAMPLES.resolve("disputes/recovery/old-genesis.json"));
+            yield input ->
+                refusing(
+                    () ->
+                        Verdict.reach(trust, EvidenceCodec.decode(input), anyone -> true)
+                            .summary());
+          }
+          case "frames" -> frames(Path.of(arguments[1]), state);
+          default -> throw new IllegalArgumentException(arguments[0]);
         };
-      }
-      case "evidence" -> {
-        Trust trust = GenesisFile.trust(SAMPLES.resolve("disputes/recovery/old-genesis.json"));
-        yield input -> refusing(() -> Verdict.reach(trust, EvidenceCodec.decode(input), anyone -> true).summary());
-      }
-      case "frames" -> frames(Path.of(arguments[1]), state);
-      default -> throw new IllegalArgumentException(arguments[0]);
-    };
   }
 
   public static void fuzzerTestOneInput(byte[] input) {
-    refusing(() -> {
-      target.accept(Bytes.of(input));
-      return true;
-    });
+    refusing(
+        () -> {
+          target.accept(Bytes.of(input));
+          return true;
+        });
   }
 
   /** A block takes any bytes, so here even a refusal is a finding. */
   private static void run(Trie state, Bytes transaction) {
     try {
-      var unused = Machine.execute(state, new Block(1, Instant.EPOCH, List.of(transaction))).outputs();
+      var unused =
+          Machine.execute(state, new Block(1, Instant.EPOCH, List.of(transaction))).outputs();
     } catch (RuntimeException e) {
       throw new AssertionError(e);
     }
   }
 
-  /** The calls whose content comes from strangers reach a real node. The others are the engine's own, and get empty replies. */
+  /**
+   * The calls whose content comes from strangers reach a real node. The others are the engine's
+   * own, and get empty replies.
+   */
   private static Consumer<Bytes> frames(Path folder, Trie state) {
     Store store = Store.open(folder);
     store.commit(0, state, Bytes.EMPTY);
-    var node = new NodeApplication(new Claims(store, KEY), new Pulse(Duration.ZERO), Drill.NONE, folder, Trust.startingAt("chain", 1, GENESIS.validators().set().hash()),
-        new Retention(Retention.ALL, new GenesisFile.EvidenceAge(0, Duration.ZERO), Clock.systemUTC()), Clock.systemUTC());
-    Set<String> passed = Set.of("query", "checkTx", "prepareProposal", "processProposal", "loadChunk", "applyChunk");
-    var application = (Application) java.lang.reflect.Proxy.newProxyInstance(Application.class.getClassLoader(), new Class<?>[] {Application.class},
-        (proxy, call, given) -> passed.contains(call.getName()) ? answer(node, call, given) : call.getReturnType() == boolean.class ? false : call.getReturnType().getMethod("getDefaultInstance").invoke(null));
+    var node =
+        new NodeApplication(
+            new Claims(store, KEY),
+            new Pulse(Duration.ZERO),
+            Drill.NONE,
+            folder,
+            Trust.startingAt("chain", 1, GENESIS.validators().set().hash()),
+            new Retention(
+                Retention.ALL, new GenesisFile.EvidenceAge(0, Duration.ZERO), Clock.systemUTC()),
+            Clock.systemUTC());
+    Set<String> passed =
+        Set.of("query", "checkTx", "prepareProposal", "processProposal", "loadChunk", "applyChunk");
+    var application =
+        (Application)
+            java.lang.reflect.Proxy.newProxyInstance(
+                Application.class.getClassLoader(),
+                new Class<?>[] {Application.class},
+                (proxy, call, given) ->
+                    passed.contains(call.getName())
+                        ? answer(node, call, given)
+                        : call.getReturnType() == boolean.class
+                            ? false
+                            : call.getReturnType().getMethod("getDefaultInstance").invoke(null));
     return input -> {
       try {
-        new Connection(input.toByteString().newInput(), OutputStream.nullOutputStream(), application).serve();
+        new Connection(
+                input.toByteString().newInput(), OutputStream.nullOutputStream(), application)
+            .serve();
       } catch (IOException refused) {
         throw new InputException("%s", refused);
       }

@@ -1,7 +1,5 @@
 package io.quorate.acceptance;
 
-import org.junit.jupiter.api.Tag;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,6 +12,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class GatewayIT {
@@ -74,8 +73,13 @@ class GatewayIT {
     assertThat(gateway.expect(404, gateway.request("/v1/get?key=g/n")).path("proof").asText())
         .hasSize(64);
     assertThat(gateway.get("/v1/history?key=g/n").path("changes")).hasSize(2);
-    gateway.expect(200, gateway.post("/v1/import?under=g", "key,value\nq,007\n").header("Content-Type", "text/csv"));
-    gateway.expect(400, gateway.post("/v1/import?format=csv", "key,value\n").header("Idempotency-Key", "1"));
+    gateway.expect(
+        200,
+        gateway
+            .post("/v1/import?under=g", "key,value\nq,007\n")
+            .header("Content-Type", "text/csv"));
+    gateway.expect(
+        400, gateway.post("/v1/import?format=csv", "key,value\n").header("Idempotency-Key", "1"));
     assertThat(gateway.get("/v1/export?prefix=g"))
         .hasToString("{\"key\":\"g/q\",\"value\":\"007\"}");
   }
@@ -113,7 +117,8 @@ class GatewayIT {
                 .shell("curl -s -H 'Host: site.example' 127.0.0.1:" + gateway.port + "/v1/status")
                 .out())
         .contains("--allow-host");
-    gateway.expect(403, gateway.request("/v1/status").header("Referer", "http://site.example/page"));
+    gateway.expect(
+        403, gateway.request("/v1/status").header("Referer", "http://site.example/page"));
     gateway.expect(404, gateway.request("/v1/get?key=guarded"));
   }
 
@@ -142,12 +147,20 @@ class GatewayIT {
   void aWatchThatDropsBeforeItsFirstChangeMissesNothing() {
     String start = firstLine(gateway.request("/v1/watch?prefix=quiet"), "id: ");
     CLUSTER.write("quiet=meanwhile");
-    assertThat(firstLine(gateway.request("/v1/watch?prefix=quiet").header("Last-Event-ID", start), "data: ")).contains("meanwhile");
+    assertThat(
+            firstLine(
+                gateway.request("/v1/watch?prefix=quiet").header("Last-Event-ID", start), "data: "))
+        .contains("meanwhile");
   }
 
   private static String firstLine(HttpRequest.Builder request, String field) {
-    try (Stream<String> lines = gateway.send(request, HttpResponse.BodyHandlers.ofLines()).join().body()) {
-      return lines.filter(line -> line.startsWith(field)).findFirst().orElseThrow().substring(field.length());
+    try (Stream<String> lines =
+        gateway.send(request, HttpResponse.BodyHandlers.ofLines()).join().body()) {
+      return lines
+          .filter(line -> line.startsWith(field))
+          .findFirst()
+          .orElseThrow()
+          .substring(field.length());
     }
   }
 

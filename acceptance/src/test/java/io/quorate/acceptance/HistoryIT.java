@@ -141,9 +141,17 @@ class HistoryIT {
           .isEqualTo(Rule.PROOF_ROOT);
 
       // To hide a whole block, it must hide the leaf that says when the key last changed.
-      liar.lie = LyingNode.proving(proof -> LyingNode.showing(ShownTrie.read(proof), leaf -> leaf.key().equals(KeyPath.parse("hidden").key())), false);
-      assertThatExceptionOfType(VerificationFailedException.class).isThrownBy(() -> deceived.read().history("hidden", 10));
-      assertThatExceptionOfType(VerificationFailedException.class).isThrownBy(() -> deceived.watch("hidden", first).poll(User.PATIENCE));
+      liar.lie =
+          LyingNode.proving(
+              proof ->
+                  LyingNode.showing(
+                      ShownTrie.read(proof),
+                      leaf -> leaf.key().equals(KeyPath.parse("hidden").key())),
+              false);
+      assertThatExceptionOfType(VerificationFailedException.class)
+          .isThrownBy(() -> deceived.read().history("hidden", 10));
+      assertThatExceptionOfType(VerificationFailedException.class)
+          .isThrownBy(() -> deceived.watch("hidden", first).poll(User.PATIENCE));
 
       liar.lie = LyingNode.Call::pass;
       assertThat(

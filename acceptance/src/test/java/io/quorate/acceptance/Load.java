@@ -1,20 +1,21 @@
 package io.quorate.acceptance;
 
-import java.util.stream.IntStream;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.quorate.proxy.Writer;
-import java.util.concurrent.Future;
-import java.util.List;
-import io.quorate.protocol.tx.Command;
-import java.util.function.LongFunction;
-import io.quorate.proxy.Proxy;
-import java.util.concurrent.ExecutorService;
-import io.quorate.proxy.rpc.Deadline;
-import java.util.concurrent.atomic.AtomicLong;
-import io.quorate.protocol.SigningKey;
-import java.util.concurrent.Executors;
-import java.time.Duration;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.tx.Command;
+import io.quorate.proxy.Proxy;
+import io.quorate.proxy.Writer;
+import io.quorate.proxy.rpc.Deadline;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongFunction;
+import java.util.stream.IntStream;
 
 /** Writers that go on until they are closed. A write that fails fails the story. */
 final class Load implements AutoCloseable {
@@ -26,20 +27,27 @@ final class Load implements AutoCloseable {
 
   Load(Proxy proxy, SigningKey key, int count, Duration pause, LongFunction<Command> command) {
     this.proxy = proxy;
-    writers = IntStream.range(0, count).<Future<?>>mapToObj(unused -> threads.submit(() -> {
-      try (Writer writer = proxy.writer(key)) {
-        while (!closed) {
-          writer.write(command.apply(written.get())).orThrow();
-          written.incrementAndGet();
-          Deadline.in(pause).pause(pause);
-        }
-      }
-    })).toList();
+    writers =
+        IntStream.range(0, count)
+            .<Future<?>>mapToObj(
+                unused ->
+                    threads.submit(
+                        () -> {
+                          try (Writer writer = proxy.writer(key)) {
+                            while (!closed) {
+                              writer.write(command.apply(written.get())).orThrow();
+                              written.incrementAndGet();
+                              Deadline.in(pause).pause(pause);
+                            }
+                          }
+                        }))
+            .toList();
   }
 
   /** Increments the key {@code count}, some times a second. */
   static Load counting(Proxy proxy, SigningKey key) {
-    return new Load(proxy, key, 1, Duration.ofMillis(200), turn -> TestCluster.command("increment(count)"));
+    return new Load(
+        proxy, key, 1, Duration.ofMillis(200), turn -> TestCluster.command("increment(count)"));
   }
 
   long written() {

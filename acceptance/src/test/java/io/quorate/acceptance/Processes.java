@@ -1,15 +1,15 @@
 package io.quorate.acceptance;
 
-import io.quorate.cli.local.Engine;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import java.util.concurrent.ConcurrentHashMap;
-import java.net.Socket;
-import java.util.Map;
-import java.util.List;
-import java.net.InetAddress;
-import java.io.UncheckedIOException;
-import java.io.IOException;
+import io.quorate.cli.local.Engine;
 import io.quorate.cli.local.NodeHome;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** Processes that a story starts by itself, by name. Closing it kills them. */
@@ -24,7 +24,10 @@ final class Processes implements AutoCloseable {
   /** Adds the output to NAME.log in the user's home. */
   void start(User user, String name, String command) {
     try {
-      running.put(name, user.spawn(command + " >>\"$QUORATE_HOME/" + name + ".log\" 2>&1", user.file("spawn.log")));
+      running.put(
+          name,
+          user.spawn(
+              command + " >>\"$QUORATE_HOME/" + name + ".log\" 2>&1", user.file("spawn.log")));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -38,15 +41,22 @@ final class Processes implements AutoCloseable {
       awaitPort(name + "-app", node.ports().abci());
     }
     if (!isAlive(name + "-engine")) {
-      start(user, name + "-engine", "'" + Engine.binary(System.out::println) + "' node --home '" + node.folder() + "'");
+      start(
+          user,
+          name + "-engine",
+          "'" + Engine.binary(System.out::println) + "' node --home '" + node.folder() + "'");
     }
   }
 
   void awaitPort(String name, int port) {
-    User.patiently().failFast(name + " ended", () -> !isAlive(name)).ignoreExceptions().until(() -> {
-      new Socket(InetAddress.getLoopbackAddress(), port).close();
-      return true;
-    });
+    User.patiently()
+        .failFast(name + " ended", () -> !isAlive(name))
+        .ignoreExceptions()
+        .until(
+            () -> {
+              new Socket(InetAddress.getLoopbackAddress(), port).close();
+              return true;
+            });
   }
 
   boolean isAlive(String name) {
@@ -71,7 +81,8 @@ final class Processes implements AutoCloseable {
 
   /** As kill -9. */
   void kill(String... names) {
-    List<Process> doomed = Stream.of(names).flatMap(name -> Stream.ofNullable(running.get(name))).toList();
+    List<Process> doomed =
+        Stream.of(names).flatMap(name -> Stream.ofNullable(running.get(name))).toList();
     doomed.forEach(Process::destroyForcibly);
     doomed.forEach(process -> process.onExit().join());
   }

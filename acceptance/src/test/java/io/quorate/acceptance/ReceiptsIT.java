@@ -1,7 +1,5 @@
 package io.quorate.acceptance;
 
-import io.quorate.proxy.Document;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -16,6 +14,7 @@ import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.proxy.Answers;
+import io.quorate.proxy.Document;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Receipts;
 import io.quorate.proxy.Snapshot;
@@ -157,7 +156,15 @@ class ReceiptsIT {
     USER.run("put", "deal", "--file", document, "--digest", "--receipt", document).exits(2);
     for (String undoing : List.of("deals/1=other", "del deals/1", "del -r deals")) {
       Path undone = USER.file("undone.receipt.json");
-      USER.run("txn", "--then", "deals/1=" + Document.read(document).value(), "--then", undoing, "--receipt", undone).ok();
+      USER.run(
+              "txn",
+              "--then",
+              "deals/1=" + Document.read(document).value(),
+              "--then",
+              undoing,
+              "--receipt",
+              undone)
+          .ok();
       USER.run("verify", undone, "--file", document).exits(4);
     }
 

@@ -1,18 +1,18 @@
 package io.quorate.acceptance;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.io.OutputStream;
-import java.net.Socket;
-import java.net.InetAddress;
-import java.io.UncheckedIOException;
 import io.quorate.proxy.Threads;
-import java.util.concurrent.ExecutorService;
-import java.io.IOException;
-import java.util.Optional;
 import io.quorate.proxy.rpc.Deadline;
-import java.util.Set;
+import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 
@@ -25,7 +25,8 @@ final class Relay implements AutoCloseable {
 
   private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
-  private final ExecutorService threads = Executors.newCachedThreadPool(task -> Threads.daemon("relay", task));
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(task -> Threads.daemon("relay", task));
   private volatile boolean broken;
 
   Relay(int target) throws IOException {
@@ -72,20 +73,23 @@ final class Relay implements AutoCloseable {
   private void pump(Socket from, Socket to, Pump pump) throws IOException {
     from.setTcpNoDelay(true);
     sockets.add(from);
-    threads.execute(() -> {
-      try {
-        pump.run(from.getInputStream(), to.getOutputStream());
-      } catch (IOException ended) {
-        drop(to);
-      } finally {
-        Stream.of(from, to).forEach(this::drop);
-      }
-    });
+    threads.execute(
+        () -> {
+          try {
+            pump.run(from.getInputStream(), to.getOutputStream());
+          } catch (IOException ended) {
+            drop(to);
+          } finally {
+            Stream.of(from, to).forEach(this::drop);
+          }
+        });
   }
 
   private void copy(InputStream from, OutputStream to) throws IOException {
     byte[] buffer = new byte[1 << 16];
-    for (int count = from.read(buffer); count >= 0 && Deadline.in(User.PATIENCE).await(() -> !broken); count = from.read(buffer)) {
+    for (int count = from.read(buffer);
+        count >= 0 && Deadline.in(User.PATIENCE).await(() -> !broken);
+        count = from.read(buffer)) {
       to.write(buffer, 0, count);
     }
   }

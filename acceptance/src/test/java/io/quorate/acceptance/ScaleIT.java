@@ -1,33 +1,34 @@
 package io.quorate.acceptance;
 
-import com.google.protobuf.ByteString;
-import io.quorate.protocol.Limits;
-import java.io.IOException;
-import java.io.BufferedInputStream;
-import java.util.function.ToLongFunction;
-import java.nio.file.Files;
-import io.quorate.protocol.Bytes;
-import java.io.OutputStream;
-import java.time.Duration;
-import io.quorate.proxy.rpc.Deadline;
-import io.quorate.cli.local.NodeHome;
-import io.quorate.client.Quorate;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.time.Instant;
-import java.io.InputStream;
-import org.junit.jupiter.api.Test;
-import java.nio.file.Path;
-import io.quorate.proxy.files.Disk;
-import io.quorate.cli.local.Daemon;
-import io.quorate.abci.Abci;
-import org.junit.jupiter.api.Tag;
-import java.util.ArrayList;
-import java.util.Random;
-import org.junit.jupiter.api.AutoClose;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.protobuf.ByteString;
+import io.quorate.abci.Abci;
+import io.quorate.cli.local.Daemon;
+import io.quorate.cli.local.NodeHome;
+import io.quorate.client.Quorate;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Limits;
+import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.rpc.Deadline;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 /** Each of these prints the figures that docs/performance.md gives. */
 @Tag("long")
@@ -40,9 +41,15 @@ class ScaleIT {
   void aFifthNodeSyncsAMillionKeysAndASixthMeetsALiarAndACrash() throws IOException {
     user.run("cluster", "init").ok();
     AtomicBoolean lying = new AtomicBoolean();
-    try (Relay liar = new Relay(cluster.node(1).ports().abci(), (from, to) -> spoilChunks(new BufferedInputStream(from), to, lying))) {
+    try (Relay liar =
+        new Relay(
+            cluster.node(1).ports().abci(),
+            (from, to) -> spoilChunks(new BufferedInputStream(from), to, lying))) {
       Path config = cluster.node(1).config().file();
-      Files.writeString(config, Files.readString(config).replace("127.0.0.1:" + cluster.node(1).ports().abci(), "127.0.0.1:" + liar.port()));
+      Files.writeString(
+          config,
+          Files.readString(config)
+              .replace("127.0.0.1:" + cluster.node(1).ports().abci(), "127.0.0.1:" + liar.port()));
       cluster.up().write("count=0");
       fill(1_000_000);
       try (Load load = Load.counting(user.proxy(TestCluster.PATIENT), cluster.admin())) {
@@ -50,23 +57,43 @@ class ScaleIT {
         long before = load.written();
         Instant began = Instant.now();
         String said = user.run("cluster", "add-node").ok().err();
-        System.out.println(said + "add-node took " + Duration.between(began, Instant.now()).toSeconds() + " s in all, with " + (load.written() - before) + " writes meanwhile.");
+        System.out.println(
+            said
+                + "add-node took "
+                + Duration.between(began, Instant.now()).toSeconds()
+                + " s in all, with "
+                + (load.written() - before)
+                + " writes meanwhile.");
         assertThat(load.written()).isGreaterThan(before);
-        assertThat(user.run("status", "--node", cluster.rpc(5)).ok().line("VALUES")).isEqualTo("1000001");
+        assertThat(user.run("status", "--node", cluster.rpc(5)).ok().line("VALUES"))
+            .isEqualTo("1000001");
         assertThat(user.run("validators", "--raw").ok().out()).contains("node5");
         load.finish();
       }
 
       lying.set(true);
       User sixth = new User("scale-sixth");
-      sixth.run("node", "init", "--genesis", cluster.cluster.genesis(), "--node", cluster.rpc(1) + "," + cluster.rpc(2), "--sync", "--base-port", cluster.basePort + 600).ok();
+      sixth
+          .run(
+              "node",
+              "init",
+              "--genesis",
+              cluster.cluster.genesis(),
+              "--node",
+              cluster.rpc(1) + "," + cluster.rpc(2),
+              "--sync",
+              "--base-port",
+              cluster.basePort + 600)
+          .ok();
       NodeHome node = new NodeHome(sixth.file("node"));
       processes.startNode(sixth, "sixth", node, "");
       User.patiently().until(() -> Web.metric(node, "quorate_store_bytes") > 20_000_000);
       processes.kill("sixth-app", "sixth-engine");
       assertThat(sixth.run("node", "check").exits(2).line("BAD")).contains("The store is empty");
       processes.startNode(sixth, "sixth", node, "");
-      User.patiently().atMost(Duration.ofMinutes(6)).until(() -> sixth.run("get", row(999_999)).exit() == 0);
+      User.patiently()
+          .atMost(Duration.ofMinutes(6))
+          .until(() -> sixth.run("get", row(999_999)).exit() == 0);
       assertThat(sixth.file("sixth-app.log")).content().contains("Rejected the peer");
       sixth.run("node", "check").ok();
     }
@@ -78,21 +105,61 @@ class ScaleIT {
     NodeHome node = cluster.node(1);
     Random random = new Random(1);
     List<List<Long>> samples = new ArrayList<>();
-    try (Load load = new Load(user.proxy(TestCluster.PATIENT), cluster.admin(), 48, Duration.ZERO,
-        turn -> TestCluster.command(random.ints(5, 0, 20_000).mapToObj(i -> row(i) + "=" + random.longs(10).mapToObj(Long::toHexString).collect(joining())).toArray(String[]::new)))) {
+    try (Load load =
+        new Load(
+            user.proxy(TestCluster.PATIENT),
+            cluster.admin(),
+            48,
+            Duration.ZERO,
+            turn ->
+                TestCluster.command(
+                    random
+                        .ints(5, 0, 20_000)
+                        .mapToObj(
+                            i ->
+                                row(i)
+                                    + "="
+                                    + random
+                                        .longs(10)
+                                        .mapToObj(Long::toHexString)
+                                        .collect(joining()))
+                        .toArray(String[]::new)))) {
       for (int sample = 0; sample < 2 * Integer.getInteger("minutes", 20); sample++) {
         Deadline.in(User.PATIENCE).pause(Duration.ofSeconds(30));
-        samples.add(List.of(megabytes(node.store()), megabytes(node.folder().resolve("data/blockstore.db")) + megabytes(node.folder().resolve("data/state.db")), resident(node.app()), resident(node.engine())));
-        System.out.println(30 * samples.size() + " s, " + load.written() + " writes, height " + Web.metric(node, "quorate_height") + ": store, engine's stores, node's memory, engine's memory " + samples.get(sample) + " MB");
+        samples.add(
+            List.of(
+                megabytes(node.store()),
+                megabytes(node.folder().resolve("data/blockstore.db"))
+                    + megabytes(node.folder().resolve("data/state.db")),
+                resident(node.app()),
+                resident(node.engine())));
+        System.out.println(
+            30 * samples.size()
+                + " s, "
+                + load.written()
+                + " writes, height "
+                + Web.metric(node, "quorate_height")
+                + ": store, engine's stores, node's memory, engine's memory "
+                + samples.get(sample)
+                + " MB");
       }
-      assertThat(load.finish()).as("the records of writes have reached their bound").isGreaterThan(2L * Limits.RECORDS_KEPT);
+      assertThat(load.finish())
+          .as("the records of writes have reached their bound")
+          .isGreaterThan(2L * Limits.RECORDS_KEPT);
     }
     int quarter = samples.size() / 4;
     for (int column = 0; column < 4; column++) {
       int chosen = column;
-      ToLongFunction<Integer> peak = part -> samples.subList(part * quarter, (part + 1) * quarter).stream().mapToLong(sample -> sample.get(chosen)).max().orElseThrow();
+      ToLongFunction<Integer> peak =
+          part ->
+              samples.subList(part * quarter, (part + 1) * quarter).stream()
+                  .mapToLong(sample -> sample.get(chosen))
+                  .max()
+                  .orElseThrow();
       // Steady growth would make the last quarter's peak a third higher.
-      assertThat((double) peak.applyAsLong(3)).as("column %d", column).isLessThan(1.15 * peak.applyAsLong(2));
+      assertThat((double) peak.applyAsLong(3))
+          .as("column %d", column)
+          .isLessThan(1.15 * peak.applyAsLong(2));
     }
   }
 
@@ -110,44 +177,76 @@ class ScaleIT {
 
     try (Quorate quorate = cluster.client().connect()) {
       Instant began = Instant.now();
-      new Random(1).ints(20_000, 0, keys).forEach(i -> assertThat(quorate.get(row(i))).hasValue(Bytes.utf8("v" + i)));
+      new Random(1)
+          .ints(20_000, 0, keys)
+          .forEach(i -> assertThat(quorate.get(row(i))).hasValue(Bytes.utf8("v" + i)));
       Instant read = Instant.now();
       new Random(2).ints(200, 0, keys).forEach(i -> quorate.put(row(i), "changed"));
-      System.out.println("20,000 verified reads took " + Duration.between(began, read).toSeconds() + " s, and 200 writes " + Duration.between(read, Instant.now()).toSeconds() + " s. The store has " + megabytes(cluster.node(1).store()) + " MB.");
+      System.out.println(
+          "20,000 verified reads took "
+              + Duration.between(began, read).toSeconds()
+              + " s, and 200 writes "
+              + Duration.between(read, Instant.now()).toSeconds()
+              + " s. The store has "
+              + megabytes(cluster.node(1).store())
+              + " MB.");
     }
     assertThat(user.run("status").ok().line("VALUES")).isEqualTo(Integer.toString(keys));
     Instant began = Instant.now();
     user.run("node", "check", "--dir", cluster.node(1).folder()).ok();
-    System.out.println("node check took " + Duration.between(began, Instant.now()).toSeconds() + " s. The node's resident memory is " + resident(processes.pid("node-app")) + " MB.");
+    System.out.println(
+        "node check took "
+            + Duration.between(began, Instant.now()).toSeconds()
+            + " s. The node's resident memory is "
+            + resident(processes.pid("node-app"))
+            + " MB.");
   }
 
   private void fill(int keys) {
     Path rows = user.file("rows.csv");
     Instant began = Instant.now();
     for (int from = 0; from < keys; from += 1_000_000) {
-      Disk.write(rows, IntStream.range(from, Math.min(keys, from + 1_000_000)).mapToObj(i -> row(i) + ",v" + i + "\n").collect(joining("", "key,value\n", "")));
+      Disk.write(
+          rows,
+          IntStream.range(from, Math.min(keys, from + 1_000_000))
+              .mapToObj(i -> row(i) + ",v" + i + "\n")
+              .collect(joining("", "key,value\n", "")));
       user.run("import", rows, "--timeout", "60s").ok();
     }
-    System.out.println(keys + " keys were written in " + Duration.between(began, Instant.now()).toSeconds() + " s.");
+    System.out.println(
+        keys
+            + " keys were written in "
+            + Duration.between(began, Instant.now()).toSeconds()
+            + " s.");
   }
 
   private static String row(int number) {
     return "rows/" + Integer.toString(100_000_000 + number).substring(1);
   }
 
-  private static void spoilChunks(InputStream from, OutputStream to, AtomicBoolean lying) throws IOException {
-    for (var reply = Abci.Response.parseDelimitedFrom(from); reply != null; reply = Abci.Response.parseDelimitedFrom(from)) {
+  private static void spoilChunks(InputStream from, OutputStream to, AtomicBoolean lying)
+      throws IOException {
+    for (var reply = Abci.Response.parseDelimitedFrom(from);
+        reply != null;
+        reply = Abci.Response.parseDelimitedFrom(from)) {
       byte[] chunk = reply.getLoadSnapshotChunk().getContent().toByteArray();
       if (lying.get() && chunk.length > 0) {
         chunk[chunk.length / 2]++;
-        reply = Abci.Response.newBuilder().setLoadSnapshotChunk(Abci.Chunk.newBuilder().setContent(ByteString.copyFrom(chunk))).build();
+        reply =
+            Abci.Response.newBuilder()
+                .setLoadSnapshotChunk(
+                    Abci.Chunk.newBuilder().setContent(ByteString.copyFrom(chunk)))
+                .build();
       }
       reply.writeDelimitedTo(to);
     }
   }
 
   private static long megabytes(Path folder) {
-    return Disk.names(folder, "").stream().mapToLong(name -> folder.resolve(name).toFile().length()).sum() / 1_000_000;
+    return Disk.names(folder, "").stream()
+            .mapToLong(name -> folder.resolve(name).toFile().length())
+            .sum()
+        / 1_000_000;
   }
 
   private long resident(Daemon daemon) {

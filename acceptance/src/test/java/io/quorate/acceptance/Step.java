@@ -1,7 +1,7 @@
 package io.quorate.acceptance;
 
-import io.quorate.proxy.files.Json;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.proxy.files.Json;
 import java.util.Optional;
 
 /**
@@ -10,8 +10,24 @@ import java.util.Optional;
  * @param began by the monotonic clock
  * @param settledLate whether its caller learned the outcome only afterwards, by its id
  */
-record Step(int client, Kind kind, String key, String expected, String value, String result, long height, long began, long ended, boolean settledLate) {
-  enum Kind { READ, LINEARIZABLE_READ, WRITE, SWAP, INCREMENT }
+record Step(
+    int client,
+    Kind kind,
+    String key,
+    String expected,
+    String value,
+    String result,
+    long height,
+    long began,
+    long ended,
+    boolean settledLate) {
+  enum Kind {
+    READ,
+    LINEARIZABLE_READ,
+    WRITE,
+    SWAP,
+    INCREMENT
+  }
 
   /** Returns the value that it left, if it wrote one. */
   Optional<String> written() {
@@ -24,6 +40,15 @@ record Step(int client, Kind kind, String key, String expected, String value, St
   }
 
   JsonNode toJson() {
-    return Json.object().put("client", client).put("kind", kind.name()).put("key", key).put("expected", expected).put("value", value).put("result", result).put("height", height).put("began", began).put("ended", ended);
+    return Json.object()
+        .put("client", client)
+        .put("kind", kind.name())
+        .put("key", key)
+        .put("expected", expected)
+        .put("value", value)
+        .put("result", result)
+        .put("height", height)
+        .put("began", began)
+        .put("ended", ended);
   }
 }

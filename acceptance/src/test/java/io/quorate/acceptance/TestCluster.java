@@ -1,12 +1,9 @@
 package io.quorate.acceptance;
 
-import io.quorate.proxy.files.GenesisFile;
-import io.quorate.proxy.files.Disk;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.cli.local.Cluster;
 import io.quorate.cli.local.Daemon;
@@ -22,6 +19,8 @@ import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Settings;
 import io.quorate.proxy.Writer;
 import io.quorate.proxy.Written;
+import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Json;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.verdict.JudgeClient;
@@ -79,8 +78,12 @@ final class TestCluster implements AutoCloseable {
   void initPruning() {
     user.run("cluster", "init", "--keep", 10).ok();
     ObjectNode genesis = GenesisFile.json(cluster.genesis());
-    genesis.withObject("/consensus_params/evidence").put("max_age_num_blocks", "10").put("max_age_duration", "2000000000");
-    Stream.concat(Stream.of(cluster.genesis()), cluster.nodes().stream().map(NodeHome::genesis)).forEach(file -> Disk.write(file, genesis));
+    genesis
+        .withObject("/consensus_params/evidence")
+        .put("max_age_num_blocks", "10")
+        .put("max_age_duration", "2000000000");
+    Stream.concat(Stream.of(cluster.genesis()), cluster.nodes().stream().map(NodeHome::genesis))
+        .forEach(file -> Disk.write(file, genesis));
   }
 
   NodeHome node(int number) {

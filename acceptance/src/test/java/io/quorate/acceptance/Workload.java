@@ -1,57 +1,65 @@
 package io.quorate.acceptance;
 
-import io.quorate.proxy.files.Profile;
-import java.util.HashMap;
-import io.quorate.protocol.state.KeyPath;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quorate.cli.local.NodeHome;
+import io.quorate.client.OutcomeUnknownException;
+import io.quorate.client.QuorateException;
+import io.quorate.client.VerificationFailedException;
+import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.state.Fate;
-import java.util.concurrent.ConcurrentHashMap;
-import io.quorate.protocol.Bytes;
-import io.quorate.protocol.tx.Outcome;
-import io.quorate.proxy.files.GenesisFile;
-import java.util.Optional;
-import io.quorate.proxy.rpc.Deadline;
-import io.quorate.cli.local.NodeHome;
-import io.quorate.protocol.tx.TxnLanguage;
-import java.util.concurrent.atomic.AtomicLong;
-import io.quorate.proxy.Snapshot;
-import java.util.stream.Stream;
-import java.util.concurrent.Future;
-import io.quorate.proxy.Written;
-import io.quorate.protocol.tx.CommandId;
-import java.util.List;
+import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.CommandId;
+import io.quorate.protocol.tx.Outcome;
+import io.quorate.protocol.tx.TxnLanguage;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Settings;
-import java.util.Collections;
-import java.nio.file.Path;
+import io.quorate.proxy.Snapshot;
 import io.quorate.proxy.Writer;
-import java.util.concurrent.Executors;
-import io.quorate.client.QuorateException;
-import java.util.Map;
-import java.util.function.Function;
-import io.quorate.client.VerificationFailedException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.Queue;
-import java.util.ArrayList;
+import io.quorate.proxy.Written;
+import io.quorate.proxy.files.GenesisFile;
+import io.quorate.proxy.files.Profile;
+import io.quorate.proxy.rpc.Deadline;
 import io.quorate.proxy.rpc.NodeAddress;
-import io.quorate.client.OutcomeUnknownException;
-import java.util.Random;
-import java.util.function.BiFunction;
+import java.nio.file.Path;
 import java.time.Duration;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Random;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Clients with a profile each, who use a few keys at random and note all that they see. */
 final class Workload implements AutoCloseable {
   /** A fault planted in the clients, which the checker must find. */
-  enum Bug { NONE, LOSES_WRITES, REPEATS_WRITES, READS_OLD_STATE }
+  enum Bug {
+    NONE,
+    LOSES_WRITES,
+    REPEATS_WRITES,
+    READS_OLD_STATE
+  }
 
   private static final int CLIENTS = 6;
-  private static final Settings HASTY = Settings.DEFAULT.withTimeout(Duration.ofSeconds(4)).withLifetime(Duration.ofSeconds(8));
+  private static final Settings HASTY =
+      Settings.DEFAULT.withTimeout(Duration.ofSeconds(4)).withLifetime(Duration.ofSeconds(8));
 
   private final Queue<Step> steps = new ConcurrentLinkedQueue<>();
-  private final Map<CommandId, BiFunction<Outcome, Long, Step>> unsettled = new ConcurrentHashMap<>();
+  private final Map<CommandId, BiFunction<Outcome, Long, Step>> unsettled =
+      new ConcurrentHashMap<>();
   private final AtomicLong writes = new AtomicLong();
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final List<Future<?>> clients = new ArrayList<>();
@@ -67,7 +75,8 @@ final class Workload implements AutoCloseable {
     keys = Stream.of("counter", "a", "b", "c").map(name -> bug + "/" + name).toList();
     first = cluster.write(keys.stream().map(key -> key + "=0").toArray(String[]::new)).height();
     for (int id = 0; id < CLIENTS; id++) {
-      List<NodeAddress> nodes = new ArrayList<>(cluster.cluster.nodes().stream().map(NodeHome::rpc).toList());
+      List<NodeAddress> nodes =
+          new ArrayList<>(cluster.cluster.nodes().stream().map(NodeHome::rpc).toList());
       Collections.rotate(nodes, id);
       Path profile = cluster.user.home.profile(bug + "-" + id);
       Profile.fresh(nodes, null, GenesisFile.trust(cluster.cluster.genesis())).write(profile);
@@ -85,14 +94,20 @@ final class Workload implements AutoCloseable {
   List<Step> finish() {
     ending = true;
     assertThat(clients).allSatisfy(client -> assertThat(client).succeedsWithin(User.PATIENCE));
-    try (Proxy proxy = cluster.user.proxy(TestCluster.PATIENT); Writer writer = proxy.writer(cluster.admin())) {
-      unsettled.forEach((id, step) -> {
-        Fate fate = User.patiently().until(() -> writer.barrier().fate(id.envelope()), found -> found != Fate.Missing.NOT_YET);
-        assertThat(fate).isNotEqualTo(Fate.Missing.TOO_LONG_AGO);
-        if (fate instanceof Fate.Ran ran && ran.record().outcome(id).failure() == null) {
-          steps.add(step.apply(ran.record().outcome(id), ran.record().height()));
-        }
-      });
+    try (Proxy proxy = cluster.user.proxy(TestCluster.PATIENT);
+        Writer writer = proxy.writer(cluster.admin())) {
+      unsettled.forEach(
+          (id, step) -> {
+            Fate fate =
+                User.patiently()
+                    .until(
+                        () -> writer.barrier().fate(id.envelope()),
+                        found -> found != Fate.Missing.NOT_YET);
+            assertThat(fate).isNotEqualTo(Fate.Missing.TOO_LONG_AGO);
+            if (fate instanceof Fate.Ran ran && ran.record().outcome(id).failure() == null) {
+              steps.add(step.apply(ran.record().outcome(id), ran.record().height()));
+            }
+          });
       long began = System.nanoTime();
       Snapshot last = writer.barrier();
       keys.forEach(key -> steps.add(read(CLIENTS, Step.Kind.LINEARIZABLE_READ, key, last, began)));
@@ -105,7 +120,17 @@ final class Workload implements AutoCloseable {
   }
 
   private static Step read(int client, Step.Kind kind, String key, Snapshot state, long began) {
-    return new Step(client, kind, key, "", "", state.get(KeyPath.parse(key)).map(Bytes::text).orElse("absent"), state.height(), began, System.nanoTime(), false);
+    return new Step(
+        client,
+        kind,
+        key,
+        "",
+        "",
+        state.get(KeyPath.parse(key)).map(Bytes::text).orElse("absent"),
+        state.height(),
+        began,
+        System.nanoTime(),
+        false);
   }
 
   private final class Client {
@@ -119,17 +144,23 @@ final class Workload implements AutoCloseable {
     }
 
     void run(Path profile) {
-      try (Proxy proxy = new Proxy(profile, HASTY); Writer writer = proxy.writer(cluster.admin())) {
+      try (Proxy proxy = new Proxy(profile, HASTY);
+          Writer writer = proxy.writer(cluster.admin())) {
         for (int turn = 0; !ending; turn++) {
           try {
-            act(proxy, writer, id + "-" + turn).filter(step -> step.height() >= first).ifPresent(step -> {
-              steps.add(step);
-              seen.put(step.key(), step.written().orElse(step.result()));
-              step.written().ifPresent(unused -> writes.incrementAndGet());
-            });
+            act(proxy, writer, id + "-" + turn)
+                .filter(step -> step.height() >= first)
+                .ifPresent(
+                    step -> {
+                      steps.add(step);
+                      seen.put(step.key(), step.written().orElse(step.result()));
+                      step.written().ifPresent(unused -> writes.incrementAndGet());
+                    });
           } catch (QuorateException e) {
             // No node lies here, so only being behind may fail a check.
-            if (e instanceof VerificationFailedException failed && failed.rule() != Rule.FRESH && failed.rule() != Rule.NO_GOING_BACK) {
+            if (e instanceof VerificationFailedException failed
+                && failed.rule() != Rule.FRESH
+                && failed.rule() != Rule.NO_GOING_BACK) {
               throw e;
             }
             Deadline.in(User.PATIENCE).pause(Duration.ofMillis(200));
@@ -141,22 +172,57 @@ final class Workload implements AutoCloseable {
     private Optional<Step> act(Proxy proxy, Writer writer, String value) {
       Step.Kind kind = List.of(Step.Kind.values()).get(random.nextInt(Step.Kind.values().length));
       boolean reads = kind == Step.Kind.READ || kind == Step.Kind.LINEARIZABLE_READ;
-      String key = keys.get(kind == Step.Kind.INCREMENT ? 0 : random.nextInt(reads ? 0 : 1, keys.size()));
+      String key =
+          keys.get(kind == Step.Kind.INCREMENT ? 0 : random.nextInt(reads ? 0 : 1, keys.size()));
       long began = System.nanoTime();
       if (reads) {
         Snapshot state = kind == Step.Kind.READ ? proxy.read() : writer.barrier();
-        return Optional.of(read(id, kind, key, bug == Bug.READS_OLD_STATE ? proxy.readAt(Math.max(first, state.height() - 4)) : state, began));
+        return Optional.of(
+            read(
+                id,
+                kind,
+                key,
+                bug == Bug.READS_OLD_STATE
+                    ? proxy.readAt(Math.max(first, state.height() - 4))
+                    : state,
+                began));
       }
       String expected = seen.getOrDefault(key, "0");
-      Command plain = TestCluster.command(kind == Step.Kind.INCREMENT ? "increment(" + key + ")" : key + "=" + value);
-      Command command = kind != Step.Kind.SWAP ? plain : new Command(List.of(TxnLanguage.condition(key + "=" + expected)), plain.then(), List.of(), Command.AUTOMATIC);
-      Function<Boolean, BiFunction<Outcome, Long, Step>> step = late -> (outcome, height) ->
-          new Step(id, kind, key, expected, value, kind == Step.Kind.SWAP ? Boolean.toString(!outcome.otherwise()) : outcome.value().text(), height, began, System.nanoTime(), late);
+      Command plain =
+          TestCluster.command(
+              kind == Step.Kind.INCREMENT ? "increment(" + key + ")" : key + "=" + value);
+      Command command =
+          kind != Step.Kind.SWAP
+              ? plain
+              : new Command(
+                  List.of(TxnLanguage.condition(key + "=" + expected)),
+                  plain.then(),
+                  List.of(),
+                  Command.AUTOMATIC);
+      Function<Boolean, BiFunction<Outcome, Long, Step>> step =
+          late ->
+              (outcome, height) ->
+                  new Step(
+                      id,
+                      kind,
+                      key,
+                      expected,
+                      value,
+                      kind == Step.Kind.SWAP
+                          ? Boolean.toString(!outcome.otherwise())
+                          : outcome.value().text(),
+                      height,
+                      began,
+                      System.nanoTime(),
+                      late);
       try {
         if (bug == Bug.REPEATS_WRITES && kind == Step.Kind.INCREMENT) {
           writer.write(command).orThrow();
         }
-        Written written = writer.write(bug == Bug.LOSES_WRITES && kind == Step.Kind.WRITE ? Command.of() : command).orThrow();
+        Written written =
+            writer
+                .write(bug == Bug.LOSES_WRITES && kind == Step.Kind.WRITE ? Command.of() : command)
+                .orThrow();
         return Optional.of(step.apply(false).apply(written.outcome(), written.height()));
       } catch (OutcomeUnknownException e) {
         unsettled.put(e.id(), step.apply(true));
