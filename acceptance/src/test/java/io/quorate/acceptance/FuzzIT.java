@@ -1,7 +1,9 @@
 package io.quorate.acceptance;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.abci.Abci;
 import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
@@ -23,10 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/**
- * Runs Jazzer on each parser, from real samples and under a small heap. A finding stays in the
- * story's home.
- */
+/** Runs Jazzer on each parser, from real samples. A finding stays in the story's home. */
 class FuzzIT {
   private static final Path SAMPLES = User.CHECKOUT.resolve(FuzzTargets.SAMPLES);
 
@@ -34,17 +33,16 @@ class FuzzIT {
     return Stream.of("transaction", "expression", "proof", "receipt", "evidence", "frames");
   }
 
-  @ParameterizedTest
-  @MethodSource("targets")
-  void aShortRunFindsNothing(String target) {
-    fuzz(target, "-runs=1000");
+  @Test
+  void aShortRunFindsNothing() {
+    fuzz(targets().toList(), "-runs=2000");
   }
 
   @ParameterizedTest
   @MethodSource("targets")
   @Tag("long")
   void aLongRunFindsNothing(String target) {
-    fuzz(target, "-max_total_time=" + Integer.getInteger("seconds", 120));
+    fuzz(List.of(target), "-max_total_time=" + Integer.getInteger("seconds", 120));
   }
 
   @Test
@@ -67,39 +65,63 @@ class FuzzIT {
     Files.delete(huge);
   }
 
-  private static void fuzz(String target, String length) {
-    User user = new User("fuzz-" + target);
-    seeds(target)
-        .forEach(
-            seed -> Disk.write(user.file("corpus/" + Hash.of(seed)), seed.toByteString()::writeTo));
+  private static void fuzz(List<String> targets, String length) {
+    User user = new User("fuzz-" + (targets.size() == 1 ? targets.get(0) : "all"));
+    for (String target : targets) {
+      seeds(target)
+          .map(Bytes.EMPTY.append(targets.indexOf(target))::append)
+          .forEach(
+              seed ->
+                  Disk.write(user.file("corpus/" + Hash.of(seed)), seed.toByteString()::writeTo));
+    }
     Output run =
-        user.finish(
-                List.of(
-                    System.getProperty("java.home") + "/bin/java",
-                    "-Xmx128m",
-                    "-XX:+UseSerialGC",
-                    "-cp",
-                    System.getProperty("java.class.path"),
-                    "com.code_intelligence.jazzer.Jazzer",
-                    "--target_class=" + FuzzTargets.class.getName(),
-                    "--target_args=" + target + " " + User.CHECKOUT.relativize(user.file("store")),
-                    "--instrumentation_includes=io.quorate.**",
-                    "--custom_hook_includes=io.quorate.**",
-                    "--reproducer_path=" + user.home.folder(),
-                    "-artifact_prefix=" + user.home.folder() + "/",
-                    "-seed=" + Long.getLong("seed", 1),
-                    "-timeout=60",
-                    length,
-                    user.file("corpus").toString()))
-            .ok();
+        jazzer(
+            user,
+            targets,
+            "-Xmx768m",
+            length,
+            "--instrumentation_includes=io.quorate.**",
+            "--custom_hook_includes=io.quorate.**");
     System.out.println(
-        target
+        targets
             + ": "
             + run.err()
                 .lines()
                 .filter(line -> line.matches("#[0-9]+\\s+DONE.*"))
                 .findFirst()
                 .orElseThrow());
+    // Jazzer's instrumenter needs a large heap. What it kept must also pass without.
+    jazzer(user, targets, "-Xmx48m", "-runs=0", "--hooks=false");
+  }
+
+  @CanIgnoreReturnValue
+  private static Output jazzer(User user, List<String> targets, String heap, String... options) {
+    String jazzer =
+        Stream.of(System.getProperty("java.class.path").split(":"))
+            .filter(jar -> jar.contains("jazzer"))
+            .collect(joining(":"));
+    return user.finish(
+            Stream.concat(
+                    Stream.of(
+                        System.getProperty("java.home") + "/bin/java",
+                        heap,
+                        "-XX:+UseSerialGC",
+                        "-cp",
+                        "cli/target/quorate.jar:acceptance/target/test-classes:" + jazzer,
+                        "com.code_intelligence.jazzer.Jazzer",
+                        "--target_class=" + FuzzTargets.class.getName(),
+                        "--target_args="
+                            + User.CHECKOUT.relativize(user.file("store" + heap))
+                            + " "
+                            + String.join(" ", targets),
+                        "--reproducer_path=" + user.home.folder(),
+                        "-artifact_prefix=" + user.home.folder() + "/",
+                        "-seed=" + Long.getLong("seed", 1),
+                        "-timeout=60",
+                        user.file("corpus").toString()),
+                    Stream.of(options))
+                .toList())
+        .ok();
   }
 
   private static Stream<Bytes> seeds(String target) {

@@ -50,6 +50,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Jazzer's way into each parser. Any exception but a refusal is a finding. */
 public final class FuzzTargets {
@@ -66,77 +67,82 @@ public final class FuzzTargets {
           List.of(KEY.publicKey()),
           1,
           List.of());
-  private static Consumer<Bytes> target;
+  private static List<Consumer<Bytes>> targets;
 
   private FuzzTargets() {}
 
-  /** Takes the target's name and a scratch folder. */
+  /** Takes a scratch folder and the targets' names. An input's first byte chooses among those. */
   public static void fuzzerInitialize(String[] arguments) {
+    targets =
+        Stream.of(arguments).skip(1).map(name -> target(name, Path.of(arguments[0]))).toList();
+  }
+
+  private static Consumer<Bytes> target(String name, Path scratch) {
     Trie state = GENESIS.state();
-    target =
-        switch (arguments[0]) {
-          case "transaction" ->
-              input -> {
-                run(state, input);
-                if (Transaction.decode(input) instanceof Envelope envelope) {
-                  if (!envelope.encode().equals(input)) {
-                    throw new AssertionError("An envelope has two encodings.");
-                  }
-                  run(
-                      state,
-                      Envelope.sign(
-                              "chain",
-                              new ByteWriter().u32(0).u64(0).toBytes(),
-                              100,
-                              envelope.commands(),
-                              KEY)
-                          .encode());
-                }
-              };
-          case "expression" ->
-              input -> {
-                refusing(() -> TxnLanguage.condition(input.text()));
-                refusing(() -> TxnLanguage.step(input.text()));
-                run(state, input);
-              };
-          case "proof" ->
-              input -> {
-                var proof = Messages.parse(QueryWire.Proof.parser(), input, "proof");
-                ProvedPage page = ProvedPage.verify(ShownTrie.read(proof).hash(), RANGES, proof);
-                page.leaves()
-                    .forEach(
-                        leaf ->
-                            refusing(() -> Attachments.checked(leaf, () -> page.attachment(leaf))));
-              };
-          case "receipt" -> {
-            Trust trust = GenesisFile.trust(SAMPLES.resolve("cluster/genesis.json"));
-            yield input -> {
-              refusing(() -> Receipts.verify(Json.parse(input.toArray()), trust, Long.MAX_VALUE));
-              refusing(
-                  () ->
-                      Receipts.verify(
-                          new Sealed(Json.object(), input).toJson(Receipts.FORM),
-                          trust,
-                          Long.MAX_VALUE));
-            };
-          }
-          case "evidence" -> {
-            Trust trust = GenesisFile.trust(SAMPLES.resolve("disputes/recovery/old-genesis.json"));
-            yield input ->
-                refusing(
-                    () ->
-                        Verdict.reach(trust, EvidenceCodec.decode(input), anyone -> true)
-                            .summary());
-          }
-          case "frames" -> frames(Path.of(arguments[1]), state);
-          default -> throw new IllegalArgumentException(arguments[0]);
+    return switch (name) {
+      case "transaction" ->
+          input -> {
+            run(state, input);
+            if (Transaction.decode(input) instanceof Envelope envelope) {
+              if (!envelope.encode().equals(input)) {
+                throw new AssertionError("An envelope has two encodings.");
+              }
+              run(
+                  state,
+                  Envelope.sign(
+                          "chain",
+                          new ByteWriter().u32(0).u64(0).toBytes(),
+                          100,
+                          envelope.commands(),
+                          KEY)
+                      .encode());
+            }
+          };
+      case "expression" ->
+          input -> {
+            refusing(() -> TxnLanguage.condition(input.text()));
+            refusing(() -> TxnLanguage.step(input.text()));
+            run(state, input);
+          };
+      case "proof" ->
+          input -> {
+            var proof = Messages.parse(QueryWire.Proof.parser(), input, "proof");
+            ProvedPage page = ProvedPage.verify(ShownTrie.read(proof).hash(), RANGES, proof);
+            page.leaves()
+                .forEach(
+                    leaf -> refusing(() -> Attachments.checked(leaf, () -> page.attachment(leaf))));
+          };
+      case "receipt" -> {
+        Trust trust = GenesisFile.trust(SAMPLES.resolve("cluster/genesis.json"));
+        yield input -> {
+          refusing(() -> Receipts.verify(Json.parse(input.toArray()), trust, Long.MAX_VALUE));
+          refusing(
+              () ->
+                  Receipts.verify(
+                      new Sealed(Json.object(), input).toJson(Receipts.FORM),
+                      trust,
+                      Long.MAX_VALUE));
         };
+      }
+      case "evidence" -> {
+        Trust trust = GenesisFile.trust(SAMPLES.resolve("disputes/recovery/old-genesis.json"));
+        yield input ->
+            refusing(
+                () -> Verdict.reach(trust, EvidenceCodec.decode(input), anyone -> true).summary());
+      }
+      case "frames" -> frames(scratch, state);
+      default -> throw new IllegalArgumentException(name);
+    };
   }
 
   public static void fuzzerTestOneInput(byte[] input) {
     refusing(
         () -> {
-          target.accept(Bytes.of(input));
+          if (input.length > 0) {
+            targets
+                .get(Math.floorMod(input[0], targets.size()))
+                .accept(Bytes.of(input).slice(1, input.length));
+          }
           return true;
         });
   }
