@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -20,7 +21,13 @@ import java.util.stream.Stream;
  * same version.
  */
 public final class Engine {
-  public static final String VERSION = Templates.read("engine-version").strip();
+  public static final String VERSION =
+      Pattern.compile("github.com/cometbft/cometbft (\\S+)")
+          .matcher(Templates.read("go.mod"))
+          .results()
+          .findFirst()
+          .orElseThrow()
+          .group(1);
 
   private static final Duration PROGRESS_INTERVAL = Duration.ofSeconds(15);
 
@@ -89,19 +96,22 @@ public final class Engine {
   private static void build(Path folder, Path binary, Consumer<String> progress) {
     Path log = folder.resolve("build.log");
     Path drafts = folder.resolve("build");
+    Stream.of("go.mod", "go.sum")
+        .forEach(name -> Disk.write(folder.resolve(name), Templates.read(name)));
     ProcessBuilder go =
-        new ProcessBuilder("go", "install", "github.com/cometbft/cometbft/cmd/cometbft@" + VERSION)
+        new ProcessBuilder("go", "install", "-buildvcs=false", "tool")
             .directory(folder.toFile())
             .redirectErrorStream(true)
             .redirectOutput(log.toFile());
-    go.environment().putAll(Map.of("GOBIN", drafts.toString(), "CGO_ENABLED", "0"));
+    go.environment()
+        .putAll(Map.of("GOBIN", drafts.toString(), "CGO_ENABLED", "0", "GOWORK", "off"));
     Process process;
     try {
       process = go.start();
     } catch (IOException e) {
       throw new InputException(
-          "Go is missing, and Quorate needs it once, to build its engine. Install Go 1.25 or later"
-              + " (https://go.dev/dl/), or set QUORATE_ENGINE to a CometBFT %s binary.",
+          "Go is missing, and Quorate needs it once, to build its engine. Install Go 1.25.7 or"
+              + " later (https://go.dev/dl/), or set QUORATE_ENGINE to a CometBFT %s binary.",
           VERSION);
     }
     progress.accept(
@@ -118,7 +128,7 @@ public final class Engine {
       }
       if (process.exitValue() != 0) {
         throw new InputException(
-            "The engine did not build. It needs Go 1.25 or later, and a network to fetch its"
+            "The engine did not build. It needs Go 1.25.7 or later, and a network to fetch its"
                 + " source. %s ends:%n%s",
             log, Logs.tail(log, 5));
       }
