@@ -12,6 +12,7 @@ import io.quorate.store.Store;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -34,12 +35,15 @@ final class SnapshotServer {
   /** Nodes that are asked at the same time choose the same height, and so can share the work. */
   private static final int ROUND_HEIGHTS = 20;
 
-  /** Leaves the new node time to fetch the blocks that follow. */
+  /**
+   * With as long again as the chunks took, this leaves the new node time to fetch the blocks that
+   * were made meanwhile.
+   */
   private static final Duration LEASE = Duration.ofMinutes(1);
 
   private static final Duration OFFERED_FOR = Duration.ofSeconds(30);
 
-  private record Offer(Abci.Snapshot snapshot, Manifest manifest, Deadline stale) {}
+  private record Offer(Abci.Snapshot snapshot, Manifest manifest, Instant made, Deadline stale) {}
 
   private final Store store;
   private final Handovers handovers;
@@ -117,7 +121,7 @@ final class SnapshotServer {
         || request.getIndex() >= offer.manifest().chunks()) {
       return Abci.Chunk.getDefaultInstance();
     }
-    retention.lease(height, LEASE);
+    retention.lease(height, LEASE.plus(Duration.between(offer.made(), Instant.now())));
     return Abci.Chunk.newBuilder()
         .setContent(
             retention
@@ -142,7 +146,11 @@ final class SnapshotServer {
                     .map(block -> block + 1)
                     .toList(),
                 cuts(height, state));
-    return new Offer(manifest.describe(height, state.hash()), manifest, Deadline.in(OFFERED_FOR));
+    return new Offer(
+        manifest.describe(height, state.hash()),
+        manifest,
+        known != null ? known.made() : Instant.now(),
+        Deadline.in(OFFERED_FOR));
   }
 
   private List<Bytes> cuts(long height, Trie state) {

@@ -7,18 +7,28 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.quorate.client.QuorateException;
+import io.quorate.client.UnreachableException;
 import io.quorate.monitor.MonitorSettings;
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.Rule;
+import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.proxy.LightClient;
 import io.quorate.proxy.Nodes;
+import io.quorate.proxy.Threads;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Json;
+import io.quorate.proxy.rpc.Deadline;
 import io.quorate.proxy.rpc.EngineJson;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * Answers the engine's light client while it syncs, on loopback. That client skips validator sets
@@ -78,17 +88,59 @@ final class SyncRelay implements AutoCloseable {
           Json.object()
               .put("block_height", asked.path("height").asText())
               .set("consensus_params", parameters);
-      case "validators" -> peers.ask(node -> node.call(method, asked));
+      case "validators" -> validators(asked);
       case "commit" ->
           peers.ask(
               node -> {
                 JsonNode result = node.call(method, asked);
-                var unused =
-                    light.authenticate(node, EngineJson.signedHeader(result.path("signed_header")));
+                long height =
+                    light
+                        .authenticate(node, EngineJson.signedHeader(result.path("signed_header")))
+                        .height();
+                if (asked.hasNonNull("height") && height != Json.number(asked, "height")) {
+                  throw new VerificationException(
+                      Rule.WELL_FORMED, "It gave header %d, which was not asked for.", height);
+                }
                 return result;
               });
       default -> throw new InputException("This port serves state sync only.");
     };
+  }
+
+  /**
+   * No header signs whose turn it is to propose. So of the pages that name the right validators,
+   * that of the most peers is taken.
+   */
+  private JsonNode validators(ObjectNode asked) {
+    List<ValidatorSet.Member> all =
+        peers.ask(node -> light.at(node, Json.number(asked, "height"))).validators().members();
+    long size = Json.number(asked, "per_page");
+    List<ValidatorSet.Member> expected =
+        all.stream().skip(size * (Json.number(asked, "page") - 1)).limit(size).toList();
+    Deadline deadline = Deadline.in(TIMEOUT.dividedBy(4));
+    List<CompletableFuture<List<JsonNode>>> replies =
+        peers.addresses().stream()
+            .map(
+                peer ->
+                    CompletableFuture.supplyAsync(
+                            () -> peers.rpc(peer, deadline).call("validators", asked),
+                            task -> Threads.daemon("quorate-relay", task).start())
+                        .thenApply(
+                            page ->
+                                Json.number(page, "total") == all.size()
+                                        && Json.list(
+                                                page,
+                                                "validators",
+                                                one -> EngineJson.validator(one, "voting_power"))
+                                            .equals(expected)
+                                    ? List.of(page)
+                                    : List.<JsonNode>of())
+                        .exceptionally(silent -> List.of()))
+            .toList();
+    List<JsonNode> pages = replies.stream().flatMap(reply -> reply.join().stream()).toList();
+    return pages.stream()
+        .max(Comparator.comparingInt(page -> Collections.frequency(pages, page)))
+        .orElseThrow(() -> new UnreachableException("No peer gave the validators of that height."));
   }
 
   @Override

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
- * Clients work on a pruning cluster while it is harmed. The seed fixes the faults and each client's
+ * Clients work on a cluster while it is harmed. The seed fixes the faults and each client's
  * choices, but not the timing.
  */
 class CampaignIT {
@@ -29,7 +29,7 @@ class CampaignIT {
 
   @Test
   void aShortCampaignEndsWithNoViolationAndEachPlantedBugIsFound() throws IOException {
-    cluster.user.run("cluster", "init", "--keep", 100).ok();
+    cluster.user.run("cluster", "init").ok();
     try (Faults faults = new Faults(cluster)) {
       campaign(faults, Faults.Fault.values().length);
 
@@ -58,9 +58,12 @@ class CampaignIT {
   @Test
   @Tag("long")
   void aLongCampaignEndsWithNoViolation() throws IOException {
-    cluster.user.run("cluster", "init", "--keep", 100).ok();
+    cluster.initPruning(200);
     try (Faults faults = new Faults(cluster)) {
       campaign(faults, Integer.getInteger("faults", 200));
+      assertThat(cluster.cluster.nodes())
+          .as("each node has pruned")
+          .allSatisfy(node -> assertThat(Web.metric(node, "quorate_earliest_height")).isPositive());
     }
   }
 

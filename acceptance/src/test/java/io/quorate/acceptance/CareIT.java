@@ -81,6 +81,15 @@ class CareIT {
         .until(() -> user.run("get", "kept").exit() != 0 && !processes.isAlive("damaged"));
     assertThat(user.file("damaged.log")).content().contains("is damaged", "quorate node restore");
     processes.stop("engine");
+    processes.start(user, "waiting", "./quorate engine node --home '" + node.folder() + "'");
+    User.patiently()
+        .ignoreExceptions()
+        .until(() -> Files.readString(user.file("waiting.log")).contains("failed to connect"));
+    assertThat(user.run("node", "restore", backup, "--dir", node.folder()).exits(2).line("BAD"))
+        .contains("engine is running");
+    processes.kill("waiting");
+    assertThat(user.run("node", "reset", "--sync", "--dir", node.folder()).exits(2).line("BAD"))
+        .contains("only founder");
     Files.write(table, sound);
 
     user.run("cluster", "start", "node1").ok();
@@ -131,6 +140,10 @@ class CareIT {
         .ok();
     user.run("node", "join", user.file("next")).ok();
     NodeHome heir = new NodeHome(user.file("node"));
+    Files.move(heir.genesis(), user.file("lost.json"));
+    assertThat(user.run("node", "join", user.file("next")).exits(2).line("BAD"))
+        .contains("may have signed");
+    Files.move(user.file("lost.json"), heir.genesis());
     processes.startNode(user, "heir", heir, "");
     Web.awaitHealthy(heir);
     assertThat(user.run("put", "copy=get(kept)", "--timeout", "60s").ok().line("INFO"))

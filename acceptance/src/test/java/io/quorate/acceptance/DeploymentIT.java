@@ -210,6 +210,7 @@ class DeploymentIT {
     processes.awaitPort("gateway", base + 90);
     String curl = "cd \"$QUORATE_HOME\"; curl -s --cacert ca.pem '" + url(0, 45) + "/v1/get?key=a'";
     assertThat(acme.shell(curl).ok().out()).contains("needs the token");
+    acme.shell("cd \"$QUORATE_HOME\"; grep -Ff gateway-token gateway.log").exits(1);
     assertThat(
             acme.shell(curl + " -H \"Authorization: Bearer $(cat gateway-token)\"")
                 .ok()

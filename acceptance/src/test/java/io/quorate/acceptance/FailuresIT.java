@@ -40,6 +40,9 @@ class FailuresIT {
     user.run("cluster", "stop", "node1").ok();
     Output written = user.run("put", "meanwhile=1").ok();
     assertThat(written.err()).contains("Passed over " + cluster.rpc(1));
+    IntStream.range(0, 13).forEach(block -> cluster.write());
+    assertThat(user.run("validators", "remove", "node2").exits(2).line("BAD"))
+        .contains("signature of node1", "--force");
     user.run("cluster", "start").ok();
     assertThat(user.run("get", "meanwhile", "--node", cluster.rpc(1)).ok().line("RESULT"))
         .isEqualTo("1");

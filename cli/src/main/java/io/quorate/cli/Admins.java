@@ -162,18 +162,16 @@ final class Admins extends Group {
     }
   }
 
-  abstract static class OfProposal extends AdminAction {
-    @Parameters(paramLabel = "ID", description = "As 'quorate admins pending' prints it.")
-    String id = "";
-  }
-
   @CommandLine.Command(
       name = "approve",
       description = "Approve a pending change.",
       footer = "  quorate admins approve 5d41...")
-  static final class Approve extends OfProposal {
+  static final class Approve extends MembershipAction {
+    @Parameters(paramLabel = "ID", description = "As 'quorate admins pending' prints it.")
+    String id = "";
+
     @Override
-    Statement statement() {
+    Statement change() {
       Hash wanted = Hash.parse(id);
       return lookUp(Snapshot::proposals).stream()
           .filter(proposal -> proposal.id().equals(wanted))
@@ -191,7 +189,10 @@ final class Admins extends Group {
       name = "withdraw",
       description = "Take your approval of a pending change back.",
       footer = "  quorate admins withdraw 5d41...")
-  static final class Withdraw extends OfProposal {
+  static final class Withdraw extends AdminAction {
+    @Parameters(paramLabel = "ID", description = "As 'quorate admins pending' prints it.")
+    String id = "";
+
     @Override
     Statement statement() {
       return new Statement.Withdraw(Hash.parse(id));

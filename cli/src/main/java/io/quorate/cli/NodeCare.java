@@ -66,6 +66,10 @@ abstract class NodeCare extends Action {
       report.number("HEIGHT", done.height());
       done.aside().ifPresent(folder -> report.text("RETIRED", folder));
       report.json().put("newKey", done.newKey());
+      progress(
+          "The node will fetch the blocks after "
+              + done.height()
+              + " from its peers. If they have pruned those, use 'quorate node reset --sync'.");
       if (done.newKey()) {
         report.text(
             "NOTE",

@@ -22,7 +22,7 @@ import picocli.CommandLine.Option;
     description = {
       "Serve a verifying HTTP API and the console, until stopped.",
       "It signs with your key. Writes need its token: QUORATE_TOKEN, or one that it makes once and"
-          + " prints."
+          + " keeps in QUORATE_HOME/gateway-token."
     },
     footer = {
       "  quorate serve",
@@ -53,7 +53,10 @@ final class Serve extends ClientAction {
       description = "Sign with this key (default: the profile's, or your only one).")
   @Nullable String key;
 
-  @Option(names = "--private", order = 4, description = "Ask for the token on reads too.")
+  @Option(
+      names = "--private",
+      order = 4,
+      description = "Ask for the token on reads too, and do not print it.")
   boolean closed;
 
   @Override
@@ -92,8 +95,13 @@ final class Serve extends ClientAction {
             + gateway.port()
             + "/";
     report.text("API", base + "openapi.json");
-    boolean secret = Home.variable("QUORATE_TOKEN").isPresent();
-    report.text("TOKEN", secret ? "as in QUORATE_TOKEN" : token);
+    boolean given = Home.variable("QUORATE_TOKEN").isPresent();
+    boolean secret = given || closed;
+    report.text(
+        "TOKEN",
+        !secret
+            ? token
+            : given ? "as in QUORATE_TOKEN" : "as in " + home.folder().resolve("gateway-token"));
     report.text("CONSOLE", base + (secret ? "" : "#token=" + token));
     report.ok();
     return new CompletableFuture<Exit>().join();

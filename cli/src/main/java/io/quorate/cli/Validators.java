@@ -63,7 +63,7 @@ final class Validators extends ReadAction {
       description =
           "As an admin, make a node a validator. It votes from the second block after the change.",
       footer = "  quorate validators add acme 9f3c...")
-  static final class Add extends AdminAction {
+  static final class Add extends MembershipAction {
     @Parameters(
         index = "0",
         paramLabel = "NAME",
@@ -83,23 +83,9 @@ final class Validators extends ReadAction {
         description = "Its voting power, a multiple of 10 (default: 10).")
     long power = Statement.AddValidator.USUAL_POWER;
 
-    @Option(
-        names = "--force",
-        order = 2,
-        description = "Add it even though the chain could not go on without it.")
-    boolean force;
-
     @Override
-    Statement statement() {
-      var add = new Statement.AddValidator(PublicKey.parse(validator), name, power);
-      if (!force && 2 * power >= lookUp(state -> state.roster().set().power())) {
-        throw new InputException(
-            "With a third of the power or more, %s is needed for every block: if its key is wrong"
-                + " or its node is down, the chain halts, and no admin can undo that. Check that it"
-                + " runs and has caught up, then add --force.",
-            name);
-      }
-      return add;
+    Statement change() {
+      return new Statement.AddValidator(PublicKey.parse(validator), name, power);
     }
   }
 
@@ -107,12 +93,12 @@ final class Validators extends ReadAction {
       name = "remove",
       description = "As an admin, take a validator out. Keep its node running for two more blocks.",
       footer = "  quorate validators remove node1")
-  static final class Remove extends AdminAction {
+  static final class Remove extends MembershipAction {
     @Parameters(paramLabel = "NAME", description = "Its name, or its public key.")
     String name = "";
 
     @Override
-    Statement statement() {
+    Statement change() {
       Roster roster = lookUp(Snapshot::roster);
       return new Statement.RemoveValidator(
           roster.set().keys().stream()

@@ -93,12 +93,10 @@ public final class JudgeServer implements AutoCloseable {
     config.startup.showOldJavalinVersionWarning = false;
     config.startup.startupWatcherEnabled = false;
     config.jetty.threadPool = new QueuedThreadPool(THREADS, 4);
-    // By the connection's address: a header that names another could be made up.
+
     config.registerPlugin(
         new RateLimitPlugin(
-            limits ->
-                limits.setKeyFunction(
-                    request -> request.req().getRemoteAddr() + " " + isReport(request))));
+            limits -> limits.setKeyFunction(request -> caller(request) + " " + isReport(request))));
     config.routes.before(
         request ->
             request
@@ -273,5 +271,11 @@ public final class JudgeServer implements AutoCloseable {
     http.stop();
     webhook.ifPresent(Webhook::close);
     docket.close();
+  }
+
+  /** Only a proxy on this machine is believed when it names who is behind it. */
+  private static String caller(Context request) {
+    String address = request.req().getRemoteAddr();
+    return address.equals("127.0.0.1") ? address + " " + request.header("Quorate-Caller") : address;
   }
 }

@@ -73,8 +73,13 @@ public record Assembly(Path folder) {
 
   /** Gives a founder's node its genesis and configs, and the user a profile. */
   public void join(Home home, String profile, NodeHome node, UnaryOperator<Pass> pass) {
-    if (Files.exists(node.genesis())) {
-      throw new InputException("The node in %s has a chain already.", node.folder());
+    if (Files.exists(node.genesis())
+        || node.exists()
+        || Files.exists(node.folder().resolve("data"))) {
+      throw new InputException(
+          "The node in %s has joined a chain already, and its key may have signed. Put its"
+              + " genesis.json back, or begin with new keys in another folder.",
+          node.folder());
     }
     if (!Files.exists(node.validatorKeyFile())) {
       throw new InputException(

@@ -87,6 +87,13 @@ public record Daemon(Path folder, String role) {
         .await(() -> daemons.stream().allMatch(daemon -> daemon.process().isEmpty()));
   }
 
+  /** Whether a process, whoever started it, is an engine with this folder as its home. */
+  boolean isEngineHere(ProcessHandle process) {
+    List<String> arguments = process.info().arguments().map(List::of).orElse(List.of());
+    int home = arguments.indexOf("--home") + 1;
+    return home > 0 && home < arguments.size() && namesFolder(arguments.get(home));
+  }
+
   private boolean isOurs(ProcessHandle process) {
     return process.info().arguments().stream().flatMap(Stream::of).anyMatch(this::namesFolder);
   }

@@ -2,6 +2,7 @@ package io.quorate.cli.local;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.state.Genesis;
@@ -94,6 +95,14 @@ public final class NewChain {
   public static void reset(Home home, String profile, NodeHome node, boolean sync) {
     ObjectNode genesis = GenesisFile.json(node.genesis());
     if (sync) {
+      if (GenesisFile.roster(node.genesis())
+          .set()
+          .keys()
+          .equals(List.of(node.validatorKey().publicKey()))) {
+        throw new InputException(
+            "This node was the chain's only founder, and the engine lets such a node fetch no"
+                + " state. Use 'quorate node restore', or make a new node.");
+      }
       // Nothing is erased unless a peer can be reached and believed.
       node.syncFromPeers();
       node.erase();

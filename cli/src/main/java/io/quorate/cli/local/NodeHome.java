@@ -140,6 +140,16 @@ public record NodeHome(Path folder) {
   }
 
   public void checkStopped() {
+    // An engine that waits for its application has opened its stores, but no port.
+    ProcessHandle.allProcesses()
+        .filter(engine()::isEngineHere)
+        .findAny()
+        .ifPresent(
+            process -> {
+              throw new InputException(
+                  "The node's engine is running, as process %d. Stop both of its processes first.",
+                  process.pid());
+            });
     ports()
         .firstTaken()
         .ifPresent(

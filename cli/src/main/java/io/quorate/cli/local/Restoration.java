@@ -30,6 +30,10 @@ public record Restoration(long height, boolean newKey, Optional<Path> aside) {
       boolean keepsKey = Files.exists(node.validatorKeyFile()) && Files.exists(node.signerState());
       check(node, unpacked, height, keepsKey);
 
+      if (node.exists()) {
+        // Unpacking takes long, and the signer's state must be the last word.
+        node.checkStopped();
+      }
       Path aside = node.retired("before-restore-" + Instant.now().toEpochMilli());
       if (keepsKey) {
         Disk.copy(node.signerState(), unpacked.signerState());

@@ -1,0 +1,97 @@
+package io.quorate.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import io.quorate.client.QuorateException;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.light.ValidatorSet;
+import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.state.Roster;
+import io.quorate.protocol.tx.Statement;
+import io.quorate.proxy.Proxy;
+import io.quorate.proxy.Snapshot;
+import io.quorate.proxy.rpc.Deadline;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import picocli.CommandLine.Option;
+
+/**
+ * An admin's statement that may change the validators. One that would halt the chain cannot be
+ * undone, so it needs --force.
+ */
+abstract class MembershipAction extends AdminAction {
+  @Option(
+      names = "--force",
+      order = 2,
+      description = "Change the validators even though the chain may then halt.")
+  boolean force;
+
+  abstract Statement change();
+
+  @Override
+  final Statement statement() {
+    Statement change = change();
+    if (!force
+        && change instanceof Statement.AddValidator add
+        && 2 * add.power() >= lookUp(state -> state.roster().set().power())) {
+      throw new InputException(
+          "With a third of the power or more, %s is needed for every block: if its key is wrong or"
+              + " its node is down, the chain halts, and no admin can undo that. Check that it runs"
+              + " and has caught up, then add --force.",
+          add.name());
+    }
+    if (!force && change instanceof Statement.RemoveValidator remove) {
+      try (Proxy proxy = connect()) {
+        checkRestSuffice(proxy, remove.key());
+      }
+    }
+    return change;
+  }
+
+  private static void checkRestSuffice(Proxy proxy, PublicKey leaving) {
+    Snapshot state = proxy.read();
+    Roster roster = state.roster();
+    Set<PublicKey> silent = silent(proxy, state.header());
+    silent.remove(leaving);
+    List<ValidatorSet.Member> rest =
+        roster.set().members().stream().filter(member -> !member.key().equals(leaving)).toList();
+    long missing =
+        rest.stream()
+            .filter(member -> silent.contains(member.key()))
+            .mapToLong(ValidatorSet.Member::power)
+            .sum();
+    if (missing > 0 && 3 * missing >= rest.stream().mapToLong(ValidatorSet.Member::power).sum()) {
+      throw new InputException(
+          "No recent block has a signature of %s. If that stays so, the chain halts without %s, and"
+              + " no admin can undo that. Remove who is silent first, or add --force.",
+          silent.stream().map(roster::nameOf).sorted().collect(joining(" or ")),
+          roster.nameOf(leaving));
+    }
+  }
+
+  /**
+   * A header needs only some of the signatures, so this looks back until each validator has had
+   * three turns to propose.
+   */
+  private static Set<PublicKey> silent(Proxy proxy, VerifiedHeader newest) {
+    Set<PublicKey> silent = new HashSet<>(newest.validators().keys());
+    long first = newest.height() - 3L * silent.size();
+    for (long height = newest.height(); height > first && !silent.isEmpty(); height--) {
+      long asked = height;
+      try {
+        VerifiedHeader header =
+            proxy
+                .nodes()
+                .ask(Deadline.in(Duration.ofSeconds(2)), node -> proxy.light().at(node, asked));
+        silent.retainAll(header.validators().keys());
+        header.signerKeys().forEach(silent::remove);
+      } catch (QuorateException | InputException beforeWhatIsKept) {
+        silent.clear();
+      }
+    }
+    return silent;
+  }
+}
