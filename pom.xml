@@ -35,6 +35,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <formatter.version>1.28.0</formatter.version>
     <protobuf.version>4.36.2</protobuf.version>
+    <!-- Which modules are valid and how they trap is part of the rules: see docs/architecture.md before changing this. -->
+    <endive.version>1.0.0</endive.version>
     <slf4j.version>2.0.20</slf4j.version>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</errorprone>
   </properties>
@@ -157,6 +159,11 @@
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-simple</artifactId>
         <version>${slf4j.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>run.endive</groupId>
+        <artifactId>compiler</artifactId>
+        <version>${endive.version}</version>
       </dependency>
       <dependency>
         <groupId>org.xerial</groupId>

@@ -1,5 +1,8 @@
 package io.quorate.node;
 
+import java.util.List;
+import java.util.ArrayList;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -160,23 +163,21 @@ public final class NodeApplication implements Application {
 
   @Override
   public Abci.Proposal prepareProposal(Abci.PrepareProposal request) {
-    var proposal = Abci.Proposal.newBuilder();
-    BlockFuel fuel = new BlockFuel();
-    long bytes = 0;
-    for (ByteString transaction : request.getTxsList()) {
-      bytes += transaction.size() + FRAMING_BYTES;
-      if (bytes > request.getMaxTxBytes() || !fuel.take(Bytes.of(transaction))) {
-        break;
-      }
-      proposal.addTxs(transaction);
-    }
-    return proposal.build();
+    List<Bytes> waiting = new ArrayList<>();
+long bytes = 0;
+for (ByteString transaction : request.getTxsList()) {
+bytes += transaction.size() + FRAMING_BYTES;
+if (bytes > request.getMaxTxBytes()) {
+break;
+}
+waiting.add(Bytes.of(transaction));
+}
+return Abci.Proposal.newBuilder().addAllTxs(BlockFuel.choose(waiting).stream().map(Bytes::toByteString).toList()).build();
   }
 
   @Override
   public boolean processProposal(Abci.ProcessProposal request) {
-    BlockFuel fuel = new BlockFuel();
-    return request.getTxsList().stream().allMatch(transaction -> fuel.take(Bytes.of(transaction)));
+    return BlockFuel.fits(request.getTxsList().stream().map(Bytes::of).toList());
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.quorate.cli;
 
+import io.quorate.protocol.SigningKey;
+
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.light.Trust;
@@ -115,7 +117,11 @@ abstract class ClientAction extends Action {
   }
 
   Writer writer(Proxy proxy, @Nullable String key) {
-    return proxy.writer(home.signingKey(setting(key, "KEY").orElse(proxy.light().profile().key())));
+    return proxy.writer(signingKey(proxy, key));
+}
+
+SigningKey signingKey(Proxy proxy, @Nullable String key) {
+return home.signingKey(setting(key, "KEY").orElse(proxy.light().profile().key()));
   }
 
   static long firstFalseHeader(Path file, Trust trust) {

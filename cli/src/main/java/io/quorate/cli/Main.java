@@ -40,7 +40,7 @@ public final class Main extends Group {
           TextAction.Tx.class,
           TextAction.TxVerify.class,
           TxnCommand.class,
-          Result.class,
+          Result.class, Fn.class,
           HistoryCommand.class,
           WatchCommand.class,
           BulkAction.In.class,

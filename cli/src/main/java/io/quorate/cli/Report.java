@@ -1,5 +1,7 @@
 package io.quorate.cli;
 
+import io.quorate.protocol.tx.Outcome;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -89,7 +91,15 @@ final class Report {
     return name.contains(" ") ? Printable.quoted(Bytes.utf8(name)) : Printable.of(name);
   }
 
-  void proof(VerifiedHeader header) {
+  void functions(Outcome outcome) {
+Json.putFunctions(json, outcome);
+outcome.functions().forEach(called -> line("CODE", Printable.of(called.name()) + " " + called.code()));
+if (!outcome.functions().isEmpty()) {
+line("FUEL", outcome.fuel());
+}
+}
+
+void proof(VerifiedHeader header) {
     json.put("verified", true);
     text("PROOF", header.appHash());
   }

@@ -11,7 +11,7 @@ abstract class RightsAction extends AdminAction {
   @Parameters(
       index = "0",
       paramLabel = "PUBKEY",
-      description = "The writer's public key, as 'quorate keys list' prints it.")
+      description = "The writer's public key, as 'quorate keys list' prints it, or the hash of a function's code.")
   String holder = "";
 
   @Parameters(
@@ -22,7 +22,7 @@ abstract class RightsAction extends AdminAction {
 
   @CommandLine.Command(
       name = "grant",
-      description = "As an admin, let a key write at and beneath a prefix.",
+      description = "As an admin, let a key or a function's code write at and beneath a prefix.",
       footer = "  quorate grant \"$(quorate keys list alice --raw)\" teams/alice")
   static final class Grant extends RightsAction {
     @Override

@@ -119,7 +119,8 @@ final class Writes {
     if (outcome.firstHeight() > 0) {
       answer.put("height", outcome.firstHeight());
     }
-    Failure failure = outcome.failure();
+    Json.putFunctions(answer, outcome);
+Failure failure = outcome.failure();
     if (failure != null) {
       request.refuse(409, answer.put("code", failure.code()), failure.message());
       return;
@@ -159,7 +160,8 @@ final class Writes {
       case "put" -> put(Contract.checked(rest, "Put"));
       case "del" -> delete(Contract.checked(rest, "Delete"));
       case "run" -> run(Contract.checked(rest, "Run"));
-      default -> throw new InputException("'op' must be put, del or run.");
+      case "deploy" -> new Statement.Deploy(Json.text(Contract.checked(rest, "Deploy"), "name"), Json.base64(rest, "moduleBase64"));
+default -> throw new InputException("'op' must be put, del, run or deploy.");
     };
   }
 

@@ -4,22 +4,51 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.tx.Transaction;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** Counts the fuel that a block's transactions declare against the block's limit. */
 public final class BlockFuel {
   private long declared;
 
-  /** Counts a transaction, and returns whether the block still fits. */
-  public boolean take(Bytes transaction) {
-    try {
-      return take(Transaction.decode(transaction).fuel());
-    } catch (InputException malformed) {
-      return take(Limits.LEAST_FUEL);
-    }
+  public static boolean fits(List<Bytes> transactions) {
+    return transactions.stream().mapToLong(BlockFuel::of).sum() <= Limits.BLOCK_FUEL;
   }
 
+  /**
+   * Chooses a block from the waiting transactions, in their order. The oldest is always in it, so
+   * each gets its turn. The rest goes to the lightest, so that no queue of heavy ones holds those
+   * back.
+   */
+  public static List<Bytes> choose(List<Bytes> waiting) {
+    long[] fuel = waiting.stream().mapToLong(BlockFuel::of).toArray();
+    BlockFuel block = new BlockFuel();
+    List<Integer> chosen = new ArrayList<>();
+    for (int i :
+        IntStream.range(0, fuel.length)
+            .boxed()
+            .sorted(Comparator.comparingLong(i -> i == 0 ? 0 : fuel[i]))
+            .toList()) {
+      if (block.take(fuel[i])) {
+        chosen.add(i);
+      }
+    }
+    return chosen.stream().sorted().map(waiting::get).toList();
+  }
+
+  /** Counts a transaction, and returns whether the block still fits. */
   boolean take(long fuel) {
     declared += fuel;
     return declared <= Limits.BLOCK_FUEL;
+  }
+
+  private static long of(Bytes transaction) {
+    try {
+      return Transaction.decode(transaction).fuel();
+    } catch (InputException malformed) {
+      return Limits.LEAST_FUEL;
+    }
   }
 }

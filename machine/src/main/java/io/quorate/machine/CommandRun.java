@@ -24,12 +24,15 @@ final class CommandRun {
 
   private final KeyTree tree;
   private final Governance governance;
+  private final Functions functions;
 
-  CommandRun(View view, StateWire.Chain chain, @Nullable PublicKey signer, long height) {
+  CommandRun(View view, StateWire.Chain chain, @Nullable PublicKey signer, Block block) {
     this.view = view;
+    long height = block.height();
     Rights rights = new Rights(view, chain, signer);
     this.tree = new KeyTree(view, rights, height);
     this.governance = new Governance(view, rights, height);
+    this.functions = new Functions(view, rights, block);
   }
 
   /**
@@ -49,6 +52,10 @@ final class CommandRun {
   }
 
   private Outcome attempt(Command command, Hash hash) {
+    return steps(command, hash).calling(functions.called(), view.meter().used());
+  }
+
+  private Outcome steps(Command command, Hash hash) {
     try {
       boolean holds = command.guards().stream().allMatch(this::holds);
       List<Bytes> values = new ArrayList<>();
@@ -90,7 +97,9 @@ final class CommandRun {
     }
     var call = (Expression.Call) expression;
     view.charge(Fuel.STEP);
-    return Operation.named(call.name()).apply(new Invocation(call, this));
+    Operation builtIn = Operation.named(call.name());
+    return (builtIn != null ? builtIn : functions.named(call.name()))
+        .apply(new Invocation(call, this));
   }
 
   private Bytes run(Statement statement) {
@@ -101,6 +110,12 @@ final class CommandRun {
     }
     if (statement instanceof Statement.Run run) {
       return evaluate(run.expression());
+    }
+    if (statement instanceof Statement.Deploy deploy) {
+      return Bytes.utf8(functions.deploy(deploy).toString());
+    }
+    if (statement instanceof Statement.RemoveFunction remove) {
+      return Bytes.utf8(functions.remove(remove.name()).toString());
     }
     long count =
         statement instanceof Statement.Delete delete

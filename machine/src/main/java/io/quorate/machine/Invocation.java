@@ -8,6 +8,7 @@ import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Expression;
 import io.quorate.protocol.tx.Fuel;
 import java.math.BigInteger;
+import java.util.List;
 
 /** What an operation sees of its call. An argument is evaluated when it is asked for. */
 final class Invocation {
@@ -50,6 +51,11 @@ final class Invocation {
 
   Bytes value(int index) {
     return run.evaluate(call.arguments().get(index));
+  }
+
+  /** Evaluates every argument. */
+  List<Bytes> values() {
+    return call.arguments().stream().map(run::evaluate).toList();
   }
 
   BigInteger integer(int index) {

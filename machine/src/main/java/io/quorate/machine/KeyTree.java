@@ -3,6 +3,7 @@ package io.quorate.machine;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
 import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.HeldValue;
 import io.quorate.protocol.state.KeyPath;
@@ -11,6 +12,7 @@ import io.quorate.protocol.state.SystemRecords;
 import io.quorate.protocol.state.Tally;
 import io.quorate.protocol.trie.Attachment;
 import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.tx.Fuel;
 import io.quorate.protocol.wire.StateWire;
 import java.math.BigInteger;
@@ -31,12 +33,34 @@ final class KeyTree {
   private final View view;
   private final Rights rights;
   private final long height;
-  private final List<ChangeLog.Change> changes = new ArrayList<>();
+  private final @Nullable Hash code;
+  private final List<ChangeLog.Change> changes;
 
   KeyTree(View view, Rights rights, long height) {
+    this(view, rights, height, null, new ArrayList<>());
+  }
+
+  private KeyTree(
+      View view, Rights rights, long height, @Nullable Hash code, List<ChangeLog.Change> changes) {
     this.view = view;
     this.rights = rights;
     this.height = height;
+    this.code = code;
+    this.changes = changes;
+  }
+
+  /** Returns the same tree as a function sees it, whose code may have grants of its own. */
+  KeyTree inside(Hash function) {
+    return new KeyTree(view, rights, height, function, changes);
+  }
+
+  /** Returns the first child after a given one, or the very first. */
+  @Nullable KeyPath nextChild(KeyPath parent, @Nullable KeyPath after) {
+    Range all = parent.children();
+    return view.scan(after == null ? all : new Range(after.key().append(0), all.to()), 1).stream()
+        .map(leaf -> KeyPath.fromKey(leaf.key()))
+        .findAny()
+        .orElse(null);
   }
 
   List<ChangeLog.Change> changes() {
@@ -60,7 +84,7 @@ final class KeyTree {
   }
 
   void put(KeyPath path, Bytes value) {
-    rights.checkWrite(path);
+    rights.checkWrite(path, code);
     Slot slot = slot(path);
     view.charge((long) Fuel.STORED_BYTE * value.size());
     HeldValue held = HeldValue.of(value);
@@ -75,7 +99,7 @@ final class KeyTree {
 
   /** Returns how many values were removed. */
   long delete(KeyPath path, boolean recursive) {
-    rights.checkWrite(path);
+    rights.checkWrite(path, code);
     Slot slot = slot(path);
     Tally beneath = slot.entry().beneath();
     Tally removed = recursive ? own(slot).plus(beneath) : own(slot);

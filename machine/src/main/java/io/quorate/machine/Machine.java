@@ -132,7 +132,7 @@ public final class Machine {
     long used = 0;
     for (Command command : transaction.commands()) {
       Meter meter = new Meter(command.fuel());
-      CommandRun run = new CommandRun(new View(overlay, meter), chain, signer, block.height());
+      CommandRun run = new CommandRun(new View(overlay, meter), chain, signer, block);
       Outcome outcome = run.run(command, requests);
       requestIds += command.requestId().isEmpty() || meter.used() == command.fuel() ? 0 : 1;
       if (outcome.failure() == null) {

@@ -27,6 +27,10 @@ final class Meter implements Observer {
     used += fuel;
   }
 
+  long left() {
+    return limit - used;
+  }
+
   long used() {
     return used;
   }

@@ -6,19 +6,20 @@ import io.quorate.protocol.state.Tally;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Fuel;
 import java.math.BigInteger;
+import org.jspecify.annotations.Nullable;
 
 /** A built-in operation. A new one is a class here and a line in {@link #named}. */
 interface Operation {
   Bytes apply(Invocation call);
 
-  static Operation named(String name) {
+  static @Nullable Operation named(String name) {
     return switch (name) {
       case "get", "copy" -> new Get();
       case "increment" -> new Increment();
       case "sum" -> new Sum();
       case "factorial" -> new Factorial();
       case "hiersum" -> new HierSum();
-      default -> throw new CommandFailure(Code.UNKNOWN_OPERATION, name);
+      default -> null;
     };
   }
 

@@ -31,8 +31,7 @@ record Requests(Envelope envelope, long height) {
       Outcome first =
           SystemRecords.firstOutcome(request, view.attachment(earlier, request.getOutcomeSize()));
       view.charge((long) Fuel.STORED_BYTE * request.getOutcomeSize());
-      return new Outcome(
-          hash, first.failure(), first.otherwise(), first.values(), request.getHeight());
+      return first.repeatedBy(hash, request.getHeight());
     }
     Outcome outcome = run.get();
     if (outcome.failure() == null || !outcome.failure().is(Code.OUT_OF_FUEL)) {

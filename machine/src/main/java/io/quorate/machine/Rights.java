@@ -1,5 +1,6 @@
 package io.quorate.machine;
 
+import io.quorate.protocol.Hash;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.state.SystemKeys;
@@ -26,17 +27,30 @@ final class Rights {
             && (isAdmin(signer) || !view.scan(SystemKeys.grants(signer), 1).isEmpty()));
   }
 
-  void checkWrite(KeyPath path) {
-    if (chain.getOpen()) {
-      return;
+  /**
+   * A write from inside a function may also rest on a grant to its code, which the state holds as
+   * it does one to a key.
+   */
+  void checkWrite(KeyPath path, @Nullable Hash code) {
+    if (!chain.getOpen()
+        && !(code != null && isGranted(new PublicKey(code.bytes()), path))
+        && !(signer != null && isGranted(signer, path))) {
+      throw new CommandFailure(code == null ? Code.FORBIDDEN : Code.FORBIDDEN_TO_FUNCTION, path);
     }
+  }
+
+  private boolean isGranted(PublicKey holder, KeyPath path) {
     List<KeyPath> lineage = path.lineage();
-    for (int i = lineage.size() - 1; signer != null && i >= 0; i--) {
-      if (view.find(SystemKeys.grant(signer, lineage.get(i))) != null) {
-        return;
+    for (int i = lineage.size() - 1; i >= 0; i--) {
+      if (view.find(SystemKeys.grant(holder, lineage.get(i))) != null) {
+        return true;
       }
     }
-    throw new CommandFailure(Code.FORBIDDEN, path);
+    return false;
+  }
+
+  @Nullable PublicKey signer() {
+    return signer;
   }
 
   /** Returns the signer, who must be an admin. */

@@ -42,6 +42,10 @@ final class View {
     this.meter = meter;
   }
 
+  Meter meter() {
+    return meter;
+  }
+
   void charge(long fuel) {
     meter.charge(fuel);
   }

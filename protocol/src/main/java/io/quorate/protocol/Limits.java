@@ -28,6 +28,15 @@ public final class Limits {
   public static final long TRANSACTION_FUEL = 32_000_000;
   public static final long BLOCK_FUEL = 64_000_000;
 
+  public static final int FUNCTION_BYTES = 512 * 1_024;
+
+  /** Of 64 KiB each. */
+  public static final int FUNCTION_PAGES = 256;
+
+  public static final int FUNCTION_DEPTH = 1_000;
+  public static final int FUNCTION_LOAD_FUEL = 24_000_000;
+  public static final int FUNCTION_MESSAGE_BYTES = 256;
+
   public static final int QUERY_RANGES = 256;
   public static final int PAGE_LEAVES = 1_000;
   public static final int CURSOR_BYTES = 2 * PATH_BYTES;

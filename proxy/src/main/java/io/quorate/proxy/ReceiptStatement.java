@@ -116,8 +116,8 @@ final class ReceiptStatement {
     if (outcome.firstHeight() > 0) {
       json.put("firstHeight", outcome.firstHeight());
     }
-    if (failure != null) {
-      json.putObject("failure")
+    Json.putFunctions(json, outcome);
+if (failure != null) { json.putObject("failure")
           .put("code", failure.code())
           .put("subject", failure.subject())
           .put("number", failure.number());
@@ -134,7 +134,9 @@ final class ReceiptStatement {
                 result.put("key", put.key().toString());
               } else if (ran.getKey() instanceof Statement.Delete delete) {
                 result.put("deleted", delete.key().toString()).put("recursive", delete.recursive());
-              }
+} else if (ran.getKey() instanceof Statement.Deploy deploy) {
+result.put("deployed", deploy.name());
+}
               Json.putValue(result, "value", ran.getValue());
             });
   }

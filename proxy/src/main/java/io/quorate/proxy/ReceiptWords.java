@@ -101,7 +101,8 @@ public final class ReceiptWords {
               + proved.path("firstHeight")
               + ", and had no second effect.");
     }
-    JsonNode failure = proved.path("failure");
+    proved.path("functions").forEach(called -> words.add("It called " + brief(called, "name") + ", the module whose SHA-256 is " + brief(called, "code") + "."));
+JsonNode failure = proved.path("failure");
     words.add(
         proved.has("failure")
             ? "It was rejected, and changed nothing: "
@@ -130,7 +131,7 @@ public final class ReceiptWords {
                                 + (result.path("recursive").asBoolean() ? "or beneath " : "")
                                 + brief(result, "deleted")
                                 + "."
-                            : "A step yielded " + value(result) + "."));
+                            : result.has("deployed") ? "It deployed, as " + brief(result, "deployed") + ", the module whose SHA-256 is " + value(result) + "." : "A step yielded " + value(result) + "."));
     return words;
   }
 

@@ -1,5 +1,13 @@
 package io.quorate.proxy;
 
+import io.quorate.protocol.tx.Command;
+import io.quorate.machine.DryRun;
+import io.quorate.protocol.state.Deployed;
+import io.quorate.protocol.state.Attachments;
+import io.quorate.machine.Block;
+import io.quorate.protocol.tx.Statement;
+import io.quorate.protocol.tx.Expression;
+
 import static java.util.stream.Collectors.toMap;
 
 import io.quorate.protocol.Bytes;
@@ -165,7 +173,45 @@ public final class Snapshot {
         .toList();
   }
 
-  private List<Leaf> under(Bytes prefix) {
+  public List<Deployed> functions() {
+return under(SystemKeys.FUNCTIONS).stream().map(Deployed::read).toList();
+}
+
+public Optional<Deployed> function(String name) {
+Expression.Call.checkName(name);
+return Optional.ofNullable(leaf(SystemKeys.function(name))).map(Deployed::read);
+}
+
+public StateWire.Module moduleRecord(Deployed function) {
+return Deployed.module(leaf(SystemKeys.module(function.code())));
+}
+
+public Bytes module(Deployed function) {
+return attachment(SystemKeys.module(function.code()));
+}
+
+/** Returns the prefixes that are granted to a function's code. */
+public List<KeyPath> grants(Deployed function) {
+Bytes prefix = SystemKeys.grants(new PublicKey(function.code().bytes())).from();
+return under(prefix).stream().map(leaf -> KeyPath.fromKey(leaf.key().slice(prefix.size(), leaf.key().size()))).toList();
+}
+
+/** Runs a command here, as if the next block began with it. What it reads is proved, and its outcome is not. */
+public DryRun dryRun(PublicKey signer, Command command, Statement.@Nullable Deploy draft) {
+return DryRun.of(FetchedTrie.of(this), new Block(header.height(), header.time(), List.of()), signer, command, draft);
+}
+
+ProvedPage page(Ranges ranges) {
+return source.page(query(false).addAllRanges(ranges.encode()).build(), proof -> ProvedPage.verify(header.appHash(), ranges, proof));
+}
+
+/** Returns the checked attachment of a leaf that has one. */
+Bytes attachment(Bytes key) {
+return all(Ranges.of(Range.only(key)), true, (page, leaf) -> page.attachment(Attachments.checked(leaf, () -> page.attachment(leaf)))).stream()
+.findAny().orElseThrow(() -> new VerificationException(Rule.WELL_FORMED, "The state lacks a leaf that another names."));
+}
+
+private List<Leaf> under(Bytes prefix) {
     return all(Ranges.of(Range.under(prefix)), false, (page, leaf) -> leaf);
   }
 

@@ -1,5 +1,7 @@
 package io.quorate.proxy;
 
+import io.quorate.machine.Forecast;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.client.QuorateException;
 import io.quorate.client.RejectedException;
@@ -60,7 +62,8 @@ public final class Writer implements AutoCloseable {
   private final SecureRandom random = new SecureRandom();
   private final BlockingQueue<Waiting> queue = new LinkedBlockingQueue<>();
   private final Semaphore room = new Semaphore(MOST_WAITING, true);
-  private final Thread packer;
+  private final Forecast forecast = new Forecast();
+private final Thread packer;
   private volatile boolean closed;
 
   Writer(Proxy proxy, SigningKey key) {
@@ -101,7 +104,7 @@ public final class Writer implements AutoCloseable {
   /** As {@link #write}, but blocks only while too many commands wait. */
   public CompletableFuture<Written> submit(Command command) {
     boolean automatic = command.fuel() == Command.AUTOMATIC;
-    Command fuelled = automatic ? command.withFuel(Fuel.estimate(command)) : command;
+    Command fuelled = automatic ? command.withFuel(Math.min(Fuel.estimate(command) + forecast.of(command), Limits.TRANSACTION_FUEL)) : command;
     int places =
         1
             + (int)
@@ -221,7 +224,8 @@ public final class Writer implements AutoCloseable {
                         Math.min(command.fuel() * FUEL_GROWTH, Limits.TRANSACTION_FUEL));
                 return enqueue(larger, true);
               }
-              return CompletableFuture.completedFuture(written);
+              forecast.learn(command, written.outcome());
+return CompletableFuture.completedFuture(written);
             });
   }
 

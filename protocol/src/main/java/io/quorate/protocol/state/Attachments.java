@@ -22,6 +22,10 @@ public final class Attachments {
       SystemRecords.firstOutcome(SystemRecords.request(leaf), attachment.get());
       return leaf;
     }
+    if (leaf.key().startsWith(SystemKeys.MODULES)) {
+      var unused = Deployed.checked(leaf, attachment.get());
+      return leaf;
+    }
     HeldValue held = KeyPath.isKey(leaf.key()) ? Entry.decode(leaf.record()).value() : null;
     return new Leaf(
         leaf.key(),

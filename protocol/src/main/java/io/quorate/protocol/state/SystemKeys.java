@@ -24,6 +24,8 @@ public final class SystemKeys {
   public static final Bytes REQUESTS = kind(0x17);
   public static final Bytes REQUEST_ENDS = kind(0x18);
   private static final Bytes REMOVALS = kind(0x19);
+  public static final Bytes FUNCTIONS = kind(0x1a);
+  public static final Bytes MODULES = kind(0x1b);
 
   /** The record of a leaf that says all by being there: an admin or a grant. */
   public static final Bytes PRESENT = kind(1);
@@ -72,6 +74,14 @@ public final class SystemKeys {
   /** Paths share 65,536 buckets, so that the state bounds what it keeps of removed keys. */
   public static Bytes removal(KeyPath path) {
     return REMOVALS.append(Hash.of(path.key()).bytes().slice(0, 2));
+  }
+
+  public static Bytes function(String name) {
+    return FUNCTIONS.append(Bytes.utf8(name)).append(0);
+  }
+
+  public static Bytes module(Hash code) {
+    return MODULES.append(code.bytes());
   }
 
   private static Bytes kind(int first) {

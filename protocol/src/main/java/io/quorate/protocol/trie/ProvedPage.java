@@ -61,6 +61,11 @@ public final class ProvedPage {
     return List.copyOf(leaves.values());
   }
 
+  /** Returns all that the proof shows. */
+  public Node root() {
+    return shown.root();
+  }
+
   public boolean covers(Bytes key) {
     return covered.contains(key);
   }

@@ -44,13 +44,17 @@ public final class Trie {
   }
 
   public @Nullable Leaf find(Bytes key) {
+    observers.forEach(observer -> observer.seeking(Range.only(key)));
     Leaf nearest = descend(root, key, new ArrayList<>());
     return nearest.key().equals(key) ? nearest : null;
   }
 
   /** Returns the range's leaves in order, reading no further than the iterator is taken. */
   public Iterable<Leaf> scan(Range range) {
-    return () -> new Scan(this, range);
+    return () -> {
+      observers.forEach(observer -> observer.seeking(range));
+      return new Scan(this, range);
+    };
   }
 
   /** Loads a leaf's attachment, which the caller must check against the record. */

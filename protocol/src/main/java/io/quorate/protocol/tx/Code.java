@@ -33,7 +33,7 @@ public enum Code {
   NO_SUCH_GRANT(22, "That key has no grant on exactly %1$s, so nothing was revoked."),
   OUT_OF_FUEL(
       23, "The command needs more than its %2$,d fuel. Raise it with --fuel, or split the work."),
-  UNKNOWN_OPERATION(24, "There is no operation named %1$s. " + Language.HOW_TO_QUOTE),
+  UNKNOWN_OPERATION(24, "There is no operation or function named %1$s. " + Language.HOW_TO_QUOTE),
   WRONG_ARGUMENT_COUNT(25, "%1$s takes exactly %2$d argument(s)."),
   KEY_NEEDED(26, "%1$s needs a key as its argument, not a value or a call."),
   ABSENT(27, "%1$s has no value."),
@@ -55,7 +55,16 @@ public enum Code {
           + " lower."),
   TOO_MANY_VALIDATORS(39, "The chain has %2$,d validators, which is the limit."),
   KEY_HAS_NAME(40, "That key was the validator %1$s, and can return only under that name."),
-  NOT_APPROVED(41, "The signer has not approved that change, or it is no longer pending.");
+  NOT_APPROVED(41, "The signer has not approved that change, or it is no longer pending."),
+  BAD_MODULE(42, "The module cannot be deployed: %1$s."),
+  BUILT_IN_NAME(43, "%1$s is a built-in operation. Choose another name."),
+  NO_SUCH_FUNCTION(44, "There is no function named %1$s."),
+  FUNCTION_FAILED(45, "The function failed with the message: %1$s"),
+  TRAPPED(46, "The function was stopped: %1$s."),
+  FORBIDDEN_TO_FUNCTION(
+      47,
+      "Neither the signer nor the function's code has a grant on %1$s or above it. An admin can"
+          + " give one with 'quorate grant'.");
 
   private final int number;
   private final String wording;

@@ -39,6 +39,13 @@ public final class CommandCodec {
               .setRecursive(delete.recursive()));
     } else if (statement instanceof Statement.Run run) {
       wire.setRun(encode(run.expression()));
+    } else if (statement instanceof Statement.Deploy deploy) {
+      wire.setDeploy(
+          TxWire.Deploy.newBuilder()
+              .setName(deploy.name())
+              .setModule(deploy.module().toByteString()));
+    } else if (statement instanceof Statement.RemoveFunction remove) {
+      wire.setRemoveFunction(remove.name());
     } else if (statement instanceof Statement.Grant grant) {
       wire.setGrant(right(grant.holder(), grant.prefix()));
     } else if (statement instanceof Statement.Revoke revoke) {
@@ -119,6 +126,9 @@ public final class CommandCodec {
           new Statement.Delete(
               KeyPath.parse(wire.getDelete().getKey()), wire.getDelete().getRecursive());
       case RUN -> new Statement.Run(decode(wire.getRun(), 1));
+      case DEPLOY ->
+          new Statement.Deploy(wire.getDeploy().getName(), Bytes.of(wire.getDeploy().getModule()));
+      case REMOVE_FUNCTION -> new Statement.RemoveFunction(wire.getRemoveFunction());
       case GRANT ->
           new Statement.Grant(
               PublicKey.of(wire.getGrant().getHolder()),

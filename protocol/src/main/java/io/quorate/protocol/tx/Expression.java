@@ -41,13 +41,19 @@ public sealed interface Expression {
 
     public Call {
       arguments = List.copyOf(arguments);
-      if (!NAME.matcher(name).matches()) {
-        throw new InputException(
-            "An operation's name is letters, digits and _, not %s.", Printable.brief(name));
-      }
-      Limits.check("The operation's name", name.length(), "bytes", Limits.OPERATION_NAME_BYTES);
+      checkName(name);
       Limits.check("The call", arguments.size(), "arguments", Limits.CALL_ARGUMENTS);
       checkDepth(depthOver(arguments));
+    }
+
+    public static void checkName(String name) {
+      if (!NAME.matcher(name).matches()) {
+        throw new InputException(
+            "The name of an operation or a function is letters, digits and _, with no digit first,"
+                + " not %s.",
+            Printable.brief(name));
+      }
+      Limits.check("The operation's name", name.length(), "bytes", Limits.OPERATION_NAME_BYTES);
     }
 
     static void checkDepth(int depth) {

@@ -15,19 +15,37 @@ import org.jspecify.annotations.Nullable;
  * @param otherwise whether a guard did not hold, so that the other branch ran
  * @param values what each statement yielded
  * @param firstHeight 0, or if the command repeated a request id, where it first ran
+ * @param functions the user functions that it called
+ * @param fuel what it used, if it called any, and otherwise 0
  */
 public record Outcome(
     Hash command,
     @Nullable Failure failure,
     boolean otherwise,
     List<Bytes> values,
-    long firstHeight) {
+    long firstHeight,
+    List<Called> functions,
+    long fuel) {
+  /** A function's name, and the hash of the module that it stood for. */
+  public record Called(String name, Hash code) {}
+
   public Outcome(Hash command, @Nullable Failure failure, boolean otherwise, List<Bytes> values) {
-    this(command, failure, otherwise, values, 0);
+    this(command, failure, otherwise, values, 0, List.of(), 0);
   }
 
   public Outcome {
     values = List.copyOf(values);
+    functions = List.copyOf(functions);
+  }
+
+  public Outcome calling(List<Called> called, long used) {
+    return called.isEmpty()
+        ? this
+        : new Outcome(command, failure, otherwise, values, firstHeight, called, used);
+  }
+
+  public Outcome repeatedBy(Hash repeat, long height) {
+    return new Outcome(repeat, failure, otherwise, values, height, functions, fuel);
   }
 
   /** Returns what the last statement yielded. */
@@ -42,6 +60,13 @@ public record Outcome(
             .setOtherwise(otherwise)
             .setFirstHeight(firstHeight)
             .addAllValues(values.stream().map(Bytes::toByteString).toList());
+    wire.setFuel(fuel);
+    functions.forEach(
+        called ->
+            wire.addFunctions(
+                StateWire.Called.newBuilder()
+                    .setName(called.name())
+                    .setCode(called.code().toByteString())));
     if (failure != null) {
       wire.setCode(failure.code()).setSubject(failure.subject()).setNumber(failure.number());
     }
@@ -57,6 +82,10 @@ public record Outcome(
             : new Failure(wire.getCode(), wire.getSubject(), wire.getNumber()),
         wire.getOtherwise(),
         wire.getValuesList().stream().map(Bytes::of).toList(),
-        wire.getFirstHeight());
+        wire.getFirstHeight(),
+        wire.getFunctionsList().stream()
+            .map(called -> new Called(called.getName(), Hash.from(Bytes.of(called.getCode()))))
+            .toList(),
+        wire.getFuel());
   }
 }

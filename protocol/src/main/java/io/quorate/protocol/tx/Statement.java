@@ -48,6 +48,30 @@ public sealed interface Statement {
     }
   }
 
+  /** Makes a name stand for a WebAssembly module, and yields the module's hash. */
+  record Deploy(String name, Bytes module) implements Statement {
+    public Deploy {
+      Expression.Call.checkName(name);
+    }
+
+    @Override
+    public String toString() {
+      return "fn deploy " + name + " sha256:" + Hash.of(module);
+    }
+  }
+
+  /** Yields the hash that the name stood for. */
+  record RemoveFunction(String name) implements Statement {
+    public RemoveFunction {
+      Expression.Call.checkName(name);
+    }
+
+    @Override
+    public String toString() {
+      return "fn remove " + name;
+    }
+  }
+
   /**
    * A statement that takes effect once enough admins have sent it. It yields how many more must.
    */

@@ -1,5 +1,7 @@
 package io.quorate.proxy.files;
 
+import io.quorate.protocol.tx.Outcome;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
@@ -190,4 +192,11 @@ public final class Json {
       throw new InputException("'%s' must be %s.", field, what);
     }
   }
+
+/** Adds the user functions that a command called, and its fuel, if it called any. */
+public static void putFunctions(ObjectNode json, Outcome outcome) {
+for (Outcome.Called called : outcome.functions()) {
+json.put("fuel", outcome.fuel()).withArrayProperty("functions").addObject().put("name", called.name()).put("code", called.code().toString());
+}
+}
 }

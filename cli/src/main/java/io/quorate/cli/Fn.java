@@ -1,0 +1,137 @@
+package io.quorate.cli;
+
+import java.util.List;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.tx.Failure;
+import picocli.CommandLine.Option;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.tx.Code;
+import java.nio.file.Path;
+import io.quorate.protocol.InputException;
+import picocli.CommandLine;
+import io.quorate.protocol.wire.StateWire;
+import io.quorate.protocol.tx.Statement;
+import java.util.Optional;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.quorate.proxy.Snapshot;
+import org.jspecify.annotations.Nullable;
+import io.quorate.proxy.Proxy;
+import io.quorate.protocol.state.Deployed;
+import io.quorate.proxy.files.Disk;
+import picocli.CommandLine.Parameters;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.Bytes;
+
+@CommandLine.Command(name = "fn", description = "Deploy, list and try user functions, which are WebAssembly modules.",
+    subcommands = {Fn.Deploy.class, Fn.Ls.class, Fn.Show.class, Fn.Remove.class, FnTry.class},
+    footer = {"  quorate fn deploy primes examples/functions/primes/primes.wasm", "  quorate run 'primes(\"100000\")'"})
+final class Fn extends Group {
+  /** Reads whatever an envelope can carry, so that it is the chain that judges a module. */
+  static Statement.Deploy deployment(String name, Path file) {
+    if (file.toFile().length() > Limits.TRANSACTION_BYTES - 1_000) {
+      throw new InputException("%s has %,d bytes, and the limit of a module is %,d. Strip its debug information.", file, file.toFile().length(), Limits.FUNCTION_BYTES);
+    }
+    return new Statement.Deploy(name, Bytes.of(Disk.read(file, Limits.TRANSACTION_BYTES)));
+  }
+
+  @CommandLine.Command(name = "deploy", description = {"Make a name stand for a module, in place of any other, and print the code's hash.", "It needs a grant on fn/NAME or above it."},
+      footer = "  quorate fn deploy primes examples/functions/primes/primes.wasm")
+  static final class Deploy extends StatementAction {
+    @Parameters(index = "0", paramLabel = "NAME", description = "Letters, digits and _.")
+    String name = "";
+
+    @Parameters(index = "1", paramLabel = "FILE", description = "A .wasm file that exports run.")
+    Path file = Path.of("");
+
+    @Override
+    Statement statement() {
+      return deployment(name, file);
+    }
+
+    @Override
+    Optional<String> show(Statement statement, Bytes yielded, Report report) {
+      code(name, yielded, report);
+      return Optional.empty();
+    }
+  }
+
+  @CommandLine.Command(name = "remove", description = "Remove a function's name. Grants to its code stay until they are revoked.", footer = "  quorate fn remove primes")
+  static final class Remove extends StatementAction {
+    @Parameters(paramLabel = "NAME", description = "The function.")
+    String name = "";
+
+    @Override
+    Statement statement() {
+      return new Statement.RemoveFunction(name);
+    }
+
+    @Override
+    Optional<String> show(Statement statement, Bytes yielded, Report report) {
+      code(name, yielded, report);
+      return Optional.empty();
+    }
+  }
+
+  @CommandLine.Command(name = "ls", description = "List the functions, each with its code's hash.", footer = "  quorate fn ls")
+  static final class Ls extends ReadAction {
+    @Override
+    Exit answer(Report report) {
+      try (Proxy proxy = connect()) {
+        Snapshot state = snapshot(proxy, report);
+        ArrayNode list = report.json().putArray("functions");
+        for (Deployed function : state.functions()) {
+          list.addObject().put("name", function.name()).put("code", function.code().toString());
+          report.line("CODE", Printable.of(function.name()) + " " + function.code());
+          report.raw(Bytes.utf8(Printable.of(function.name()) + "\n"));
+        }
+        report.proof(state.header());
+        return report.ok();
+      }
+    }
+  }
+
+  @CommandLine.Command(name = "show", description = "Show a function's hash, who deployed it, what loading it costs, and its code's grants.",
+      footer = {"  quorate fn show primes", "  quorate fn show primes --out primes.wasm"})
+  static final class Show extends ReadAction {
+    @Parameters(paramLabel = "NAME", description = "The function.")
+    String name = "";
+
+    @Option(names = "--out", order = 1, paramLabel = "FILE", description = "Also save the module.")
+    @Nullable Path out;
+
+    @Override
+    Exit answer(Report report) {
+      try (Proxy proxy = connect()) {
+        Snapshot state = snapshot(proxy, report);
+        Optional<Deployed> function = state.function(name);
+        function.ifPresent(found -> describe(state, found, report));
+        report.proof(state.header());
+        return function.isPresent() ? report.ok() : report.bad(Exit.ABSENT, Failure.of(Code.NO_SUCH_FUNCTION, name, 0).message());
+      }
+    }
+
+    private void describe(Snapshot state, Deployed function, Report report) {
+      StateWire.Module module = state.moduleRecord(function);
+      List<KeyPath> grants = state.grants(function);
+      if (out != null) {
+        Disk.write(out, state.module(function).toByteString()::writeTo);
+      }
+      code(name, Bytes.utf8(function.code().toString()), report);
+      report.number("BYTES", module.getSize());
+      report.number("LOAD", module.getLoadFuel());
+      report.text("SIGNER", function.deployer());
+      report.number("DEPLOYED", function.height());
+      ArrayNode list = report.json().putArray("grants");
+      for (KeyPath prefix : grants) {
+        list.add(prefix.toString());
+        report.line("GRANT", Printable.of(prefix.toString()));
+      }
+    }
+  }
+
+  private static void code(String name, Bytes hash, Report report) {
+    report.json().put("name", name).put("code", hash.text());
+    report.line("CODE", name + " " + hash);
+    report.raw(hash);
+  }
+}

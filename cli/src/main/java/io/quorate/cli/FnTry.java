@@ -1,0 +1,74 @@
+package io.quorate.cli;
+
+import io.quorate.machine.DryRun;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.tx.Failure;
+import picocli.CommandLine.Option;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.tx.Command;
+import java.nio.file.Path;
+import io.quorate.proxy.files.Json;
+import io.quorate.protocol.tx.Language;
+import picocli.CommandLine;
+import io.quorate.protocol.tx.Statement;
+import java.util.Optional;
+import io.quorate.protocol.tx.Expression;
+import java.util.Map;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.quorate.proxy.Snapshot;
+import org.jspecify.annotations.Nullable;
+import io.quorate.proxy.Proxy;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import picocli.CommandLine.Parameters;
+import io.quorate.protocol.Bytes;
+
+@CommandLine.Command(name = "try", description = {"Run a call on this machine, and show its result, its writes and its fuel.", "It reads the chain's state, sends nothing and proves nothing."},
+    footer = {"  quorate fn try 'primes(\"100000\")'", "  quorate fn try 'primes(\"100\")' --file examples/functions/primes/primes.wasm"})
+final class FnTry extends ValueAction {
+  @Parameters(paramLabel = "EXPR", description = "A call, as for 'quorate run'.")
+  String text = "";
+
+  @Option(names = "--file", order = 1, paramLabel = "FILE", description = "Let this module stand for the call's name, deployed or not.")
+  @Nullable Path file;
+
+  @Option(names = "--height", order = 2, paramLabel = "H", description = "Run on the state after this block, not the newest.")
+  @Nullable Long height;
+
+  @Option(names = "--key", order = 3, paramLabel = "NAME", description = "Call as this key (default: the profile's, or your only one).")
+  @Nullable String key;
+
+  @Option(names = "--fuel", order = 4, paramLabel = "N", description = "The most work that it may do (default: all that a transaction may).")
+  long fuel = Limits.TRANSACTION_FUEL;
+
+  @Override
+  Exit answer(Report report) {
+    Expression.Call call = Language.call(text);
+    Command command = Command.of(new Statement.Run(call)).withFuel(fuel);
+    Statement.Deploy draft = file == null ? null : Fn.deployment(call.name(), file);
+    try (Proxy proxy = connect()) {
+      Snapshot state = height == null ? proxy.read() : proxy.readAt(height);
+      DryRun run = state.dryRun(signingKey(proxy, key).publicKey(), command, draft);
+      report.number("HEIGHT", state.height());
+      report.functions(run.outcome());
+      if (run.outcome().functions().isEmpty()) {
+        report.number("FUEL", run.fuel());
+      }
+      ArrayNode writes = report.json().put("verified", false).putArray("writes");
+      for (Map.Entry<KeyPath, Optional<Bytes>> change : run.changes()) {
+        ObjectNode write = writes.addObject().put("key", change.getKey().toString());
+        change.getValue().ifPresentOrElse(value -> Json.putValue(write, "value", value), () -> write.put("deleted", true));
+        report.line("WOULD", change.getValue().map(value -> "put " + change.getKey().word() + "=" + value).orElse("del " + change.getKey().word()));
+      }
+      Failure failure = run.outcome().failure();
+      if (failure == null) {
+        report.value("RESULT", run.outcome().value());
+      }
+      String caveat = "Unproved: this was a dry run on this machine, and changed nothing.";
+      report.text("NOTE", caveat);
+      if (raw) {
+        progress(caveat);
+      }
+      return failure == null ? report.ok() : report.bad(Exit.REJECTED, failure.message());
+    }
+  }
+}

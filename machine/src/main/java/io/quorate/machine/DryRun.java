@@ -1,0 +1,59 @@
+package io.quorate.machine;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.trie.Trie;
+import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.Outcome;
+import io.quorate.protocol.tx.Statement;
+import io.quorate.protocol.wire.StateWire;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A command's run outside any block, which changes nothing and which nobody has signed. */
+public record DryRun(
+    Outcome outcome, long fuel, List<Map.Entry<KeyPath, Optional<Bytes>>> changes) {
+  /**
+   * Runs as the first command of a block would, after a draft, if there is one, is deployed for
+   * free and without a grant.
+   */
+  public static DryRun of(
+      Trie state,
+      Block block,
+      PublicKey signer,
+      Command command,
+      Statement.@Nullable Deploy draft) {
+    Overlay overlay = new Overlay(state);
+    if (draft != null) {
+      View free = new View(overlay, Meter.unlimited());
+      try {
+        new Functions(
+                free,
+                new Rights(free, StateWire.Chain.newBuilder().setOpen(true).build(), signer),
+                block)
+            .deploy(draft);
+      } catch (CommandFailure e) {
+        throw new InputException("%s", e.failure().message());
+      }
+    }
+    Meter meter = new Meter(command.fuel());
+    CommandRun run =
+        new CommandRun(new View(overlay, meter), Machine.rulesOf(state), signer, block);
+    Outcome outcome = run.run(command, null);
+    return new DryRun(
+        outcome,
+        meter.used(),
+        outcome.failure() != null
+            ? List.of()
+            : run.changes().stream()
+                .map(
+                    change ->
+                        Map.entry(
+                            KeyPath.fromKey(change.key()), Optional.ofNullable(change.value())))
+                .toList());
+  }
+}

@@ -1,0 +1,155 @@
+package io.quorate.machine;
+
+import io.quorate.machine.wasm.Guest;
+import io.quorate.machine.wasm.Host;
+import io.quorate.machine.wasm.HostCall;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.tx.Code;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What one call of a user function can see and do. */
+final class FunctionHost implements Host {
+  private final List<Bytes> arguments;
+  private final KeyTree tree;
+  private final Meter meter;
+  private final @Nullable Bytes caller;
+  private final Block block;
+  private Bytes result = Bytes.EMPTY;
+
+  FunctionHost(
+      List<Bytes> arguments, KeyTree tree, Meter meter, @Nullable PublicKey signer, Block block) {
+    this.arguments = arguments;
+    this.tree = tree;
+    this.meter = meter;
+    this.caller = signer == null ? null : Bytes.utf8(signer.toString());
+    this.block = block;
+  }
+
+  Bytes result() {
+    return result;
+  }
+
+  @Override
+  public long fuelLeft() {
+    return meter.left();
+  }
+
+  @Override
+  public void charge(long fuel) {
+    meter.charge(fuel);
+  }
+
+  @Override
+  public long answer(HostCall call, long[] given, Guest memory) {
+    return switch (call) {
+      case ARG_COUNT -> arguments.size();
+      case ARG ->
+          memory.write(
+              Integer.compareUnsigned((int) given[0], arguments.size()) < 0
+                  ? arguments.get((int) given[0])
+                  : null,
+              given[1],
+              given[2]);
+      case RESULT -> {
+        result = value(memory.read(given[0], given[1]));
+        yield 0;
+      }
+      case FAIL -> throw failure(memory.read(given[0], given[1]));
+      case GET -> memory.write(tree.get(path(memory.read(given[0], given[1]))), given[2], given[3]);
+      case PUT -> {
+        KeyPath key = path(memory.read(given[0], given[1]));
+        if (key.isRoot()) {
+          throw misuse("it wrote to the root, which cannot have a value");
+        }
+        tree.put(key, value(memory.read(given[2], given[3])));
+        yield 0;
+      }
+      case DEL -> tree.delete(path(memory.read(given[0], given[1])), false);
+      case LIST ->
+          memory.write(
+              nextName(path(memory.read(given[0], given[1])), memory.read(given[2], given[3])),
+              given[4],
+              given[5]);
+      case CALLER -> memory.write(caller, given[0], given[1]);
+      case HEIGHT -> block.height();
+      case TIME -> block.time().toEpochMilli();
+      case ABORT -> throw failure(abortMessage(memory, given[0]));
+    };
+  }
+
+  private @Nullable Bytes nextName(KeyPath parent, Bytes after) {
+    KeyPath previous =
+        after.isEmpty()
+            ? null
+            : path(Bytes.utf8(parent.isRoot() ? "" : parent + "/").append(after));
+    if (previous != null && !Bytes.utf8(previous.name()).equals(after)) {
+      throw misuse("it listed from a name with a slash in it");
+    }
+    KeyPath next = tree.nextChild(parent, previous);
+    return next == null ? null : Bytes.utf8(next.name());
+  }
+
+  private KeyPath path(Bytes key) {
+    charge(key.size());
+    try {
+      if (key.isUtf8()) {
+        return KeyPath.parse(key.text());
+      }
+    } catch (InputException e) {
+      // Its words are free to change, so they stay out of the outcome.
+    }
+    throw misuse("it named a key that is not valid: " + brief(key));
+  }
+
+  private static Bytes value(Bytes value) {
+    if (value.size() > Limits.VALUE_BYTES) {
+      throw misuse("it gave a value of more than " + Limits.VALUE_BYTES / 1_024 + " KiB");
+    }
+    return value;
+  }
+
+  /** AssemblyScript keeps a string as UTF-16, behind its length in bytes. */
+  private static Bytes abortMessage(Guest memory, long address) {
+    if (address == 0) {
+      return Bytes.utf8("abort");
+    }
+    int length =
+        ByteBuffer.wrap(memory.read(address - 4, 4).toArray())
+            .order(ByteOrder.LITTLE_ENDIAN)
+            .getInt();
+    return Bytes.utf8(
+        ByteBuffer.wrap(
+                memory.read(address, Math.min(length, 2 * Limits.FUNCTION_MESSAGE_BYTES)).toArray())
+            .order(ByteOrder.LITTLE_ENDIAN)
+            .asCharBuffer()
+            .toString());
+  }
+
+  private static CommandFailure failure(Bytes message) {
+    return new CommandFailure(Code.FUNCTION_FAILED, brief(message));
+  }
+
+  private static CommandFailure misuse(String words) {
+    return new CommandFailure(Code.TRAPPED, words);
+  }
+
+  /**
+   * Cuts text between two characters. Other bytes become hex, as decoders differ in what they put
+   * for them.
+   */
+  private static String brief(Bytes text) {
+    int end = Math.min(text.size(), Limits.FUNCTION_MESSAGE_BYTES);
+    while (end > 0 && end < text.size() && (text.at(end) & 0xc0) == 0x80) {
+      end--;
+    }
+    Bytes kept = text.slice(0, end);
+    return kept.isUtf8() ? kept.text() : "0x" + kept.hex();
+  }
+}

@@ -1,0 +1,133 @@
+package io.quorate.machine.wasm;
+
+import static run.endive.wasm.types.OpCode.BLOCK;
+import static run.endive.wasm.types.OpCode.BR_IF;
+import static run.endive.wasm.types.OpCode.END;
+import static run.endive.wasm.types.OpCode.GLOBAL_GET;
+import static run.endive.wasm.types.OpCode.GLOBAL_SET;
+import static run.endive.wasm.types.OpCode.I32_GT_U;
+import static run.endive.wasm.types.OpCode.I32_MUL;
+import static run.endive.wasm.types.OpCode.I32_SHR_U;
+import static run.endive.wasm.types.OpCode.I32_SUB;
+import static run.endive.wasm.types.OpCode.I32_WRAP_I64;
+import static run.endive.wasm.types.OpCode.I64_ADD;
+import static run.endive.wasm.types.OpCode.I64_EXTEND_I32_S;
+import static run.endive.wasm.types.OpCode.I64_SHL;
+import static run.endive.wasm.types.OpCode.I64_SHR_U;
+import static run.endive.wasm.types.OpCode.I64_SUB;
+import static run.endive.wasm.types.OpCode.IF;
+import static run.endive.wasm.types.OpCode.LOCAL_GET;
+import static run.endive.wasm.types.OpCode.LOCAL_SET;
+import static run.endive.wasm.types.OpCode.LOCAL_TEE;
+import static run.endive.wasm.types.OpCode.MEMORY_SIZE;
+import static run.endive.wasm.types.OpCode.RETURN;
+import static run.endive.wasm.types.OpCode.UNREACHABLE;
+
+import io.quorate.protocol.Limits;
+
+/**
+ * Writes the code by which one function counts its work and its depth. Both are in one i64, which
+ * is a local while the function runs and a global across calls: the ticks left in the high half,
+ * and the frames left in the low one. A run is over once either is negative.
+ *
+ * @param global the gauge's global. The one after it is set when too much memory is asked for
+ * @param local the gauge's local. A scratch local of each value type follows it
+ */
+record Gauge(int global, int local) {
+  static long full(long ticks) {
+    return (ticks << 32) + Limits.FUNCTION_DEPTH;
+  }
+
+  static int ticks(long gauge) {
+    return (int) (gauge >> 32);
+  }
+
+  static boolean isTooDeep(long gauge) {
+    return (int) gauge < 0;
+  }
+
+  static long withTicks(long gauge, long ticks) {
+    return (ticks << 32) + (int) gauge;
+  }
+
+  int scratch(int type) {
+    return local + 1 + Signature.I32 - type;
+  }
+
+  /** Opens the block that a failed check leaves, and takes a frame. */
+  void enter(Emitter out) {
+    out.op(BLOCK, Emitter.NO_RESULT)
+        .op(GLOBAL_GET, global)
+        .i64(1)
+        .op(I64_SUB)
+        .op(LOCAL_TEE, local)
+        .op(I32_WRAP_I64)
+        .i32(31)
+        .op(I32_SHR_U)
+        .op(BR_IF, 0);
+  }
+
+  /**
+   * Returns with the frame given back. What follows the block traps, with the gauge where the host
+   * can see it.
+   */
+  void leave(Emitter out) {
+    check(out, 0);
+    out.op(LOCAL_GET, local).i64(1).op(I64_ADD).op(GLOBAL_SET, global).op(RETURN).op(END);
+    publish(out);
+    out.op(UNREACHABLE);
+  }
+
+  void charge(Emitter out, long ticks) {
+    out.op(LOCAL_GET, local).i64(ticks << 32).op(I64_SUB).op(LOCAL_SET, local);
+  }
+
+  /** Branches to a label if the ticks have run out. */
+  void check(Emitter out, int label) {
+    out.op(LOCAL_GET, local).i64(63).op(I64_SHR_U).op(I32_WRAP_I64).op(BR_IF, label);
+  }
+
+  void publish(Emitter out) {
+    out.op(LOCAL_GET, local).op(GLOBAL_SET, global);
+  }
+
+  void resume(Emitter out) {
+    out.op(GLOBAL_GET, global).op(LOCAL_SET, local);
+  }
+
+  /** Charges for the length on top of the stack. */
+  void chargeBytes(Emitter out) {
+    out.op(LOCAL_TEE, scratch(Signature.I32))
+        .op(LOCAL_GET, local)
+        .op(LOCAL_GET, scratch(Signature.I32))
+        .i32(Prices.BULK_SHIFT)
+        .op(I32_SHR_U);
+    subtract(out);
+  }
+
+  /** Charges for the pages on top of the stack, or traps if they would pass the cap. */
+  void chargePages(Emitter out) {
+    int pages = scratch(Signature.I32);
+    out.op(LOCAL_TEE, pages)
+        .i32(Limits.FUNCTION_PAGES)
+        .op(MEMORY_SIZE, 0)
+        .op(I32_SUB)
+        .op(I32_GT_U)
+        .op(IF, Emitter.NO_RESULT)
+        .i32(1)
+        .op(GLOBAL_SET, global + 1L);
+    publish(out);
+    out.op(UNREACHABLE)
+        .op(END)
+        .op(LOCAL_GET, pages)
+        .op(LOCAL_GET, local)
+        .op(LOCAL_GET, pages)
+        .i32(Prices.PAGE * Prices.TICKS_PER_FUEL)
+        .op(I32_MUL);
+    subtract(out);
+  }
+
+  private void subtract(Emitter out) {
+    out.op(I64_EXTEND_I32_S).i64(32).op(I64_SHL).op(I64_SUB).op(LOCAL_SET, local);
+  }
+}

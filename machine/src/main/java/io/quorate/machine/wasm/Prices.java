@@ -1,0 +1,93 @@
+package io.quorate.machine.wasm;
+
+import run.endive.wasm.types.OpCode;
+
+/**
+ * What code costs. Each price covers the slowest way that the JVM may do that work, which is before
+ * it has optimised anything. bench's SlowestBlock holds them to that.
+ */
+final class Prices {
+  /** Instructions are priced in ticks. */
+  static final int TICKS_PER_FUEL = 16;
+
+  static final int BASIC_BLOCK = 3;
+  static final int LIMIT_CHECK = 6;
+  static final int FRAME = 40;
+  static final int LOCAL = 2;
+  static final int NAN_CHECK = 12;
+
+  /** A copy or a fill costs a tick for two to this power of bytes. */
+  static final int BULK_SHIFT = 2;
+
+  // The rest are in fuel.
+  static final int PAGE = 1_024;
+  static final int HOST_CALL = 16;
+  static final int HOST_BYTES = 4;
+
+  // Loading is paid at every call, as fuel must not tell whether compiled code was at hand.
+  static final int LOAD = 200_000;
+  static final int LOAD_FUNCTION = 3_000;
+  static final int LOAD_CODE_BYTE = 60;
+  static final int LOAD_ENTRY = 40;
+
+  /**
+   * The compiler's work on a branch grows with the locals, the operands and the blocks around it.
+   */
+  static final int LOAD_SLOT = 2;
+
+  private Prices() {}
+
+  static int ticks(OpCode op) {
+    return switch (op) {
+      case NOP, BLOCK, END -> 0;
+      case LOCAL_GET,
+          LOCAL_SET,
+          DROP,
+          I32_CONST,
+          I32_ADD,
+          I32_SUB,
+          I32_AND,
+          I32_OR,
+          I32_XOR,
+          I32_SHL,
+          I32_SHR_S,
+          I32_SHR_U,
+          I32_WRAP_I64 ->
+          1;
+      case LOCAL_TEE,
+          I64_CONST,
+          F32_CONST,
+          F64_CONST,
+          I32_MUL,
+          I64_ADD,
+          I64_SUB,
+          I64_MUL,
+          I64_AND,
+          I64_OR,
+          I64_XOR,
+          I64_SHL,
+          I64_SHR_S,
+          I64_SHR_U,
+          I64_EXTEND_I32_S ->
+          2;
+      case MEMORY_COPY, MEMORY_FILL, MEMORY_GROW, CALL_INDIRECT -> 64;
+      case CALL -> 32;
+      case I32_DIV_S,
+          I32_DIV_U,
+          I32_REM_S,
+          I32_REM_U,
+          I64_DIV_S,
+          I64_DIV_U,
+          I64_REM_S,
+          I64_REM_U,
+          BR_TABLE,
+          F32_DIV,
+          F64_DIV,
+          F32_SQRT,
+          F64_SQRT ->
+          16;
+      // Any access may miss the processor's caches.
+      default -> Opcodes.isAccess(op) ? 32 : 8;
+    };
+  }
+}

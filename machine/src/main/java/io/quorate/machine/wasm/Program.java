@@ -1,0 +1,107 @@
+package io.quorate.machine.wasm;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.Limits;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import run.endive.compiler.InterpreterFallback;
+import run.endive.compiler.MachineFactoryCompiler;
+import run.endive.runtime.Instance;
+import run.endive.runtime.InterpreterMachine;
+import run.endive.runtime.Machine;
+import run.endive.wasm.Parser;
+import run.endive.wasm.WasmModule;
+
+/** A metered module that is ready to run. Every run gets a fresh instance. */
+public final class Program {
+  private static final Cache<Hash, Program> COMPILED =
+      Caffeine.newBuilder()
+          .maximumWeight(Limits.BLOCK_FUEL)
+          .executor(Runnable::run)
+          .<Hash, Program>weigher((hash, program) -> (int) program.metered.loadFuel())
+          .build();
+
+  /**
+   * Address space that is touched only as far as it is used. Our depth limit is reached long before
+   * its end.
+   */
+  private static final long STACK_BYTES = 256_000L * Limits.FUNCTION_DEPTH;
+
+  private static final ExecutorService DEEP_THREADS =
+      Executors.newCachedThreadPool(
+          task -> {
+            Thread thread = new Thread(null, task, "quorate-function", STACK_BYTES);
+            thread.setDaemon(true);
+            return thread;
+          });
+
+  final Metered metered;
+  final WasmModule module;
+  final Function<Instance, Machine> machine;
+
+  private Program(Metered metered, Function<WasmModule, Function<Instance, Machine>> translator) {
+    this.metered = metered;
+    try {
+      this.module = Parser.parse(metered.module().toArray());
+    } catch (RuntimeException e) {
+      throw Refusal.malformed("its code is not well typed");
+    }
+    try {
+      this.machine = translator.apply(module);
+    } catch (RuntimeException | VerifyError | ClassFormatError e) {
+      throw new Refusal("a function is too large or too tangled to compile");
+    }
+  }
+
+  /**
+   * Returns the compiled form of the module with this hash, which is asked for only if that is not
+   * at hand.
+   */
+  public static Program compiled(Hash hash, Supplier<Metered> module) {
+    return COMPILED.get(hash, unused -> compile(module.get()));
+  }
+
+  public static Program compile(Metered metered) {
+    return onDeepThread(
+        () ->
+            new Program(
+                metered,
+                module ->
+                    MachineFactoryCompiler.builder(module)
+                        .withInterpreterFallback(InterpreterFallback.FAIL)
+                        .compile()));
+  }
+
+  /** The second opinion that tests hold the compiler to. */
+  static Program interpret(Metered metered) {
+    return new Program(metered, module -> InterpreterMachine::new);
+  }
+
+  /** Runs the module to its end, or throws a {@link Trap} or what the host threw. */
+  public void run(Host host) {
+    var unused =
+        onDeepThread(
+            () -> {
+              new Run(this, host).toEnd();
+              return true;
+            });
+  }
+
+  /** Also keeps an interrupt, which Endive would heed, away from the work. */
+  private static <T> T onDeepThread(Supplier<T> work) {
+    try {
+      return CompletableFuture.supplyAsync(work, DEEP_THREADS).join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
+  }
+}

@@ -1,0 +1,48 @@
+package io.quorate.machine.wasm;
+
+import io.quorate.protocol.Bytes;
+
+/** A host that only counts fuel and takes a result. */
+final class TestHost implements Host {
+  private static final class Spent extends RuntimeException {}
+
+  /** The result in hex, a trap's kind or SPENT, and the fuel used. */
+  record Ending(String what, long fuel) {}
+
+  private long left;
+  private Bytes result = Bytes.EMPTY;
+
+  static Ending run(Program program, long fuel) {
+    TestHost host = new TestHost();
+    host.left = fuel;
+    try {
+      program.run(host);
+      return new Ending(host.result.hex(), fuel - host.left);
+    } catch (Trap trap) {
+      return new Ending(trap.kind.name(), fuel - host.left);
+    } catch (Spent spent) {
+      return new Ending("SPENT", fuel);
+    }
+  }
+
+  @Override
+  public long fuelLeft() {
+    return left;
+  }
+
+  @Override
+  public void charge(long fuel) {
+    if (fuel > left) {
+      throw new Spent();
+    }
+    left -= fuel;
+  }
+
+  @Override
+  public long answer(HostCall call, long[] arguments, Guest memory) {
+    if (call == HostCall.RESULT) {
+      result = memory.read(arguments[0], arguments[1]);
+    }
+    return 0;
+  }
+}

@@ -1,0 +1,121 @@
+package io.quorate.machine.wasm;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.quorate.protocol.ByteWriter;
+import io.quorate.protocol.Bytes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.LongStream;
+import run.endive.wasm.types.OpCode;
+
+/**
+ * Assembles a module from flat text. Its first function is run, every host call is imported under
+ * its own name, and the table holds the functions, which are f0, f1 and so on. In types i is i32, I
+ * i64, f f32 and F f64.
+ */
+public final class TestModule {
+  private static final List<HostCall> IMPORTS = List.of(HostCall.values());
+
+  private final List<Signature> signatures =
+      new ArrayList<>(IMPORTS.stream().map(call -> call.signature).toList());
+  private final List<Bytes> bodies = new ArrayList<>();
+  private int pages = 1;
+  private Bytes data = Bytes.EMPTY;
+
+  /** Begins a module whose run has the locals i i I I f F. */
+  public static TestModule running(String code) {
+    return new TestModule().function(">", "iiIIfF", code);
+  }
+
+  /** Takes a signature such as {@code iI>F}. */
+  @CanIgnoreReturnValue
+  public TestModule function(String signature, String locals, String code) {
+    int arrow = signature.indexOf('>');
+    signatures.add(
+        new Signature(types(signature.substring(0, arrow)), types(signature.substring(arrow + 1))));
+    Emitter body = new Emitter().unsigned(locals.length());
+    locals.chars().forEach(type -> body.unsigned(1, type(type)));
+    OpCode last = OpCode.NOP;
+    for (String word : (code + " end").strip().split("\\s+", -1)) {
+      if (word.matches("-?[0-9]+")) {
+        long number = Long.parseLong(word);
+        switch (last) {
+          case I32_CONST -> body.i32((int) number);
+          case I64_CONST -> body.i64(number);
+          case F32_CONST -> body.f32((int) number);
+          case F64_CONST -> body.f64(number);
+          default -> body.unsigned(number);
+        }
+      } else if (word.matches("f[0-9]+")) {
+        body.unsigned(IMPORTS.size() + Long.parseLong(word.substring(1)));
+      } else if (word.startsWith("$")) {
+        body.unsigned(IMPORTS.indexOf(HostCall.valueOf(constant(word.substring(1)))));
+      } else if (word.startsWith(">")) {
+        body.unsigned(word.length() == 1 ? Emitter.NO_RESULT : type(word.charAt(1)));
+      } else if (word.startsWith("0x")) {
+        body.raw(Bytes.fromHex(word.substring(2)));
+      } else {
+        last = OpCode.valueOf(constant(word));
+        if (!word.endsWith("const")) {
+          body.op(last);
+        }
+      }
+    }
+    bodies.add(new Emitter().sized(body.bytes()).bytes());
+    return this;
+  }
+
+  @CanIgnoreReturnValue
+  public TestModule pages(int count) {
+    pages = count;
+    return this;
+  }
+
+  /** Puts text at address 0. */
+  @CanIgnoreReturnValue
+  public TestModule data(String text) {
+    data = Bytes.utf8(text);
+    return this;
+  }
+
+  public Bytes bytes() {
+    long[] own = LongStream.range(IMPORTS.size(), signatures.size()).toArray();
+    return Emitter.module()
+        .section(1, signatures.stream().map(Signature::encode).toList())
+        .section(2, IMPORTS.stream().map(call -> call.entry(IMPORTS.indexOf(call))).toList())
+        .section(
+            3, LongStream.of(own).mapToObj(type -> new Emitter().unsigned(type).bytes()).toList())
+        .section(4, List.of(new Emitter().unsigned(0x70, 0, own.length + 1L).bytes()))
+        .section(5, List.of(new Emitter().unsigned(0, pages).bytes()))
+        .section(6, List.of(new Emitter().unsigned(Signature.I32, 1).i32(0).op(OpCode.END).bytes()))
+        .section(7, List.of(new Emitter().sized(Bytes.utf8("run")).unsigned(0, own[0]).bytes()))
+        .section(
+            9,
+            List.of(
+                new Emitter()
+                    .unsigned(0)
+                    .i32(0)
+                    .op(OpCode.END)
+                    .unsigned(own.length)
+                    .unsigned(own)
+                    .bytes()))
+        .section(10, bodies)
+        .section(11, List.of(new Emitter().unsigned(0).i32(0).op(OpCode.END).sized(data).bytes()))
+        .bytes();
+  }
+
+  private static String constant(String word) {
+    return word.toUpperCase(Locale.ROOT).replace('.', '_');
+  }
+
+  private static int type(int letter) {
+    return Signature.I32 - "iIfF".indexOf(letter);
+  }
+
+  private static Bytes types(String letters) {
+    ByteWriter types = new ByteWriter();
+    letters.chars().forEach(letter -> types.u8(type(letter)));
+    return types.toBytes();
+  }
+}
