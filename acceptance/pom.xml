@@ -31,6 +31,13 @@
       <artifactId>quorate-cli</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.quorate</groupId>
+      <artifactId>quorate-machine</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -64,7 +71,7 @@
           <excludedGroups>${stories.left.out}</excludedGroups>
           <systemPropertyVariables>
             <quorate.checkout>${project.basedir}/..</quorate.checkout>
-          <quorate.fork>${surefire.forkNumber}</quorate.fork>
+            <quorate.fork>${surefire.forkNumber}</quorate.fork>
             <quorate.repository>${settings.localRepository}</quorate.repository>
           </systemPropertyVariables>
         </configuration>

@@ -14,5 +14,11 @@
       <groupId>io.quorate</groupId>
       <artifactId>quorate-cli</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.quorate</groupId>
+      <artifactId>quorate-machine</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+    </dependency>
   </dependencies>
 </project>

@@ -1,8 +1,5 @@
 package io.quorate.node;
 
-import java.util.List;
-import java.util.ArrayList;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -31,6 +28,8 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -164,15 +163,17 @@ public final class NodeApplication implements Application {
   @Override
   public Abci.Proposal prepareProposal(Abci.PrepareProposal request) {
     List<Bytes> waiting = new ArrayList<>();
-long bytes = 0;
-for (ByteString transaction : request.getTxsList()) {
-bytes += transaction.size() + FRAMING_BYTES;
-if (bytes > request.getMaxTxBytes()) {
-break;
-}
-waiting.add(Bytes.of(transaction));
-}
-return Abci.Proposal.newBuilder().addAllTxs(BlockFuel.choose(waiting).stream().map(Bytes::toByteString).toList()).build();
+    long bytes = 0;
+    for (ByteString transaction : request.getTxsList()) {
+      bytes += transaction.size() + FRAMING_BYTES;
+      if (bytes > request.getMaxTxBytes()) {
+        break;
+      }
+      waiting.add(Bytes.of(transaction));
+    }
+    return Abci.Proposal.newBuilder()
+        .addAllTxs(BlockFuel.choose(waiting).stream().map(Bytes::toByteString).toList())
+        .build();
   }
 
   @Override

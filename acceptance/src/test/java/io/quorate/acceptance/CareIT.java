@@ -75,6 +75,12 @@ class CareIT {
         table, new String(sound, ISO_8859_1).replace("longlong", "lostlost").getBytes(ISO_8859_1));
     assertThat(user.run("node", "check", "--dir", node.folder()).exits(70).line("BAD"))
         .contains("is damaged");
+    assertThat(
+            user.run("node", "backup", user.file("useless.backup"), "--dir", node.folder())
+                .exits(70)
+                .line("BAD"))
+        .contains("is damaged");
+    assertThat(user.file("useless.backup")).doesNotExist();
     processes.start(user, "damaged", "./quorate node --dir '" + node.folder() + "'");
     processes.start(user, "engine", "./quorate engine node --home '" + node.folder() + "'");
     User.patiently()

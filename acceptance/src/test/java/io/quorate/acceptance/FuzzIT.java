@@ -30,7 +30,8 @@ class FuzzIT {
   private static final Path SAMPLES = User.CHECKOUT.resolve(FuzzTargets.SAMPLES);
 
   static Stream<String> targets() {
-    return Stream.of("transaction", "expression", "proof", "receipt", "evidence", "frames");
+    return Stream.of(
+        "transaction", "expression", "proof", "receipt", "evidence", "frames", "module");
   }
 
   @Test
@@ -157,6 +158,10 @@ class FuzzIT {
                       Stream.of(
                           evidence("receipts/" + name),
                           Bytes.of(Disk.read(SAMPLES.resolve("receipts/" + name), 100_000))));
+      case "module" ->
+          Stream.of("greet", "transfer", "primes")
+              .map(FunctionsIT::example)
+              .map(file -> Bytes.of(Disk.read(file, 100_000)));
       case "evidence" -> Stream.of(evidence("disputes/recovery/verdict.json"));
       default ->
           Stream.concat(

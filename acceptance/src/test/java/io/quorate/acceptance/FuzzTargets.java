@@ -28,7 +28,10 @@ import io.quorate.protocol.trie.ProvedPage;
 import io.quorate.protocol.trie.Ranges;
 import io.quorate.protocol.trie.ShownTrie;
 import io.quorate.protocol.trie.Trie;
+import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Envelope;
+import io.quorate.protocol.tx.Language;
+import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.tx.Transaction;
 import io.quorate.protocol.tx.TxnLanguage;
 import io.quorate.protocol.wire.QueryWire;
@@ -130,6 +133,21 @@ public final class FuzzTargets {
             refusing(
                 () -> Verdict.reach(trust, EvidenceCodec.decode(input), anyone -> true).summary());
       }
+      case "module" ->
+          input ->
+              run(
+                  state,
+                  Envelope.sign(
+                          "chain",
+                          new ByteWriter().u32(0).u64(0).toBytes(),
+                          100,
+                          List.of(
+                              Command.of(
+                                      new Statement.Deploy("f", input),
+                                      Language.statement("f(\"100\")"))
+                                  .withFuel(3_000_000)),
+                          KEY)
+                      .encode());
       case "frames" -> frames(scratch, state);
       default -> throw new IllegalArgumentException(name);
     };

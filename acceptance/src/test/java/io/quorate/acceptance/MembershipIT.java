@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.cli.local.NodeHome;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Messages;
 import io.quorate.protocol.state.QueryProtocol;
@@ -12,6 +13,7 @@ import io.quorate.proxy.files.Json;
 import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.NodeAddress;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -158,5 +160,31 @@ class MembershipIT {
             Long.parseLong(
                 USER.run("node", "check", "--dir", CLUSTER.node(8).folder()).ok().line("EARLIEST")))
         .isGreaterThanOrEqualTo(kept);
+  }
+
+  @Test
+  void aNodeThatPruningLeftBehindBlamesNobodyAndSyncsAgain() throws IOException {
+    NodeHome node = CLUSTER.node(5);
+    USER.run("cluster", "stop", "node5").ok();
+    long stopped = CLUSTER.write().height();
+    User.patiently()
+        .until(
+            () ->
+                CLUSTER.write().height() > 0
+                    && IntStream.rangeClosed(6, 8)
+                        .allMatch(
+                            n ->
+                                Web.metric(CLUSTER.node(n), "quorate_earliest_height")
+                                    > stopped + 1));
+    try (Processes processes = new Processes()) {
+      processes.startNode(USER, "behind", node, "--quorum-timeout 1s");
+      User.patiently()
+          .ignoreExceptions()
+          .until(() -> Files.readString(USER.file("behind-app.log")).contains("node reset --sync"));
+      assertThat(USER.file("behind-app.log")).content().doesNotContain("NO CLUSTER QUORUM");
+    }
+    USER.run("node", "reset", "--sync", "--dir", node.folder()).ok();
+    USER.run("cluster", "start").ok();
+    assertThat(USER.run("get", "new", "--node", CLUSTER.rpc(5)).ok().line("RESULT")).isEqualTo("2");
   }
 }

@@ -8,23 +8,25 @@ import java.nio.file.Files;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Runs docs/walkthrough.md, and holds each command to the output printed under it. */
+/** Runs the pages that are tours, and holds each command to the output printed under it. */
 class WalkthroughIT {
   private static final Pattern STEP =
       Pattern.compile("^\\$ (.*)\n((?:(?!\\$ |```).*\n)*)", Pattern.MULTILINE);
 
-  @Test
-  void everyStepPrintsWhatThePageSays() throws IOException {
-    try (TestCluster cluster = new TestCluster("walkthrough")) {
+  @ParameterizedTest
+  @ValueSource(strings = {"walkthrough", "first-function"})
+  void everyStepPrintsWhatThePageSays(String name) throws IOException {
+    try (TestCluster cluster = new TestCluster(name)) {
       String page =
           Pattern.compile("\\b26([0-4](?:57|80))\\b")
-              .matcher(Files.readString(User.CHECKOUT.resolve("docs/walkthrough.md")))
+              .matcher(Files.readString(User.CHECKOUT.resolve("docs/" + name + ".md")))
               .replaceAll(
                   port -> Integer.toString(cluster.basePort + Integer.parseInt(port.group(1))));
       List<java.util.regex.MatchResult> steps = STEP.matcher(page).results().toList();
-      assertThat(steps).hasSizeGreaterThan(20);
+      assertThat(steps).hasSizeGreaterThan(10);
       for (var step : steps) {
         Output output = cluster.user.shell(step.group(1).replace("/tmp/", "\"$QUORATE_HOME\"/"));
         assertThat(output.out().strip() + "\n").as("%s", output).matches(pattern(step.group(2)));

@@ -1,9 +1,8 @@
 package io.quorate.cli;
 
-import io.quorate.protocol.SigningKey;
-
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
+import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.light.Trust;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Safeguards;
@@ -118,10 +117,10 @@ abstract class ClientAction extends Action {
 
   Writer writer(Proxy proxy, @Nullable String key) {
     return proxy.writer(signingKey(proxy, key));
-}
+  }
 
-SigningKey signingKey(Proxy proxy, @Nullable String key) {
-return home.signingKey(setting(key, "KEY").orElse(proxy.light().profile().key()));
+  SigningKey signingKey(Proxy proxy, @Nullable String key) {
+    return home.signingKey(setting(key, "KEY").orElse(proxy.light().profile().key()));
   }
 
   static long firstFalseHeader(Path file, Trust trust) {

@@ -1,40 +1,52 @@
 package io.quorate.cli;
 
-import java.util.List;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
-import io.quorate.protocol.tx.Failure;
-import picocli.CommandLine.Option;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.state.Deployed;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.tx.Code;
-import java.nio.file.Path;
-import io.quorate.protocol.InputException;
-import picocli.CommandLine;
-import io.quorate.protocol.wire.StateWire;
+import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Statement;
-import java.util.Optional;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import io.quorate.proxy.Snapshot;
-import org.jspecify.annotations.Nullable;
+import io.quorate.protocol.wire.StateWire;
 import io.quorate.proxy.Proxy;
-import io.quorate.protocol.state.Deployed;
+import io.quorate.proxy.Snapshot;
 import io.quorate.proxy.files.Disk;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import io.quorate.protocol.Printable;
-import io.quorate.protocol.Bytes;
 
-@CommandLine.Command(name = "fn", description = "Deploy, list and try user functions, which are WebAssembly modules.",
+@CommandLine.Command(
+    name = "fn",
+    description = "Deploy, list and try user functions, which are WebAssembly modules.",
     subcommands = {Fn.Deploy.class, Fn.Ls.class, Fn.Show.class, Fn.Remove.class, FnTry.class},
-    footer = {"  quorate fn deploy primes examples/functions/primes/primes.wasm", "  quorate run 'primes(\"100000\")'"})
+    footer = {
+      "  quorate fn deploy primes examples/functions/primes/primes.wasm",
+      "  quorate run 'primes(\"100000\")'"
+    })
 final class Fn extends Group {
   /** Reads whatever an envelope can carry, so that it is the chain that judges a module. */
   static Statement.Deploy deployment(String name, Path file) {
     if (file.toFile().length() > Limits.TRANSACTION_BYTES - 1_000) {
-      throw new InputException("%s has %,d bytes, and the limit of a module is %,d. Strip its debug information.", file, file.toFile().length(), Limits.FUNCTION_BYTES);
+      throw new InputException(
+          "%s has %,d bytes, and the limit of a module is %,d. Strip its debug information.",
+          file, file.toFile().length(), Limits.FUNCTION_BYTES);
     }
     return new Statement.Deploy(name, Bytes.of(Disk.read(file, Limits.TRANSACTION_BYTES)));
   }
 
-  @CommandLine.Command(name = "deploy", description = {"Make a name stand for a module, in place of any other, and print the code's hash.", "It needs a grant on fn/NAME or above it."},
+  @CommandLine.Command(
+      name = "deploy",
+      description = {
+        "Make a name stand for a module, in place of any other, and print the code's hash.",
+        "It needs a grant on fn/NAME or above it."
+      },
       footer = "  quorate fn deploy primes examples/functions/primes/primes.wasm")
   static final class Deploy extends StatementAction {
     @Parameters(index = "0", paramLabel = "NAME", description = "Letters, digits and _.")
@@ -55,7 +67,10 @@ final class Fn extends Group {
     }
   }
 
-  @CommandLine.Command(name = "remove", description = "Remove a function's name. Grants to its code stay until they are revoked.", footer = "  quorate fn remove primes")
+  @CommandLine.Command(
+      name = "remove",
+      description = "Remove a function's name. Grants to its code stay until they are revoked.",
+      footer = "  quorate fn remove primes")
   static final class Remove extends StatementAction {
     @Parameters(paramLabel = "NAME", description = "The function.")
     String name = "";
@@ -72,7 +87,10 @@ final class Fn extends Group {
     }
   }
 
-  @CommandLine.Command(name = "ls", description = "List the functions, each with its code's hash.", footer = "  quorate fn ls")
+  @CommandLine.Command(
+      name = "ls",
+      description = "List the functions, each with its code's hash.",
+      footer = "  quorate fn ls")
   static final class Ls extends ReadAction {
     @Override
     Exit answer(Report report) {
@@ -80,7 +98,7 @@ final class Fn extends Group {
         Snapshot state = snapshot(proxy, report);
         ArrayNode list = report.json().putArray("functions");
         for (Deployed function : state.functions()) {
-          list.addObject().put("name", function.name()).put("code", function.code().toString());
+          list.addObject().put("name", function.name()).put("hash", function.code().toString());
           report.line("CODE", Printable.of(function.name()) + " " + function.code());
           report.raw(Bytes.utf8(Printable.of(function.name()) + "\n"));
         }
@@ -90,7 +108,10 @@ final class Fn extends Group {
     }
   }
 
-  @CommandLine.Command(name = "show", description = "Show a function's hash, who deployed it, what loading it costs, and its code's grants.",
+  @CommandLine.Command(
+      name = "show",
+      description =
+          "Show a function's hash, who deployed it, what loading it costs, and its code's grants.",
       footer = {"  quorate fn show primes", "  quorate fn show primes --out primes.wasm"})
   static final class Show extends ReadAction {
     @Parameters(paramLabel = "NAME", description = "The function.")
@@ -106,7 +127,9 @@ final class Fn extends Group {
         Optional<Deployed> function = state.function(name);
         function.ifPresent(found -> describe(state, found, report));
         report.proof(state.header());
-        return function.isPresent() ? report.ok() : report.bad(Exit.ABSENT, Failure.of(Code.NO_SUCH_FUNCTION, name, 0).message());
+        return function.isPresent()
+            ? report.ok()
+            : report.bad(Exit.ABSENT, Failure.of(Code.NO_SUCH_FUNCTION, name, 0).message());
       }
     }
 
@@ -130,7 +153,7 @@ final class Fn extends Group {
   }
 
   private static void code(String name, Bytes hash, Report report) {
-    report.json().put("name", name).put("code", hash.text());
+    report.json().put("name", name).put("hash", hash.text());
     report.line("CODE", name + " " + hash);
     report.raw(hash);
   }

@@ -1,43 +1,67 @@
 package io.quorate.cli;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.machine.DryRun;
+import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
-import io.quorate.protocol.tx.Failure;
-import picocli.CommandLine.Option;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.tx.Command;
-import java.nio.file.Path;
-import io.quorate.proxy.files.Json;
-import io.quorate.protocol.tx.Language;
-import picocli.CommandLine;
-import io.quorate.protocol.tx.Statement;
-import java.util.Optional;
 import io.quorate.protocol.tx.Expression;
-import java.util.Map;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import io.quorate.proxy.Snapshot;
-import org.jspecify.annotations.Nullable;
+import io.quorate.protocol.tx.Failure;
+import io.quorate.protocol.tx.Language;
+import io.quorate.protocol.tx.Statement;
 import io.quorate.proxy.Proxy;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.proxy.Snapshot;
+import io.quorate.proxy.files.Json;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import io.quorate.protocol.Bytes;
 
-@CommandLine.Command(name = "try", description = {"Run a call on this machine, and show its result, its writes and its fuel.", "It reads the chain's state, sends nothing and proves nothing."},
-    footer = {"  quorate fn try 'primes(\"100000\")'", "  quorate fn try 'primes(\"100\")' --file examples/functions/primes/primes.wasm"})
+@CommandLine.Command(
+    name = "try",
+    description = {
+      "Run a call on this machine, and show its result, its writes and its fuel.",
+      "It reads the chain's state, sends nothing and proves nothing."
+    },
+    footer = {
+      "  quorate fn try 'primes(\"100000\")'",
+      "  quorate fn try 'primes(\"100\")' --file examples/functions/primes/primes.wasm"
+    })
 final class FnTry extends ValueAction {
   @Parameters(paramLabel = "EXPR", description = "A call, as for 'quorate run'.")
   String text = "";
 
-  @Option(names = "--file", order = 1, paramLabel = "FILE", description = "Let this module stand for the call's name, deployed or not.")
+  @Option(
+      names = "--file",
+      order = 1,
+      paramLabel = "FILE",
+      description = "Let this module stand for the call's name, deployed or not.")
   @Nullable Path file;
 
-  @Option(names = "--height", order = 2, paramLabel = "H", description = "Run on the state after this block, not the newest.")
+  @Option(
+      names = "--height",
+      order = 2,
+      paramLabel = "H",
+      description = "Run on the state after this block, not the newest.")
   @Nullable Long height;
 
-  @Option(names = "--key", order = 3, paramLabel = "NAME", description = "Call as this key (default: the profile's, or your only one).")
+  @Option(
+      names = "--key",
+      order = 3,
+      paramLabel = "NAME",
+      description = "Call as this key (default: the profile's, or your only one).")
   @Nullable String key;
 
-  @Option(names = "--fuel", order = 4, paramLabel = "N", description = "The most work that it may do (default: all that a transaction may).")
+  @Option(
+      names = "--fuel",
+      order = 4,
+      paramLabel = "N",
+      description = "The most work that it may do (default: all that a transaction may).")
   long fuel = Limits.TRANSACTION_FUEL;
 
   @Override
@@ -56,8 +80,16 @@ final class FnTry extends ValueAction {
       ArrayNode writes = report.json().put("verified", false).putArray("writes");
       for (Map.Entry<KeyPath, Optional<Bytes>> change : run.changes()) {
         ObjectNode write = writes.addObject().put("key", change.getKey().toString());
-        change.getValue().ifPresentOrElse(value -> Json.putValue(write, "value", value), () -> write.put("deleted", true));
-        report.line("WOULD", change.getValue().map(value -> "put " + change.getKey().word() + "=" + value).orElse("del " + change.getKey().word()));
+        change
+            .getValue()
+            .ifPresentOrElse(
+                value -> Json.putValue(write, "value", value), () -> write.put("deleted", true));
+        report.line(
+            "WOULD",
+            change
+                .getValue()
+                .map(value -> "put " + change.getKey().word() + "=" + value)
+                .orElse("del " + change.getKey().word()));
       }
       Failure failure = run.outcome().failure();
       if (failure == null) {

@@ -13,6 +13,7 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.store.Inspection;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -31,8 +32,8 @@ abstract class NodeCare extends Action {
   @CommandLine.Command(
       name = "backup",
       description =
-          "Save a node's blocks, store and configs in one file. It may be running. Its validator's"
-              + " key is left out.",
+          "Check a node's store, and save its blocks, store and configs in one file. It may be"
+              + " running. Its validator's key is left out.",
       footer = "  quorate node backup node.backup")
   static final class Save extends NodeCare {
     @Parameters(paramLabel = "FILE", description = "A new file, which only you can read.")
@@ -70,6 +71,13 @@ abstract class NodeCare extends Action {
           "The node will fetch the blocks after "
               + done.height()
               + " from its peers. If they have pruned those, use 'quorate node reset --sync'.");
+      if (!Files.exists(place.home.profile(place.home.currentProfile()))) {
+        progress(
+            "For a profile, run: quorate trust --genesis "
+                + place.node().genesis()
+                + " --node "
+                + place.node().rpc());
+      }
       if (done.newKey()) {
         report.text(
             "NOTE",
@@ -160,6 +168,9 @@ abstract class NodeCare extends Action {
               keep == null ? old.keep() : NodeSettings.keep(keep),
               pass.over(old.pass()))
           .write(place.node().settingsFile());
+      if (pass.isGiven()) {
+        progress("That is for the node. Give your own profile the same with 'quorate trust'.");
+      }
       ArrayNode all = report.json().putArray("peers");
       peers.forEach(
           peer -> {

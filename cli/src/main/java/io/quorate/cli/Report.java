@@ -1,7 +1,5 @@
 package io.quorate.cli;
 
-import io.quorate.protocol.tx.Outcome;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -9,6 +7,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.tx.Outcome;
 import io.quorate.proxy.files.Json;
 import java.io.PrintStream;
 import java.util.Locale;
@@ -92,14 +91,16 @@ final class Report {
   }
 
   void functions(Outcome outcome) {
-Json.putFunctions(json, outcome);
-outcome.functions().forEach(called -> line("CODE", Printable.of(called.name()) + " " + called.code()));
-if (!outcome.functions().isEmpty()) {
-line("FUEL", outcome.fuel());
-}
-}
+    Json.putFunctions(json, outcome);
+    outcome
+        .functions()
+        .forEach(called -> line("CODE", Printable.of(called.name()) + " " + called.code()));
+    if (!outcome.functions().isEmpty()) {
+      line("FUEL", outcome.fuel());
+    }
+  }
 
-void proof(VerifiedHeader header) {
+  void proof(VerifiedHeader header) {
     json.put("verified", true);
     text("PROOF", header.appHash());
   }

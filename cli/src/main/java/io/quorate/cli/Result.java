@@ -64,7 +64,7 @@ final class Result extends ValueAction {
     report.number("HEIGHT", record.height());
     report.text("TIME", record.time());
     report.text("SIGNER", record.signer());
-report.functions(outcome);
+    report.functions(outcome);
     if (outcome.firstHeight() > 0) {
       report.text(
           "NOTE",

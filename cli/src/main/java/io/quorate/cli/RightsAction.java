@@ -11,7 +11,9 @@ abstract class RightsAction extends AdminAction {
   @Parameters(
       index = "0",
       paramLabel = "PUBKEY",
-      description = "The writer's public key, as 'quorate keys list' prints it, or the hash of a function's code.")
+      description =
+          "The writer's public key, as 'quorate keys list' prints it, or the hash of a function's"
+              + " code.")
   String holder = "";
 
   @Parameters(

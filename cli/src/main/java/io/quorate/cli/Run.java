@@ -11,7 +11,8 @@ import picocli.CommandLine.Parameters;
     name = "run",
     description = {
       "Have every node compute a call, and verify the result.",
-      "Operations: get (or copy), increment, sum, factorial, hiersum, and what 'quorate fn ls' lists."
+      "Operations: get (or copy), increment, sum, factorial, hiersum, and what 'quorate fn ls'"
+          + " lists."
     },
     footer = {"  quorate run 'factorial(a/b)'", "  quorate run 'sum(a/b, factorial(\"25\"))'"})
 final class Run extends StatementAction {

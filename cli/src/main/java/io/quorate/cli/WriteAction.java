@@ -1,7 +1,5 @@
 package io.quorate.cli;
 
-import static io.quorate.machine.TestChain.command;
-
 import io.quorate.client.OutcomeUnknownException;
 import io.quorate.client.QuorateException;
 import io.quorate.protocol.InputException;
@@ -93,7 +91,7 @@ abstract class WriteAction extends ValueAction {
     long first = outcome.firstHeight();
     report.number("HEIGHT", first > 0 ? first : height);
     report.text("ID", id);
-report.functions(outcome);
+    report.functions(outcome);
     if (first > 0) {
       report.json().put("repeated", true);
       report.line(

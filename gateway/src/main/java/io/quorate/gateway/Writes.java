@@ -120,7 +120,7 @@ final class Writes {
       answer.put("height", outcome.firstHeight());
     }
     Json.putFunctions(answer, outcome);
-Failure failure = outcome.failure();
+    Failure failure = outcome.failure();
     if (failure != null) {
       request.refuse(409, answer.put("code", failure.code()), failure.message());
       return;
@@ -160,8 +160,11 @@ Failure failure = outcome.failure();
       case "put" -> put(Contract.checked(rest, "Put"));
       case "del" -> delete(Contract.checked(rest, "Delete"));
       case "run" -> run(Contract.checked(rest, "Run"));
-      case "deploy" -> new Statement.Deploy(Json.text(Contract.checked(rest, "Deploy"), "name"), Json.base64(rest, "moduleBase64"));
-default -> throw new InputException("'op' must be put, del, run or deploy.");
+      case "deploy" ->
+          new Statement.Deploy(
+              Json.text(Contract.checked(rest, "Deploy"), "name"),
+              Json.base64(rest, "moduleBase64"));
+      default -> throw new InputException("'op' must be put, del, run or deploy.");
     };
   }
 

@@ -1,5 +1,6 @@
 package io.quorate.machine;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
@@ -29,10 +30,7 @@ record Governance(View view, Rights rights, long height) {
     Proposal fresh = new Proposal(statement, List.of(), height);
     Bytes key = SystemKeys.proposal(fresh.id());
     Leaf pending = view.find(key);
-    Proposal proposal =
-        (pending == null ? fresh : Proposal.read(pending))
-            .keeping(rights::isAdmin)
-            .approvedBy(admin);
+    Proposal proposal = (pending == null ? fresh : Proposal.read(pending)).approvedBy(admin);
     long missing = (long) chain().getThreshold() - proposal.approvers().size();
     if (missing > 0 && change.isPresent()) {
       view.put(proposal.toLeaf());
@@ -52,14 +50,28 @@ record Governance(View view, Rights rights, long height) {
     if (pending == null || !Proposal.read(pending).approvers().contains(admin)) {
       throw new CommandFailure(Code.NOT_APPROVED, "");
     }
-    Proposal rest =
-        Proposal.read(pending).keeping(other -> !other.equals(admin) && rights.isAdmin(other));
+    return without(admin, pending);
+  }
+
+  @CanIgnoreReturnValue
+  private int without(PublicKey admin, Leaf pending) {
+    Proposal rest = Proposal.read(pending).without(admin);
     if (rest.approvers().isEmpty()) {
       view.delete(pending.key());
     } else {
       view.put(rest.toLeaf());
     }
     return rest.approvers().size();
+  }
+
+  /** The approvals go too, or they would count again if the key came back. */
+  private void retire(PublicKey admin) {
+    view.delete(SystemKeys.admin(admin));
+    for (Leaf pending : view.scan(Range.under(SystemKeys.PROPOSALS), Long.MAX_VALUE)) {
+      if (Proposal.read(pending).approvers().contains(admin)) {
+        without(admin, pending);
+      }
+    }
   }
 
   /**
@@ -120,7 +132,7 @@ record Governance(View view, Rights rights, long height) {
     if (statement instanceof Statement.RemoveAdmin remove) {
       checkAdmin(remove.key(), true);
       checkEnough(admins() - 1, chain().getThreshold());
-      return () -> view.delete(SystemKeys.admin(remove.key()));
+      return () -> retire(remove.key());
     }
     if (statement instanceof Statement.RotateAdmin rotate) {
       checkAdmin(rotate.from(), true);
@@ -139,7 +151,7 @@ record Governance(View view, Rights rights, long height) {
   }
 
   private void rotate(PublicKey from, PublicKey to) {
-    view.delete(SystemKeys.admin(from));
+    retire(from);
     mark(SystemKeys.admin(to));
     Range grants = SystemKeys.grants(from);
     for (Leaf grant : view.scan(grants, Long.MAX_VALUE)) {

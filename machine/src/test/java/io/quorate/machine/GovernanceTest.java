@@ -99,6 +99,7 @@ class GovernanceTest {
     Stream.of(ADMIN, SECOND)
         .forEach(
             admin -> shared.tell(admin, command(new Statement.RemoveAdmin(THIRD.publicKey()))));
+    assertThat(pending()).as("nothing is left that a return could revive").isEmpty();
     assertThat(shared.tell(ADMIN, command(ADD))).isEqualTo("1");
 
     Command withdraw = command(new Statement.Withdraw(pending().get(0).id()));

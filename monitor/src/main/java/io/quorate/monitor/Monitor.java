@@ -174,6 +174,12 @@ public final class Monitor implements AutoCloseable {
           "DISAGREEMENT WITH CLUSTER QUORUM! A signed header contradicts this node's block "
               + height
               + ", or what it computed from that.");
+    } else if (survey.isLeftBehind()) {
+      announce(
+          "The chain has gone on, and the peers have pruned the block after "
+              + height
+              + ". Stop this node, and run 'quorate node reset --sync'.");
+      return;
     } else if (isStalled(survey)) {
       announce("NO CLUSTER QUORUM! No block follows block " + height + ".");
     } else {

@@ -34,12 +34,14 @@ record Survey(Claim own, ValidatorSet validators, List<Answer> answers) {
    * @param claim on that block, or on an earlier one if the peer is behind
    * @param next the header after that block
    * @param rival a header for that height that is not the block's
+   * @param pruned whether it has neither claim nor next header, but a quorum's later one
    */
   record Answer(
       NodeAddress peer,
       Optional<Claim> claim,
       Optional<VerifiedHeader> next,
-      Optional<VerifiedHeader> rival) {
+      Optional<VerifiedHeader> rival,
+      boolean pruned) {
     /**
      * Takes the validators of the next header from this node's own state, so that no made-up
      * handover can lead past them.
@@ -66,7 +68,15 @@ record Survey(Claim own, ValidatorSet validators, List<Answer> answers) {
                   .filter(header -> !header.hash().equals(block.hash()))
               : Optional.empty();
       return new Answer(
-          peer.address(), claim, next.filter(header -> header.follows(block.hash())), rival);
+          peer.address(),
+          claim,
+          next.filter(header -> header.follows(block.hash())),
+          rival,
+          claim.isEmpty()
+              && next.isEmpty()
+              && ask(peer, () -> LightClient.from(root).newest(peer))
+                  .filter(header -> header.height() > block.height() + 1)
+                  .isPresent());
     }
   }
 
@@ -99,6 +109,10 @@ record Survey(Claim own, ValidatorSet validators, List<Answer> answers) {
 
   boolean isContradicted() {
     return rival().isPresent() || next().filter(this::contradicts).isPresent();
+  }
+
+  boolean isLeftBehind() {
+    return next().isEmpty() && answers.stream().anyMatch(Answer::pruned);
   }
 
   List<PublicKey> silent() {

@@ -91,16 +91,16 @@ public final class Txn {
   }
 
   /** Makes a name stand for a WebAssembly module, and yields the module's SHA-256 in hex. */
-public Txn deploy(String name, Bytes module) {
-return step(new Statement.Deploy(name, module));
-}
+  public Txn deploy(String name, Bytes module) {
+    return step(new Statement.Deploy(name, module));
+  }
 
-/** Removes a function's name. */
-public Txn removeFunction(String name) {
-return step(new Statement.RemoveFunction(name));
-}
+  /** Removes a function's name. */
+  public Txn removeFunction(String name) {
+    return step(new Statement.RemoveFunction(name));
+  }
 
-/** Makes the steps that follow the ones to run if a condition does not hold. */
+  /** Makes the steps that follow the ones to run if a condition does not hold. */
   public Txn otherwise() {
     return new Txn(command, true);
   }

@@ -1,6 +1,5 @@
 package io.quorate.client;
 
-import java.util.Map;
 import static java.util.stream.Collectors.toMap;
 
 import io.quorate.protocol.Bytes;
@@ -8,6 +7,7 @@ import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Outcome;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The proved outcome of a write that ran without failing.
@@ -18,13 +18,19 @@ import java.util.List;
  * @param values what each step yielded: a call its result, a deletion its count, and a plain put
  *     nothing
  * @param repeated whether its request id had run before, so that this is that run's outcome
- * @param functions for each user function that it called, the SHA-256 of the module that ran, in hex
+ * @param functions for each user function that it called, the SHA-256 of the module that ran, in
+ *     hex
  */
 public record WriteResult(
-    String id, long height, boolean conditionsHeld, List<Bytes> values, boolean repeated, Map<String, String> functions) {
+    String id,
+    long height,
+    boolean conditionsHeld,
+    List<Bytes> values,
+    boolean repeated,
+    Map<String, String> functions) {
   public WriteResult {
     values = List.copyOf(values);
-functions = Map.copyOf(functions);
+    functions = Map.copyOf(functions);
   }
 
   /** Returns what the last step yielded. */
@@ -42,6 +48,13 @@ functions = Map.copyOf(functions);
         id.toString(),
         repeated ? outcome.firstHeight() : height,
         !outcome.otherwise(),
-        outcome.values(), repeated, outcome.functions().stream().collect(toMap(Outcome.Called::name, called -> called.code().toString(), (first, later) -> later)));
+        outcome.values(),
+        repeated,
+        outcome.functions().stream()
+            .collect(
+                toMap(
+                    Outcome.Called::name,
+                    called -> called.code().toString(),
+                    (first, later) -> later)));
   }
 }

@@ -1,24 +1,27 @@
 package io.quorate.proxy;
 
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.Rule;
+import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.trie.Inner;
+import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.trie.Link;
+import io.quorate.protocol.trie.Node;
+import io.quorate.protocol.trie.Observer;
+import io.quorate.protocol.trie.ProvedPage;
+import io.quorate.protocol.trie.Range;
+import io.quorate.protocol.trie.Ranges;
+import io.quorate.protocol.trie.Trie;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
-import io.quorate.protocol.trie.Link;
-import io.quorate.protocol.trie.Inner;
-import io.quorate.protocol.Rule;
-import io.quorate.protocol.trie.Range;
 import java.util.Map;
-import io.quorate.protocol.trie.Trie;
-import io.quorate.protocol.VerificationException;
-import io.quorate.protocol.Hash;
-import io.quorate.protocol.trie.ProvedPage;
-import java.util.Deque;
-import io.quorate.protocol.trie.Observer;
-import io.quorate.protocol.trie.Leaf;
-import io.quorate.protocol.trie.Ranges;
-import java.util.ArrayDeque;
-import io.quorate.protocol.trie.Node;
 
-/** A whole state whose parts are fetched, each with its proof, when a walk first needs them. It is for one thread at a time. */
+/**
+ * A whole state whose parts are fetched, each with its proof, when a walk first needs them. It is
+ * for one thread at a time.
+ */
 final class FetchedTrie implements Observer {
   private final Snapshot state;
   private final Map<Hash, Node> known = new HashMap<>();
@@ -45,11 +48,14 @@ final class FetchedTrie implements Observer {
     for (Deque<Node> todo = new ArrayDeque<>(List.of(top)); !todo.isEmpty(); ) {
       Node node = todo.pop();
       if (node instanceof Inner fork) {
-        known.put(fork.hash(), fork.over(new Remote(fork.left().hash()), new Remote(fork.right().hash())));
+        known.put(
+            fork.hash(),
+            fork.over(new Remote(fork.left().hash()), new Remote(fork.right().hash())));
         todo.push(fork.left());
         todo.push(fork.right());
       } else if (node instanceof Leaf leaf) {
-        known.put(leaf.hash(), new Leaf(leaf.key(), leaf.record(), () -> state.attachment(leaf.key())));
+        known.put(
+            leaf.hash(), new Leaf(leaf.key(), leaf.record(), () -> state.attachment(leaf.key())));
       }
     }
   }
@@ -70,7 +76,8 @@ final class FetchedTrie implements Observer {
     public Node load() {
       while (!known.containsKey(hash)) {
         if (sought.isEmpty()) {
-          throw new VerificationException(Rule.PROOF_COMPLETE, "The proofs hide the subtree %s, which is needed.", hash);
+          throw new VerificationException(
+              Rule.PROOF_COMPLETE, "The proofs hide the subtree %s, which is needed.", hash);
         }
         ProvedPage page = state.page(sought);
         learn(page.root());

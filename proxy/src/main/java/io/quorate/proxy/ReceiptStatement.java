@@ -117,7 +117,8 @@ final class ReceiptStatement {
       json.put("firstHeight", outcome.firstHeight());
     }
     Json.putFunctions(json, outcome);
-if (failure != null) { json.putObject("failure")
+    if (failure != null) {
+      json.putObject("failure")
           .put("code", failure.code())
           .put("subject", failure.subject())
           .put("number", failure.number());
@@ -134,9 +135,9 @@ if (failure != null) { json.putObject("failure")
                 result.put("key", put.key().toString());
               } else if (ran.getKey() instanceof Statement.Delete delete) {
                 result.put("deleted", delete.key().toString()).put("recursive", delete.recursive());
-} else if (ran.getKey() instanceof Statement.Deploy deploy) {
-result.put("deployed", deploy.name());
-}
+              } else if (ran.getKey() instanceof Statement.Deploy deploy) {
+                result.put("deployed", deploy.name());
+              }
               Json.putValue(result, "value", ran.getValue());
             });
   }

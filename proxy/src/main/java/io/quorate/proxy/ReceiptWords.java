@@ -101,8 +101,17 @@ public final class ReceiptWords {
               + proved.path("firstHeight")
               + ", and had no second effect.");
     }
-    proved.path("functions").forEach(called -> words.add("It called " + brief(called, "name") + ", the module whose SHA-256 is " + brief(called, "code") + "."));
-JsonNode failure = proved.path("failure");
+    proved
+        .path("functions")
+        .forEach(
+            called ->
+                words.add(
+                    "It called "
+                        + brief(called, "name")
+                        + ", the module whose SHA-256 is "
+                        + brief(called, "hash")
+                        + "."));
+    JsonNode failure = proved.path("failure");
     words.add(
         proved.has("failure")
             ? "It was rejected, and changed nothing: "
@@ -131,7 +140,13 @@ JsonNode failure = proved.path("failure");
                                 + (result.path("recursive").asBoolean() ? "or beneath " : "")
                                 + brief(result, "deleted")
                                 + "."
-                            : result.has("deployed") ? "It deployed, as " + brief(result, "deployed") + ", the module whose SHA-256 is " + value(result) + "." : "A step yielded " + value(result) + "."));
+                            : result.has("deployed")
+                                ? "It deployed, as "
+                                    + brief(result, "deployed")
+                                    + ", the module whose SHA-256 is "
+                                    + value(result)
+                                    + "."
+                                : "A step yielded " + value(result) + "."));
     return words;
   }
 

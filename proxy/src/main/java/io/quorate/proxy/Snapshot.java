@@ -1,15 +1,9 @@
 package io.quorate.proxy;
 
-import io.quorate.protocol.tx.Command;
-import io.quorate.machine.DryRun;
-import io.quorate.protocol.state.Deployed;
-import io.quorate.protocol.state.Attachments;
-import io.quorate.machine.Block;
-import io.quorate.protocol.tx.Statement;
-import io.quorate.protocol.tx.Expression;
-
 import static java.util.stream.Collectors.toMap;
 
+import io.quorate.machine.Block;
+import io.quorate.machine.DryRun;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
@@ -17,6 +11,8 @@ import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.state.Attachments;
+import io.quorate.protocol.state.Deployed;
 import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.Fate;
 import io.quorate.protocol.state.HeldValue;
@@ -31,6 +27,9 @@ import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.ProvedPage;
 import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.trie.Ranges;
+import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.Expression;
+import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.tx.TxId;
 import io.quorate.protocol.wire.QueryWire;
 import io.quorate.protocol.wire.StateWire;
@@ -41,7 +40,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -163,55 +161,73 @@ public final class Snapshot {
     return under(SystemKeys.ADMINS).stream().map(leaf -> SystemKeys.member(leaf.key())).toList();
   }
 
-  /** Returns the admin statements that wait, oldest first, each with the approvals that count. */
+  /** Returns the admin statements that wait, oldest first. */
   public List<Proposal> proposals() {
-    Set<PublicKey> admins = Set.copyOf(admins());
     return under(SystemKeys.PROPOSALS).stream()
-        .map(leaf -> Proposal.read(leaf).keeping(admins::contains))
-        .filter(proposal -> !proposal.approvers().isEmpty())
+        .map(Proposal::read)
         .sorted(Comparator.comparingLong(Proposal::height))
         .toList();
   }
 
   public List<Deployed> functions() {
-return under(SystemKeys.FUNCTIONS).stream().map(Deployed::read).toList();
-}
+    return under(SystemKeys.FUNCTIONS).stream().map(Deployed::read).toList();
+  }
 
-public Optional<Deployed> function(String name) {
-Expression.Call.checkName(name);
-return Optional.ofNullable(leaf(SystemKeys.function(name))).map(Deployed::read);
-}
+  public Optional<Deployed> function(String name) {
+    Expression.Call.checkName(name);
+    return Optional.ofNullable(leaf(SystemKeys.function(name))).map(Deployed::read);
+  }
 
-public StateWire.Module moduleRecord(Deployed function) {
-return Deployed.module(leaf(SystemKeys.module(function.code())));
-}
+  public StateWire.Module moduleRecord(Deployed function) {
+    return Deployed.module(leaf(SystemKeys.module(function.code())));
+  }
 
-public Bytes module(Deployed function) {
-return attachment(SystemKeys.module(function.code()));
-}
+  public Bytes module(Deployed function) {
+    return attachment(SystemKeys.module(function.code()));
+  }
 
-/** Returns the prefixes that are granted to a function's code. */
-public List<KeyPath> grants(Deployed function) {
-Bytes prefix = SystemKeys.grants(new PublicKey(function.code().bytes())).from();
-return under(prefix).stream().map(leaf -> KeyPath.fromKey(leaf.key().slice(prefix.size(), leaf.key().size()))).toList();
-}
+  /** Returns the prefixes that are granted to a function's code. */
+  public List<KeyPath> grants(Deployed function) {
+    Bytes prefix = SystemKeys.grants(new PublicKey(function.code().bytes())).from();
+    return under(prefix).stream()
+        .map(leaf -> KeyPath.fromKey(leaf.key().slice(prefix.size(), leaf.key().size())))
+        .toList();
+  }
 
-/** Runs a command here, as if the next block began with it. What it reads is proved, and its outcome is not. */
-public DryRun dryRun(PublicKey signer, Command command, Statement.@Nullable Deploy draft) {
-return DryRun.of(FetchedTrie.of(this), new Block(header.height(), header.time(), List.of()), signer, command, draft);
-}
+  /**
+   * Runs a command here, as if the next block began with it. What it reads is proved, and its
+   * outcome is not.
+   */
+  public DryRun dryRun(PublicKey signer, Command command, Statement.@Nullable Deploy draft) {
+    return DryRun.of(
+        FetchedTrie.of(this),
+        new Block(header.height(), header.time(), List.of()),
+        signer,
+        command,
+        draft);
+  }
 
-ProvedPage page(Ranges ranges) {
-return source.page(query(false).addAllRanges(ranges.encode()).build(), proof -> ProvedPage.verify(header.appHash(), ranges, proof));
-}
+  ProvedPage page(Ranges ranges) {
+    return source.page(
+        query(false).addAllRanges(ranges.encode()).build(),
+        proof -> ProvedPage.verify(header.appHash(), ranges, proof));
+  }
 
-/** Returns the checked attachment of a leaf that has one. */
-Bytes attachment(Bytes key) {
-return all(Ranges.of(Range.only(key)), true, (page, leaf) -> page.attachment(Attachments.checked(leaf, () -> page.attachment(leaf)))).stream()
-.findAny().orElseThrow(() -> new VerificationException(Rule.WELL_FORMED, "The state lacks a leaf that another names."));
-}
+  /** Returns the checked attachment of a leaf that has one. */
+  Bytes attachment(Bytes key) {
+    return all(
+            Ranges.of(Range.only(key)),
+            true,
+            (page, leaf) -> page.attachment(Attachments.checked(leaf, () -> page.attachment(leaf))))
+        .stream()
+        .findAny()
+        .orElseThrow(
+            () ->
+                new VerificationException(
+                    Rule.WELL_FORMED, "The state lacks a leaf that another names."));
+  }
 
-private List<Leaf> under(Bytes prefix) {
+  private List<Leaf> under(Bytes prefix) {
     return all(Ranges.of(Range.under(prefix)), false, (page, leaf) -> leaf);
   }
 

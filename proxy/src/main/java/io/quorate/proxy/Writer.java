@@ -1,10 +1,9 @@
 package io.quorate.proxy;
 
-import io.quorate.machine.Forecast;
-
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.client.QuorateException;
 import io.quorate.client.RejectedException;
+import io.quorate.machine.Forecast;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.SigningKey;
@@ -63,7 +62,7 @@ public final class Writer implements AutoCloseable {
   private final BlockingQueue<Waiting> queue = new LinkedBlockingQueue<>();
   private final Semaphore room = new Semaphore(MOST_WAITING, true);
   private final Forecast forecast = new Forecast();
-private final Thread packer;
+  private final Thread packer;
   private volatile boolean closed;
 
   Writer(Proxy proxy, SigningKey key) {
@@ -104,7 +103,11 @@ private final Thread packer;
   /** As {@link #write}, but blocks only while too many commands wait. */
   public CompletableFuture<Written> submit(Command command) {
     boolean automatic = command.fuel() == Command.AUTOMATIC;
-    Command fuelled = automatic ? command.withFuel(Math.min(Fuel.estimate(command) + forecast.of(command), Limits.TRANSACTION_FUEL)) : command;
+    Command fuelled =
+        automatic
+            ? command.withFuel(
+                Math.min(Fuel.estimate(command) + forecast.of(command), Limits.TRANSACTION_FUEL))
+            : command;
     int places =
         1
             + (int)
@@ -225,7 +228,7 @@ private final Thread packer;
                 return enqueue(larger, true);
               }
               forecast.learn(command, written.outcome());
-return CompletableFuture.completedFuture(written);
+              return CompletableFuture.completedFuture(written);
             });
   }
 

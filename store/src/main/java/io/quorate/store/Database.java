@@ -67,6 +67,8 @@ final class Database implements AutoCloseable {
           new Options()
               .setCreateIfMissing(true)
               .setCompressionType(CompressionType.NO_COMPRESSION)
+              // Otherwise an empty log takes 70 MB.
+              .setAllowFAllocate(false)
               .setKeepLogFileNum(3);
       synced = new WriteOptions().setSync(true);
       unsynced = new WriteOptions();

@@ -62,6 +62,9 @@ public record Backup(Path file) {
               + " one.",
           file);
     }
+    if (!Files.isDirectory(file.toAbsolutePath().resolveSibling("."))) {
+      throw new InputException("There is no folder for %s. Is its disk mounted?", file);
+    }
     String chainId = GenesisFile.trust(node.genesis()).chainId();
     AtomicLong height = new AtomicLong();
     new Checkpoint(node.store())
@@ -84,6 +87,8 @@ public record Backup(Path file) {
                 height.set(newest.height());
                 label.put("height", newest.height()).put("root", newest.state().hash().toString());
               }
+              // A backup of a damaged store would be worse than none.
+              var unused = inspect(data.resolve(node.store().getFileName()), node.genesis());
               Disk.write(file, out -> zip(label, node, data, out));
             });
     return height.get();
@@ -133,7 +138,11 @@ public record Backup(Path file) {
         throw new InputException("Its store is not the one that its label names.");
       }
       return found;
-    } catch (IOException | InputException | StoreException e) {
+    } catch (StoreException e) {
+      throw new InputException(
+          "Cannot unpack the backup %s, and nothing was changed. %s",
+          file, String.valueOf(e.getMessage()).replaceFirst(" Mend it .*", " Try another backup."));
+    } catch (IOException | InputException e) {
       throw new InputException(
           "Cannot unpack the backup %s, and nothing was changed. %s", file, e.getMessage());
     }

@@ -23,7 +23,9 @@ public final class Jvm {
 
   static ProcessBuilder server(String heap, List<String> arguments) {
     return new ProcessBuilder(
-        command(List.of("-Xmx" + heap, "-XX:+ExitOnOutOfMemoryError"), arguments));
+        command(
+            List.of("-Xmx" + heap, "-XX:+ExitOnOutOfMemoryError", "-XX:-DontCompileHugeMethods"),
+            arguments));
   }
 
   public static String jar() {

@@ -64,7 +64,9 @@ public record NodeHome(Path folder) {
   public NodeSettings settings() {
     if (!exists()) {
       throw new InputException(
-          "There is no node in %s. Make one with 'quorate node init'.", folder);
+          "There is no node in %s. Make one with 'quorate node init', or as a founder with 'quorate"
+              + " node join'.",
+          folder);
     }
     return NodeSettings.read(settingsFile());
   }

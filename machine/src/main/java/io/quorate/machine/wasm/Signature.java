@@ -40,7 +40,7 @@ public record Signature(Bytes parameters, Bytes results) {
     return new Emitter().unsigned(FORM).sized(parameters).sized(results).bytes();
   }
 
-  FunctionType toEndive() {
+  public FunctionType toEndive() {
     return FunctionType.of(toEndive(parameters), toEndive(results));
   }
 

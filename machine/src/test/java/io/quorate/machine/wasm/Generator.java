@@ -217,7 +217,7 @@ final class Generator {
             .toList();
     return fitting.get(random.nextInt(fitting.size()))
         + " 0 "
-        + (random.nextInt(400) == 0 ? 65_500 : random.nextInt(200));
+        + (random.nextInt(200) == 0 ? 65_534 : random.nextInt(200));
   }
 
   private String address() {

@@ -10,13 +10,12 @@ import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.wire.StateWire;
 import io.quorate.protocol.wire.TxWire;
 import java.util.List;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
  * An admin statement that waits for more approvals.
  *
- * @param approvers those who sent it. Only those who are still admins count
+ * @param approvers the admins who have sent it
  * @param height that of the first approval
  */
 public record Proposal(Statement statement, List<PublicKey> approvers, long height) {
@@ -37,8 +36,9 @@ public record Proposal(Statement statement, List<PublicKey> approvers, long heig
     return Hash.of(Bytes.of(CommandCodec.encode(statement)));
   }
 
-  public Proposal keeping(Predicate<PublicKey> approver) {
-    return new Proposal(statement, approvers.stream().filter(approver).toList(), height);
+  public Proposal without(PublicKey admin) {
+    return new Proposal(
+        statement, approvers.stream().filter(other -> !other.equals(admin)).toList(), height);
   }
 
   public Proposal approvedBy(PublicKey admin) {

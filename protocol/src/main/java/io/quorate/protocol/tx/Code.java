@@ -23,8 +23,8 @@ public enum Code {
       8, "The envelope expires more than %2$d seconds from now. Check the sender's clock."),
   NO_RIGHTS(
       9,
-      "The key %1$s has no rights on this closed chain. An admin can give some: quorate grant %1$s"
-          + " PREFIX"),
+      "The key %1$s is no admin, and has no rights on this closed chain. An admin can give some:"
+          + " quorate grant %1$s PREFIX"),
 
   FORBIDDEN(
       20,

@@ -71,7 +71,7 @@ public final class Language {
   }
 
   /** Parses a call, which may have spaces around it. */
-  public static Expression call(String typed) {
+  public static Expression.Call call(String typed) {
     String text = trim(withoutComment(typed));
     if (!isCall(text)) {
       throw new InputException(
@@ -106,8 +106,8 @@ public final class Language {
     return text.substring(start, end);
   }
 
-  private Expression wholeCall() {
-    Expression call = expression(1);
+  private Expression.Call wholeCall() {
+    var call = (Expression.Call) expression(1);
     if (at < text.length()) {
       throw expected("the end");
     }

@@ -1,7 +1,5 @@
 package io.quorate.proxy.files;
 
-import io.quorate.protocol.tx.Outcome;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
@@ -15,6 +13,7 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
+import io.quorate.protocol.tx.Outcome;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -193,10 +192,14 @@ public final class Json {
     }
   }
 
-/** Adds the user functions that a command called, and its fuel, if it called any. */
-public static void putFunctions(ObjectNode json, Outcome outcome) {
-for (Outcome.Called called : outcome.functions()) {
-json.put("fuel", outcome.fuel()).withArrayProperty("functions").addObject().put("name", called.name()).put("code", called.code().toString());
-}
-}
+  /** Adds the user functions that a command called, and its fuel, if it called any. */
+  public static void putFunctions(ObjectNode json, Outcome outcome) {
+    for (Outcome.Called called : outcome.functions()) {
+      json.put("fuel", outcome.fuel())
+          .withArrayProperty("functions")
+          .addObject()
+          .put("name", called.name())
+          .put("hash", called.code().toString());
+    }
+  }
 }
