@@ -58,7 +58,7 @@ class CampaignIT {
   @Test
   @Tag("long")
   void aLongCampaignEndsWithNoViolation() throws IOException {
-    cluster.initPruning(200);
+    cluster.user.run("cluster", "init", "--keep", 100).ok();
     try (Faults faults = new Faults(cluster)) {
       campaign(faults, Integer.getInteger("faults", 200));
       assertThat(cluster.cluster.nodes())

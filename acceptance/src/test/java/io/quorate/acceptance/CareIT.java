@@ -93,7 +93,7 @@ class CareIT {
         .until(() -> Files.readString(user.file("waiting.log")).contains("failed to connect"));
     assertThat(user.run("node", "restore", backup, "--dir", node.folder()).exits(2).line("BAD"))
         .contains("engine is running");
-    processes.kill("waiting");
+    processes.stop("waiting");
     assertThat(user.run("node", "reset", "--sync", "--dir", node.folder()).exits(2).line("BAD"))
         .contains("only founder");
     Files.write(table, sound);

@@ -32,7 +32,7 @@ class MembershipIT {
 
   @BeforeAll
   static void replaceAll() {
-    CLUSTER.initPruning(10);
+    CLUSTER.initPruning();
     early = CLUSTER.up().write("count=0", "old=1").height();
     away = CLUSTER.guest("membership-away");
     away.run("get", "old").ok();

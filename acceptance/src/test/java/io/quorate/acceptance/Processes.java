@@ -83,7 +83,8 @@ final class Processes implements AutoCloseable {
   void kill(String... names) {
     List<Process> doomed =
         Stream.of(names).flatMap(name -> Stream.ofNullable(running.get(name))).toList();
-    doomed.forEach(Process::destroyForcibly);
+    doomed.stream().flatMap(Process::descendants).forEach(ProcessHandle::destroyForcibly);
+doomed.forEach(Process::destroyForcibly);
     doomed.forEach(process -> process.onExit().join());
   }
 

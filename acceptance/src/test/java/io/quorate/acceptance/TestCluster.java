@@ -75,8 +75,8 @@ final class TestCluster implements AutoCloseable {
   }
 
   /** Makes a cluster that prunes after seconds, and not after a minute. */
-  void initPruning(int keep) {
-    user.run("cluster", "init", "--keep", keep).ok();
+  void initPruning() {
+    user.run("cluster", "init", "--keep", 10).ok();
     ObjectNode genesis = GenesisFile.json(cluster.genesis());
     genesis
         .withObject("/consensus_params/evidence")

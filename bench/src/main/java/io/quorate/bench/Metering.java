@@ -25,7 +25,7 @@ import run.endive.wasm.WasmModule;
  */
 public final class Metering implements Host {
   private static final int ROUNDS = 60;
-  private static final Bytes ARGUMENT = Bytes.utf8("3000000");
+  private static final Bytes ARGUMENT = Bytes.utf8("2000000");
 
   private long used;
 
@@ -61,7 +61,7 @@ public final class Metering implements Host {
     return TestModule.running(
             "loop > "
                 + body
-                + " local.get 0 i32.const 1 i32.add local.tee 0 i32.const 3000000 i32.ne br_if 0"
+                + " local.get 0 i32.const 1 i32.add local.tee 0 i32.const 1000000 i32.ne br_if 0"
                 + " end i32.const 0 local.get 2 i64.store 0 0")
         .bytes();
   }

@@ -46,7 +46,10 @@ final class Mixes {
     mixes.put("indirect calls", looping("i32.const 1 call_indirect f1 0 ").function(">", "", ""));
     mixes.put(
         "stores across pages", looping("i32.const 65535 local.get 2 i64.store 0 0 ").pages(2));
-    mixes.put("cache misses", chase());
+    mixes.put("misses in 1 MiB", chase(16));
+mixes.put("misses in 16 MiB", chase(256));
+mixes.put("subnormal sums", chain("f64.const 4503599627370497", "f64.const 4503599627370496 f64.sub f64.const 4503599627370496 f64.add "));
+mixes.put("subnormal roots", looping("f64.const 5 f64.sqrt drop "));
     mixes.put(
         "short copies",
         looping("i32.const 65535 i32.const 65534 i32.const 3 memory.copy 0 0 ", 700).pages(2));
@@ -76,7 +79,7 @@ final class Mixes {
         "loading: straight code", many(3, "", "i32.const 1 " + "i32.clz ".repeat(20_000) + "drop"));
     mixes.put(
         "loading: loads", many(3, "", "i32.const 1 " + "i32.load 0 0 ".repeat(7_000) + "drop"));
-    mixes.put("loading: loops", many(2, "", "loop > end ".repeat(2_000)));
+    mixes.put("loading: loops", many(2, "", "loop > end ".repeat(1_700)));
     mixes.put(
         "loading: nesting",
         many(
@@ -120,14 +123,13 @@ final class Mixes {
   }
 
   /** Links all of memory's cache lines into one random cycle, and follows it. */
-  private static TestModule chase() {
+  private static TestModule chase(int pages) {
     return TestModule.running(
             "loop > local.get 0 local.get 0 i32.const 1664525 i32.mul i32.const 790592 i32.add"
-                + " i32.const 16777152 i32.and local.tee 0 i32.store 0 0 local.get 0 br_if 0 end"
+                + " i32.const " + ((pages << 16) - 64) + " i32.and local.tee 0 i32.store 0 0 local.get 0 br_if 0 end"
                 + " loop > local.get 0 "
                 + "i32.load 0 0 ".repeat(LONG_BODY)
-                + "local.set 0 br 0 end")
-        .pages(256);
+                + "local.set 0 br 0 end").pages(pages).mostPages(pages);
   }
 
   private static TestModule many(int functions, String locals, String code) {

@@ -35,7 +35,7 @@ import java.util.stream.Stream;
  * gets a new JVM that has never loaded a module, and a state in memory.
  */
 public final class SlowestBlock {
-  private static final String BASELINE = "plain writes";
+  private static final String BASELINE = "40,000 plain writes";
   private static final SigningKey KEY = new SigningKey(Hash.of(Bytes.EMPTY).bytes());
 
   private SlowestBlock() {}
@@ -55,7 +55,7 @@ public final class SlowestBlock {
         "",
         "as a node",
         "long methods not JITted");
-    for (String mix : Mixes.all().keySet()) {
+    for (String mix : Mixes.all().keySet().stream().filter(name -> name.matches(System.getProperty("mixes", ".*"))).toList()) {
       long node = fork(mix, "-");
       System.out.printf(
           Locale.ROOT,
@@ -119,8 +119,8 @@ public final class SlowestBlock {
     long began = System.nanoTime();
     List<TxResult> results = Machine.execute(state, block).results();
     long took = System.nanoTime() - began;
-    if (results.stream().anyMatch(result -> result.code() != Code.OUT_OF_FUEL.number())) {
-      throw new IllegalStateException(mix + " did not use all its fuel: " + results);
+    if (results.stream().anyMatch(result -> result.code() != (module == null ? 0 : Code.OUT_OF_FUEL.number()))) {
+      throw new IllegalStateException(mix + " did not end as it should: " + results);
     }
     return took / 1_000_000;
   }

@@ -77,8 +77,9 @@ public record Assembly(Path folder) {
         || node.exists()
         || Files.exists(node.folder().resolve("data"))) {
       throw new InputException(
-          "The node in %s has joined a chain already, and its key may have signed. Put its"
-              + " genesis.json back, or begin with new keys in another folder.",
+          "The node in %s has joined a chain already, and its key may have signed. 'quorate node"
+              + " set' changes its settings. For another chain, begin with new keys in another"
+              + " folder.",
           node.folder());
     }
     if (!Files.exists(node.validatorKeyFile())) {

@@ -45,15 +45,14 @@ final class BodyRewriter {
     this.in = in;
     int groups = in.count("locals in a function", MOST_LOCALS);
     int locals = signature.parameters().size();
-    out.unsigned(groups + 5L);
+    out.unsigned(groups + 4L);
     for (int i = 0; i < groups; i++) {
       long count = in.u32();
       locals = Refusal.within(locals + count, "locals in a function", MOST_LOCALS);
       out.unsigned(count, in.valueType());
     }
-    out.unsigned(
-        1, Signature.I64, 1, Signature.I32, 1, Signature.I64, 1, Signature.F32, 1, Signature.F64);
-    this.gauge = new Gauge(module.globals.size(), locals);
+    out.unsigned(1, Signature.I32, 1, Signature.I64, 1, Signature.F32, 1, Signature.F64);
+    this.gauge = new Gauge(module.globals.size(), signature.parameters().size(), locals);
   }
 
   static Rewritten rewrite(Outline module, int function) {
@@ -77,18 +76,18 @@ final class BodyRewriter {
     gauge.enter(out);
     out.op(OpCode.BLOCK, results.isEmpty() ? Emitter.NO_RESULT : results.at(0));
     frames.add(new Frame(OpCode.BLOCK, 0, results.size(), true));
-    ticks = Prices.FRAME + (long) Prices.LOCAL * gauge.local();
+    ticks = Prices.FRAME + (long) Prices.LOCAL * gauge.locals();
     checkedAt = 1;
     while (!frames.isEmpty()) {
       OpCode op = Opcodes.read(in);
-      ticks += Prices.ticks(op);
+      ticks += Prices.ticks(op, module.mostPages);
       copy(op);
     }
     in.end();
     gauge.leave(out);
     Bytes code = out.op(OpCode.END).bytes();
     Refusal.within(code.size(), "bytes of metered code in one function", MOST_BYTES);
-    return new Rewritten(code, slots + 8L * gauge.local());
+    return new Rewritten(code, slots + 8L * gauge.locals());
   }
 
   private void copy(OpCode op) {
@@ -137,7 +136,8 @@ final class BodyRewriter {
 
   private void plain(OpCode op) {
     switch (op) {
-      case LOCAL_GET, LOCAL_SET, LOCAL_TEE -> block.op(op, in.index(gauge.local(), "a local"));
+      case LOCAL_GET, LOCAL_SET, LOCAL_TEE ->
+          block.op(op, gauge.shifted(in.index(gauge.locals(), "a local")));
       case GLOBAL_GET, GLOBAL_SET -> block.op(op, in.index(gauge.global(), "a global"));
       case MEMORY_SIZE -> block.op(op, memory());
       case I32_CONST, I64_CONST, F32_CONST, F64_CONST ->
@@ -211,7 +211,7 @@ final class BodyRewriter {
 
   private void call(Signature callee, int selectors, OpCode op, long... immediates) {
     move(callee.parameters().size() + selectors, callee.results().size());
-    gauge.publish(block);
+    gauge.pass(block, selectors > 0);
     gauge.resume(block.op(op, immediates));
   }
 
@@ -241,7 +241,7 @@ final class BodyRewriter {
   }
 
   private void branches(int count) {
-    slots += live ? count * (16L + gauge.local() + 2L * height + frames.size()) : 0;
+    slots += live ? count * (16L + gauge.locals() + 2L * height + frames.size()) : 0;
   }
 
   /**

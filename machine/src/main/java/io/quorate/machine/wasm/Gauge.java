@@ -26,14 +26,16 @@ import static run.endive.wasm.types.OpCode.UNREACHABLE;
 import io.quorate.protocol.Limits;
 
 /**
- * Writes the code by which one function counts its work and its depth. Both are in one i64, which
- * is a local while the function runs and a global across calls: the ticks left in the high half,
- * and the frames left in the low one. A run is over once either is negative.
+ * Writes the code by which one function counts its work and its depth. Both are in one i64, which a
+ * function takes as a further parameter and gives back in a global: the ticks left in the high
+ * half, and the frames left in the low one. A run is over once either is negative.
  *
  * @param global the gauge's global. The one after it is set when too much memory is asked for
- * @param local the gauge's local. A scratch local of each value type follows it
+ * @param local the gauge's parameter, which the function's own locals follow
+ * @param locals how many parameters and locals the function has of its own. A scratch local of each
+ *     value type follows those
  */
-record Gauge(int global, int local) {
+record Gauge(int global, int local, int locals) {
   static long full(long ticks) {
     return (ticks << 32) + Limits.FUNCTION_DEPTH;
   }
@@ -51,13 +53,17 @@ record Gauge(int global, int local) {
   }
 
   int scratch(int type) {
-    return local + 1 + Signature.I32 - type;
+    return locals + 1 + Signature.I32 - type;
+  }
+
+  int shifted(int ownLocal) {
+    return ownLocal < local ? ownLocal : ownLocal + 1;
   }
 
   /** Opens the block that a failed check leaves, and takes a frame. */
   void enter(Emitter out) {
     out.op(BLOCK, Emitter.NO_RESULT)
-        .op(GLOBAL_GET, global)
+        .op(LOCAL_GET, local)
         .i64(1)
         .op(I64_SUB)
         .op(LOCAL_TEE, local)
@@ -89,6 +95,17 @@ record Gauge(int global, int local) {
 
   void publish(Emitter out) {
     out.op(LOCAL_GET, local).op(GLOBAL_SET, global);
+  }
+
+  /** Adds the gauge to a call's arguments, beneath the table's index if there is one. */
+  void pass(Emitter out, boolean indirect) {
+    if (indirect) {
+      out.op(LOCAL_SET, scratch(Signature.I32))
+          .op(LOCAL_GET, local)
+          .op(LOCAL_GET, scratch(Signature.I32));
+    } else {
+      out.op(LOCAL_GET, local);
+    }
   }
 
   void resume(Emitter out) {

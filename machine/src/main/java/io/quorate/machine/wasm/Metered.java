@@ -44,7 +44,8 @@ public record Metered(
     globals.add(new Emitter().unsigned(Signature.I32, 1).i32(0).op(OpCode.END).bytes());
     Bytes module =
         Emitter.module()
-            .section(1, in.signatures.stream().map(Signature::encode).toList())
+            .section(
+                1, in.signatures.stream().map(Signature::gauged).map(Signature::encode).toList())
             .section(
                 2,
                 IntStream.range(0, in.imports.size())

@@ -92,7 +92,7 @@ final class Outline {
 
   private void read(int id, Cursor in) {
     switch (id) {
-      case 1 -> each(in, "types", 250, this::type);
+      case 1 -> each(in, "types", 2_000, this::type);
       case 2 -> each(in, "imports", 100, this::imported);
       case 3 -> each(in, "functions", MOST_FUNCTIONS, entry -> functions.add(typeAt(entry)));
       case 4 -> each(in, "tables", 1, this::table);
@@ -125,6 +125,7 @@ final class Outline {
     Signature signature = Signature.read(in);
     if (!signatures.contains(signature)) {
       signatures.add(signature);
+      Refusal.within(signatures.size(), "distinct types", 250);
     }
     types.add(signatures.indexOf(signature));
   }

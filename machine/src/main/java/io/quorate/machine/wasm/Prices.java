@@ -14,7 +14,7 @@ final class Prices {
   static final int LIMIT_CHECK = 6;
   static final int FRAME = 40;
   static final int LOCAL = 2;
-  static final int NAN_CHECK = 12;
+  static final int NAN_CHECK = 24;
 
   /** A copy or a fill costs a tick for two to this power of bytes. */
   static final int BULK_SHIFT = 2;
@@ -25,7 +25,7 @@ final class Prices {
   static final int HOST_BYTES = 4;
 
   // Loading is paid at every call, as fuel must not tell whether compiled code was at hand.
-  static final int LOAD = 200_000;
+  static final int LOAD = 350_000;
   static final int LOAD_FUNCTION = 3_000;
   static final int LOAD_CODE_BYTE = 60;
   static final int LOAD_ENTRY = 40;
@@ -35,9 +35,12 @@ final class Prices {
    */
   static final int LOAD_SLOT = 2;
 
+  /** A larger memory does not fit a processor's near caches. */
+  private static final int NEAR_PAGES = 16;
+
   private Prices() {}
 
-  static int ticks(OpCode op) {
+  static int ticks(OpCode op, int mostPages) {
     return switch (op) {
       case NOP, BLOCK, END -> 0;
       case LOCAL_GET,
@@ -71,7 +74,9 @@ final class Prices {
           I64_EXTEND_I32_S ->
           2;
       case MEMORY_COPY, MEMORY_FILL, MEMORY_GROW, CALL_INDIRECT -> 64;
-      case CALL -> 32;
+      case LOOP, IF, ELSE, BR, BR_IF, RETURN, SELECT, SELECT_T -> 8;
+      // Some processors take over a hundred cycles on a subnormal number.
+      case CALL, F32_MUL, F64_MUL, F32_DIV, F64_DIV, F32_SQRT, F64_SQRT -> 32;
       case I32_DIV_S,
           I32_DIV_U,
           I32_REM_S,
@@ -80,14 +85,10 @@ final class Prices {
           I64_DIV_U,
           I64_REM_S,
           I64_REM_U,
-          BR_TABLE,
-          F32_DIV,
-          F64_DIV,
-          F32_SQRT,
-          F64_SQRT ->
-          16;
-      // Any access may miss the processor's caches.
-      default -> Opcodes.isAccess(op) ? 32 : 8;
+          BR_TABLE ->
+          24;
+      default ->
+          !Opcodes.isAccess(op) ? 16 : Opcodes.gives(op) == 1 && mostPages > NEAR_PAGES ? 128 : 32;
     };
   }
 }

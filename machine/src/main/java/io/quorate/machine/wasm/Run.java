@@ -29,7 +29,7 @@ final class Run {
           new HostFunction(
               call.module(),
               call.field(),
-              call.signature.toEndive(),
+              call.signature.gauged().toEndive(),
               (self, arguments) -> answer(call, arguments)));
     }
     this.instance =
@@ -46,7 +46,9 @@ final class Run {
     gauge.setValue(Gauge.full(0));
     lend();
     try {
-      metered.entries().forEach(entry -> instance.getMachine().call(entry, new long[0]));
+      metered
+          .entries()
+          .forEach(entry -> instance.getMachine().call(entry, new long[] {gauge.getValue()}));
     } catch (WasmEngineException e) {
       settle();
       throw Gauge.isTooDeep(gauge.getValue())
@@ -59,6 +61,7 @@ final class Run {
   }
 
   private long[] answer(HostCall call, long[] arguments) {
+    gauge.setValue(arguments[arguments.length - 1]);
     settle();
     host.charge(Prices.HOST_CALL);
     long result = host.answer(call, arguments, memory);

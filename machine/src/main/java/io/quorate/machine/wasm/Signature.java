@@ -36,6 +36,11 @@ public record Signature(Bytes parameters, Bytes results) {
     return type;
   }
 
+  /** Returns the type of a function that also takes the {@link Gauge}. */
+  Signature gauged() {
+    return new Signature(parameters.append(I64), results);
+  }
+
   public Bytes encode() {
     return new Emitter().unsigned(FORM).sized(parameters).sized(results).bytes();
   }

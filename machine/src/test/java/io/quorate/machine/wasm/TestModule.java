@@ -21,6 +21,7 @@ public final class TestModule {
       new ArrayList<>(IMPORTS.stream().map(call -> call.signature).toList());
   private final List<Bytes> bodies = new ArrayList<>();
   private int pages = 1;
+  private int mostPages = 65_536;
   private Bytes data = Bytes.EMPTY;
 
   /** Begins a module whose run has the locals i i I I f F. */
@@ -72,6 +73,12 @@ public final class TestModule {
     return this;
   }
 
+  @CanIgnoreReturnValue
+  public TestModule mostPages(int count) {
+    mostPages = count;
+    return this;
+  }
+
   /** Puts text at address 0. */
   @CanIgnoreReturnValue
   public TestModule data(String text) {
@@ -87,7 +94,7 @@ public final class TestModule {
         .section(
             3, LongStream.of(own).mapToObj(type -> new Emitter().unsigned(type).bytes()).toList())
         .section(4, List.of(new Emitter().unsigned(0x70, 0, own.length + 1L).bytes()))
-        .section(5, List.of(new Emitter().unsigned(0, pages).bytes()))
+        .section(5, List.of(new Emitter().unsigned(1, pages, mostPages).bytes()))
         .section(6, List.of(new Emitter().unsigned(Signature.I32, 1).i32(0).op(OpCode.END).bytes()))
         .section(7, List.of(new Emitter().sized(Bytes.utf8("run")).unsigned(0, own[0]).bytes()))
         .section(
