@@ -119,7 +119,7 @@ class FourNodesIT {
     assertThat(USER.run("run", "factorial(5)").exits(1).line("BAD")).endsWith("quotes: \"5\".");
     assertThat(USER.run("get", "--json").exits(2).json().path("error").asText()).contains("KEY");
     assertThat(USER.run("put", "x=f(y)").exits(1).line("BAD"))
-        .contains("no operation named f", "KEY=get(\"TEXT\")");
+        .contains("no operation or function named f", "KEY=get(\"TEXT\")");
     assertThat(USER.run("run", "factorial(\"1000\")", "--fuel", 2_000).exits(1).line("BAD"))
         .contains("2,000 fuel");
   }

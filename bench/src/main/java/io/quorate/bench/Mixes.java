@@ -1,5 +1,7 @@
 package io.quorate.bench;
 
+import static java.util.stream.Collectors.joining;
+
 import io.quorate.machine.wasm.Emitter;
 import io.quorate.machine.wasm.TestModule;
 import io.quorate.protocol.Bytes;
@@ -95,7 +97,8 @@ mixes.put("subnormal roots", looping("f64.const 5 f64.sqrt drop "));
             "i64.const 0 ".repeat(990)
                 + "i32.const 0 if > end ".repeat(1_000)
                 + "drop ".repeat(990)));
-    mixes.put("loading: types", types());
+    mixes.put("loading: constants", constants());
+mixes.put("loading: types", types());
     Map<String, IntFunction<Bytes>> distinct = new LinkedHashMap<>();
     mixes.forEach(
         (name, module) ->
@@ -138,7 +141,13 @@ mixes.put("subnormal roots", looping("f64.const 5 f64.sqrt drop "));
     return module;
   }
 
-  private static TestModule types() {
+  private static TestModule constants() {
+TestModule module = TestModule.running("");
+IntStream.range(0, 2).forEach(f -> module.function(">", "", IntStream.range(9_900 * f, 9_900 * f + 9_900).mapToObj(i -> "i64.const " + i + " drop").collect(joining(" "))));
+return module;
+}
+
+private static TestModule types() {
     TestModule module = TestModule.running("");
     IntStream.range(0, 230)
         .forEach(

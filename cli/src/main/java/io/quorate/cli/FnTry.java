@@ -40,7 +40,7 @@ final class FnTry extends ValueAction {
       names = "--file",
       order = 1,
       paramLabel = "FILE",
-      description = "Let this module stand for the call's name, deployed or not.")
+      description = "Let this module stand for the outermost call's name, deployed or not.")
   @Nullable Path file;
 
   @Option(

@@ -1,11 +1,14 @@
 package io.quorate.machine;
 
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.trie.Trie;
+import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Outcome;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.wire.StateWire;
@@ -39,6 +42,17 @@ public record DryRun(
       } catch (CommandFailure e) {
         throw new InputException("%s", e.failure().message());
       }
+    }
+    if (!new Rights(new View(overlay, Meter.unlimited()), Machine.rulesOf(state), signer)
+        .hasAny()) {
+      return new DryRun(
+          new Outcome(
+              Hash.of(command.encode()),
+              Failure.of(Code.NO_RIGHTS, signer.toString(), 0),
+              false,
+              List.of()),
+          0,
+          List.of());
     }
     Meter meter = new Meter(command.fuel());
     CommandRun run =

@@ -73,7 +73,11 @@ final class View {
         leaves.add(leaf);
       }
     }
+    int fromBefore = leaves.size();
     for (Optional<Leaf> leaf : since.values()) {
+      if (leaves.size() - fromBefore == most) {
+        break;
+      }
       leaf.ifPresentOrElse(meter::opened, () -> charge(Fuel.STEP));
       leaf.ifPresent(leaves::add);
     }

@@ -17,6 +17,7 @@ import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.trie.ShownTrie;
 import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Outcome;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.wire.QueryWire;
@@ -27,6 +28,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -188,6 +190,29 @@ class FunctionsTest {
         .isEqualTo(chain.time.getEpochSecond() + " ");
     assertThat(answer(key + "call $del")).isEqualTo("1 ");
     assertThat(chain.values()).containsOnlyKeys("a/x/deep", "a/y");
+  }
+
+  @Test
+  void aStepOfAListingCostsTheSameBesideManyFreshWrites() {
+    deploy(
+        "f",
+        TestModule.running(
+                "i32.const 0 i32.const 1 i32.const 0 i32.const 0 i32.const 8 i32.const 8 call $list"
+                    + " drop")
+            .data("a")
+            .bytes());
+    Command list = TestChain.command("f()");
+    long alone = chain.run(ADMIN, list).fuel();
+    Envelope busy =
+        chain.envelope(
+            ADMIN,
+            TestChain.command(
+                    IntStream.range(0, 500).mapToObj(i -> "a/" + i + "=1").toArray(String[]::new))
+                .withFuel(5_000_000),
+            list);
+    chain.block(busy.encode());
+    assertThat(chain.values()).hasSize(500);
+    assertThat(chain.outcomes(busy).get(1).fuel()).isLessThan(alone + 1_000);
   }
 
   @Test

@@ -50,6 +50,10 @@ public final class ByteWriter {
     return this;
   }
 
+  public int size() {
+    return buffer.position();
+  }
+
   public byte[] toArray() {
     return Arrays.copyOf(buffer.array(), buffer.position());
   }

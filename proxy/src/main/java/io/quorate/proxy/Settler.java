@@ -1,5 +1,7 @@
 package io.quorate.proxy;
 
+import io.quorate.protocol.Limits;
+
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.state.Fate;
 import io.quorate.proxy.rpc.Deadline;
@@ -24,7 +26,10 @@ final class Settler implements AutoCloseable {
   /** Bounds what is in flight, and keeps one query enough. */
   private static final int MOST_FLIGHTS = 64;
 
-  private final Nodes nodes;
+  /** An envelope's life begins when it is signed, so it must not be signed long before its turn. */
+private static final long MOST_FUEL = 3 * Limits.BLOCK_FUEL;
+
+private final Nodes nodes;
   private final LightClient light;
   private final List<Flight> flights = new ArrayList<>();
   private boolean closed;
@@ -37,7 +42,7 @@ final class Settler implements AutoCloseable {
 
   /** Waits until another envelope may be sent. */
   synchronized void awaitRoom() throws InterruptedException {
-    while (flights.size() >= MOST_FLIGHTS && !closed) {
+    while (!closed && (flights.size() >= MOST_FLIGHTS || flights.stream().mapToLong(flight -> flight.envelope().fuel()).sum() >= MOST_FUEL)) {
       wait();
     }
   }

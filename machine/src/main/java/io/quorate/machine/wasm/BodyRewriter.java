@@ -1,8 +1,10 @@
 package io.quorate.machine.wasm;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import run.endive.wasm.types.OpCode;
 
 /**
@@ -16,6 +18,11 @@ final class BodyRewriter {
   private static final int MOST_NESTING = 1_000;
   private static final int MOST_BYTES = 64_000;
 
+  /**
+   * These fit one JVM class. With more, Endive compiles again and again until it has found a split.
+   */
+  private static final int MOST_CONSTANTS = 20_000;
+
   /** Past any memory, and short of where Endive's compiler treats an offset apart. */
   private static final long FAR = 1 << 30;
 
@@ -25,6 +32,17 @@ final class BodyRewriter {
   /** The new code, and a measure of what compiling its branches takes. */
   record Rewritten(Bytes code, long slots) {}
 
+  /** A constant of the module, by its type and its bits. */
+  record Constant(int type, long bits) implements Comparable<Constant> {
+    @Override
+    public int compareTo(Constant other) {
+      return bits != other.bits
+          ? Long.compare(bits, other.bits)
+          : Integer.compare(type, other.type);
+    }
+  }
+
+  private final Set<Constant> constants;
   private final Outline module;
   private final Cursor in;
   private final Gauge gauge;
@@ -40,7 +58,8 @@ final class BodyRewriter {
   private int height;
   private long slots;
 
-  private BodyRewriter(Outline module, Signature signature, Cursor in) {
+  private BodyRewriter(Outline module, Signature signature, Cursor in, Set<Constant> constants) {
+    this.constants = constants;
     this.module = module;
     this.in = in;
     int groups = in.count("locals in a function", MOST_LOCALS);
@@ -55,20 +74,14 @@ final class BodyRewriter {
     this.gauge = new Gauge(module.globals.size(), signature.parameters().size(), locals);
   }
 
-  static Rewritten rewrite(Outline module, int function) {
+  static Rewritten rewrite(Outline module, int function, Set<Constant> constants) {
     Signature signature = module.signatureOf(function);
     return new BodyRewriter(
-            module, signature, new Cursor(module.bodies.get(function - module.imports.size())))
+            module,
+            signature,
+            new Cursor(module.bodies.get(function - module.imports.size())),
+            constants)
         .run(signature.results());
-  }
-
-  static void copyConstant(int type, Cursor in, Emitter out) {
-    switch (type) {
-      case Signature.I32 -> out.i32((int) in.s32());
-      case Signature.I64 -> out.i64(in.s64());
-      case Signature.F32 -> out.op(OpCode.F32_CONST).raw(in.raw(4));
-      default -> out.op(OpCode.F64_CONST).raw(in.raw(8));
-    }
   }
 
   /** The old body becomes a block, so that every return passes the gauge. */
@@ -82,12 +95,12 @@ final class BodyRewriter {
       OpCode op = Opcodes.read(in);
       ticks += Prices.ticks(op, module.mostPages);
       copy(op);
+      Refusal.within(
+          (long) out.size() + block.size(), "bytes of metered code in one function", MOST_BYTES);
     }
     in.end();
     gauge.leave(out);
-    Bytes code = out.op(OpCode.END).bytes();
-    Refusal.within(code.size(), "bytes of metered code in one function", MOST_BYTES);
-    return new Rewritten(code, slots + 8L * gauge.locals());
+    return new Rewritten(out.op(OpCode.END).bytes(), slots + 8L * gauge.locals());
   }
 
   private void copy(OpCode op) {
@@ -140,8 +153,10 @@ final class BodyRewriter {
           block.op(op, gauge.shifted(in.index(gauge.locals(), "a local")));
       case GLOBAL_GET, GLOBAL_SET -> block.op(op, in.index(gauge.global(), "a global"));
       case MEMORY_SIZE -> block.op(op, memory());
-      case I32_CONST, I64_CONST, F32_CONST, F64_CONST ->
-          copyConstant(Signature.I32 + OpCode.I32_CONST.opcode() - op.opcode(), in, block);
+      case I32_CONST, I64_CONST, F32_CONST, F64_CONST -> {
+        int type = Signature.I32 + OpCode.I32_CONST.opcode() - op.opcode();
+        count(type, in.copyConstant(type, block));
+      }
       case SELECT, SELECT_T -> {
         if (op == OpCode.SELECT_T) {
           block.op(op, in.index(2, "results"), in.valueType());
@@ -156,7 +171,8 @@ final class BodyRewriter {
         ticks += extra;
         branches(extra == 0 ? 0 : 1);
         if (Opcodes.isAccess(op)) {
-          block.unsigned(in.index(4, "an alignment"), Math.min(in.u32(), FAR));
+          block.unsigned(
+              in.index(4, "an alignment"), count(Signature.I32, Math.min(in.u32(), FAR)));
         }
       }
     }
@@ -200,6 +216,13 @@ final class BodyRewriter {
     }
   }
 
+  @CanIgnoreReturnValue
+  private long count(int type, long bits) {
+    constants.add(new Constant(type, bits));
+    Refusal.within(constants.size(), "distinct constants", MOST_CONSTANTS);
+    return bits;
+  }
+
   private int label() {
     branches(1);
     return in.index(frames.size(), "a label");
@@ -217,7 +240,7 @@ final class BodyRewriter {
 
   private void bulk(OpCode op) {
     if (op == OpCode.MEMORY_GROW) {
-      gauge.chargePages(block);
+      gauge.chargePages(block, module.mostPages, module.capped);
       move(1, 1);
     } else {
       gauge.chargeBytes(block);
@@ -251,10 +274,10 @@ final class BodyRewriter {
   private void endBlock(boolean goesOn) {
     if (live) {
       if (checkedAt > 0) {
-        gauge.charge(out, ticks + Prices.BASIC_BLOCK + Prices.LIMIT_CHECK);
+        gauge.charge(out, count(0, ticks + Prices.BASIC_BLOCK + Prices.LIMIT_CHECK));
         gauge.check(out, checkedAt);
       } else if (ticks > 0) {
-        gauge.charge(out, ticks + Prices.BASIC_BLOCK);
+        gauge.charge(out, count(0, ticks + Prices.BASIC_BLOCK));
       }
       out.raw(block.bytes());
     }

@@ -1,5 +1,6 @@
 package io.quorate.machine.wasm;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -62,6 +63,24 @@ final class Cursor {
 
   Bytes sized() {
     return raw(u32());
+  }
+
+  /** Copies a constant as an instruction, and returns its bits. */
+  @CanIgnoreReturnValue
+  long copyConstant(int type, Emitter out) {
+    long bits =
+        type == Signature.I32
+            ? s32()
+            : type == Signature.I64
+                ? s64()
+                : type == Signature.F32 ? need(4).getInt() : need(8).getLong();
+    switch (type) {
+      case Signature.I32 -> out.i32((int) bits);
+      case Signature.I64 -> out.i64(bits);
+      case Signature.F32 -> out.f32((int) bits);
+      default -> out.f64(bits);
+    }
+    return bits;
   }
 
   int valueType() {

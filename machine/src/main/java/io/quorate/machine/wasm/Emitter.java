@@ -68,6 +68,10 @@ public final class Emitter {
     return unsigned(id).sized(content.bytes());
   }
 
+  int size() {
+    return out.size();
+  }
+
   public Bytes bytes() {
     return out.toBytes();
   }

@@ -122,25 +122,27 @@ record Gauge(int global, int local, int locals) {
     subtract(out);
   }
 
-  /** Charges for the pages on top of the stack, or traps if they would pass the cap. */
-  void chargePages(Emitter out) {
+  /**
+   * Charges for the pages on top of the stack, if there is room for them. If not, and the maximum
+   * is our cap, it traps.
+   */
+  void chargePages(Emitter out, int mostPages, boolean capped) {
     int pages = scratch(Signature.I32);
     out.op(LOCAL_TEE, pages)
-        .i32(Limits.FUNCTION_PAGES)
+        .op(LOCAL_GET, local)
+        .op(LOCAL_GET, pages)
+        .i32(mostPages)
         .op(MEMORY_SIZE, 0)
         .op(I32_SUB)
         .op(I32_GT_U)
-        .op(IF, Emitter.NO_RESULT)
-        .i32(1)
-        .op(GLOBAL_SET, global + 1L);
-    publish(out);
-    out.op(UNREACHABLE)
-        .op(END)
-        .op(LOCAL_GET, pages)
-        .op(LOCAL_GET, local)
-        .op(LOCAL_GET, pages)
-        .i32(Prices.PAGE * Prices.TICKS_PER_FUEL)
-        .op(I32_MUL);
+        .op(IF, Signature.I32);
+    if (capped) {
+      publish(out.i32(1).op(GLOBAL_SET, global + 1L));
+      out.op(UNREACHABLE);
+    } else {
+      out.i32(0);
+    }
+    out.op(ELSE).op(LOCAL_GET, pages).i32(Prices.PAGE * Prices.TICKS_PER_FUEL).op(I32_MUL).op(END);
     subtract(out);
   }
 

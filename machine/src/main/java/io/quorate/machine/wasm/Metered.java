@@ -4,6 +4,8 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 import run.endive.wasm.types.OpCode;
 
@@ -21,6 +23,7 @@ public record Metered(
     Outline in = new Outline(original);
     List<Integer> entries = in.entries();
     List<Bytes> bodies = new ArrayList<>();
+    Set<BodyRewriter.Constant> constants = new TreeSet<>();
     long fuel =
         Prices.LOAD
             + (long) Prices.PAGE * in.pages
@@ -33,12 +36,15 @@ public record Metered(
     for (int function = 0; function < in.functions.size(); function++) {
       fuel += (long) Prices.LOAD_ENTRY * in.signatureOf(function).parameters().size();
       if (function >= in.imports.size()) {
-        BodyRewriter.Rewritten body = BodyRewriter.rewrite(in, function);
+        BodyRewriter.Rewritten body = BodyRewriter.rewrite(in, function, constants);
         bodies.add(new Emitter().sized(body.code()).bytes());
         fuel += (long) Prices.LOAD_CODE_BYTE * body.code().size() + Prices.LOAD_SLOT * body.slots();
       }
+      if (fuel > Limits.FUNCTION_LOAD_FUEL) {
+        throw new Refusal(
+            "loading it costs more than %,d fuel, which is the limit", Limits.FUNCTION_LOAD_FUEL);
+      }
     }
-    Refusal.within(fuel, "fuel's worth of code to load", Limits.FUNCTION_LOAD_FUEL);
     List<Bytes> globals = new ArrayList<>(in.globals);
     globals.add(new Emitter().unsigned(Signature.I64, 1).i64(0).op(OpCode.END).bytes());
     globals.add(new Emitter().unsigned(Signature.I32, 1).i32(0).op(OpCode.END).bytes());

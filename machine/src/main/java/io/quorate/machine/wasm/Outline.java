@@ -38,6 +38,10 @@ final class Outline {
   int tableSize;
   int pages;
   int mostPages;
+
+  /** Whether its memory would grow past our cap, if it were let. */
+  boolean capped;
+
   int elementCount;
 
   Outline(Bytes module) {
@@ -152,7 +156,9 @@ final class Outline {
   private void memory(Cursor in) {
     boolean bounded = bounded(in);
     pages = in.count("pages of memory at its start", Limits.FUNCTION_PAGES);
-    mostPages = (int) Math.min(most(in, bounded, pages), Limits.FUNCTION_PAGES);
+    long most = most(in, bounded, pages);
+    capped = most > Limits.FUNCTION_PAGES;
+    mostPages = (int) Math.min(most, Limits.FUNCTION_PAGES);
   }
 
   private static boolean bounded(Cursor in) {
@@ -178,7 +184,7 @@ final class Outline {
     if (in.u8() != OpCode.I32_CONST.opcode() + Signature.I32 - type) {
       throw Refusal.feature("a global that does not start from a constant of its type");
     }
-    BodyRewriter.copyConstant(type, in, global);
+    in.copyConstant(type, global);
     globals.add(global.op(end(in)).bytes());
   }
 

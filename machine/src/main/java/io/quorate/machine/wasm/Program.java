@@ -55,6 +55,9 @@ public final class Program {
     try {
       this.machine = translator.apply(module);
     } catch (RuntimeException | VerifyError | ClassFormatError e) {
+      // If even this fails, as when the jar was written over, the fault is this process's and no
+      // result.
+      var unused = translator.apply(WasmModule.builder().build());
       throw new Refusal("a function is too large or too tangled to compile");
     }
   }

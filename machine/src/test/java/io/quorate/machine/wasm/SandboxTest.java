@@ -1,5 +1,6 @@
 package io.quorate.machine.wasm;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -7,6 +8,7 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -104,6 +106,17 @@ class SandboxTest {
     assertRefused(
         Emitter.module().section(2, List.of(Bytes.fromHex("016101620000"))).bytes(),
         "it imports a.b");
+    TestModule constants = TestModule.running("");
+    IntStream.range(0, 3)
+        .forEach(
+            f ->
+                constants.function(
+                    ">",
+                    "",
+                    IntStream.range(7_000 * f, 7_000 * f + 7_000)
+                        .mapToObj(i -> "i64.const " + i + " drop")
+                        .collect(joining(" "))));
+    assertRefused(constants.bytes(), "distinct constants");
     assertRefused(Bytes.utf8("(module)"), "does not begin");
   }
 
@@ -140,6 +153,19 @@ class SandboxTest {
     assertThat(ample.fuel()).isGreaterThan(1_000);
     assertThat(TestHost.run(program, ample.fuel())).isEqualTo(ample);
     assertThat(TestHost.run(program, ample.fuel() - 1).what()).isEqualTo("SPENT");
+  }
+
+  @Test
+  void growingPastItsOwnMaximumFailsAsTheStandardSays() {
+    Bytes module =
+        TestModule.running(
+                "i32.const 0 i32.const 300 memory.grow 0 i32.store8 0 0 i32.const 1 i32.const -1"
+                    + " memory.grow 0 i32.store8 0 0 i32.const 2 i32.const 1 memory.grow 0"
+                    + " i32.store8 0 0 i32.const 0 i32.const 3 call $result")
+            .mostPages(2)
+            .bytes();
+    assertThat(TestHost.run(Program.compile(Metered.of(module)), 2 * Prices.PAGE).what())
+        .isEqualTo("ffff01");
   }
 
   @Test

@@ -1,6 +1,7 @@
 package io.quorate.protocol.tx;
 
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.state.Integers;
 import java.util.Locale;
@@ -31,9 +32,11 @@ public enum Code {
       "The signer has no grant on %1$s or above it. An admin can give one with 'quorate grant'."),
   NOT_ADMIN(21, "Only an admin may do that."),
   NO_SUCH_GRANT(22, "That key has no grant on exactly %1$s, so nothing was revoked."),
-  OUT_OF_FUEL(
-      23, "The command needs more than its %2$,d fuel. Raise it with --fuel, or split the work."),
-  UNKNOWN_OPERATION(24, "There is no operation or function named %1$s. " + Language.HOW_TO_QUOTE),
+  OUT_OF_FUEL(23, "The command needs more than its %2$,d fuel."),
+  UNKNOWN_OPERATION(
+      24,
+      "There is no operation or function named %1$s. 'quorate fn ls' lists the functions. "
+          + Language.HOW_TO_QUOTE),
   WRONG_ARGUMENT_COUNT(25, "%1$s takes exactly %2$d argument(s)."),
   KEY_NEEDED(26, "%1$s needs a key as its argument, not a value or a call."),
   ABSENT(27, "%1$s has no value."),
@@ -56,7 +59,7 @@ public enum Code {
   TOO_MANY_VALIDATORS(39, "The chain has %2$,d validators, which is the limit."),
   KEY_HAS_NAME(40, "That key was the validator %1$s, and can return only under that name."),
   NOT_APPROVED(41, "The signer has not approved that change, or it is no longer pending."),
-  BAD_MODULE(42, "The module cannot be deployed: %1$s."),
+  BAD_MODULE(42, "The module cannot be deployed: %1$s. docs/functions.md says how to build one."),
   BUILT_IN_NAME(43, "%1$s is a built-in operation. Choose another name."),
   NO_SUCH_FUNCTION(44, "There is no function named %1$s."),
   FUNCTION_FAILED(45, "The function failed with the message: %1$s"),
@@ -84,9 +87,13 @@ public enum Code {
 
   String describe(String subject, long detail) {
     String hint =
-        this == ABSENT && Integers.isInteger(Bytes.utf8(subject))
-            ? " It was read as a key. As a number it needs quotes: \"" + subject + "\"."
-            : "";
+        this == OUT_OF_FUEL
+            ? (detail < Limits.TRANSACTION_FUEL
+                ? " Raise it with --fuel, or split the work."
+                : " That is the most there is, so split the work.")
+            : this == ABSENT && Integers.isInteger(Bytes.utf8(subject))
+                ? " It was read as a key. As a number it needs quotes: \"" + subject + "\"."
+                : "";
     return String.format(Locale.ROOT, wording, Printable.of(subject), detail) + hint;
   }
 }
