@@ -1,15 +1,14 @@
 package io.quorate.acceptance;
 
-import io.quorate.protocol.Hash;
-import io.quorate.client.WriteResult;
-import io.quorate.client.Txn;
-import io.quorate.client.Quorate;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.client.Quorate;
+import io.quorate.client.Txn;
+import io.quorate.client.WriteResult;
 import io.quorate.machine.wasm.TestModule;
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.state.Fate;
@@ -61,8 +60,13 @@ class FunctionsIT {
     String alice = USER.run("keys", "new", "alice", "--raw").ok().out().strip();
     String account = "bank/" + alice;
     USER.run("grant", code, "bank").ok();
-assertThat(USER.run("fn", "try", "transfer()", "--key", "alice").exits(1).line("BAD")).contains("no rights");
-assertThat(USER.run("fn", "deploy", "slip", example("transfer").resolveSibling("transfer.c")).exits(2).line("BAD")).contains("was not sent");
+    assertThat(USER.run("fn", "try", "transfer()", "--key", "alice").exits(1).line("BAD"))
+        .contains("no rights");
+    assertThat(
+            USER.run("fn", "deploy", "slip", example("transfer").resolveSibling("transfer.c"))
+                .exits(2)
+                .line("BAD"))
+        .contains("was not sent");
     USER.run("grant", alice, "fn/transfer").ok();
     CLUSTER.write(account + "=50");
     String pay = "transfer(\"" + "b".repeat(64) + "\",\"30\")";
@@ -191,17 +195,28 @@ assertThat(USER.run("fn", "deploy", "slip", example("transfer").resolveSibling("
     USER.run("cluster", "remove-node", "node5").ok();
   }
 
-  @Test void callsThatNeedMoreThanTheFirstGuessAreAllApplied() {
-try (Proxy proxy = USER.proxy(TestCluster.PATIENT); Writer writer = proxy.writer(CLUSTER.admin())) {
-writer.write(Command.of(new Statement.Deploy("heavy", module("primes")))).orThrow();
-List<Written> calls = Stream.generate(() -> writer.submit(Command.of(Language.statement("heavy(\"1000000\")")))).limit(30).toList().stream().map(Writer::await).toList();
-assertThat(calls).allMatch(call -> call.outcome().failure() == null);
-Written later = writer.write(Command.of(Language.statement("heavy(\"1000000\")")));
-assertThat(later.command().fuel()).as("the limit is learned").isBetween(later.outcome().fuel(), 2 * later.outcome().fuel());
-}
-}
+  @Test
+  void callsThatNeedMoreThanTheFirstGuessAreAllApplied() {
+    try (Proxy proxy = USER.proxy(TestCluster.PATIENT);
+        Writer writer = proxy.writer(CLUSTER.admin())) {
+      writer.write(Command.of(new Statement.Deploy("heavy", module("primes")))).orThrow();
+      List<Written> calls =
+          Stream.generate(() -> writer.submit(Command.of(Language.statement("heavy(\"1000000\")"))))
+              .limit(30)
+              .toList()
+              .stream()
+              .map(Writer::await)
+              .toList();
+      assertThat(calls).allMatch(call -> call.outcome().failure() == null);
+      Written later = writer.write(Command.of(Language.statement("heavy(\"1000000\")")));
+      assertThat(later.command().fuel())
+          .as("the limit is learned")
+          .isBetween(later.outcome().fuel(), 2 * later.outcome().fuel());
+    }
+  }
 
-@Test void theJudgeRunsAFunctionAgainFromTheWitness() {
+  @Test
+  void theJudgeRunsAFunctionAgainFromTheWitness() {
     USER.run("fn", "deploy", "count", example("primes")).ok();
     Instant began = Instant.now();
     CLUSTER.write("wrong=count(\"10\")");
@@ -211,18 +226,33 @@ assertThat(later.command().fuel()).as("the limit is learned").isBetween(later.ou
     CLUSTER.awaitCase(began, "faulty-minority", "closed");
   }
 
-  @Test void theGatewayAndTheLibraryDeployAndNameTheCode() throws IOException {
-String hash = Hash.of(module("greet")).toString();
-try (TestGateway gateway = new TestGateway(CLUSTER, ""); Quorate quorate = CLUSTER.client().connect()) {
-JsonNode answer = gateway.expect(200, gateway.post("/v1/txn", "{'then': [{'op': 'deploy', 'name': 'web', 'moduleBase64': '" + module("greet").base64() + "'}, {'op': 'run', 'call': 'web(\\'web\\')'}]}"));
-assertThat(List.of(answer.at("/functions/0/hash").asText(), answer.at("/results/1/value").asText())).containsExactly(hash, "Hello, web");
-WriteResult result = quorate.write(Txn.create().deploy("hi", module("greet")).run("hi(\"Java\")").removeFunction("hi"));
-assertThat(result.functions()).isEqualTo(Map.of("hi", hash));
-assertThat(result.values()).map(Bytes::text).containsExactly(hash, "Hello, Java", hash);
-}
-}
+  @Test
+  void theGatewayAndTheLibraryDeployAndNameTheCode() throws IOException {
+    String hash = Hash.of(module("greet")).toString();
+    try (TestGateway gateway = new TestGateway(CLUSTER, "");
+        Quorate quorate = CLUSTER.client().connect()) {
+      JsonNode answer =
+          gateway.expect(
+              200,
+              gateway.post(
+                  "/v1/txn",
+                  "{'then': [{'op': 'deploy', 'name': 'web', 'moduleBase64': '"
+                      + module("greet").base64()
+                      + "'}, {'op': 'run', 'call': 'web(\\'web\\')'}]}"));
+      assertThat(
+              List.of(
+                  answer.at("/functions/0/hash").asText(), answer.at("/results/1/value").asText()))
+          .containsExactly(hash, "Hello, web");
+      WriteResult result =
+          quorate.write(
+              Txn.create().deploy("hi", module("greet")).run("hi(\"Java\")").removeFunction("hi"));
+      assertThat(result.functions()).isEqualTo(Map.of("hi", hash));
+      assertThat(result.values()).map(Bytes::text).containsExactly(hash, "Hello, Java", hash);
+    }
+  }
 
-@Test void thePageShowsTheSourceThatItBuilds() throws IOException {
+  @Test
+  void thePageShowsTheSourceThatItBuilds() throws IOException {
     assertThat(User.CHECKOUT.resolve("docs/first-function.md"))
         .content()
         .contains(Files.readString(example("greet").resolveSibling("greet.c")));

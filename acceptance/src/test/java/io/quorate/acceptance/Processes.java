@@ -84,7 +84,7 @@ final class Processes implements AutoCloseable {
     List<Process> doomed =
         Stream.of(names).flatMap(name -> Stream.ofNullable(running.get(name))).toList();
     doomed.stream().flatMap(Process::descendants).forEach(ProcessHandle::destroyForcibly);
-doomed.forEach(Process::destroyForcibly);
+    doomed.forEach(Process::destroyForcibly);
     doomed.forEach(process -> process.onExit().join());
   }
 

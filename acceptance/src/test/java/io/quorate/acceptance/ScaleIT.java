@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
@@ -105,25 +106,31 @@ class ScaleIT {
     NodeHome node = cluster.node(1);
     Random random = new Random(1);
     List<List<Long>> samples = new ArrayList<>();
+    // A node keeps its last minute, so what it holds follows the rate. That must not follow the
+    // machine's mood.
+    Instant began = Instant.now();
+    AtomicLong turns = new AtomicLong();
     try (Load load =
         new Load(
             user.proxy(TestCluster.PATIENT),
             cluster.admin(),
             48,
             Duration.ZERO,
-            turn ->
-                TestCluster.command(
-                    random
-                        .ints(5, 0, 20_000)
-                        .mapToObj(
-                            i ->
-                                row(i)
-                                    + "="
-                                    + random
-                                        .longs(10)
-                                        .mapToObj(Long::toHexString)
-                                        .collect(joining()))
-                        .toArray(String[]::new)))) {
+            turn -> {
+              Deadline.in(User.PATIENCE)
+                  .pause(
+                      Duration.between(
+                          Instant.now(), began.plusMillis(5 * turns.getAndIncrement())));
+              return TestCluster.command(
+                  random
+                      .ints(5, 0, 20_000)
+                      .mapToObj(
+                          i ->
+                              row(i)
+                                  + "="
+                                  + random.longs(10).mapToObj(Long::toHexString).collect(joining()))
+                      .toArray(String[]::new));
+            })) {
       for (int sample = 0; sample < 2 * Integer.getInteger("minutes", 20); sample++) {
         Deadline.in(User.PATIENCE).pause(Duration.ofSeconds(30));
         samples.add(

@@ -49,9 +49,13 @@ final class Mixes {
     mixes.put(
         "stores across pages", looping("i32.const 65535 local.get 2 i64.store 0 0 ").pages(2));
     mixes.put("misses in 1 MiB", chase(16));
-mixes.put("misses in 16 MiB", chase(256));
-mixes.put("subnormal sums", chain("f64.const 4503599627370497", "f64.const 4503599627370496 f64.sub f64.const 4503599627370496 f64.add "));
-mixes.put("subnormal roots", looping("f64.const 5 f64.sqrt drop "));
+    mixes.put("misses in 16 MiB", chase(256));
+    mixes.put(
+        "subnormal sums",
+        chain(
+            "f64.const 4503599627370497",
+            "f64.const 4503599627370496 f64.sub f64.const 4503599627370496 f64.add "));
+    mixes.put("subnormal roots", looping("f64.const 5 f64.sqrt drop "));
     mixes.put(
         "short copies",
         looping("i32.const 65535 i32.const 65534 i32.const 3 memory.copy 0 0 ", 700).pages(2));
@@ -98,7 +102,7 @@ mixes.put("subnormal roots", looping("f64.const 5 f64.sqrt drop "));
                 + "i32.const 0 if > end ".repeat(1_000)
                 + "drop ".repeat(990)));
     mixes.put("loading: constants", constants());
-mixes.put("loading: types", types());
+    mixes.put("loading: types", types());
     Map<String, IntFunction<Bytes>> distinct = new LinkedHashMap<>();
     mixes.forEach(
         (name, module) ->
@@ -129,10 +133,14 @@ mixes.put("loading: types", types());
   private static TestModule chase(int pages) {
     return TestModule.running(
             "loop > local.get 0 local.get 0 i32.const 1664525 i32.mul i32.const 790592 i32.add"
-                + " i32.const " + ((pages << 16) - 64) + " i32.and local.tee 0 i32.store 0 0 local.get 0 br_if 0 end"
+                + " i32.const "
+                + ((pages << 16) - 64)
+                + " i32.and local.tee 0 i32.store 0 0 local.get 0 br_if 0 end"
                 + " loop > local.get 0 "
                 + "i32.load 0 0 ".repeat(LONG_BODY)
-                + "local.set 0 br 0 end").pages(pages).mostPages(pages);
+                + "local.set 0 br 0 end")
+        .pages(pages)
+        .mostPages(pages);
   }
 
   private static TestModule many(int functions, String locals, String code) {
@@ -142,12 +150,20 @@ mixes.put("loading: types", types());
   }
 
   private static TestModule constants() {
-TestModule module = TestModule.running("");
-IntStream.range(0, 2).forEach(f -> module.function(">", "", IntStream.range(9_900 * f, 9_900 * f + 9_900).mapToObj(i -> "i64.const " + i + " drop").collect(joining(" "))));
-return module;
-}
+    TestModule module = TestModule.running("");
+    IntStream.range(0, 2)
+        .forEach(
+            f ->
+                module.function(
+                    ">",
+                    "",
+                    IntStream.range(9_900 * f, 9_900 * f + 9_900)
+                        .mapToObj(i -> "i64.const " + i + " drop")
+                        .collect(joining(" "))));
+    return module;
+  }
 
-private static TestModule types() {
+  private static TestModule types() {
     TestModule module = TestModule.running("");
     IntStream.range(0, 230)
         .forEach(

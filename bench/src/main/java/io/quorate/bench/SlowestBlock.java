@@ -55,7 +55,10 @@ public final class SlowestBlock {
         "",
         "as a node",
         "long methods not JITted");
-    for (String mix : Mixes.all().keySet().stream().filter(name -> name.matches(System.getProperty("mixes", ".*"))).toList()) {
+    for (String mix :
+        Mixes.all().keySet().stream()
+            .filter(name -> name.matches(System.getProperty("mixes", ".*")))
+            .toList()) {
       long node = fork(mix, "-");
       System.out.printf(
           Locale.ROOT,
@@ -119,7 +122,8 @@ public final class SlowestBlock {
     long began = System.nanoTime();
     List<TxResult> results = Machine.execute(state, block).results();
     long took = System.nanoTime() - began;
-    if (results.stream().anyMatch(result -> result.code() != (module == null ? 0 : Code.OUT_OF_FUEL.number()))) {
+    if (results.stream()
+        .anyMatch(result -> result.code() != (module == null ? 0 : Code.OUT_OF_FUEL.number()))) {
       throw new IllegalStateException(mix + " did not end as it should: " + results);
     }
     return took / 1_000_000;

@@ -31,7 +31,10 @@ import picocli.CommandLine.Parameters;
       "  quorate run 'primes(\"100000\")'"
     })
 final class Fn extends Group {
-  /** Reads whatever an envelope can carry, so that it is the chain that judges a module. Any other file must not be published. */
+  /**
+   * Reads whatever an envelope can carry, so that it is the chain that judges a module. Any other
+   * file must not be published.
+   */
   static Statement.Deploy deployment(String name, Path file) {
     if (file.toFile().length() > Limits.TRANSACTION_BYTES - 1_000) {
       throw new InputException(
@@ -39,10 +42,13 @@ final class Fn extends Group {
           file, file.toFile().length(), Limits.FUNCTION_BYTES);
     }
     Bytes module = Bytes.of(Disk.read(file, Limits.TRANSACTION_BYTES));
-if (!module.startsWith(Bytes.utf8("\0asm"))) {
-throw new InputException("%s is not binary WebAssembly, so it was not sent. Compile source, or assemble .wat text, to a .wasm file first.", file);
-}
-return new Statement.Deploy(name, module);
+    if (!module.startsWith(Bytes.utf8("\0asm"))) {
+      throw new InputException(
+          "%s is not binary WebAssembly, so it was not sent. Compile source, or assemble .wat text,"
+              + " to a .wasm file first.",
+          file);
+    }
+    return new Statement.Deploy(name, module);
   }
 
   @CommandLine.Command(

@@ -1,7 +1,6 @@
 package io.quorate.proxy;
 
 import io.quorate.protocol.Limits;
-
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.state.Fate;
 import io.quorate.proxy.rpc.Deadline;
@@ -27,9 +26,9 @@ final class Settler implements AutoCloseable {
   private static final int MOST_FLIGHTS = 64;
 
   /** An envelope's life begins when it is signed, so it must not be signed long before its turn. */
-private static final long MOST_FUEL = 3 * Limits.BLOCK_FUEL;
+  private static final long MOST_FUEL = 3 * Limits.BLOCK_FUEL;
 
-private final Nodes nodes;
+  private final Nodes nodes;
   private final LightClient light;
   private final List<Flight> flights = new ArrayList<>();
   private boolean closed;
@@ -42,7 +41,9 @@ private final Nodes nodes;
 
   /** Waits until another envelope may be sent. */
   synchronized void awaitRoom() throws InterruptedException {
-    while (!closed && (flights.size() >= MOST_FLIGHTS || flights.stream().mapToLong(flight -> flight.envelope().fuel()).sum() >= MOST_FUEL)) {
+    while (!closed
+        && (flights.size() >= MOST_FLIGHTS
+            || flights.stream().mapToLong(flight -> flight.envelope().fuel()).sum() >= MOST_FUEL)) {
       wait();
     }
   }

@@ -2,6 +2,7 @@ package io.quorate.machine.wasm;
 
 import static run.endive.wasm.types.OpCode.BLOCK;
 import static run.endive.wasm.types.OpCode.BR_IF;
+import static run.endive.wasm.types.OpCode.ELSE;
 import static run.endive.wasm.types.OpCode.END;
 import static run.endive.wasm.types.OpCode.GLOBAL_GET;
 import static run.endive.wasm.types.OpCode.GLOBAL_SET;

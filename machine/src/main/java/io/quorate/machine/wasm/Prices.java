@@ -27,7 +27,7 @@ final class Prices {
   // Loading is paid at every call, as fuel must not tell whether compiled code was at hand.
   static final int LOAD = 350_000;
   static final int LOAD_FUNCTION = 3_000;
-  static final int LOAD_CODE_BYTE = 60;
+  static final int LOAD_CODE_BYTE = 70;
   static final int LOAD_ENTRY = 40;
 
   /**
@@ -76,7 +76,8 @@ final class Prices {
       case MEMORY_COPY, MEMORY_FILL, MEMORY_GROW, CALL_INDIRECT -> 64;
       case LOOP, IF, ELSE, BR, BR_IF, RETURN, SELECT, SELECT_T -> 8;
       // Some processors take over a hundred cycles on a subnormal number.
-      case CALL, F32_MUL, F64_MUL, F32_DIV, F64_DIV, F32_SQRT, F64_SQRT -> 32;
+      case F32_MUL, F64_MUL, F32_DIV, F64_DIV, F32_SQRT, F64_SQRT -> 44;
+      case CALL, I64_TRUNC_SAT_F32_U, I64_TRUNC_SAT_F64_U -> 32;
       case I32_DIV_S,
           I32_DIV_U,
           I32_REM_S,
@@ -88,7 +89,7 @@ final class Prices {
           BR_TABLE ->
           24;
       default ->
-          !Opcodes.isAccess(op) ? 16 : Opcodes.gives(op) == 1 && mostPages > NEAR_PAGES ? 128 : 32;
+          !Opcodes.isAccess(op) ? 20 : Opcodes.gives(op) == 1 && mostPages > NEAR_PAGES ? 128 : 32;
     };
   }
 }

@@ -64,7 +64,8 @@ class GeneratedProgramsTest {
                         1_000_000))
             .map(ending -> ending.what() + " " + ending.fuel())
             .collect(joining("\n"));
-    assertThat(Hash.of(Bytes.utf8(endings))).hasToString("PIN");
+    assertThat(Hash.of(Bytes.utf8(endings)))
+        .hasToString("e6a2c44baf1c05c06203f3232c54ad711555a67d32ecac347acd8c7e77b774d6");
   }
 
   @Test
