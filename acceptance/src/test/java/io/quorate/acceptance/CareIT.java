@@ -92,7 +92,7 @@ class CareIT {
         .ignoreExceptions()
         .until(() -> Files.readString(user.file("waiting.log")).contains("failed to connect"));
     assertThat(user.run("node", "restore", backup, "--dir", node.folder()).exits(2).line("BAD"))
-        .contains("engine is running");
+        .contains("its engine is process");
     processes.stop("waiting");
     assertThat(user.run("node", "reset", "--sync", "--dir", node.folder()).exits(2).line("BAD"))
         .contains("only founder");

@@ -149,7 +149,8 @@ public record NodeHome(Path folder) {
         .ifPresent(
             process -> {
               throw new InputException(
-                  "The node's engine is running, as process %d. Stop both of its processes first.",
+                  "The node seems to be running: its engine is process %d. Stop both of its"
+                      + " processes first.",
                   process.pid());
             });
     ports()
