@@ -25,7 +25,6 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
@@ -131,8 +130,8 @@ class ScaleIT {
                                   + random.longs(10).mapToObj(Long::toHexString).collect(joining()))
                       .toArray(String[]::new));
             })) {
-      for (int sample = 0; sample < 2 * Integer.getInteger("minutes", 20); sample++) {
-        Deadline.in(User.PATIENCE).pause(Duration.ofSeconds(30));
+      for (int sample = 0; sample < 12 * Integer.getInteger("minutes", 20); sample++) {
+        Deadline.in(User.PATIENCE).pause(Duration.ofSeconds(5));
         samples.add(
             List.of(
                 megabytes(node.store()),
@@ -141,7 +140,7 @@ class ScaleIT {
                 resident(node.app()),
                 resident(node.engine())));
         System.out.println(
-            30 * samples.size()
+            5 * samples.size()
                 + " s, "
                 + load.written()
                 + " writes, height "
@@ -157,16 +156,23 @@ class ScaleIT {
     int quarter = samples.size() / 4;
     for (int column = 0; column < 4; column++) {
       int chosen = column;
-      ToLongFunction<Integer> peak =
-          part ->
-              samples.subList(part * quarter, (part + 1) * quarter).stream()
-                  .mapToLong(sample -> sample.get(chosen))
-                  .max()
-                  .orElseThrow();
-      // Steady growth would make the last quarter's peak a third higher.
-      assertThat((double) peak.applyAsLong(3))
-          .as("column %d", column)
-          .isLessThan(1.15 * peak.applyAsLong(2));
+      List<Double> means =
+          IntStream.range(0, 4)
+              .mapToObj(
+                  part ->
+                      samples.subList(part * quarter, (part + 1) * quarter).stream()
+                          .mapToLong(sample -> sample.get(chosen))
+                          .average()
+                          .orElseThrow())
+              .toList();
+      System.out.println(
+          "Column "
+              + column
+              + ", the mean of each quarter: "
+              + means.stream().map(Math::round).toList());
+      // Steady growth would make the last quarter's mean 40% higher. Compaction makes single
+      // samples swing by more.
+      assertThat(means.get(3)).as("column %d", column).isLessThan(1.15 * means.get(2));
     }
   }
 
