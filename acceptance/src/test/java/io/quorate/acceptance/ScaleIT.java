@@ -105,8 +105,7 @@ class ScaleIT {
     NodeHome node = cluster.node(1);
     Random random = new Random(1);
     List<List<Long>> samples = new ArrayList<>();
-    // A node keeps its last minute, so what it holds follows the rate. That must not follow the
-    // machine's mood.
+    // A node keeps its last minute, so its size follows the rate of blocks. Run nothing beside it.
     Instant began = Instant.now();
     AtomicLong turns = new AtomicLong();
     try (Load load =
