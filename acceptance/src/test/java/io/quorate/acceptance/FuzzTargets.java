@@ -90,15 +90,7 @@ public final class FuzzTargets {
               if (!envelope.encode().equals(input)) {
                 throw new AssertionError("An envelope has two encodings.");
               }
-              run(
-                  state,
-                  Envelope.sign(
-                          "chain",
-                          new ByteWriter().u32(0).u64(0).toBytes(),
-                          100,
-                          envelope.commands(),
-                          KEY)
-                      .encode());
+              run(state, signed(envelope.commands()));
             }
           };
       case "expression" ->
@@ -137,17 +129,12 @@ public final class FuzzTargets {
           input ->
               run(
                   state,
-                  Envelope.sign(
-                          "chain",
-                          new ByteWriter().u32(0).u64(0).toBytes(),
-                          100,
-                          List.of(
-                              Command.of(
-                                      new Statement.Deploy("f", input),
-                                      Language.statement("f(\"100\")"))
-                                  .withFuel(3_000_000)),
-                          KEY)
-                      .encode());
+                  signed(
+                      List.of(
+                          Command.of(
+                                  new Statement.Deploy("f", input),
+                                  Language.statement("f(\"100\")"))
+                              .withFuel(3_000_000))));
       case "frames" -> frames(scratch, state);
       default -> throw new IllegalArgumentException(name);
     };
@@ -231,5 +218,10 @@ public final class FuzzTargets {
     } catch (InputException | VerificationException refused) {
       return Optional.empty();
     }
+  }
+
+  private static Bytes signed(List<Command> commands) {
+    return Envelope.sign("chain", new ByteWriter().u32(0).u64(0).toBytes(), 100, commands, KEY)
+        .encode();
   }
 }

@@ -58,12 +58,7 @@ abstract class MembershipAction extends AdminAction {
     silent.remove(leaving);
     List<ValidatorSet.Member> rest =
         roster.set().members().stream().filter(member -> !member.key().equals(leaving)).toList();
-    long missing =
-        rest.stream()
-            .filter(member -> silent.contains(member.key()))
-            .mapToLong(ValidatorSet.Member::power)
-            .sum();
-    if (missing > 0 && 3 * missing >= rest.stream().mapToLong(ValidatorSet.Member::power).sum()) {
+    if (!rest.isEmpty() && new ValidatorSet(rest).isBlockedBy(List.copyOf(silent))) {
       throw new InputException(
           "No recent block has a signature of %s. If that stays so, the chain halts without %s, and"
               + " no admin can undo that. Remove who is silent first, or add --force.",

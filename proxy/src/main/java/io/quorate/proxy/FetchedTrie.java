@@ -1,5 +1,6 @@
 package io.quorate.proxy;
 
+import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
@@ -34,6 +35,11 @@ final class FetchedTrie implements Observer {
   static Trie of(Snapshot state) {
     FetchedTrie fetched = new FetchedTrie(state);
     return new Trie(fetched.new Remote(state.header().appHash())).observedBy(fetched);
+  }
+
+  @Override
+  public void seeking(Bytes key) {
+    seeking(Range.only(key));
   }
 
   @Override

@@ -95,10 +95,7 @@ public final class NewChain {
   public static void reset(Home home, String profile, NodeHome node, boolean sync) {
     ObjectNode genesis = GenesisFile.json(node.genesis());
     if (sync) {
-      if (GenesisFile.roster(node.genesis())
-          .set()
-          .keys()
-          .equals(List.of(node.validatorKey().publicKey()))) {
+      if (isOnlyFounder(node)) {
         throw new InputException(
             "This node was the chain's only founder, and the engine lets such a node fetch no"
                 + " state. Use 'quorate node restore', or make a new node.");
@@ -109,11 +106,7 @@ public final class NewChain {
       node.syncFromPeers();
       return;
     }
-    if (!node.settings().peers().isEmpty()
-        || !GenesisFile.roster(node.genesis())
-            .set()
-            .keys()
-            .equals(List.of(node.validatorKey().publicKey()))) {
+    if (!node.settings().peers().isEmpty() || !isOnlyFounder(node)) {
       node.erase();
       return;
     }
@@ -140,5 +133,12 @@ public final class NewChain {
 
   static String newId() {
     return "quorate-" + HexFormat.of().toHexDigits(RANDOM.nextLong()).substring(4);
+  }
+
+  private static boolean isOnlyFounder(NodeHome node) {
+    return GenesisFile.roster(node.genesis())
+        .set()
+        .keys()
+        .equals(List.of(node.validatorKey().publicKey()));
   }
 }

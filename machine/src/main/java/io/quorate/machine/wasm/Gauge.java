@@ -37,9 +37,8 @@ import io.quorate.protocol.Limits;
  *     value type follows those
  */
 record Gauge(int global, int local, int locals) {
-  static long full(long ticks) {
-    return (ticks << 32) + Limits.FUNCTION_DEPTH;
-  }
+  /** All of the frames, and no ticks yet. */
+  static final long START = Limits.FUNCTION_DEPTH;
 
   static int ticks(long gauge) {
     return (int) (gauge >> 32);

@@ -43,7 +43,7 @@ final class Run {
   }
 
   void toEnd() {
-    gauge.setValue(Gauge.full(0));
+    gauge.setValue(Gauge.START);
     lend();
     try {
       metered

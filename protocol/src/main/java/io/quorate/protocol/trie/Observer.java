@@ -7,7 +7,10 @@ public interface Observer {
   /** Called with each {@link Inner} and {@link Leaf}, before the walk uses it. */
   void opened(Node node);
 
-  /** Called before the walk to a key, or through a range. */
+  /** Called before the walk to a key. */
+  default void seeking(Bytes key) {}
+
+  /** Called before the walk through a range. */
   default void seeking(Range range) {}
 
   default void loaded(Leaf leaf, Bytes attachment) {}

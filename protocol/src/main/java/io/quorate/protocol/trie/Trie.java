@@ -44,7 +44,7 @@ public final class Trie {
   }
 
   public @Nullable Leaf find(Bytes key) {
-    observers.forEach(observer -> observer.seeking(Range.only(key)));
+    observers.forEach(observer -> observer.seeking(key));
     Leaf nearest = descend(root, key, new ArrayList<>());
     return nearest.key().equals(key) ? nearest : null;
   }
