@@ -9,8 +9,10 @@ import io.quorate.abci.Application;
 import io.quorate.machine.Admission;
 import io.quorate.machine.Block;
 import io.quorate.machine.BlockFuel;
+import io.quorate.machine.Decoder;
 import io.quorate.machine.Drill;
 import io.quorate.machine.Executed;
+import io.quorate.machine.Lanes;
 import io.quorate.machine.Machine;
 import io.quorate.machine.TxResult;
 import io.quorate.monitor.Claims;
@@ -50,6 +52,8 @@ public final class NodeApplication implements Application {
 
   private final Pulse pulse;
   private final Drill drill;
+  private final Lanes lanes;
+  private final Decoder decoder = Decoder.keeping();
   private final Path snapshot;
   private final Clock clock;
   private final Trust root;
@@ -72,6 +76,7 @@ public final class NodeApplication implements Application {
       Claims claims,
       Pulse pulse,
       Drill drill,
+      Lanes lanes,
       Path snapshot,
       Trust root,
       Retention retention,
@@ -80,6 +85,7 @@ public final class NodeApplication implements Application {
 
     this.pulse = pulse;
     this.drill = drill;
+    this.lanes = lanes;
     this.snapshot = snapshot;
     this.clock = clock;
     this.root = root;
@@ -87,7 +93,7 @@ public final class NodeApplication implements Application {
     this.handovers = new Handovers(store, root);
     this.snapshots = new SnapshotServer(store, handovers, retention);
     this.receiver = new SnapshotReceiver(store, root);
-    this.queries = new Queries(claims, handovers, retention);
+    this.queries = new Queries(claims, handovers, retention, lanes);
     store.newest().ifPresent(this::checkChain);
   }
 
@@ -153,7 +159,7 @@ public final class NodeApplication implements Application {
           .build();
     }
     TxResult result =
-        Admission.check(newest.get().state(), Bytes.of(request.getTx()), clock.instant());
+        Admission.check(newest.get().state(), Bytes.of(request.getTx()), clock.instant(), decoder);
     if (result.code() == 0) {
       pulse.admitted();
     }
@@ -172,13 +178,13 @@ public final class NodeApplication implements Application {
       waiting.add(Bytes.of(transaction));
     }
     return Abci.Proposal.newBuilder()
-        .addAllTxs(BlockFuel.choose(waiting).stream().map(Bytes::toByteString).toList())
+        .addAllTxs(BlockFuel.choose(waiting, decoder).stream().map(Bytes::toByteString).toList())
         .build();
   }
 
   @Override
   public boolean processProposal(Abci.ProcessProposal request) {
-    return BlockFuel.fits(request.getTxsList().stream().map(Bytes::of).toList());
+    return BlockFuel.fits(request.getTxsList().stream().map(Bytes::of).toList(), decoder);
   }
 
   @Override
@@ -201,7 +207,9 @@ public final class NodeApplication implements Application {
             before.state(),
             new Block(
                 request.getHeight(), time, request.getTxsList().stream().map(Bytes::of).toList()),
-            drill);
+            drill,
+            decoder,
+            lanes);
     finalized =
         new Finalized(
             request.getHeight(),

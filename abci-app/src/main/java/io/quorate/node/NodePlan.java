@@ -16,6 +16,7 @@ import java.util.function.Supplier;
  * @param sync present if the engine is to fetch its first state from peers
  * @param keep how many heights to keep
  * @param leastFree the node stops when its disk has fewer bytes left
+ * @param checkpoint after how many blocks with transactions the lanes get a new map
  * @param monitor asked again from time to time, so that peers can change without a restart
  */
 public record NodePlan(
@@ -30,6 +31,8 @@ public record NodePlan(
     long leastFree,
     Duration heartbeat,
     Drill drill,
+    int lanes,
+    long checkpoint,
     Supplier<MonitorSettings> monitor) {
   /**
    * What a state sync needs.

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import io.quorate.abci.Abci;
+import io.quorate.machine.Lanes;
 import io.quorate.monitor.Claims;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
@@ -30,14 +31,18 @@ import java.util.function.Function;
  * Answers {@code /abci_query}: the proxy's ranges, a monitor's request for a claim, and a plain key
  * for people with curl.
  */
-record Queries(Claims claims, Handovers handovers, Retention retention) {
+record Queries(Claims claims, Handovers handovers, Retention retention, Lanes lanes) {
   private static final String PROOF_TYPE = "quorate:trie:1";
 
   Abci.QueryReply answer(Abci.Query request) {
     Store store = claims.store();
     try {
-      if (Bytes.of(request.getPath()).equals(Bytes.utf8(QueryProtocol.HANDOVERS_PATH))
-          && !request.getData().isEmpty()) {
+      // Without data, any path is a plain key.
+      String path = request.getData().isEmpty() ? "" : request.getPath().toStringUtf8();
+      if (path.equals(QueryProtocol.LANES_PATH)) {
+        return Abci.QueryReply.newBuilder().setValue(lanes.report().toByteString()).build();
+      }
+      if (path.equals(QueryProtocol.HANDOVERS_PATH)) {
         return Abci.QueryReply.newBuilder()
             .setValue(
                 handovers
@@ -45,12 +50,10 @@ record Queries(Claims claims, Handovers handovers, Retention retention) {
                     .toByteString())
             .build();
       }
-      if (Bytes.of(request.getPath()).equals(Bytes.utf8(QueryProtocol.CLAIM_PATH))
-          && !request.getData().isEmpty()) {
+      if (path.equals(QueryProtocol.CLAIM_PATH)) {
         return claim(QueryWire.Query.parseFrom(request.getData()).getHeight());
       }
-      if (Bytes.of(request.getPath()).equals(Bytes.utf8(QueryProtocol.PATH))
-          && !request.getData().isEmpty()) {
+      if (path.equals(QueryProtocol.PATH)) {
         QueryWire.Query query = QueryWire.Query.parseFrom(request.getData());
         Ranges ranges = Ranges.decode(query.getRangesList());
         Function<Trie, Abci.QueryReply.Builder> page =
@@ -135,7 +138,7 @@ record Queries(Claims claims, Handovers handovers, Retention retention) {
   private static Abci.QueryReply.Builder plain(Trie state, KeyPath key, boolean prove) {
     var reply = Abci.QueryReply.newBuilder().setKey(ByteString.copyFromUtf8(key.toString()));
     Leaf leaf = state.find(key.key());
-    HeldValue held = leaf == null ? null : Entry.decode(leaf.record()).value();
+    HeldValue held = Entry.of(leaf).value();
     if (held == null) {
       reply
           .setCode(QueryProtocol.ABSENT)

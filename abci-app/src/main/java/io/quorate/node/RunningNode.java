@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.quorate.abci.AbciServer;
 import io.quorate.client.QuorateException;
+import io.quorate.machine.Lanes;
+import io.quorate.machine.Learner;
 import io.quorate.monitor.Claims;
 import io.quorate.monitor.Incident;
 import io.quorate.monitor.Monitor;
@@ -71,11 +73,7 @@ public final class RunningNode implements AutoCloseable {
 
   /** Returns when the node is closed, or throws what stopped it. */
   public void await() {
-    try {
-      ended.join();
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof RuntimeException cause ? cause : e;
-    }
+    var unused = Threads.await(ended);
   }
 
   private void start() {
@@ -87,11 +85,20 @@ public final class RunningNode implements AutoCloseable {
     Pulse pulse = new Pulse(plan.heartbeat());
     GenesisFile.EvidenceAge evidence = GenesisFile.evidenceAge(plan.genesis());
     Retention retention = new Retention(plan.keep(), evidence, Clock.systemUTC());
+    Lanes lanes =
+        new Lanes(
+            new Learner(
+                plan.lanes(),
+                plan.checkpoint(),
+                task -> Threads.daemon("quorate-partitioner", task).start()),
+            false);
+    closers.push(lanes::close);
     var application =
         new NodeApplication(
             claims,
             pulse,
             plan.drill(),
+            lanes,
             plan.snapshot(),
             watching.trust(),
             retention,

@@ -7,6 +7,8 @@ import com.google.protobuf.ByteString;
 import io.quorate.abci.Abci;
 import io.quorate.abci.AbciServer;
 import io.quorate.machine.Drill;
+import io.quorate.machine.Lanes;
+import io.quorate.machine.Learner;
 import io.quorate.monitor.Claims;
 import io.quorate.monitor.Pulse;
 import io.quorate.protocol.Bytes;
@@ -71,6 +73,7 @@ class NodeOverSocketTest {
                 new Claims(store, SigningKey.generate(new SecureRandom())),
                 new Pulse(Duration.ofSeconds(10)),
                 Drill.NONE,
+                new Lanes(new Learner(2, 1, Runnable::run), true),
                 folder.resolve("none"),
                 Trust.startingAt("chain", 10, Hash.of(Bytes.EMPTY)),
                 new Retention(

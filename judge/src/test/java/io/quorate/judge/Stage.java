@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.protobuf.ByteString;
 import io.quorate.machine.Block;
+import io.quorate.machine.Decoder;
 import io.quorate.machine.Drill;
 import io.quorate.machine.Executed;
 import io.quorate.machine.Machine;
@@ -65,7 +66,7 @@ final class Stage {
             .build();
     ref = new BlockRef(CHAIN, height, EngineHashes.header(header));
     honest = Witnessed.run(before, block);
-    drilled = Machine.execute(before, block, new Drill(7, 0));
+    drilled = Machine.execute(before, block, new Drill(7, 0), Decoder.FORGETFUL, null);
   }
 
   /** Returns a block that reads a long value, and whose third command sets a drill off. */

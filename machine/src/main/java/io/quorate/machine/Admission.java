@@ -1,7 +1,6 @@
 package io.quorate.machine;
 
 import io.quorate.protocol.Bytes;
-import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.trie.Trie;
@@ -21,13 +20,19 @@ public final class Admission {
    * The mempool's check. It runs no command, and is no part of consensus, so it may be given the
    * time.
    */
-  public static TxResult check(Trie state, Bytes bytes, Instant now) {
-    Transaction transaction;
-    try {
-      transaction = Transaction.decode(bytes);
-    } catch (InputException e) {
-      return TxResult.malformed(e);
+  public static TxResult check(Trie state, Bytes bytes, Instant now, Decoder decoder) {
+    Decoder.Decoded decoded = decoder.decode(bytes);
+    TxResult result =
+        decoded.transaction() == null
+            ? TxResult.malformed(decoded.fault())
+            : check(state, decoded.transaction(), now);
+    if (result.code() != 0) {
+      decoder.forget(bytes);
     }
+    return result;
+  }
+
+  private static TxResult check(Trie state, Transaction transaction, Instant now) {
     StateWire.Chain chain = Machine.rulesOf(state);
     View view = new View(new Overlay(state), Meter.unlimited());
     return objection(transaction, chain, view, now)

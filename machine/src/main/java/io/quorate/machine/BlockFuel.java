@@ -1,9 +1,7 @@
 package io.quorate.machine;
 
 import io.quorate.protocol.Bytes;
-import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
-import io.quorate.protocol.tx.Transaction;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -13,8 +11,9 @@ import java.util.stream.IntStream;
 public final class BlockFuel {
   private long declared;
 
-  public static boolean fits(List<Bytes> transactions) {
-    return transactions.stream().mapToLong(BlockFuel::of).sum() <= Limits.BLOCK_FUEL;
+  public static boolean fits(List<Bytes> transactions, Decoder decoder) {
+    return transactions.stream().mapToLong(bytes -> decoder.decode(bytes).fuel()).sum()
+        <= Limits.BLOCK_FUEL;
   }
 
   /**
@@ -22,8 +21,8 @@ public final class BlockFuel {
    * each gets its turn. The rest goes to the lightest, so that no queue of heavy ones holds those
    * back.
    */
-  public static List<Bytes> choose(List<Bytes> waiting) {
-    long[] fuel = waiting.stream().mapToLong(BlockFuel::of).toArray();
+  public static List<Bytes> choose(List<Bytes> waiting, Decoder decoder) {
+    long[] fuel = waiting.stream().mapToLong(bytes -> decoder.decode(bytes).fuel()).toArray();
     BlockFuel block = new BlockFuel();
     List<Integer> chosen = new ArrayList<>();
     for (int i :
@@ -42,13 +41,5 @@ public final class BlockFuel {
   boolean take(long fuel) {
     declared += fuel;
     return declared <= Limits.BLOCK_FUEL;
-  }
-
-  private static long of(Bytes transaction) {
-    try {
-      return Transaction.decode(transaction).fuel();
-    } catch (InputException malformed) {
-      return Limits.LEAST_FUEL;
-    }
   }
 }

@@ -1,6 +1,5 @@
 package io.quorate.machine;
 
-import com.google.protobuf.ByteString;
 import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
@@ -19,36 +18,36 @@ final class ChangeLog {
   /** A key's new value, which is null for a deletion. */
   record Change(Bytes key, @Nullable Bytes value) {}
 
-  private final List<Leaf> leaves = new ArrayList<>();
+  private record Logged(Change change, Transaction transaction, int command, int position) {}
+
+  private final List<Logged> log = new ArrayList<>();
 
   void add(List<Change> changes, Transaction transaction, int command) {
-    var source = StateWire.Change.newBuilder().setCommand(command);
-    if (transaction instanceof Envelope envelope) {
-      source
-          .setSigner(envelope.signer().toByteString())
-          .setTransaction(envelope.id().bytes().toByteString());
-    } else {
-      source.setTransaction(((Transaction.PlainText) transaction).hash().toByteString());
-    }
-    for (Change change : changes) {
-      Bytes value = change.value();
-      leaves.add(
-          new Leaf(
-              new ByteWriter().raw(change.key()).u32(leaves.size()).toBytes(),
-              Bytes.of(
-                  source
-                      .setValueHash(
-                          value == null ? ByteString.EMPTY : Hash.of(value).toByteString())
-                      .build()),
-              value == null ? null : Attachment.of(value)));
-    }
+    changes.forEach(change -> log.add(new Logged(change, transaction, command, log.size())));
   }
 
   List<Leaf> leaves() {
-    return leaves;
+    return (log.size() < Trie.WORTH_SHARING ? log.stream() : log.parallelStream())
+        .map(ChangeLog::leaf)
+        .toList();
   }
 
-  Bytes root() {
-    return leaves.isEmpty() ? Bytes.EMPTY : Trie.of(leaves).hash().bytes();
+  private static Leaf leaf(Logged logged) {
+    var record = StateWire.Change.newBuilder().setCommand(logged.command());
+    if (logged.transaction() instanceof Envelope envelope) {
+      record
+          .setSigner(envelope.signer().toByteString())
+          .setTransaction(envelope.id().bytes().toByteString());
+    } else {
+      record.setTransaction(((Transaction.PlainText) logged.transaction()).hash().toByteString());
+    }
+    Bytes value = logged.change().value();
+    if (value != null) {
+      record.setValueHash(Hash.of(value).toByteString());
+    }
+    return new Leaf(
+        new ByteWriter().raw(logged.change().key()).u32(logged.position()).toBytes(),
+        Bytes.of(record.build()),
+        value == null ? null : Attachment.of(value));
   }
 }

@@ -7,29 +7,18 @@ import io.quorate.protocol.Hash;
 import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.HeldValue;
 import io.quorate.protocol.state.KeyPath;
-import io.quorate.protocol.state.SystemKeys;
-import io.quorate.protocol.state.SystemRecords;
 import io.quorate.protocol.state.Tally;
-import io.quorate.protocol.trie.Attachment;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.tx.Fuel;
-import io.quorate.protocol.wire.StateWire;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The tree of keys as one command sees it. Every change keeps the ancestors' tallies right. */
+/** The tree of keys as one command sees it. Every change is carried to the ancestors' tallies. */
 final class KeyTree {
-  /** A path's leaf, if it has one, with its record decoded. */
-  private record Slot(KeyPath path, @Nullable Leaf leaf, Entry entry) {
-    @Nullable Attachment attachment() {
-      return leaf == null ? null : leaf.attachment();
-    }
-  }
-
   private final View view;
   private final Rights rights;
   private final long height;
@@ -57,10 +46,16 @@ final class KeyTree {
   /** Returns the first child after a given one, or the very first. */
   @Nullable KeyPath nextChild(KeyPath parent, @Nullable KeyPath after) {
     Range all = parent.children();
-    return view.scan(after == null ? all : new Range(after.key().append(0), all.to()), 1).stream()
-        .map(leaf -> KeyPath.fromKey(leaf.key()))
-        .findAny()
-        .orElse(null);
+    List<KeyPath> found = new ArrayList<>();
+    view.walk(
+        after == null ? all : new Range(after.key().append(0), all.to()),
+        (key, leaf) -> {
+          if (Entry.of(leaf).value() != null || view.beneath(key).valued() > 0) {
+            found.add(KeyPath.fromKey(key));
+          }
+          return found.isEmpty();
+        });
+    return found.isEmpty() ? null : found.get(0);
   }
 
   List<ChangeLog.Change> changes() {
@@ -68,58 +63,55 @@ final class KeyTree {
   }
 
   boolean hasValue(KeyPath path) {
-    return slot(path).entry().value() != null;
+    return Entry.of(view.find(path.key())).value() != null;
   }
 
   @Nullable Bytes get(KeyPath path) {
-    Slot slot = slot(path);
-    HeldValue held = slot.entry().value();
-    return held == null ? null : view.value(requireNonNull(slot.leaf()), held);
+    Leaf leaf = view.find(path.key());
+    HeldValue held = Entry.of(leaf).value();
+    return held == null ? null : view.value(requireNonNull(leaf), held);
   }
 
-  /** Returns the tally of the key and its descendants in one lookup, or null if it has no leaf. */
+  /**
+   * Returns the tally of the key and its descendants in one lookup, or null if it does not exist.
+   */
   @Nullable Tally total(KeyPath path) {
-    Slot slot = slot(path);
-    return slot.leaf() == null ? null : own(slot).plus(slot.entry().beneath());
+    Tally total = own(path).plus(view.beneath(path.key()));
+    return total.valued() > 0 || path.isRoot() ? total : null;
   }
 
   void put(KeyPath path, Bytes value) {
     rights.checkWrite(path, code);
-    Slot slot = slot(path);
+    Tally before = own(path);
     view.charge((long) Fuel.STORED_BYTE * value.size());
     HeldValue held = HeldValue.of(value);
-    Tally change = tally(held, () -> value).plus(own(slot).negated());
     log(path.key(), value);
-    replace(
-        slot,
-        new Entry(height, held, slot.entry().beneath()),
-        held.isLong() ? new View.Written(value) : null,
-        change);
+    view.put(
+        new Leaf(
+            path.key(),
+            new Entry(height, held, Tally.NONE).encode(),
+            held.isLong() ? new View.Written(value) : null));
+    view.carry(path, tally(held, () -> value).plus(before.negated()), false);
   }
 
   /** Returns how many values were removed. */
   long delete(KeyPath path, boolean recursive) {
     rights.checkWrite(path, code);
-    Slot slot = slot(path);
-    Tally beneath = slot.entry().beneath();
-    Tally removed = recursive ? own(slot).plus(beneath) : own(slot);
+    Tally own = own(path);
+    Tally removed = recursive ? own.plus(view.beneath(path.key()).withChildren(0)) : own;
     if (removed.valued() == 0) {
       return 0;
     }
-    if (slot.entry().value() != null) {
-      log(path.key(), null);
-    }
-    noteRemoval(path);
+    remove(path.key(), own.valued() > 0, recursive);
     if (recursive) {
-      for (Leaf descendant : view.scan(path.descendants(), Long.MAX_VALUE)) {
-        if (Entry.decode(descendant.record()).value() != null) {
-          log(descendant.key(), null);
-        }
-        view.delete(descendant.key());
-      }
+      view.walk(
+          path.descendants(),
+          (key, leaf) -> {
+            remove(key, Entry.of(leaf).value() != null, true);
+            return true;
+          });
     }
-    replace(
-        slot, new Entry(height, null, recursive ? Tally.NONE : beneath), null, removed.negated());
+    view.carry(path, removed.negated(), true);
     return removed.valued();
   }
 
@@ -128,38 +120,13 @@ final class KeyTree {
     return new BigInteger(integer.text());
   }
 
-  /** Writes a path's entry, and carries the change of its tally up to the root. */
-  private void replace(Slot slot, Entry entry, @Nullable Attachment attachment, Tally change) {
-    long moreChildren = write(slot, entry, attachment);
-    List<KeyPath> lineage = slot.path().lineage();
-    for (KeyPath path : lineage.subList(1, lineage.size())) {
-      Slot ancestor = slot(path);
-      Tally beneath = ancestor.entry().beneath().plus(change.withChildren(moreChildren));
-      moreChildren =
-          write(
-              ancestor,
-              new Entry(height, ancestor.entry().value(), beneath, ancestor.entry().valueHeight()),
-              ancestor.attachment());
+  private void remove(Bytes key, boolean value, boolean beneath) {
+    if (value) {
+      log(key, null);
+      view.delete(key);
     }
-  }
-
-  /** Returns by how many children the parent grows. */
-  private long write(Slot slot, Entry entry, @Nullable Attachment attachment) {
-    if (entry.exists() || slot.path().isRoot()) {
-      view.put(new Leaf(slot.path().key(), entry.encode(), attachment));
-      return slot.leaf() == null ? 1 : 0;
-    }
-    view.delete(slot.path().key());
-    noteRemoval(slot.path());
-    return -1;
-  }
-
-  /** Lets a client prove how long a key has been absent, without reading every block since. */
-  private void noteRemoval(KeyPath path) {
-    Bytes bucket = SystemKeys.removal(path);
-    if (SystemRecords.removal(view.find(bucket)) != height) {
-      view.put(
-          new Leaf(bucket, Bytes.of(StateWire.Removal.newBuilder().setHeight(height).build())));
+    if (beneath && view.beneath(key).valued() > 0) {
+      view.empty(key);
     }
   }
 
@@ -168,17 +135,11 @@ final class KeyTree {
     changes.add(new ChangeLog.Change(key, value));
   }
 
-  private Slot slot(KeyPath path) {
-    Leaf leaf = view.find(path.key());
-    return new Slot(path, leaf, leaf == null ? Entry.NONE : Entry.decode(leaf.record()));
-  }
-
   /** Returns what a key's own value adds to its ancestors' tallies. */
-  private Tally own(Slot slot) {
-    HeldValue held = slot.entry().value();
-    return held == null
-        ? Tally.NONE
-        : tally(held, () -> view.value(requireNonNull(slot.leaf()), held));
+  private Tally own(KeyPath path) {
+    Leaf leaf = view.find(path.key());
+    HeldValue held = Entry.of(leaf).value();
+    return held == null ? Tally.NONE : tally(held, () -> view.value(requireNonNull(leaf), held));
   }
 
   private Tally tally(HeldValue held, Supplier<Bytes> value) {

@@ -1,9 +1,11 @@
 package io.quorate.machine;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
-import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.state.Genesis;
 import io.quorate.protocol.state.SystemKeys;
@@ -21,14 +23,19 @@ import io.quorate.protocol.tx.Transaction;
 import io.quorate.protocol.tx.TxId;
 import io.quorate.protocol.wire.StateWire;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Runs one block. */
 public final class Machine {
   /** A block may drop this many more old records than it has transactions, so a backlog shrinks. */
   private static final int EXTRA_DROPS = 100;
+
+  /** A transaction that is refused, or one whose commands are the tasks from a place on. */
+  private record Place(Decoder.Decoded decoded, @Nullable TxResult refusal, int firstTask) {}
 
   private final Block block;
   private final Drill drill;
@@ -38,6 +45,9 @@ public final class Machine {
   private final StateWire.Head.Builder head;
   private final ChangeLog changes = new ChangeLog();
   private final BlockFuel blockFuel = new BlockFuel();
+  private final Set<TxId> admitted = new HashSet<>();
+  private final List<Task> tasks = new ArrayList<>();
+  private final List<Task.Ran> ran = new ArrayList<>();
   private long requestIds;
 
   private Machine(Trie before, Block block, Drill drill) {
@@ -51,13 +61,15 @@ public final class Machine {
 
   /** Any bytes get a result. The state changes if the block has a transaction, and only then. */
   public static Executed execute(Trie before, Block block) {
-    return execute(before, block, Drill.NONE);
+    return execute(before, block, Drill.NONE, Decoder.FORGETFUL, null);
   }
 
-  public static Executed execute(Trie before, Block block, Drill drill) {
+  /** Gives the same with any decoder and any lanes. Without lanes, the commands run in order. */
+  public static Executed execute(
+      Trie before, Block block, Drill drill, Decoder decoder, @Nullable Lanes lanes) {
     return block.transactions().isEmpty()
         ? Executed.unchanged(before)
-        : new Machine(before, block, drill).run();
+        : new Machine(before, block, drill).run(decoder, lanes);
   }
 
   /** Returns the chain's record, unless it asks for rules that this release does not have. */
@@ -72,75 +84,88 @@ public final class Machine {
     return chain;
   }
 
-  private Executed run() {
-    List<TxResult> results = new ArrayList<>();
-    for (Bytes transaction : block.transactions()) {
-      results.add(run(transaction));
+  private Executed run(Decoder decoder, @Nullable Lanes lanes) {
+    List<Place> places = new ArrayList<>();
+    for (Decoder.Decoded decoded :
+        block.transactions().parallelStream().map(decoder::take).map(Machine::checked).toList()) {
+      int firstTask = tasks.size();
+      places.add(new Place(decoded, admit(decoded), firstTask));
     }
+    if (lanes == null) {
+      tasks.forEach(task -> done(task, task.run(overlay)));
+    } else {
+      lanes.run(tasks, overlay, this::done);
+    }
+    List<TxResult> results = places.stream().map(this::conclude).toList();
     dropOldRecords();
     Requests.forgetOld(books, block.time(), requestIds + EXTRA_DROPS);
+    List<Leaf> changed = changes.leaves();
     head.setHeight(block.height())
         .setTime(block.time().toEpochMilli())
-        .setChanges(changes.root().toByteString());
+        .setChanges(changed.isEmpty() ? ByteString.EMPTY : Trie.of(changed).hash().toByteString());
     books.put(new Leaf(SystemKeys.HEAD, Bytes.of(head.build())));
-    return new Executed(overlay.apply(), results, changes.leaves(), changedValidators());
+    List<ValidatorSet.Member> validators = changedValidators();
+    return new Executed(overlay.apply(block.height()), results, changed, validators);
   }
 
-  /**
-   * The net difference, as the engine halts on two updates of one key, or on the removal of a
-   * stranger.
-   */
-  private List<ValidatorSet.Member> changedValidators() {
-    Range all = Range.under(SystemKeys.VALIDATORS);
-    List<ValidatorSet.Member> changed = new ArrayList<>();
-    overlay
-        .written()
-        .subMap(all.from(), all.to())
-        .forEach(
-            (key, leaf) -> {
-              long power = SystemRecords.power(leaf.orElse(null)).getPower();
-              if (power != SystemRecords.power(overlay.base().find(key)).getPower()) {
-                changed.add(new ValidatorSet.Member(SystemKeys.member(key), power));
-              }
-            });
-    return changed;
-  }
-
-  private TxResult run(Bytes bytes) {
-    Transaction transaction;
-    try {
-      transaction = Transaction.decode(bytes);
-    } catch (InputException e) {
-      blockFuel.take(Limits.LEAST_FUEL);
-      return TxResult.malformed(e);
+  /** An envelope remembers the answer, so its admission finds the signature checked. */
+  private static Decoder.Decoded checked(Decoder.Decoded decoded) {
+    if (decoded.transaction() instanceof Envelope envelope) {
+      var unused = envelope.isSigned();
     }
-    // Honest validators refuse such a block. This keeps even a faulty quorum's within a witness's
-    // bounds.
-    if (!blockFuel.take(transaction.fuel())) {
-      return TxResult.refused(Failure.of(Code.BLOCK_FULL));
-    }
-    return Admission.objection(transaction, chain, books, block.time())
-        .map(TxResult::refused)
-        .orElseGet(() -> run(transaction));
+    return decoded;
   }
 
-  private TxResult run(Transaction transaction) {
-    PublicKey signer = transaction instanceof Envelope envelope ? envelope.signer() : null;
-    Requests requests =
-        transaction instanceof Envelope envelope ? new Requests(envelope, block.height()) : null;
-    List<Outcome> outcomes = new ArrayList<>();
-    long used = 0;
+  /** Adds a transaction's commands to the tasks, or returns why not. No command can change that. */
+  private @Nullable TxResult admit(Decoder.Decoded decoded) {
+    boolean fits = blockFuel.take(decoded.fuel());
+    Transaction transaction = decoded.transaction();
+    if (transaction == null) {
+      return TxResult.malformed(decoded.fault());
+    }
+    // Honest validators refuse a block that is too full. This keeps even a faulty quorum's within a
+    // witness's bounds.
+    Optional<Failure> objection =
+        fits
+            ? Admission.objection(transaction, chain, books, block.time())
+            : Optional.of(Failure.of(Code.BLOCK_FULL));
+    if (objection.isPresent()) {
+      return TxResult.refused(objection.get());
+    }
+    if (transaction instanceof Envelope envelope && !admitted.add(envelope.id())) {
+      return TxResult.refused(Failure.of(Code.REPEATED));
+    }
+    int index = 0;
     for (Command command : transaction.commands()) {
-      Meter meter = new Meter(command.fuel());
-      CommandRun run = new CommandRun(new View(overlay, meter), chain, signer, block);
-      Outcome outcome = run.run(command, requests);
-      requestIds += command.requestId().isEmpty() || meter.used() == command.fuel() ? 0 : 1;
-      if (outcome.failure() == null) {
-        changes.add(run.changes(), transaction, outcomes.size());
-        outcome = drill.after(outcome, run.changes(), books, block.height());
-      }
-      outcomes.add(outcome);
-      used += meter.used();
+      tasks.add(new Task(transaction, index++, command, chain, block));
+    }
+    return null;
+  }
+
+  private void done(Task task, Task.Ran result) {
+    requestIds +=
+        task.command().requestId().isEmpty() || result.fuel() == task.command().fuel() ? 0 : 1;
+    changes.add(result.changes(), task.transaction(), task.index());
+    ran.add(
+        new Task.Ran(
+            drill.after(result.outcome(), result.changes(), books, block.height()),
+            result.fuel(),
+            List.of()));
+  }
+
+  private TxResult conclude(Place place) {
+    if (place.refusal() != null) {
+      return place.refusal();
+    }
+    Transaction transaction = requireNonNull(place.decoded().transaction());
+    List<Outcome> outcomes = new ArrayList<>();
+    Failure failure = null;
+    long used = 0;
+    for (Task.Ran command :
+        ran.subList(place.firstTask(), place.firstTask() + transaction.commands().size())) {
+      outcomes.add(command.outcome());
+      failure = failure == null ? command.outcome().failure() : failure;
+      used += command.fuel();
     }
     Bytes data = Bytes.EMPTY;
     if (transaction instanceof Envelope envelope) {
@@ -148,17 +173,30 @@ public final class Machine {
           new TxRecord(block.height(), block.time(), envelope.signer(), outcomes)
               .toLeaf(envelope.id()));
       head.setRecords(head.getRecords() + 1);
-    } else if (outcomes.get(0).failure() == null) {
+    } else if (failure == null) {
       data = transaction.commands().get(0).then().get(0).shown(outcomes.get(0).value());
     }
-    Optional<Failure> failure =
-        outcomes.stream().flatMap(outcome -> Stream.ofNullable(outcome.failure())).findFirst();
-    return new TxResult(
-        failure.map(Failure::code).orElse(0),
-        data,
-        transaction.fuel(),
-        used,
-        failure.map(Failure::message).orElse(""));
+    return failure == null
+        ? new TxResult(0, data, transaction.fuel(), used, "")
+        : new TxResult(failure.code(), data, transaction.fuel(), used, failure.message());
+  }
+
+  /**
+   * The net difference, as the engine halts on two updates of one key, or on the removal of a
+   * stranger.
+   */
+  private List<ValidatorSet.Member> changedValidators() {
+    List<ValidatorSet.Member> changed = new ArrayList<>();
+    overlay
+        .written(Range.under(SystemKeys.VALIDATORS))
+        .forEach(
+            (key, cell) -> {
+              long power = SystemRecords.power(cell.leaf()).getPower();
+              if (power != SystemRecords.power(overlay.base().find(key)).getPower()) {
+                changed.add(new ValidatorSet.Member(SystemKeys.member(key), power));
+              }
+            });
+    return changed;
   }
 
   /** Only an expired record goes: until then it is what stops its envelope from running again. */

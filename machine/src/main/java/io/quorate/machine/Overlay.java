@@ -1,33 +1,93 @@
 package io.quorate.machine;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.trie.Attachment;
 import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.trie.Trie;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
-/**
- * The state while a block runs: the trie from before it, and the leaves written since.
- *
- * @param written an empty value stands for a deletion
- */
-record Overlay(Trie base, NavigableMap<Bytes, Optional<Leaf>> written) {
-  Overlay(Trie base) {
-    this(base, new TreeMap<>());
+/** The state while a block runs: the trie from before it, and what was written since. */
+final class Overlay implements Workspace {
+  private final Base base;
+  private final NavigableMap<Bytes, Cell> written = new TreeMap<>();
+  private final Directories directories;
+
+  Overlay(Trie before) {
+    base = new Base(before);
+    directories = new Directories(base);
   }
 
-  /** Returns the next trie. This is the block's only hashing of the state. */
-  Trie apply() {
+  @Override
+  public Base base() {
+    return base;
+  }
+
+  @Override
+  public @Nullable Cell read(Bytes key) {
+    return written.get(key);
+  }
+
+  @Override
+  @CanIgnoreReturnValue
+  public Runnable write(Bytes key, Cell cell) {
+    return Undo.put(written, key, cell);
+  }
+
+  @Override
+  @CanIgnoreReturnValue
+  public Runnable carry(Carry carry) {
+    return directories.carry(carry);
+  }
+
+  @Override
+  public Overlay whole() {
+    return this;
+  }
+
+  Directories directories() {
+    return directories;
+  }
+
+  Map<Bytes, Cell> written(Range range) {
+    return written.subMap(range.from(), range.to());
+  }
+
+  /**
+   * Returns the lowest key from this one on that the block has changed, or changed something
+   * beneath.
+   */
+  @Nullable Bytes firstTouched(Bytes from) {
+    Bytes value = written.ceilingKey(from);
+    Bytes directory = directories.first(from);
+    return value == null || (directory != null && directory.compareTo(value) < 0)
+        ? directory
+        : value;
+  }
+
+  /**
+   * Returns the next trie. This is the block's only hashing of the state, and the overlay's end.
+   */
+  Trie apply(long height) {
+    directories.fold(written, height);
     List<Leaf> puts = new ArrayList<>();
     List<Bytes> deletes = new ArrayList<>();
     written.forEach(
-        (key, leaf) ->
-            leaf.map(Overlay::settled).ifPresentOrElse(puts::add, () -> deletes.add(key)));
-    return base.with(puts, deletes);
+        (key, cell) -> {
+          Leaf leaf = cell.leaf();
+          if (leaf == null) {
+            deletes.add(key);
+          } else {
+            puts.add(settled(leaf));
+          }
+        });
+    return base.trie().with(puts, deletes);
   }
 
   /** To the next block, a long value is one that its witness must carry. */

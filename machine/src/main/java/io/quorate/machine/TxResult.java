@@ -1,7 +1,6 @@
 package io.quorate.machine;
 
 import io.quorate.protocol.Bytes;
-import io.quorate.protocol.InputException;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.wire.EngineWire;
@@ -17,9 +16,8 @@ public record TxResult(int code, Bytes data, long fuelWanted, long fuelUsed, Str
     return new TxResult(failure.code(), Bytes.EMPTY, 0, 0, failure.message());
   }
 
-  static TxResult malformed(InputException cause) {
-    return new TxResult(
-        Code.MALFORMED.number(), Bytes.EMPTY, 0, 0, String.valueOf(cause.getMessage()));
+  static TxResult malformed(String why) {
+    return new TxResult(Code.MALFORMED.number(), Bytes.EMPTY, 0, 0, why);
   }
 
   public EngineWire.SignedResult signed() {

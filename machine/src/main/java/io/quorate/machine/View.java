@@ -3,6 +3,9 @@ package io.quorate.machine;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.state.HeldValue;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.state.SystemKeys;
+import io.quorate.protocol.state.Tally;
 import io.quorate.protocol.trie.Attachment;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Range;
@@ -10,17 +13,16 @@ import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.tx.Fuel;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
-import java.util.NavigableMap;
-import java.util.Optional;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One command's metered access to the overlay, which it can undo. A key is always read before it is
- * written, so the fuel also pays for the walk that the block's end makes to it.
+ * One command's metered access to the state, which it can undo. A key is always read before it is
+ * written, so the fuel also pays for the walk that the block's end makes to it. No price depends on
+ * what the block did to other keys, unless the command asks for a range.
  */
 final class View {
   /** A long value that this block wrote, and that a witness therefore need not carry. */
@@ -31,14 +33,15 @@ final class View {
     }
   }
 
-  private final NavigableMap<Bytes, Optional<Leaf>> written;
-  private final Trie base;
+  /** What a leaf that the block's end makes is taken to hold. */
+  private static final int NEW_RECORD_BYTES = 8;
+
+  private final Workspace space;
   private final Meter meter;
   private final Deque<Runnable> undo = new ArrayDeque<>();
 
-  View(Overlay overlay, Meter meter) {
-    this.written = overlay.written();
-    this.base = overlay.base().observedBy(meter);
+  View(Workspace space, Meter meter) {
+    this.space = space;
     this.meter = meter;
   }
 
@@ -50,38 +53,57 @@ final class View {
     meter.charge(fuel);
   }
 
+  /** Of a path's leaf, only the value is up to date. */
   @CanIgnoreReturnValue
   @Nullable Leaf find(Bytes key) {
-    Leaf before = base.find(key);
-    Optional<Leaf> since = written.get(key);
-    if (since == null) {
-      return before;
-    }
-    since.ifPresent(meter::opened);
-    return since.orElse(null);
+    return current(key, space.base().find(key, meter));
   }
 
-  /** Returns the range's first leaves, in order. */
+  /** Returns the tally beneath a path that has been looked up, but for its count of children. */
+  Tally beneath(Bytes key) {
+    return space.whole().directories().beneath(key);
+  }
+
+  /** Returns the first of the system's leaves in a range, in order. */
   List<Leaf> scan(Range range, long most) {
-    NavigableMap<Bytes, Optional<Leaf>> since =
-        written.subMap(range.from(), true, range.to(), false);
     List<Leaf> leaves = new ArrayList<>();
-    for (Iterator<Leaf> before = base.scan(range).iterator();
-        leaves.size() < most && before.hasNext(); ) {
-      Leaf leaf = before.next();
-      if (!since.containsKey(leaf.key())) {
-        leaves.add(leaf);
+    walk(
+        range,
+        (key, leaf) -> {
+          if (leaf != null) {
+            leaves.add(leaf);
+          }
+          return leaves.size() < most;
+        });
+    return leaves;
+  }
+
+  /**
+   * Hands over in order each key of a range that had a leaf or has been touched since, with what
+   * {@link #find} would give, for as long as the taker returns true.
+   */
+  void walk(Range range, BiPredicate<Bytes, @Nullable Leaf> taker) {
+    Overlay whole = space.whole();
+    Iterator<Leaf> before = metered().scan(range).iterator();
+    Leaf ahead = null;
+    for (Bytes from = range.from(); ; ) {
+      ahead = ahead == null && before.hasNext() ? before.next() : ahead;
+      Bytes key = whole.firstTouched(from);
+      Leaf old = null;
+      if (ahead != null && (key == null || ahead.key().compareTo(key) <= 0)) {
+        key = ahead.key();
+        old = ahead;
+        ahead = null;
+      } else if (key != null && range.contains(key)) {
+        charge((long) Fuel.STEP + key.size());
+      } else {
+        return;
       }
-    }
-    int fromBefore = leaves.size();
-    for (Optional<Leaf> leaf : since.values()) {
-      if (leaves.size() - fromBefore == most) {
-        break;
+      if (!taker.test(key, current(key, old))) {
+        return;
       }
-      leaf.ifPresentOrElse(meter::opened, () -> charge(Fuel.STEP));
-      leaf.ifPresent(leaves::add);
+      from = key.append(0);
     }
-    return leaves.stream().sorted(Comparator.comparing(Leaf::key)).limit(most).toList();
   }
 
   /** Returns the value that a leaf holds. */
@@ -92,17 +114,38 @@ final class View {
   /** Loads an attachment of the size that its record states. The caller must check it. */
   Bytes attachment(Leaf leaf, int size) {
     charge((long) Fuel.STEP + leaf.key().size() + size);
-    return leaf.attachment() instanceof Written fresh ? fresh.content() : base.attachment(leaf);
+    return leaf.attachment() instanceof Written fresh
+        ? fresh.content()
+        : space.base().trie().attachment(leaf);
   }
 
   void put(Leaf leaf) {
-    charge(Fuel.STEP + (long) Fuel.STORED_BYTE * (leaf.key().size() + leaf.record().size()));
-    write(leaf.key(), Optional.of(leaf));
+    chargeStoring(leaf.key().size() + leaf.record().size());
+    undo.push(space.write(leaf.key(), new Workspace.Cell(leaf)));
   }
 
   void delete(Bytes key) {
     charge(Fuel.STEP);
-    write(key, Optional.empty());
+    undo.push(space.write(key, new Workspace.Cell(null)));
+  }
+
+  /** Has the block's end bring a change into the ancestors' leaves, and pays for that now. */
+  void carry(KeyPath path, Tally change, boolean deletion) {
+    List<KeyPath> lineage = path.lineage();
+    for (KeyPath above : lineage) {
+      if (!above.equals(path)) {
+        reserve(above.key(), change.sum().bitLength() / Byte.SIZE);
+      }
+      if (deletion && (above.equals(path) || !above.isRoot())) {
+        reserve(SystemKeys.removal(above), 0);
+      }
+    }
+    undo.push(space.carry(new Workspace.Carry(lineage, change, deletion)));
+  }
+
+  void empty(Bytes directory) {
+    charge(Fuel.STEP);
+    undo.push(space.whole().directories().empty(directory));
   }
 
   void undo() {
@@ -111,8 +154,26 @@ final class View {
     }
   }
 
-  private void write(Bytes key, Optional<Leaf> leaf) {
-    Optional<Leaf> earlier = written.put(key, leaf);
-    undo.push(earlier == null ? () -> written.remove(key) : () -> written.put(key, earlier));
+  private @Nullable Leaf current(Bytes key, @Nullable Leaf before) {
+    Workspace.Cell since = space.read(key);
+    Leaf leaf = since == null ? before : since.leaf();
+    if (since != null && leaf != null) {
+      meter.opened(leaf);
+    }
+    return leaf;
+  }
+
+  private void reserve(Bytes key, int growth) {
+    Leaf before = space.base().find(key, meter);
+    chargeStoring(
+        key.size() + (before == null ? NEW_RECORD_BYTES : before.record().size()) + growth);
+  }
+
+  private void chargeStoring(int bytes) {
+    charge(Fuel.STEP + (long) Fuel.STORED_BYTE * bytes);
+  }
+
+  private Trie metered() {
+    return space.base().trie().observedBy(meter);
   }
 }

@@ -112,9 +112,11 @@ class BlocksTest {
   void onlyCheckTxCapsTheLifetime() {
     Bytes longLived =
         chain.envelope("chain", Limits.LIFETIME_SECONDS + 1, ADMIN, command("a=1")).encode();
-    assertThat(Admission.check(chain.state, longLived, chain.time).code())
+    assertThat(Admission.check(chain.state, longLived, chain.time, Decoder.FORGETFUL).code())
         .isEqualTo(Code.TOO_LONG_LIVED.number());
-    assertThat(Admission.check(chain.state, longLived, chain.time.plusSeconds(1)).fuelWanted())
+    assertThat(
+            Admission.check(chain.state, longLived, chain.time.plusSeconds(1), Decoder.FORGETFUL)
+                .fuelWanted())
         .isEqualTo(TestChain.FUEL);
     chain.time = chain.time.minusSeconds(86_400);
     assertThat(chain.block(longLived).get(0).code()).isZero();

@@ -32,7 +32,12 @@ class DrillTest {
   }
 
   private Hash root(String text, Drill drill) {
-    return Machine.execute(chain.state, new Block(5, chain.time, List.of(Bytes.utf8(text))), drill)
+    return Machine.execute(
+            chain.state,
+            new Block(5, chain.time, List.of(Bytes.utf8(text))),
+            drill,
+            Decoder.FORGETFUL,
+            null)
         .state()
         .hash();
   }

@@ -248,9 +248,9 @@ class FunctionsTest {
         LongStream.of(32_000_000, 32_000_000, 31_000_000, 2_000, 900_000, 200_000)
             .mapToObj(fuel -> chain.envelope(ADMIN, Command.of().withFuel(fuel)).encode())
             .toList();
-    assertThat(BlockFuel.choose(waiting))
+    assertThat(BlockFuel.choose(waiting, Decoder.FORGETFUL))
         .containsExactly(waiting.get(0), waiting.get(3), waiting.get(4), waiting.get(5));
-    assertThat(BlockFuel.choose(waiting.subList(0, 3)))
+    assertThat(BlockFuel.choose(waiting.subList(0, 3), Decoder.FORGETFUL))
         .containsExactly(waiting.get(0), waiting.get(2));
   }
 

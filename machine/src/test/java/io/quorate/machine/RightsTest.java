@@ -54,10 +54,10 @@ class RightsTest {
   @Test
   void theMempoolAdmitsOnlySignersWithSomeRight() {
     Bytes write = chain.envelope(ALICE, command("elsewhere=1")).encode();
-    assertThat(Admission.check(chain.state, write, chain.time).code())
+    assertThat(Admission.check(chain.state, write, chain.time, Decoder.FORGETFUL).code())
         .isEqualTo(Code.NO_RIGHTS.number());
     chain.tell(ADMIN, GRANT);
-    assertThat(Admission.check(chain.state, write, chain.time).code()).isZero();
+    assertThat(Admission.check(chain.state, write, chain.time, Decoder.FORGETFUL).code()).isZero();
   }
 
   @Test

@@ -4,6 +4,7 @@ import io.quorate.protocol.ByteReader;
 import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.trie.Leaf;
 import java.math.BigInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +56,11 @@ public record Entry(long height, @Nullable HeldValue value, Tally beneath, long 
           .sized(Bytes.of(beneath.sum().toByteArray()));
     }
     return (valueHeight != height ? out.varint(valueHeight) : out).toBytes();
+  }
+
+  /** Returns a path's entry, given its leaf if it has one. */
+  public static Entry of(@Nullable Leaf leaf) {
+    return leaf == null ? NONE : decode(leaf.record());
   }
 
   public static Entry decode(Bytes record) {

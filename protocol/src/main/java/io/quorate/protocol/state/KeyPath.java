@@ -7,7 +7,6 @@ import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.trie.Range;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -95,21 +94,30 @@ public final class KeyPath {
     return text.substring(text.lastIndexOf('/') + 1);
   }
 
+  /** The root is its own parent. */
+  public KeyPath parent() {
+    int slash = text.lastIndexOf('/');
+    if (slash <= 0) {
+      return ROOT;
+    }
+    int end = key.size() - 2;
+    while (key.at(end) != LAST_NAME) {
+      end--;
+    }
+    byte[] marks = key.slice(0, end + 1).toArray();
+    marks[end] = END;
+    while (marks[end] != DIRECTORY) {
+      end--;
+    }
+    marks[end] = LAST_NAME;
+    return new KeyPath(text.substring(0, slash), Bytes.of(marks));
+  }
+
   /** Returns this path, then its parent, and so on up to the root. */
   public List<KeyPath> lineage() {
     List<KeyPath> lineage = new ArrayList<>();
-    byte[] marks = key.toArray();
-    int end = marks.length - 1;
-    int textEnd = text.length();
-    for (int i = end - 1; i >= 0; i--) {
-      if (marks[i] == LAST_NAME || marks[i] == DIRECTORY) {
-        marks[i] = LAST_NAME;
-        marks[end] = END;
-        lineage.add(
-            new KeyPath(text.substring(0, textEnd), Bytes.of(Arrays.copyOf(marks, end + 1))));
-        end = i;
-        textEnd = text.lastIndexOf('/', textEnd - 1);
-      }
+    for (KeyPath path = this; !path.isRoot(); path = path.parent()) {
+      lineage.add(path);
     }
     lineage.add(ROOT);
     return lineage;

@@ -12,6 +12,9 @@ public final class QueryProtocol {
   /** Gives the first handovers from the query's height on. */
   public static final String HANDOVERS_PATH = "quorate.handovers.v1";
 
+  /** Gives what the node says of its lanes. */
+  public static final String LANES_PATH = "quorate.lanes.v1";
+
   public static final int MALFORMED = 1;
 
   /** The node has not reached that height. */

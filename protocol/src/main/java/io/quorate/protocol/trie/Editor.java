@@ -12,9 +12,15 @@ final class Editor {
   private final List<Inner> path = new ArrayList<>();
   private Node root;
 
-  Editor(Trie base) {
+  /** Begins at any subtree of a trie. */
+  Editor(Trie base, Node root) {
     this.base = base;
-    this.root = base.root();
+    this.root = root;
+  }
+
+  /** Returns the top node, which may be a draft. */
+  Node root() {
+    return root;
   }
 
   void put(Leaf leaf) {

@@ -7,11 +7,15 @@ import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An immutable trie of one or more leaves. The same leaves give the same hash, in any order. */
 public final class Trie {
+  /** Fewer leaves than this are hashed sooner than another core wakes. */
+  public static final int WORTH_SHARING = 256;
+
   private final Node root;
   private final List<Observer> observers;
 
@@ -45,7 +49,11 @@ public final class Trie {
 
   public @Nullable Leaf find(Bytes key) {
     observers.forEach(observer -> observer.seeking(key));
-    Leaf nearest = descend(root, key, new ArrayList<>());
+    Node node = open(root);
+    while (node instanceof Inner inner) {
+      node = open(inner.child(Bits.isSet(key, inner.crit())));
+    }
+    Leaf nearest = (Leaf) node;
     return nearest.key().equals(key) ? nearest : null;
   }
 
@@ -71,14 +79,20 @@ public final class Trie {
   }
 
   /**
-   * Returns the trie after the changes, hashing each changed node once. It reads only nodes that
-   * {@link #find} would read for the same keys.
+   * Returns the trie after the changes. It reads only nodes that {@link #find} would read for the
+   * same keys. Unless it is observed, it uses all cores.
    */
   public Trie with(Collection<Leaf> puts, Collection<Bytes> deletes) {
-    Editor editor = new Editor(this);
-    // After a delete, the walk to a key that is not there could turn into the subtree that moved
-    // up.
-    puts.forEach(editor::put);
+    Editor editor = new Editor(this, root);
+    if (observers.isEmpty() && puts.size() >= WORTH_SHARING) {
+      List<Leaf> sorted = new ArrayList<>(puts);
+      sorted.sort(Comparator.comparing(Leaf::key));
+      editor = new Editor(this, new SharedEdit(this, root, sorted, 0).invoke());
+    } else {
+      puts.forEach(editor::put);
+    }
+    // Deletes come last. After one, the walk to a key that is not there could turn into the subtree
+    // that moved up.
     deletes.stream().filter(key -> find(key) != null).forEach(editor::delete);
     return new Trie(editor.seal());
   }

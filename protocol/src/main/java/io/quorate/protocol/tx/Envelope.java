@@ -10,6 +10,7 @@ import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.wire.TxWire;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Independent commands under one signature: the domain tag, a version, the body, the signature. */
 public final class Envelope implements Transaction {
@@ -30,6 +31,7 @@ public final class Envelope implements Transaction {
   private final Bytes signed;
   private final Bytes signature;
   private final TxId id;
+  private volatile @Nullable Boolean valid;
 
   private Envelope(TxWire.Body body, List<Command> commands, Bytes signed, Bytes signature) {
     this.chainId = body.getChainId();
@@ -111,7 +113,12 @@ public final class Envelope implements Transaction {
   }
 
   public boolean isSigned() {
-    return signer.signed(signed, signature);
+    Boolean known = valid;
+    if (known == null) {
+      known = signer.signed(signed, signature);
+      valid = known;
+    }
+    return known;
   }
 
   public Bytes encode() {

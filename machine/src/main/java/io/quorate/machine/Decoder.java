@@ -1,0 +1,66 @@
+package io.quorate.machine;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.tx.Transaction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decodes transactions. A node meets each up to four times, and so keeps those that wait for their
+ * block.
+ */
+public final class Decoder {
+  public static final Decoder FORGETFUL = new Decoder(null);
+
+  /** Two full blocks. Decoded, they take up to twenty times as much. */
+  private static final int KEPT_BYTES = 8 << 20;
+
+  /** A transaction, or else why the bytes are none. */
+  record Decoded(@Nullable Transaction transaction, String fault) {
+    long fuel() {
+      return transaction == null ? Limits.LEAST_FUEL : transaction.fuel();
+    }
+  }
+
+  private final @Nullable Cache<Bytes, Decoded> kept;
+
+  private Decoder(@Nullable Cache<Bytes, Decoded> kept) {
+    this.kept = kept;
+  }
+
+  public static Decoder keeping() {
+    return new Decoder(
+        Caffeine.newBuilder()
+            .maximumWeight(KEPT_BYTES)
+            .executor(Runnable::run)
+            .<Bytes, Decoded>weigher((bytes, decoded) -> 100 + bytes.size())
+            .build());
+  }
+
+  Decoded decode(Bytes bytes) {
+    return kept == null ? parse(bytes) : kept.get(bytes, Decoder::parse);
+  }
+
+  /** Decodes bytes that are not expected again. */
+  Decoded take(Bytes bytes) {
+    Decoded known = kept == null ? null : kept.asMap().remove(bytes);
+    return known != null ? known : parse(bytes);
+  }
+
+  void forget(Bytes bytes) {
+    if (kept != null) {
+      kept.invalidate(bytes);
+    }
+  }
+
+  private static Decoded parse(Bytes bytes) {
+    try {
+      return new Decoded(Transaction.decode(bytes), "");
+    } catch (InputException e) {
+      return new Decoded(null, String.valueOf(e.getMessage()));
+    }
+  }
+}
