@@ -28,7 +28,12 @@
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
+            <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.hdrhistogram</groupId>
+      <artifactId>HdrHistogram</artifactId>
+      <version>2.2.2</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -1,5 +1,7 @@
 package io.quorate.acceptance;
 
+import io.quorate.proxy.Threads;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -79,7 +81,7 @@ class FourNodesIT {
               Stream.of("huge=", "get(nothing)")
                   .map(text -> TestCluster.command(text).withFuel(1_000_000))
                   .toList());
-      Writer.await(mixed.outcome(0)).orThrow();
+      Threads.await(mixed.outcome(0)).orThrow();
     }
     assertThat(USER.run("chain", "--last", 1).ok().line("  TX"))
         .startsWith("ran, and a command failed (ABSENT)");

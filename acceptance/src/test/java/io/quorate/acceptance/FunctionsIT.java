@@ -1,5 +1,7 @@
 package io.quorate.acceptance;
 
+import io.quorate.proxy.Threads;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -161,12 +163,12 @@ class FunctionsIT {
           writer.send(
               List.of(TestCluster.command("sieve(\"1000\")").withFuel(Limits.TRANSACTION_FUEL)));
       Written light = writer.write(TestCluster.command("light=1")).orThrow();
-      Written waited = Writer.await(last.outcome(0));
+      Written waited = Threads.await(last.outcome(0));
       assertThat(waited.outcome().value().text()).isEqualTo("168");
       assertThat(light.height()).as("the light write passed the queue").isLessThan(waited.height());
       assertThat(heavy)
           .allMatch(
-              flight -> Writer.await(flight.outcome(0)).outcome().failure().is(Code.OUT_OF_FUEL));
+              flight -> Threads.await(flight.outcome(0)).outcome().failure().is(Code.OUT_OF_FUEL));
     }
   }
 
@@ -205,7 +207,7 @@ class FunctionsIT {
               .limit(30)
               .toList()
               .stream()
-              .map(Writer::await)
+              .map(Threads::await)
               .toList();
       assertThat(calls).allMatch(call -> call.outcome().failure() == null);
       Written later = writer.write(Command.of(Language.statement("heavy(\"1000000\")")));

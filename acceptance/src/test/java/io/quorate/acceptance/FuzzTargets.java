@@ -1,5 +1,8 @@
 package io.quorate.acceptance;
 
+import io.quorate.machine.Lanes;
+import io.quorate.machine.Learner;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.abci.Application;
 import io.quorate.abci.Connection;
@@ -173,7 +176,7 @@ public final class FuzzTargets {
         new NodeApplication(
             new Claims(store, KEY),
             new Pulse(Duration.ZERO),
-            Drill.NONE,
+            Drill.NONE, new Lanes(new Learner(2, 1, Runnable::run), true),
             folder,
             Trust.startingAt("chain", 1, GENESIS.validators().set().hash()),
             new Retention(

@@ -1,5 +1,7 @@
 package io.quorate.acceptance;
 
+import io.quorate.proxy.Threads;
+
 import static io.quorate.acceptance.LyingNode.asking;
 import static io.quorate.acceptance.LyingNode.editing;
 import static io.quorate.acceptance.LyingNode.proving;
@@ -267,7 +269,7 @@ class LyingNodeIT {
                 return swallowed.isDone();
               });
       assertThatExceptionOfType(RejectedException.class)
-          .isThrownBy(() -> Writer.await(swallowed))
+          .isThrownBy(() -> Threads.await(swallowed))
           .withMessageContaining("proved to have expired");
     }
   }

@@ -1,5 +1,7 @@
 package io.quorate.acceptance;
 
+import io.quorate.proxy.Threads;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -91,7 +93,7 @@ class ReceiptsIT {
     try (Proxy proxy = USER.proxy(TestCluster.PATIENT);
         Writer writer = proxy.writer(CLUSTER.admin())) {
       Written mine =
-          Writer.await(
+          Threads.await(
               writer
                   .send(
                       Stream.of(

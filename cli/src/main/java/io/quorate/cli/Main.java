@@ -49,6 +49,8 @@ public final class Main extends Group {
           Serve.class,
           Chain.class,
           Status.class,
+          Partitions.class,
+          Bench.class,
           TrustChain.class,
           Profiles.class,
           Keys.class,

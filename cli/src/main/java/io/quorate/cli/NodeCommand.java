@@ -4,16 +4,19 @@ import io.quorate.cli.local.NodeHome;
 import io.quorate.cli.local.NodeSettings;
 import io.quorate.cli.local.Ports;
 import io.quorate.machine.Drill;
+import io.quorate.machine.Lanes;
 import io.quorate.monitor.MonitorSettings;
 import io.quorate.node.NodePlan;
 import io.quorate.node.RunningNode;
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.Printable;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.rpc.NodeAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -113,6 +116,24 @@ final class NodeCommand extends Action {
       description = "Stop when the disk has fewer megabytes left (default: 100).")
   int leastFree = 100;
 
+  @Option(
+      names = "--lanes",
+      order = 11,
+      paramLabel = "N",
+      description =
+          "Run commands on this many lanes, 1 to 64 (default: QUORATE_LANES, or one for each"
+              + " core).")
+  @Nullable String lanes;
+
+  @Option(
+      names = "--checkpoint",
+      order = 12,
+      paramLabel = "N",
+      description =
+          "Give the lanes a new map after this many blocks with transactions (default:"
+              + " QUORATE_CHECKPOINT, or 100).")
+  @Nullable String checkpoint;
+
   @Override
   Exit run(Report report) {
     System.setProperty("org.slf4j.simpleLogger.showDateTime", "true");
@@ -133,6 +154,12 @@ final class NodeCommand extends Action {
             leastFree * 1_000_000L,
             Durations.parse(heartbeat),
             drill(node, log),
+            count(
+                lanes,
+                "LANES",
+                Math.min(Runtime.getRuntime().availableProcessors(), Lanes.MOST),
+                Lanes.MOST),
+            count(checkpoint, "CHECKPOINT", 100, 1_000_000),
             () -> monitorSettings(node));
     RunningNode running = new RunningNode(plan);
     Runtime.getRuntime()
@@ -144,6 +171,16 @@ final class NodeCommand extends Action {
                 }));
     running.await();
     return Exit.DONE;
+  }
+
+  private static int count(@Nullable String flag, String name, int usual, int most) {
+    String text = ClientAction.setting(flag, name).orElse(Integer.toString(usual));
+    if (!text.matches("0*[1-9][0-9]{0,8}") || Integer.parseInt(text) > most) {
+      throw new InputException(
+          "--%s and QUORATE_%s take a number from 1 to %,d, not %s.",
+          name.toLowerCase(Locale.ROOT), name, most, Printable.brief(text));
+    }
+    return Integer.parseInt(text);
   }
 
   private static InetSocketAddress address(@Nullable String given, int usualPort) {

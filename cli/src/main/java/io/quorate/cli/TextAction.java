@@ -13,6 +13,7 @@ import io.quorate.protocol.tx.Statement;
 import io.quorate.proxy.Flight;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Snapshot;
+import io.quorate.proxy.Threads;
 import io.quorate.proxy.Writer;
 import io.quorate.proxy.Written;
 import io.quorate.proxy.files.Json;
@@ -99,7 +100,7 @@ abstract class TextAction extends StatementAction {
           hearsay
               .map(record -> claimed(record, flight, report))
               .orElseGet(
-                  () -> located(proxy, Writer.await(flight.outcome(0)), report).outcome().value()),
+                  () -> located(proxy, Threads.await(flight.outcome(0)), report).outcome().value()),
           report);
       String note =
           "INFO is tentative: no proof of it is shown. Verify it with: quorate result "
@@ -133,7 +134,7 @@ abstract class TextAction extends StatementAction {
         Report report) {
       Written written;
       try {
-        written = Writer.await(flight.outcome(0));
+        written = Threads.await(flight.outcome(0));
       } catch (OutcomeUnknownException e) {
         Bytes tentative = statement.shown(claimed(hearsay.orElseThrow(() -> e), flight, report));
         progress(String.valueOf(e.getMessage()));

@@ -93,9 +93,13 @@ public final class Quorate implements AutoCloseable {
     return new View(proxy, writer().barrier());
   }
 
-  /** Returns a key's newest value, or empty if it is proved to have none. */
+  /**
+   * Returns a key's newest value, or empty if it is proved to have none. Callers that wait at the
+   * same moment share one proof.
+   */
   public Optional<Bytes> get(String key) {
-    return read().get(key);
+    checkOpen();
+    return Threads.await(proxy.get(KeyPath.parse(key)));
   }
 
   /** Puts any question to the newest state. It blocks while 64 such reads are under way. */

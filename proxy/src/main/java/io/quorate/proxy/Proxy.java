@@ -1,14 +1,21 @@
 package io.quorate.proxy;
 
+import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.wire.EngineWire;
 import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.EngineRpc;
 import java.nio.file.Path;
+import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -28,6 +35,7 @@ public final class Proxy implements AutoCloseable {
   private final ScheduledExecutorService saver =
       Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("quorate-profile", task));
   private final Sentry sentry;
+  private final Reader reader = new Reader(this::read);
   private Profile saved;
 
   public Proxy(Path profileFile, Settings settings) {
@@ -71,6 +79,14 @@ public final class Proxy implements AutoCloseable {
           header.checkFresh(settings.clock().instant(), settings.maxAge());
           return header;
         });
+  }
+
+  /**
+   * Reads a key's value as from {@link #read}. Callers that wait at the same time share a header
+   * and a proof.
+   */
+  public CompletableFuture<Optional<Bytes>> get(KeyPath key) {
+    return reader.get(key);
   }
 
   /** Returns the state after a block. */
@@ -121,6 +137,14 @@ public final class Proxy implements AutoCloseable {
   /** Returns a writer that signs with this key. Close it before the proxy. */
   public Writer writer(SigningKey key) {
     return new Writer(this, key);
+  }
+
+  /** Signs commands that declare their fuel. The envelope's life begins now. */
+  public Envelope sign(List<Command> commands, SigningKey key) {
+    byte[] nonce = new byte[Envelope.NONCE_SIZE];
+    new SecureRandom().nextBytes(nonce);
+    long expiry = settings.clock().instant().plus(settings.lifetime()).getEpochSecond();
+    return Envelope.sign(light.profile().trust().chainId(), Bytes.of(nonce), expiry, commands, key);
   }
 
   private Snapshot under(VerifiedHeader header) {

@@ -48,6 +48,11 @@ final class Settler implements AutoCloseable {
     }
   }
 
+  /** Whether an envelope is in flight. */
+  synchronized boolean isBusy() {
+    return flights.stream().anyMatch(flight -> !flight.isOver());
+  }
+
   synchronized void follow(Flight flight) {
     if (closed) {
       throw new IllegalStateException("The writer is closed.");

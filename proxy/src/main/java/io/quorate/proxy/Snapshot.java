@@ -107,8 +107,7 @@ public final class Snapshot {
 
   /** Returns what the key's leaf holds; {@link Entry#NONE} if it has none. */
   public Entry entry(KeyPath key) {
-    Leaf leaf = leaf(key.key());
-    return leaf == null ? Entry.NONE : Entry.decode(leaf.record());
+    return Entry.of(leaf(key.key()));
   }
 
   /** Hands over every child or descendant, a verified page at a time. */

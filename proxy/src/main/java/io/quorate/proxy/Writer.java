@@ -22,7 +22,6 @@ import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Fuel;
 import io.quorate.proxy.rpc.Deadline;
-import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,7 +29,6 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 
@@ -47,9 +45,19 @@ public final class Writer implements AutoCloseable {
   private static final int PLACE_FUEL = 16_000;
   private static final int FUEL_GROWTH = 16;
 
-  private record Waiting(Command command, boolean automatic, CompletableFuture<Written> result) {
+  /**
+   * While envelopes are in flight, the next waits until this long after the last, unless it is
+   * full.
+   */
+  private static final Duration GATHERING = Duration.ofMillis(20);
+
+  /** While envelopes are in flight, a proof of the signer's rights serves for this long. */
+  private static final Duration RIGHTS_LAST = Duration.ofSeconds(1);
+
+  private record Waiting(
+      Command command, int size, boolean automatic, CompletableFuture<Written> result) {
     Command fuelled(long extra) {
-      return automatic
+      return automatic && extra > 0
           ? command.withFuel(Math.min(command.fuel() + extra, Limits.TRANSACTION_FUEL))
           : command;
     }
@@ -58,12 +66,16 @@ public final class Writer implements AutoCloseable {
   private final Proxy proxy;
   private final SigningKey key;
   private final Settler settler;
-  private final SecureRandom random = new SecureRandom();
+
   private final BlockingQueue<Waiting> queue = new LinkedBlockingQueue<>();
   private final Semaphore room = new Semaphore(MOST_WAITING, true);
   private final Forecast forecast = new Forecast();
   private final Thread packer;
   private volatile boolean closed;
+
+  // These belong to the packer.
+  private Deadline rightsDue = Deadline.in(Duration.ZERO);
+  private long extraFuel;
 
   Writer(Proxy proxy, SigningKey key) {
     this.proxy = proxy;
@@ -75,7 +87,7 @@ public final class Writer implements AutoCloseable {
 
   /** Returns the command's proved outcome, or throws a {@link QuorateException}. */
   public Written write(Command command) {
-    return await(submit(command));
+    return Threads.await(submit(command));
   }
 
   /**
@@ -91,15 +103,6 @@ public final class Writer implements AutoCloseable {
     return key.publicKey().bytes().append(Bytes.utf8(proxy.light().profile().trust().chainId()));
   }
 
-  /** Waits for a write, and throws its failure as it is. */
-  public static Written await(CompletableFuture<Written> write) {
-    try {
-      return write.join();
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof RuntimeException cause ? cause : e;
-    }
-  }
-
   /** As {@link #write}, but blocks only while too many commands wait. */
   public CompletableFuture<Written> submit(Command command) {
     boolean automatic = command.fuel() == Command.AUTOMATIC;
@@ -108,15 +111,11 @@ public final class Writer implements AutoCloseable {
             ? command.withFuel(
                 Math.min(Fuel.estimate(command) + forecast.of(command), Limits.TRANSACTION_FUEL))
             : command;
-    int places =
-        1
-            + (int)
-                Math.max(
-                    sizeOf(fuelled.withFuel(Limits.TRANSACTION_FUEL)) / PLACE_BYTES,
-                    fuelled.fuel() / PLACE_FUEL);
+    int size = sizeOf(fuelled.withFuel(Limits.TRANSACTION_FUEL));
+    int places = 1 + (int) Math.max(size / PLACE_BYTES, fuelled.fuel() / PLACE_FUEL);
     room.acquireUninterruptibly(places);
     // A copy, so that a caller who cancels it does not cancel the release.
-    return enqueue(fuelled, automatic)
+    return enqueue(fuelled, size, automatic)
         .whenComplete((written, failure) -> room.release(places))
         .copy();
   }
@@ -128,21 +127,14 @@ public final class Writer implements AutoCloseable {
   public Flight send(List<Command> commands) {
     commands.forEach(Writer::sizeOf);
     Deadline deadline = proxy.nodes().newDeadline();
+    proxy.checkCurrent();
     checkRights(deadline);
     return launch(commands, deadline);
   }
 
   private Flight launch(List<Command> commands, Deadline deadline) {
-    byte[] nonce = new byte[Envelope.NONCE_SIZE];
-    random.nextBytes(nonce);
-    long expiry =
-        proxy.settings().clock().instant().plus(proxy.settings().lifetime()).getEpochSecond();
     Flight flight =
-        new Flight(
-            Envelope.sign(
-                proxy.light().profile().trust().chainId(), Bytes.of(nonce), expiry, commands, key),
-            deadline,
-            proxy.light().profile().seenHeight());
+        new Flight(proxy.sign(commands, key), deadline, proxy.light().profile().seenHeight());
     settler.follow(flight);
     flight.broadcast(proxy.nodes());
     return flight;
@@ -181,7 +173,6 @@ public final class Writer implements AutoCloseable {
    */
   @CanIgnoreReturnValue
   private Entry checkRights(Deadline deadline) {
-    proxy.checkCurrent();
     Failure failure = Failure.of(Code.NO_RIGHTS, key.publicKey().toString(), 0);
     return proxy
         .nodes()
@@ -207,8 +198,8 @@ public final class Writer implements AutoCloseable {
   /**
    * A command that is proved to have run out of fuel changed nothing, so sending it again is safe.
    */
-  private CompletableFuture<Written> enqueue(Command command, boolean automatic) {
-    Waiting waiting = new Waiting(command, automatic, new CompletableFuture<>());
+  private CompletableFuture<Written> enqueue(Command command, int size, boolean automatic) {
+    Waiting waiting = new Waiting(command, size, automatic, new CompletableFuture<>());
     queue.add(waiting);
     if (closed) {
       refuseWaiting();
@@ -225,7 +216,7 @@ public final class Writer implements AutoCloseable {
                 Command larger =
                     command.withFuel(
                         Math.min(command.fuel() * FUEL_GROWTH, Limits.TRANSACTION_FUEL));
-                return enqueue(larger, true);
+                return enqueue(larger, size, true);
               }
               forecast.learn(command, written.outcome());
               return CompletableFuture.completedFuture(written);
@@ -234,23 +225,27 @@ public final class Writer implements AutoCloseable {
 
   private void pack() {
     try {
-      while (!closed) {
+      for (Deadline due = Deadline.in(Duration.ZERO); !closed; due = Deadline.in(GATHERING)) {
         settler.awaitRoom();
-        dispatch(queue.take());
+        Waiting first = queue.take();
+        if (settler.isBusy() && queue.size() < Limits.ENVELOPE_COMMANDS) {
+          due.pause(GATHERING);
+        }
+        dispatch(first);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
   }
 
-  private List<Waiting> takeBatch(Waiting first, long extraFuel) {
+  private List<Waiting> takeBatch(Waiting first) {
     List<Waiting> batch = new ArrayList<>(List.of(first));
-    long bytes = (long) Envelope.OVERHEAD + sizeOf(first.fuelled(extraFuel));
+    long bytes = (long) Envelope.OVERHEAD + first.size();
     long fuel = first.fuelled(extraFuel).fuel();
     for (Waiting next = queue.peek();
         next != null && batch.size() < Limits.ENVELOPE_COMMANDS;
         next = queue.peek()) {
-      bytes += sizeOf(next.fuelled(extraFuel));
+      bytes += next.size();
       fuel += next.fuelled(extraFuel).fuel();
       if (bytes > Limits.TRANSACTION_BYTES
           || fuel > Limits.TRANSACTION_FUEL
@@ -264,14 +259,17 @@ public final class Writer implements AutoCloseable {
 
   private void dispatch(Waiting first) {
     Deadline deadline = proxy.nodes().newDeadline();
-    long extraFuel;
     try {
-      extraFuel = Fuel.forSums(checkRights(deadline));
+      proxy.checkCurrent();
+      if (rightsDue.hasPassed() || !settler.isBusy()) {
+        extraFuel = Fuel.forSums(checkRights(deadline));
+        rightsDue = Deadline.in(RIGHTS_LAST);
+      }
     } catch (RuntimeException e) {
-      takeBatch(first, 0).forEach(waiting -> waiting.result().completeExceptionally(e));
+      takeBatch(first).forEach(waiting -> waiting.result().completeExceptionally(e));
       return;
     }
-    List<Waiting> batch = takeBatch(first, extraFuel);
+    List<Waiting> batch = takeBatch(first);
     try {
       Flight flight =
           launch(batch.stream().map(waiting -> waiting.fuelled(extraFuel)).toList(), deadline);

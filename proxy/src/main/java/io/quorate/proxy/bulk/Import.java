@@ -18,6 +18,7 @@ import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Fuel;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.proxy.Snapshot;
+import io.quorate.proxy.Threads;
 import io.quorate.proxy.Writer;
 import io.quorate.proxy.Written;
 import io.quorate.proxy.files.Disk;
@@ -254,7 +255,7 @@ public final class Import {
     CompletableFuture<Written> write = batch.write();
     for (int tries = 1; ; tries++) {
       try {
-        return Writer.await(write);
+        return Threads.await(write);
       } catch (QuorateException e) {
         boolean lasting =
             e instanceof VerificationFailedException

@@ -1,6 +1,7 @@
 package io.quorate.proxy.rpc;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
@@ -139,6 +140,13 @@ public record EngineRpc(Transport transport, NodeAddress address, Deadline deadl
     return Claim.verify(Messages.parse(DisputeWire.Signed.parser(), reply, "claim"));
   }
 
+  public QueryWire.Lanes lanes() {
+    return Messages.parse(
+        QueryWire.Lanes.parser(),
+        query(QueryProtocol.LANES_PATH, QueryWire.Query.newBuilder().setHeight(0).build()),
+        "account of its lanes");
+  }
+
   /**
    * Returns the pairs of votes that the engine put into a block as evidence, each with its signer's
    * address.
@@ -188,6 +196,19 @@ public record EngineRpc(Transport transport, NodeAddress address, Deadline deadl
     }
   }
 
+  /**
+   * Hands over many transactions in one request, without waiting for the mempool's check of them.
+   */
+  public void broadcastAll(List<Bytes> transactions) {
+    ArrayNode batch = Json.object().arrayNode();
+    transactions.forEach(
+        each -> batch.add(request("broadcast_tx_async", Json.object().put("tx", each.base64()))));
+    JsonNode replies = transport.post(address, batch, deadline);
+    for (JsonNode reply : replies.isArray() ? replies : List.of(replies)) {
+      var unused = resultOf(reply);
+    }
+  }
+
   public JsonNode call(String method, ObjectNode parameters) {
     return resultOf(send(method, parameters));
   }
@@ -201,14 +222,15 @@ public record EngineRpc(Transport transport, NodeAddress address, Deadline deadl
   }
 
   private JsonNode send(String method, ObjectNode parameters) {
-    return transport.post(
-        address,
-        Json.object()
-            .put("jsonrpc", "2.0")
-            .put("id", 1)
-            .put("method", method)
-            .set("params", parameters),
-        deadline);
+    return transport.post(address, request(method, parameters), deadline);
+  }
+
+  private static JsonNode request(String method, ObjectNode parameters) {
+    return Json.object()
+        .put("jsonrpc", "2.0")
+        .put("id", 1)
+        .put("method", method)
+        .set("params", parameters);
   }
 
   private static JsonNode resultOf(JsonNode reply) {

@@ -1,0 +1,5 @@
+/** Loads a cluster, and times it. */
+@NullMarked
+package io.quorate.cli.load;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,67 @@
+package io.quorate.proxy;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.state.KeyPath;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.function.Supplier;
+
+/**
+ * Reads single keys. Those that wait at the same time share a request, which begins after each of
+ * them did.
+ */
+final class Reader {
+  /** One round can be verified while the other is on the wire. */
+  private static final int ROUNDS_AT_ONCE = 2;
+
+  private record Waiting(KeyPath key, CompletableFuture<Optional<Bytes>> value) {}
+
+  private final Supplier<Snapshot> newest;
+  private final Queue<Waiting> queue = new ArrayDeque<>();
+  private final Executor threads =
+      Executors.newCachedThreadPool(task -> Threads.daemon("quorate-reader", task));
+  private int rounds;
+
+  Reader(Supplier<Snapshot> newest) {
+    this.newest = newest;
+  }
+
+  synchronized CompletableFuture<Optional<Bytes>> get(KeyPath key) {
+    Waiting waiting = new Waiting(key, new CompletableFuture<>());
+    queue.add(waiting);
+    if (rounds < ROUNDS_AT_ONCE) {
+      rounds++;
+      threads.execute(this::serve);
+    }
+    return waiting.value();
+  }
+
+  private void serve() {
+    for (List<Waiting> round = take(); !round.isEmpty(); round = take()) {
+      try {
+        List<Snapshot.Item> items = newest.get().items(round.stream().map(Waiting::key).toList());
+        for (int i = 0; i < round.size(); i++) {
+          round.get(i).value().complete(Optional.ofNullable(items.get(i).value()));
+        }
+      } catch (RuntimeException | Error e) {
+        round.forEach(waiting -> waiting.value().completeExceptionally(e));
+      }
+    }
+  }
+
+  private synchronized List<Waiting> take() {
+    List<Waiting> round = new ArrayList<>();
+    while (!queue.isEmpty() && round.size() < Limits.KEYS_AT_ONCE) {
+      round.add(queue.remove());
+    }
+    rounds -= round.isEmpty() ? 1 : 0;
+    return round;
+  }
+}
