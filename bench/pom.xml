@@ -18,7 +18,7 @@
       <groupId>io.quorate</groupId>
       <artifactId>quorate-machine</artifactId>
       <version>${project.version}</version>
-      <type>test-jar</type>
+            <type>test-jar</type>
     </dependency>
   </dependencies>
 </project>

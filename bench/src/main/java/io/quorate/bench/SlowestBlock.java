@@ -1,27 +1,16 @@
 package io.quorate.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.quorate.machine.Block;
 import io.quorate.machine.Machine;
 import io.quorate.machine.TxResult;
 import io.quorate.machine.wasm.Metered;
-import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
-import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
-import io.quorate.protocol.SigningKey;
-import io.quorate.protocol.light.ValidatorSet;
-import io.quorate.protocol.state.Genesis;
-import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Command;
-import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Language;
 import io.quorate.protocol.tx.Statement;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -36,12 +25,11 @@ import java.util.stream.Stream;
  */
 public final class SlowestBlock {
   private static final String BASELINE = "40,000 plain writes";
-  private static final SigningKey KEY = new SigningKey(Hash.of(Bytes.EMPTY).bytes());
 
   private SlowestBlock() {}
 
   /** Takes one mix's name, or nothing for all. */
-  public static void main(String[] arguments) throws IOException {
+  public static void main(String[] arguments) {
     if (arguments.length > 0) {
       System.out.print(run(arguments[0]));
       return;
@@ -70,34 +58,22 @@ public final class SlowestBlock {
     }
   }
 
-  private static long fork(String mix, String sign) throws IOException {
-    Process child =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:+UseSerialGC",
-                "-Xmx512m",
-                "-XX:" + sign + "DontCompileHugeMethods",
-                "-cp",
-                System.getProperty("java.class.path"),
-                SlowestBlock.class.getName(),
-                mix)
-            .redirectError(ProcessBuilder.Redirect.INHERIT)
-            .start();
-    return Long.parseLong(new String(child.getInputStream().readAllBytes(), UTF_8));
+  private static long fork(String mix, String sign) {
+    return Long.parseLong(
+        Programs.run(
+            Map.of(),
+            Programs.JAVA,
+            "-XX:+UseSerialGC",
+            "-Xmx512m",
+            "-XX:" + sign + "DontCompileHugeMethods",
+            "-cp",
+            System.getProperty("java.class.path"),
+            SlowestBlock.class.getName(),
+            mix));
   }
 
   private static long run(String mix) {
-    Trie state =
-        new Genesis(
-                "chain",
-                new Roster(
-                    new ValidatorSet(List.of(new ValidatorSet.Member(KEY.publicKey(), 10))),
-                    Map.of()),
-                true,
-                List.of(),
-                1,
-                List.of())
-            .state();
+    Trie state = LoneNode.genesis();
     IntFunction<Bytes> module = Mixes.all().get(mix);
     IntFunction<Statement> write = i -> Language.statement("k/" + i + "=1");
     state =
@@ -147,15 +123,7 @@ public final class SlowestBlock {
         height,
         Instant.EPOCH,
         IntStream.range(0, 2)
-            .mapToObj(
-                half ->
-                    Envelope.sign(
-                            "chain",
-                            new ByteWriter().u32(half).u64(height).toBytes(),
-                            100,
-                            commands.apply(half),
-                            KEY)
-                        .encode())
+            .mapToObj(half -> LoneNode.envelope(height, half, commands.apply(half)))
             .toList());
   }
 }
