@@ -45,7 +45,7 @@ public final class ClusterRows {
     try (Rig rig = new Rig(folder, port)) {
       rig.startQuorate();
       // Four JVMs take long to compile their code on the cores that they share.
-      Driver warming = new Driver(0, WRITERS, Duration.ZERO, SPAN.multipliedBy(3));
+      Driver warming = new Driver(0, WRITERS, Duration.ZERO, SPAN.multipliedBy(4));
       Table.note(
           "while the JVMs warm up: %,.0f writes a second",
           rate(rig.quorate(Works.Kind.WRITE, warming)));

@@ -63,7 +63,7 @@ public final class SlowestBlock {
         Programs.run(
             Map.of(),
             Programs.JAVA,
-            "-XX:+UseSerialGC",
+            "-XX:+UseParallelGC",
             "-Xmx512m",
             "-XX:" + sign + "DontCompileHugeMethods",
             "-cp",

@@ -16,7 +16,6 @@ import io.quorate.protocol.trie.Recorder;
 import io.quorate.protocol.trie.Trie;
 import io.quorate.store.Store;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -45,44 +44,53 @@ public final class StoreRows {
     write(keys, 10_000, turn -> turn);
   }
 
-  /** Takes an empty folder. */
+  /** Takes a new folder, and 'iavl' or 'large'. */
   public static void main(String[] arguments) {
     Path folder = Path.of(arguments[0]);
+    if (arguments[1].equals("iavl")) {
+      besideIavl(folder);
+    } else {
+      double[] small = rates(folder.resolve("million"), MILLION);
+      double[] large = rates(folder.resolve("ten-million"), 10 * MILLION);
+      for (int i = 0; i < BLOCKS.size(); i++) {
+        Table.atLeast(
+            "10,000,000 keys, blocks of " + BLOCKS.get(i) + "; 1,000,000",
+            large[i],
+            small[i],
+            "/s",
+            0.5);
+      }
+    }
+  }
+
+  private static void besideIavl(Path folder) {
     Map<String, List<Double>> iavl =
         Programs.baseline(
             "iavl", folder.resolve("iavl"), MILLION, UPDATES, BLOCKS.get(0), BLOCKS.get(1));
-    Map<Integer, Double> rates = new HashMap<>();
     try (Store store = Store.open(folder.resolve("million"))) {
-      StoreRows small = new StoreRows(store, MILLION);
+      StoreRows ours = new StoreRows(store, MILLION);
       for (int block : BLOCKS) {
-        double rate = small.rate(block);
-        rates.put(block, rate);
         Table.atLeast(
             "Store, blocks of " + block + "; IAVL",
-            rate,
+            ours.rate(block),
             requireNonNull(iavl.get("" + block)).get(0),
             "/s",
             3);
       }
       Table.atMost(
-          "Mean proof of a value; the target", small.proofBytes(key -> key), 800, "bytes", 1);
+          "Mean proof of a value; the target", ours.proofBytes(key -> key), 800, "bytes", 1);
       Table.atMost(
           "Mean proof of absence; the target",
-          small.proofBytes(key -> key.slice(0, key.size() - 1).append('x').append(0)),
+          ours.proofBytes(key -> key.slice(0, key.size() - 1).append('x').append(0)),
           800,
           "bytes",
           1);
     }
-    try (Store store = Store.open(folder.resolve("ten-million"))) {
-      StoreRows large = new StoreRows(store, 10 * MILLION);
-      for (int block : BLOCKS) {
-        Table.atLeast(
-            "10,000,000 keys, blocks of " + block + "; 1,000,000",
-            large.rate(block),
-            requireNonNull(rates.get(block)),
-            "/s",
-            0.5);
-      }
+  }
+
+  private static double[] rates(Path folder, int keys) {
+    try (Store store = Store.open(folder)) {
+      return BLOCKS.stream().mapToDouble(new StoreRows(store, keys)::rate).toArray();
     }
   }
 

@@ -125,7 +125,9 @@ final class DisputeDemo {
     System.out.printf("%n%s%n$ %s%n", story, Shell.line("quorate", List.of(arguments)));
     System.out.flush();
     ProcessBuilder command =
-        new ProcessBuilder(Jvm.command(List.of("-XX:TieredStopAtLevel=1"), List.of(arguments)))
+        new ProcessBuilder(
+                Jvm.command(
+                    List.of("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"), List.of(arguments)))
             .directory(home.folder().toFile())
             .inheritIO();
     command.environment().keySet().removeIf(name -> name.startsWith("QUORATE_"));

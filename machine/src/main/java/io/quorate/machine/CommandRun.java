@@ -38,8 +38,7 @@ final class CommandRun {
   /**
    * Takes the requests of the envelope's signer, or null for plain text, which has no request id.
    */
-  Outcome run(Command command, @Nullable Requests requests) {
-    Hash hash = Hash.of(command.encode());
+  Outcome run(Command command, Hash hash, @Nullable Requests requests) {
     if (requests == null || command.requestId().isEmpty()) {
       return attempt(command, hash);
     }

@@ -57,7 +57,7 @@ public record DryRun(
     Meter meter = new Meter(command.fuel());
     CommandRun run =
         new CommandRun(new View(overlay, meter), Machine.rulesOf(state), signer, block);
-    Outcome outcome = run.run(command, null);
+    Outcome outcome = run.run(command, Hash.of(command.encode()), null);
     return new DryRun(
         outcome,
         meter.used(),

@@ -1,5 +1,6 @@
 package io.quorate.machine;
 
+import io.quorate.machine.wasm.DeepThread;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.wire.QueryWire;
@@ -8,7 +9,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.BiConsumer;
 import java.util.stream.LongStream;
 
@@ -27,6 +29,12 @@ public final class Lanes implements AutoCloseable {
 
   private static final int CROSSING_WORK = 2;
 
+  /**
+   * What is left for a command's turn, in the same measure. So plain writes gain nothing from
+   * lanes.
+   */
+  private static final int TURN_WORK = 2;
+
   /** Bounds what waits for its turn, and what one wrong guess can spoil. */
   private static final int STRETCH_COMMANDS = 2_048;
 
@@ -35,7 +43,7 @@ public final class Lanes implements AutoCloseable {
   private final Learner learner;
   private final LaneCounts counts;
   private final Predictor predictor = new Predictor();
-  private final ForkJoinPool threads;
+  private final ExecutorService threads;
 
   /**
    * Takes a learner with a partition for each lane.
@@ -49,7 +57,9 @@ public final class Lanes implements AutoCloseable {
     this.learner = learner;
     this.counts = new LaneCounts(count);
     this.threads =
-        new ForkJoinPool(Math.min(count, Math.max(2, Runtime.getRuntime().availableProcessors())));
+        Executors.newFixedThreadPool(
+            Math.min(count, Math.max(2, Runtime.getRuntime().availableProcessors())),
+            DeepThread::new);
   }
 
   /** Any thread may ask. */
@@ -92,13 +102,14 @@ public final class Lanes implements AutoCloseable {
       new Schedule(
               lanesOf,
               count,
+              threads,
               i -> {
                 attempts[i] =
                     new Attempt(
                         overlay, ahead, key -> (lanesOf[i] >>> learner.partOf(key) & 1) != 0);
                 attempts[i].run(tasks.get(i));
               })
-          .run(threads);
+          .run();
     }
     for (int i = 0; i < tasks.size(); i++) {
       Attempt attempt = attempts[i];
@@ -148,7 +159,10 @@ public final class Lanes implements AutoCloseable {
       }
       inOrder += guesses.get(i).work;
     }
-    return WAKING_WORK + LongStream.of(busyUntil).max().orElseThrow() < inOrder * 0.8;
+    return WAKING_WORK
+            + (long) TURN_WORK * lanesOf.length
+            + LongStream.of(busyUntil).max().orElseThrow()
+        < inOrder * 0.9;
   }
 
   @Override

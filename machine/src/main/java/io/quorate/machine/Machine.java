@@ -3,6 +3,7 @@ package io.quorate.machine;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
+import io.quorate.machine.wasm.DeepThread;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
@@ -69,7 +70,7 @@ public final class Machine {
       Trie before, Block block, Drill drill, Decoder decoder, @Nullable Lanes lanes) {
     return block.transactions().isEmpty()
         ? Executed.unchanged(before)
-        : new Machine(before, block, drill).run(decoder, lanes);
+        : DeepThread.call(() -> new Machine(before, block, drill).run(decoder, lanes));
   }
 
   /** Returns the chain's record, unless it asks for rules that this release does not have. */

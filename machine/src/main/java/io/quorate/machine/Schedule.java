@@ -1,13 +1,14 @@
 package io.quorate.machine;
 
+import io.quorate.machine.wasm.DeepThread;
 import java.util.Arrays;
-import java.util.concurrent.CountedCompleter;
-import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs jobs on lanes, each lane in order. A job with several lanes runs once, on the last of them
@@ -19,9 +20,13 @@ final class Schedule {
   private final int[] positions;
   private final AtomicIntegerArray awaited;
   private final IntConsumer job;
+  private final Executor threads;
+  private final AtomicInteger moving = new AtomicInteger(1);
+  private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
 
   /** Takes each job's lanes as the bits of a number. */
-  Schedule(long[] lanesOf, int lanes, IntConsumer job) {
+  Schedule(long[] lanesOf, int lanes, Executor threads, IntConsumer job) {
+    this.threads = threads;
     this.lanesOf = lanesOf;
     this.job = job;
     positions = new int[lanes];
@@ -36,41 +41,40 @@ final class Schedule {
   }
 
   /** Returns when all have run. */
-  void run(ForkJoinPool threads) {
-    threads.invoke(new Stretch(null, 0, -1L >>> (Long.SIZE - queues.length)));
+  void run() {
+    release(-1L >>> (Long.SIZE - queues.length));
+    leave();
+    DeepThread.await(ended);
   }
 
-  /** Sets other lanes going, and follows its own until that ends or has to wait. */
-  private final class Stretch extends CountedCompleter<Void> {
-    private final int lane;
-    private final long others;
-
-    Stretch(@Nullable Stretch parent, int lane, long others) {
-      super(parent);
-      this.lane = lane;
-      this.others = others;
+  private void release(long lanes) {
+    for (long rest = lanes; rest != 0; rest &= rest - 1) {
+      int lane = Long.numberOfTrailingZeros(rest);
+      moving.incrementAndGet();
+      threads.execute(() -> follow(lane));
     }
+  }
 
-    @Override
-    public void compute() {
-      release(others);
+  /** Follows a lane until it ends or has to wait. */
+  private void follow(int lane) {
+    try {
       while (positions[lane] < queues[lane].length) {
         int next = queues[lane][positions[lane]++];
         if (awaited.decrementAndGet(next) > 0) {
           break;
         }
         job.accept(next);
-        release(lanesOf[next]);
+        release(lanesOf[next] & ~(1L << lane));
       }
-      propagateCompletion();
+      leave();
+    } catch (RuntimeException | Error e) {
+      ended.completeExceptionally(e);
     }
+  }
 
-    private void release(long lanes) {
-      var root = (Stretch) getRoot();
-      for (long rest = lanes & ~(1L << lane); rest != 0; rest &= rest - 1) {
-        root.addToPendingCount(1);
-        var unused = new Stretch(root, Long.numberOfTrailingZeros(rest), 0).fork();
-      }
+  private void leave() {
+    if (moving.decrementAndGet() == 0) {
+      ended.complete(true);
     }
   }
 }

@@ -30,6 +30,7 @@ record Task(
     Outcome outcome =
         run.run(
             command,
+            transaction.commandHash(index),
             transaction instanceof Envelope envelope
                 ? new Requests(envelope, block.height())
                 : null);

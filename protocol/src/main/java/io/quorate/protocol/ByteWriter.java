@@ -50,6 +50,10 @@ public final class ByteWriter {
     return this;
   }
 
+  public void clear() {
+    buffer.clear();
+  }
+
   public int size() {
     return buffer.position();
   }
@@ -64,7 +68,7 @@ public final class ByteWriter {
 
   /** Returns the digest of what was written. */
   public Hash digest() {
-    return Hash.of(toBytes());
+    return Hash.of(buffer.array(), buffer.position());
   }
 
   private ByteBuffer room(int size) {

@@ -29,7 +29,13 @@ public final class Hash {
 
   /** Returns the digest of the data. */
   public static Hash of(Bytes data) {
-    return new Hash(ByteBuffer.wrap(SHA_256.get().digest(data.array)));
+    return of(data.array, data.size());
+  }
+
+  static Hash of(byte[] data, int size) {
+    MessageDigest digest = SHA_256.get();
+    digest.update(data, 0, size);
+    return new Hash(ByteBuffer.wrap(digest.digest()));
   }
 
   /** Takes 32 bytes to be a digest. */

@@ -69,6 +69,10 @@ final class Database implements AutoCloseable {
               .setCompressionType(CompressionType.NO_COMPRESSION)
               // Otherwise an empty log takes 70 MB.
               .setAllowFAllocate(false)
+              .setAllowConcurrentMemtableWrite(false)
+              // Most reads that reach RocksDB are of old rows, and need not search the newest.
+              .setMemtableWholeKeyFiltering(true)
+              .setMemtablePrefixBloomSizeRatio(0.02)
               .setKeepLogFileNum(3);
       synced = new WriteOptions().setSync(true);
       unsynced = new WriteOptions();
@@ -86,33 +90,35 @@ final class Database implements AutoCloseable {
     return call(() -> Optional.ofNullable(rocks.get(row))).map(Bytes::of).orElse(null);
   }
 
-  /** Returns the version of the table's first or last row. */
-  OptionalLong edge(Table table, boolean last) {
+  /** Returns the highest version, if it has its root. */
+  OptionalLong lastVersion() {
     return call(
         () -> {
           try (RocksIterator rows = rocks.newIterator()) {
-            if (last) {
-              rows.seekForPrev(table.end());
-            } else {
-              rows.seek(table.from(0));
-            }
+            rows.seekToLast();
             rows.status();
-            return rows.isValid() && rows.key()[0] == table.end()[0]
-                ? OptionalLong.of(ByteBuffer.wrap(rows.key()).getLong(1))
-                : OptionalLong.empty();
+            long version =
+                rows.isValid() && rows.key()[0] == Table.VERSIONS
+                    ? ByteBuffer.wrap(rows.key()).getLong(1)
+                    : 0;
+            return rocks.get(Table.ROOTS.at(version)) == null
+                ? OptionalLong.empty()
+                : OptionalLong.of(version);
           }
         });
   }
 
-  /** Returns a table's first rows from a version on. */
-  NavigableMap<Long, Bytes> rows(Table table, long from, int most) {
+  /** Returns the first handovers from a version on. */
+  NavigableMap<Long, Bytes> handovers(long from, int most) {
     return call(
         () -> {
           NavigableMap<Long, Bytes> found = new TreeMap<>();
-          try (Slice end = new Slice(table.end());
+          try (Slice end = new Slice(Table.start(Table.HANDOVERS, Long.MAX_VALUE));
               ReadOptions bounded = new ReadOptions().setIterateUpperBound(end);
               RocksIterator rows = rocks.newIterator(bounded)) {
-            for (rows.seek(table.from(from)); rows.isValid() && found.size() < most; rows.next()) {
+            for (rows.seek(Table.start(Table.HANDOVERS, from));
+                rows.isValid() && found.size() < most;
+                rows.next()) {
               found.put(ByteBuffer.wrap(rows.key()).getLong(1), Bytes.of(rows.value()));
             }
             rows.status();
@@ -129,6 +135,11 @@ final class Database implements AutoCloseable {
           writes.addTo(batch);
           return true;
         });
+  }
+
+  /** As {@link #write}, and returns where the rows are. */
+  <T> T commit(Rows<T> rows) {
+    return write(synced, rows);
   }
 
   /** Writes all of the rows or none. A power cut may undo it, until a {@link #write} follows. */

@@ -46,7 +46,8 @@ public final class Loader {
         batch -> {
           writer.write(batch, whole, null);
           for (Map.Entry<Long, Bytes> handover : handovers.entrySet()) {
-            batch.put(Table.HANDOVERS.from(handover.getKey()), handover.getValue().toArray());
+            batch.put(
+                Table.start(Table.HANDOVERS, handover.getKey()), handover.getValue().toArray());
           }
         });
     store.findNewest();

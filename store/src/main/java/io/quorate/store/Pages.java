@@ -1,7 +1,5 @@
 package io.quorate.store;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import io.quorate.protocol.ByteReader;
 import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
@@ -12,11 +10,13 @@ import io.quorate.protocol.trie.Inner;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Link;
 import io.quorate.protocol.trie.Node;
-import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the trie's stored pieces, and caches them decoded. A page holds the connected forks whose
- * bits fall in one half of a key's byte: at most 15, four deep, with links for exits.
+ * Reads the trie's stored pieces. Up to a budget, each link keeps what it leads to, so a walk over
+ * known pages looks nothing up. A page holds the connected forks whose bits fall in one half of a
+ * key's byte: at most 15, four deep, with links for exits.
  */
 final class Pages {
   static final int LINK = 0;
@@ -25,15 +25,61 @@ final class Pages {
   static final int FORK = 3;
 
   /** A link to a page or a leaf. */
-  record Stored(Pages pages, Address address, Hash hash) implements Link {
+  static final class Stored implements Link {
+    private final Pages pages;
+    private final long version;
+    private final int sequence;
+    private final Hash hash;
+    private volatile @Nullable Node held;
+    private int weight;
+
+    Stored(Pages pages, Address address, Hash hash) {
+      this.pages = pages;
+      this.version = address.version();
+      this.sequence = address.sequence();
+      this.hash = hash;
+    }
+
+    Address address() {
+      return new Address(version, sequence);
+    }
+
+    @Override
+    public Hash hash() {
+      return hash;
+    }
+
     @Override
     public Node load() {
-      return pages.load(this);
+      Node node = held;
+      if (node == null) {
+        Bytes row = pages.row(address());
+        node = pages.decode(row);
+        if (!node.hash().equals(hash)) {
+          throw pages.database.damaged(
+              "the node at " + address() + " does not have the hash that its parent holds.");
+        }
+        hold(node, row.size());
+      }
+      return node;
+    }
+
+    void hold(Node node, int rowBytes) {
+      if (pages.used.get() < pages.budget) {
+        // An estimate of the heap that it takes.
+        weight = node instanceof Inner ? 9 * rowBytes / 2 - 80 : 150 + rowBytes;
+        pages.used.addAndGet(weight);
+        held = node;
+      }
+    }
+
+    /** Stops counting what it holds, which goes with the versions that reach it. */
+    void retire() {
+      pages.used.addAndGet(-weight);
     }
 
     void write(ByteWriter out) {
-      address.write(out.varint(LINK));
-      out.hash(hash);
+      out.varint(LINK).varint(version).varint(sequence).hash(hash);
     }
   }
 
@@ -45,18 +91,18 @@ final class Pages {
   }
 
   private final Database database;
-  private final Cache<Address, Node> cache;
-  private final boolean caching;
+  private final long budget;
+  private final AtomicLong used = new AtomicLong();
 
-  Pages(Database database, long cacheBytes) {
+  /** Takes the bytes of heap that its links may hold. */
+  Pages(Database database, long budget) {
     this.database = database;
-    this.caching = cacheBytes > 0;
-    this.cache =
-        Caffeine.newBuilder()
-            .maximumWeight(cacheBytes)
-            .executor(Runnable::run)
-            .<Address, Node>weigher((address, node) -> 120 + weight(node))
-            .build();
+    this.budget = budget;
+  }
+
+  /** Whether too little is left for the next block. */
+  boolean isCrowded() {
+    return used.get() > budget / 8 * 7;
   }
 
   Node decode(Bytes row) {
@@ -68,33 +114,6 @@ final class Pages {
     } catch (VerificationException e) {
       throw database.damaged(String.valueOf(e.getMessage()));
     }
-  }
-
-  void remember(Map<Address, Node> written) {
-    cache.putAll(written);
-  }
-
-  void forget(Address address) {
-    cache.invalidate(address);
-  }
-
-  void forgetAll() {
-    cache.invalidateAll();
-  }
-
-  private Node load(Stored link) {
-    Node node = cache.getIfPresent(link.address());
-    if (node == null) {
-      node = decode(row(link.address()));
-      if (caching) {
-        cache.put(link.address(), node);
-      }
-    }
-    if (!node.hash().equals(link.hash())) {
-      throw database.damaged(
-          "the node at " + link.address() + " does not have the hash that its parent holds.");
-    }
-    return node;
   }
 
   private Bytes row(Address address) {
@@ -114,13 +133,5 @@ final class Pages {
           new Leaf(in.sized(), in.sized(), new StoredAttachment(this, Address.read(in)));
       default -> Inner.of(tag - FORK, decode(in), decode(in));
     };
-  }
-
-  /** Estimates the bytes of heap that a decoded node takes. */
-  private static int weight(Node node) {
-    if (node instanceof Inner fork) {
-      return 80 + weight(fork.left()) + weight(fork.right());
-    }
-    return node instanceof Leaf leaf ? 160 + leaf.key().size() + leaf.record().size() : 96;
   }
 }

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.OptionalLong;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /**
  * The state after each block, by height. Any thread may read while one commits. A version becomes
@@ -25,8 +25,14 @@ public final class Store implements AutoCloseable {
   /** A step of pruning ends with the version that takes it past this many rows. */
   private static final int PRUNE_ROWS = 10_000;
 
+  /** Clients ask about the state under the newest header, which is a block or two behind. */
+  private static final int RECENT_VERSIONS = 3;
+
+  /** What one reader of an older version may keep of it. */
+  private static final int PASSING_BYTES = 8 << 20;
+
   final Database database;
-  private final Pages pages;
+  private final long heapBytes;
   final Pages uncached;
   // A block's changes are asked for page by page, and by every watcher.
   private final com.github.benmanes.caffeine.cache.Cache<Long, Trie> recentChanges =
@@ -34,18 +40,25 @@ public final class Store implements AutoCloseable {
           .maximumSize(8)
           .executor(Runnable::run)
           .build();
-  private volatile @Nullable Version newest;
+  // The newest first. They share the pages that they keep in memory.
+  private volatile List<Version> recent = List.of();
+  private Pages pages;
   private volatile OptionalLong oldest = OptionalLong.empty();
 
-  private Store(Database database) {
+  private Store(Database database, long heapBytes) {
     this.database = database;
-    this.pages = new Pages(database, Math.min(Runtime.getRuntime().maxMemory() / 3, 1L << 30));
+    this.heapBytes = heapBytes;
+    this.pages = new Pages(database, heapBytes);
     this.uncached = new Pages(database, 0);
   }
 
   /** Opens the store in a folder, making it if need be. */
   public static Store open(Path directory) {
-    Store store = new Store(new Database(directory));
+    return open(directory, Runtime.getRuntime().maxMemory() / 3);
+  }
+
+  static Store open(Path directory, long heapBytes) {
+    Store store = new Store(new Database(directory), heapBytes);
     try {
       Bytes format = store.database.get(FORMAT_ROW);
       if (format == null) {
@@ -69,7 +82,8 @@ public final class Store implements AutoCloseable {
   }
 
   public Optional<Version> newest() {
-    return Optional.ofNullable(newest);
+    List<Version> known = recent;
+    return known.isEmpty() ? Optional.empty() : Optional.of(known.get(0));
   }
 
   public OptionalLong oldestHeight() {
@@ -77,11 +91,14 @@ public final class Store implements AutoCloseable {
   }
 
   public Optional<Version> at(long height) {
-    Version known = newest;
-    if (known == null || height < oldest.orElse(0) || height > known.height()) {
+    List<Version> known = recent;
+    if (known.isEmpty() || height < oldest.orElse(0) || height > known.get(0).height()) {
       return Optional.empty();
     }
-    return height == known.height() ? Optional.of(known) : read(height, pages);
+    long age = known.get(0).height() - height;
+    return age < known.size()
+        ? Optional.of(known.get((int) age))
+        : read(height, new Pages(database, PASSING_BYTES));
   }
 
   /** As {@link #at}, for a walk over all of a state, which would only crowd the cache. */
@@ -101,28 +118,35 @@ public final class Store implements AutoCloseable {
    */
   public synchronized void commit(
       long height, Trie state, Bytes note, List<Leaf> changes, boolean handsOver) {
-    Version previous = newest;
+    Version previous = newest().orElse(null);
     if (previous != null && height != previous.height() + 1) {
       throw new IllegalStateException(
           "Height " + height + " does not follow " + previous.height() + ".");
     }
-    VersionWriter writer = new VersionWriter(pages, height);
-    database.write(
-        batch -> {
-          writer.write(batch, state, previous == null ? null : previous.state());
-          batch.put(Table.NOTES.from(height), note.toArray());
-          if (!changes.isEmpty()) {
-            batch.put(Table.CHANGES.from(height), StoredChanges.encode(changes));
-          }
-          if (handsOver) {
-            batch.put(Table.HANDOVERS.from(height), new byte[0]);
-          }
-        });
-    pages.remember(writer.written());
+    Pages.Stored top =
+        database.commit(
+            batch -> {
+              batch.put(Table.NOTES.at(height), note.toArray());
+              if (!changes.isEmpty()) {
+                batch.put(Table.CHANGES.at(height), StoredChanges.encode(changes));
+              }
+              if (handsOver) {
+                batch.put(Table.start(Table.HANDOVERS, height), new byte[0]);
+              }
+              return new VersionWriter(pages, height)
+                  .write(batch, state, previous == null ? null : previous.state());
+            });
     if (previous == null) {
       oldest = OptionalLong.of(height);
     }
-    newest = read(height, pages).orElseThrow();
+    Version next = new Version(height, new Trie(top));
+    // Starting afresh costs at most as many reads as filled the memory, and spares every walk the
+    // bookkeeping.
+    if (pages.isCrowded()) {
+      pages = new Pages(database, heapBytes);
+      next = read(height, pages).orElseThrow();
+    }
+    recent = Stream.concat(Stream.of(next), recent.stream()).limit(RECENT_VERSIONS).toList();
   }
 
   /**
@@ -130,11 +154,11 @@ public final class Store implements AutoCloseable {
    * be {@linkplain #keepHandover kept} is empty.
    */
   public NavigableMap<Long, Bytes> handovers(long fromBlock, int most) {
-    return database.rows(Table.HANDOVERS, Math.max(0, fromBlock), most);
+    return database.handovers(Math.max(0, fromBlock), most);
   }
 
   public void keepHandover(long block, Bytes header) {
-    database.write(batch -> batch.put(Table.HANDOVERS.from(block), header.toArray()));
+    database.write(batch -> batch.put(Table.start(Table.HANDOVERS, block), header.toArray()));
   }
 
   /**
@@ -151,17 +175,15 @@ public final class Store implements AutoCloseable {
         batch -> {
           long version = oldest.orElseThrow();
           for (; version < end && batch.count() < PRUNE_ROWS; version++) {
-            Bytes replaced = database.get(Table.REPLACED.from(version + 1));
+            Bytes replaced = database.get(Table.REPLACED.at(version + 1));
             for (ByteReader in =
                     new ByteReader(replaced == null ? Bytes.EMPTY : replaced, "list of addresses");
                 in.hasMore(); ) {
-              Address address = Address.read(in);
-              batch.delete(address.row());
-              pages.forget(address);
+              batch.delete(Address.read(in).row());
             }
-            batch.delete(Table.REPLACED.from(version + 1));
+            batch.delete(Table.REPLACED.at(version + 1));
             for (Table table : List.of(Table.ROOTS, Table.NOTES, Table.CHANGES)) {
-              batch.delete(table.from(version));
+              batch.delete(table.at(version));
             }
           }
           oldest = OptionalLong.of(version);
@@ -187,14 +209,14 @@ public final class Store implements AutoCloseable {
                 recentChanges.get(
                     height,
                     unused ->
-                        Optional.ofNullable(database.get(Table.CHANGES.from(height)))
+                        Optional.ofNullable(database.get(Table.CHANGES.at(height)))
                             .map(row -> StoredChanges.decode(row, version.state()))
                             .orElse(null)));
   }
 
   /** Returns what was committed beside a version. A chain's first state has nothing. */
   public Optional<Bytes> note(long height) {
-    return Optional.ofNullable(database.get(Table.NOTES.from(height)))
+    return Optional.ofNullable(database.get(Table.NOTES.at(height)))
         .filter(note -> !note.isEmpty());
   }
 
@@ -202,23 +224,39 @@ public final class Store implements AutoCloseable {
   public synchronized void discardFrom(long height) {
     database.write(
         batch -> {
-          for (Table table : Table.values()) {
-            batch.deleteRange(table.from(height), table.end());
+          for (char part : List.of(Table.VERSIONS, Table.HANDOVERS)) {
+            batch.deleteRange(Table.start(part, height), Table.start(part, Long.MAX_VALUE));
           }
         });
-    pages.forgetAll();
+
     recentChanges.invalidateAll();
     findNewest();
   }
 
-  void findNewest() {
-    OptionalLong height = database.edge(Table.ROOTS, true);
-    oldest = database.edge(Table.ROOTS, false);
-    newest = height.isPresent() ? read(height.getAsLong(), pages).orElseThrow() : null;
+  synchronized void findNewest() {
+    pages = new Pages(database, heapBytes);
+    OptionalLong height = database.lastVersion();
+    oldest = height.stream().map(this::firstVersion).findAny();
+    recent =
+        height.isPresent() ? List.of(read(height.getAsLong(), pages).orElseThrow()) : List.of();
+  }
+
+  /** The versions that are kept follow each other without a gap. */
+  private long firstVersion(long last) {
+    long low = 0;
+    for (long high = last; low < high; ) {
+      long middle = (low + high) >>> 1;
+      if (database.get(Table.ROOTS.at(middle)) == null) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
   }
 
   private Optional<Version> read(long height, Pages from) {
-    return Optional.ofNullable(database.get(Table.ROOTS.from(height)))
+    return Optional.ofNullable(database.get(Table.ROOTS.at(height)))
         .map(row -> new Version(height, new Trie(from.decode(row))));
   }
 

@@ -2,39 +2,46 @@ package io.quorate.store;
 
 import io.quorate.protocol.ByteWriter;
 
-/** The kinds of row, by their first byte. Each row's key goes on with a version. */
+/**
+ * The kinds of row that a version has. A row's key begins with its version, so a commit appends,
+ * and RocksDB has nothing to merge.
+ */
 enum Table {
   /** What the node remembers of the block that made a version. */
   NOTES('b'),
   /** The leaves of that block's trie of changes. */
   CHANGES('c'),
-  /**
-   * For a block that changed the validators, the next header; empty until the node has that. Never
-   * pruned.
-   */
-  HANDOVERS('h'),
   /** Pages, leaves and attachments. */
   NODES('n'),
   /** The addresses that a version no longer uses. */
   REPLACED('r'),
-  /** A version's link to its top node. */
+  /** A version's link to its top node. It is the version's last row. */
   ROOTS('v');
 
-  private final char first;
+  static final char VERSIONS = 'v';
 
-  Table(char first) {
-    this.first = first;
+  /**
+   * For a block that changed the validators, the next header; empty until the node has that. Never
+   * pruned.
+   */
+  static final char HANDOVERS = 'h';
+
+  private final char mark;
+
+  Table(char mark) {
+    this.mark = mark;
+  }
+
+  /** Returns the lowest key of a version, among the {@link #VERSIONS} or the {@link #HANDOVERS}. */
+  static byte[] start(char part, long version) {
+    return new ByteWriter().u8(part).u64(version).toArray();
   }
 
   ByteWriter row(long version) {
-    return new ByteWriter().u8(first).u64(version);
+    return new ByteWriter().u8(VERSIONS).u64(version).u8(mark);
   }
 
-  byte[] from(long version) {
+  byte[] at(long version) {
     return row(version).toArray();
-  }
-
-  byte[] end() {
-    return from(Long.MAX_VALUE);
   }
 }

@@ -1,5 +1,6 @@
 package io.quorate.store;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.trie.Attachment;
 import io.quorate.protocol.trie.Inner;
@@ -8,11 +9,8 @@ import io.quorate.protocol.trie.Node;
 import io.quorate.protocol.trie.Trie;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Queue;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
@@ -22,13 +20,14 @@ import org.rocksdb.WriteBatch;
  * Turns what is new in a trie into one version's rows. What it reaches by a link is stored already.
  */
 final class VersionWriter {
-  private record Unwritten(Address address, Node node) {}
+  private record Unwritten(Pages.Stored link, Node node) {}
 
   private final Pages pages;
   private final long version;
-  private final Queue<Unwritten> todo = new ArrayDeque<>();
+  // Depth first, which is the order in which the new nodes lie in memory.
+  private final Deque<Unwritten> todo = new ArrayDeque<>();
   private final Set<Address> kept = new HashSet<>();
-  private final Map<Address, Node> written = new HashMap<>();
+
   private int sequence;
 
   VersionWriter(Pages pages, long version) {
@@ -36,36 +35,36 @@ final class VersionWriter {
     this.version = version;
   }
 
-  void write(WriteBatch batch, Trie trie, @Nullable Trie previous) throws RocksDBException {
+  /** Returns the link to the version's top. */
+  @CanIgnoreReturnValue
+  Pages.Stored write(WriteBatch batch, Trie trie, @Nullable Trie previous) throws RocksDBException {
     ByteWriter root = new ByteWriter();
-    writeNodes(batch, trie).write(root);
-    batch.put(Table.ROOTS.from(version), root.toArray());
-    if (previous != null && !written.isEmpty()) {
-      batch.put(Table.REPLACED.from(version), replaced(previous));
+    Pages.Stored top = writeNodes(batch, trie);
+    top.write(root);
+    batch.put(Table.ROOTS.at(version), root.toArray());
+    if (previous != null && sequence > 0) {
+      batch.put(Table.REPLACED.at(version), replaced(previous));
     }
+    return top;
   }
 
   /** Writes a trie that no version names yet, and returns the link to it. */
   Pages.Stored writeNodes(WriteBatch batch, Trie trie) throws RocksDBException {
     kept.clear();
-    written.clear();
+
     Pages.Stored root = link(trie.root());
+    ByteWriter out = new ByteWriter();
     while (!todo.isEmpty()) {
-      Unwritten next = todo.remove();
-      ByteWriter out = new ByteWriter();
-      written.put(
-          next.address(),
+      Unwritten next = todo.removeLast();
+      out.clear();
+      Node asRead =
           next.node() instanceof Inner top
               ? page(top, top.crit() >> 2, out)
-              : leaf((Leaf) next.node(), out, batch));
-      batch.put(next.address().row(), out.toArray());
+              : leaf((Leaf) next.node(), out, batch);
+      next.link().hold(asRead, out.size());
+      batch.put(next.link().address().row(), out.toArray());
     }
     return root;
-  }
-
-  /** Returns the new pages and leaves as reading them back would give them. */
-  Map<Address, Node> written() {
-    return written;
   }
 
   private Pages.Stored link(Node node) {
@@ -73,9 +72,9 @@ final class VersionWriter {
       kept.add(stored.address());
       return stored;
     }
-    Address address = new Address(version, sequence++);
-    todo.add(new Unwritten(address, node));
-    return new Pages.Stored(pages, address, node.hash());
+    Pages.Stored link = new Pages.Stored(pages, new Address(version, sequence++), node.hash());
+    todo.add(new Unwritten(link, node));
+    return link;
   }
 
   private Node page(Node node, int nibble, ByteWriter out) {
@@ -120,6 +119,7 @@ final class VersionWriter {
       } else if (node instanceof Pages.Stored stored && !kept.contains(stored.address())) {
         stored.address().write(out);
         old.push(stored.load());
+        stored.retire();
       } else if (node instanceof Leaf leaf
           && leaf.attachment() instanceof Pages.StoredAttachment stored
           && !kept.contains(stored.address())) {

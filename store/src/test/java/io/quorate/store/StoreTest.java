@@ -26,6 +26,8 @@ import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class StoreTest {
   private static final Range ALL = new Range(Bytes.EMPTY, Bytes.fromHex("ff"));
@@ -60,6 +62,18 @@ class StoreTest {
       assertSame(store.newest().orElseThrow().state(), first.get(11L));
       fill(store, 12, 20)
           .forEach((height, trie) -> assertSame(store.at(height).orElseThrow().state(), trie));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {0, 3_000, 40_000})
+  void theMemoryThatPagesMayTakeChangesNoVersion(long heapBytes) {
+    try (Store store = Store.open(folder, heapBytes)) {
+      Map<Long, Trie> inMemory = fill(store, 0, 60);
+      assertThat(store.prune(50)).isFalse();
+      LongStream.rangeClosed(50, 60)
+          .forEach(
+              height -> assertSame(store.at(height).orElseThrow().state(), inMemory.get(height)));
     }
   }
 

@@ -11,9 +11,7 @@ public final class Jvm {
 
   public static List<String> command(List<String> options, List<String> arguments) {
     return Stream.of(
-            List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:+UseSerialGC"),
+            List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()),
             options,
             List.of("-jar", jar()),
             arguments)
@@ -24,7 +22,11 @@ public final class Jvm {
   static ProcessBuilder server(String heap, List<String> arguments) {
     return new ProcessBuilder(
         command(
-            List.of("-Xmx" + heap, "-XX:+ExitOnOutOfMemoryError", "-XX:-DontCompileHugeMethods"),
+            List.of(
+                "-Xmx" + heap,
+                "-XX:+UseParallelGC",
+                "-XX:+ExitOnOutOfMemoryError",
+                "-XX:-DontCompileHugeMethods"),
             arguments));
   }
 

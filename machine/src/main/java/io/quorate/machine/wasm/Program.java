@@ -4,10 +4,6 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import run.endive.compiler.InterpreterFallback;
@@ -26,20 +22,6 @@ public final class Program {
           .executor(Runnable::run)
           .<Hash, Program>weigher((hash, program) -> (int) program.metered.loadFuel())
           .build();
-
-  /**
-   * Address space that is touched only as far as it is used. Our depth limit is reached long before
-   * its end.
-   */
-  private static final long STACK_BYTES = 256_000L * Limits.FUNCTION_DEPTH;
-
-  private static final ExecutorService DEEP_THREADS =
-      Executors.newCachedThreadPool(
-          task -> {
-            Thread thread = new Thread(null, task, "quorate-function", STACK_BYTES);
-            thread.setDaemon(true);
-            return thread;
-          });
 
   final Metered metered;
   final WasmModule module;
@@ -71,7 +53,7 @@ public final class Program {
   }
 
   public static Program compile(Metered metered) {
-    return onDeepThread(
+    return DeepThread.call(
         () ->
             new Program(
                 metered,
@@ -89,22 +71,10 @@ public final class Program {
   /** Runs the module to its end, or throws a {@link Trap} or what the host threw. */
   public void run(Host host) {
     var unused =
-        onDeepThread(
+        DeepThread.call(
             () -> {
               new Run(this, host).toEnd();
               return true;
             });
-  }
-
-  /** Also keeps an interrupt, which Endive would heed, away from the work. */
-  private static <T> T onDeepThread(Supplier<T> work) {
-    try {
-      return CompletableFuture.supplyAsync(work, DEEP_THREADS).join();
-    } catch (CompletionException e) {
-      if (e.getCause() instanceof Error error) {
-        throw error;
-      }
-      throw e.getCause() instanceof RuntimeException cause ? cause : e;
-    }
   }
 }

@@ -35,6 +35,9 @@ public final class Inner implements Node {
 
   /** Returns this fork over other forms of the same two subtrees, without hashing again. */
   public Inner over(Node sameLeft, Node sameRight) {
+    if (sameLeft.equals(left) && sameRight.equals(right)) {
+      return this;
+    }
     if (!sameLeft.hash().equals(left.hash()) || !sameRight.hash().equals(right.hash())) {
       throw new IllegalArgumentException("These are other subtrees.");
     }

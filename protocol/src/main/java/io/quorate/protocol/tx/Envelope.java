@@ -9,6 +9,7 @@ import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.wire.TxWire;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,7 @@ public final class Envelope implements Transaction {
   private final String chainId;
   private final PublicKey signer;
   private final List<Command> commands;
+  private final List<ByteString> encodedCommands;
   private final Bytes signed;
   private final Bytes signature;
   private final TxId id;
@@ -37,6 +39,7 @@ public final class Envelope implements Transaction {
     this.chainId = body.getChainId();
     this.signer = PublicKey.of(body.getSigner());
     this.commands = List.copyOf(commands);
+    this.encodedCommands = body.getCommandsList();
     this.signed = signed;
     this.signature = signature;
     this.id = new TxId(body.getExpiry(), Hash.of(signed));
@@ -80,12 +83,15 @@ public final class Envelope implements Transaction {
           bytes.at(TAG.size()), VERSION);
     }
     TxWire.Body given;
+    List<Command> commands = new ArrayList<>();
     try {
       given = TxWire.Body.parseFrom(bytes.toByteString().substring(TAG.size() + 1, end));
+      for (ByteString command : given.getCommandsList()) {
+        commands.add(CommandCodec.decode(TxWire.Command.parseFrom(command)));
+      }
     } catch (InvalidProtocolBufferException e) {
       throw new InputException("The envelope's body is malformed.");
     }
-    List<Command> commands = given.getCommandsList().stream().map(CommandCodec::decode).toList();
     // Demanding the one encoding keeps unknown fields, and the parser's leniency, out of consensus.
     TxWire.Body body =
         body(given.getChainId(), given.getNonce(), given.getExpiry(), given.getSigner(), commands);
@@ -104,7 +110,7 @@ public final class Envelope implements Transaction {
         .setNonce(nonce)
         .setExpiry(expiry)
         .setSigner(signer)
-        .addAllCommands(commands.stream().map(CommandCodec::encode).toList())
+        .addAllCommands(commands.stream().map(command -> command.encode().toByteString()).toList())
         .build();
   }
 
@@ -140,5 +146,10 @@ public final class Envelope implements Transaction {
   @Override
   public List<Command> commands() {
     return commands;
+  }
+
+  @Override
+  public Hash commandHash(int index) {
+    return Hash.of(Bytes.of(encodedCommands.get(index)));
   }
 }

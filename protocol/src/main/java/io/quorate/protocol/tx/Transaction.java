@@ -11,6 +11,11 @@ public sealed interface Transaction permits Envelope, Transaction.PlainText {
   /** Returns the commands, each with the fuel that it declares. */
   List<Command> commands();
 
+  /** Returns the digest of an encoded command. */
+  default Hash commandHash(int index) {
+    return Hash.of(commands().get(index).encode());
+  }
+
   default long fuel() {
     return commands().stream().mapToLong(Command::fuel).sum();
   }

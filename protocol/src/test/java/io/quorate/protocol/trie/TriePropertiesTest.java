@@ -1,5 +1,6 @@
 package io.quorate.protocol.trie;
 
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -17,7 +18,9 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
@@ -103,6 +106,32 @@ class TriePropertiesTest {
     assertThat(before.scan(new Range(Bytes.EMPTY, Bytes.fromHex("ff"))))
         .extracting(Leaf::record)
         .containsExactlyElementsOf(earlier.values());
+  }
+
+  @Property(seed = SEED, tries = 20)
+  void aLargeChangeOnAllCoresGivesTheNaiveRoot(@ForAll long seed) {
+    Random random = new Random(seed);
+    NavigableMap<Bytes, Bytes> content =
+        new TreeMap<>(Map.of(KeyPath.ROOT.key(), Bytes.utf8("root")));
+    Trie trie = trie(content);
+    for (int round = 0; round < 4; round++) {
+      int folders = 1 + random.nextInt(20);
+      Supplier<Bytes> key =
+          () -> KeyPath.parse(random.nextInt(folders) + "/" + random.nextInt(2_000)).key();
+      Bytes value = Bytes.utf8("v" + round);
+      Set<Bytes> puts = Stream.generate(key).limit(4L * Trie.WORTH_SHARING).collect(toSet());
+      List<Bytes> deletes =
+          Stream.concat(
+                  Stream.generate(key).limit(50),
+                  content.tailMap(key.get()).keySet().stream().limit(random.nextInt(1_000)))
+              .filter(gone -> !puts.contains(gone))
+              .distinct()
+              .toList();
+      trie = trie.with(puts.stream().map(put -> new Leaf(put, value)).toList(), deletes);
+      puts.forEach(put -> content.put(put, value));
+      deletes.forEach(content::remove);
+      assertThat(trie.hash()).isEqualTo(NaiveTrie.root(content));
+    }
   }
 
   @Property(seed = SEED)

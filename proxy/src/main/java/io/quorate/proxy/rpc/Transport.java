@@ -45,6 +45,7 @@ public final class Transport implements AutoCloseable {
     OkHttpClient.Builder builder =
         new OkHttpClient.Builder()
             .followRedirects(false)
+            .socketFactory(new PromptSockets())
             .connectTimeout(Duration.ZERO)
             .readTimeout(Duration.ZERO)
             .writeTimeout(Duration.ZERO)
