@@ -1,5 +1,7 @@
 package io.quorate.bench;
 
+import java.time.Duration;
+
 import static java.util.stream.Collectors.toMap;
 
 import io.quorate.cli.load.Works;
@@ -97,7 +99,7 @@ public final class JeanRows {
             new LoneNode(folder.resolve("modulo"), Learner.fixed(PARTS, modulo), eager);
         LoneNode one = new LoneNode(folder.resolve("one"), Learner.fixed(1, Map.of()), false)) {
       double[] rates =
-          LoneNode.race(List.of(learned, fixed, one), 160, () -> block(commands, write));
+          LoneNode.race(List.of(learned, fixed, one), Duration.ofSeconds(20), () -> block(commands, write));
       Table.note(
           "%s: learned %,.0f a second, modulo %,.0f, ratio %.2f; one lane %,.0f",
           work, rates[0], rates[1], rates[0] / rates[1], rates[2]);

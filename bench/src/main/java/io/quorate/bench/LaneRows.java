@@ -1,5 +1,7 @@
 package io.quorate.bench;
 
+import java.time.Duration;
+
 import io.quorate.machine.Learner;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.tx.Command;
@@ -18,8 +20,10 @@ import java.util.stream.IntStream;
  * hash on all cores.
  */
 public final class LaneRows {
-  private static final int BLOCKS = 200;
-  private static final int CHECKPOINT = 20;
+  
+  /** The first half is not counted, as the JIT compiler then takes a core. */
+  private static final Duration SPAN = Duration.ofSeconds(24);
+  private static final int CHECKPOINT = 10;
 
   private LaneRows() {}
 
@@ -95,8 +99,7 @@ public final class LaneRows {
       one.run(setUp);
       double[] rates =
           LoneNode.race(
-              List.of(two, one),
-              BLOCKS,
+              List.of(two, one), SPAN,
               () ->
                   IntStream.range(0, commands)
                       .mapToObj(

@@ -1,5 +1,9 @@
 package io.quorate.bench;
 
+import io.quorate.proxy.rpc.Deadline;
+import java.time.Duration;
+import java.util.stream.IntStream;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.machine.Block;
 import io.quorate.machine.Decoder;
@@ -104,14 +108,16 @@ final class LoneNode implements AutoCloseable {
    * Gives every node the same blocks in turns, and returns each one's commands a second in its
    * median block of the later half.
    */
-  static double[] race(List<LoneNode> nodes, int blocks, Supplier<List<Command>> next) {
-    double[][] rates = new double[nodes.size()][blocks / 2];
-    for (int block = 0; block < blocks; block++) {
+  static double[] race(List<LoneNode> nodes, Duration span, Supplier<List<Command>> next) {
+    List<double[]> rates = new ArrayList<>();
+    for (Deadline end = Deadline.in(span); !end.hasPassed(); ) {
       List<Command> commands = next.get();
+      double[] block = new double[nodes.size()];
       for (int i = 0; i < nodes.size(); i++) {
-        int node = (block + i) % nodes.size();
-        rates[node][block % (blocks / 2)] = commands.size() / nodes.get(node).run(commands);
+        int node = (rates.size() + i) % nodes.size();
+        block[node] = commands.size() / nodes.get(node).run(commands);
       }
+      rates.add(block);
     }
     if (nodes.stream()
             .map(node -> node.store.newest().orElseThrow().state().hash())
@@ -120,7 +126,7 @@ final class LoneNode implements AutoCloseable {
         > 1) {
       throw new IllegalStateException("The nodes disagree.");
     }
-    return Stream.of(rates).mapToDouble(Table::median).toArray();
+    return IntStream.range(0, nodes.size()).mapToDouble(node -> Table.median(rates.stream().skip(rates.size() / 2).mapToDouble(block -> block[node]).toArray())).toArray();
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.quorate.machine;
 
 import static io.quorate.machine.TestChain.ADMIN;
+import net.jqwik.api.statistics.Statistics;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -88,6 +89,7 @@ class LanesTest {
         compare(lanes, transactions);
       }
       assertThat(lanes.report().getTotal().getParallel() > 0).isEqualTo(count > 1);
+      Statistics.label("re-predicted").collect(lanes.report().getTotal().getRepredicted() > 0).coverage(runs -> runs.check(true).percentage(share -> share > 50));
     }
   }
 
@@ -185,7 +187,7 @@ class LanesTest {
             : List.of(),
         Stream.generate(statement).limit(1 + random.nextInt(2)).toList(),
         guarded ? List.of(statement.get()) : List.of(),
-        random.nextInt(8) == 0 ? Limits.LEAST_FUEL + random.nextInt(4_000) : 400_000,
+        random.nextInt(8) == 0 ? Limits.LEAST_FUEL + random.nextInt(4_000) : 600_000,
         random.nextInt(8) == 0 ? "request" + random.nextInt(20) : "");
   }
 
@@ -207,7 +209,7 @@ class LanesTest {
                 .envelope(
                     ADMIN,
                     Stream.of(statements)
-                        .map(text -> TestChain.command(text).withFuel(400_000))
+                        .map(text -> TestChain.command(text).withFuel(600_000))
                         .toArray(Command[]::new))
                 .encode()));
   }
