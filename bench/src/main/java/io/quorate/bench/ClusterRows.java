@@ -16,7 +16,7 @@ import java.util.function.Consumer;
 
 /** Measures four validators beside etcd and the engine alone, one system after another. */
 public final class ClusterRows {
-  private static final Duration SPAN = Duration.ofSeconds(Integer.getInteger("seconds", 15));
+  private static final Duration SPAN = Duration.ofSeconds(Integer.getInteger("seconds", 12));
   private static final Duration WARM_UP = Duration.ofSeconds(4);
   private static final Driver LONE = new Driver(0, 1, WARM_UP, SPAN);
   private static final Driver STEADY = atRate(1_000);
@@ -44,26 +44,9 @@ public final class ClusterRows {
     }
     try (Rig rig = new Rig(folder, port)) {
       rig.startQuorate();
-      // Four JVMs take long to compile their code on the cores that they share.
-      Driver warming = new Driver(0, WRITERS, Duration.ZERO, SPAN.multipliedBy(4));
-      Table.note(
-          "while the JVMs warm up: %,.0f writes a second",
-          rate(rig.quorate(Works.Kind.WRITE, warming)));
-      measure(
-          rig,
-          Works.Kind.WRITE,
-          new Driver(0, WRITERS, WARM_UP, SPAN),
-          ours ->
-              Table.atLeast("Writes from 8,000 callers; etcd's puts", rate(ours), puts, "/s", 2));
-      Table.note(
-          "etcd's batches of 100: %,.0f a second", requireNonNull(etcd.get("batches")).get(0));
-      measure(
-          rig,
-          Works.Kind.WRITE,
-          new Driver(0, 1_000, WARM_UP, SPAN),
-          ours ->
-              Table.note(
-                  "from 1,000 callers: %,.0f a second, ratio %.2f", rate(ours), rate(ours) / puts));
+      // The rows of latency come first, as they do for the engine alone: a flood leaves the stores
+      // with work for minutes.
+      warm(rig, Works.Kind.WRITE, 2_000, 0, 3);
       measure(
           rig,
           Works.Kind.WRITE,
@@ -75,16 +58,6 @@ public final class ClusterRows {
                   steady.millis(99),
                   "ms",
                   2));
-      measure(
-          rig,
-          Works.Kind.TEXT,
-          SINGLES,
-          ours -> Table.atLeast("Plain text; engine alone", rate(ours), singles, "/s", 0.5));
-      measure(
-          rig,
-          Works.Kind.SIGNED,
-          SINGLES,
-          ours -> Table.atLeast("Signed; engine alone", rate(ours), singles, "/s", 0.3));
       measure(
           rig,
           Works.Kind.WRITE,
@@ -107,11 +80,47 @@ public final class ClusterRows {
                   requireNonNull(etcd.get("gets")).get(0),
                   "/s",
                   1));
+      warm(rig, Works.Kind.TEXT, 0, SINGLES.most(), 2);
+      measure(
+          rig,
+          Works.Kind.TEXT,
+          SINGLES,
+          ours -> Table.atLeast("Plain text; engine alone", rate(ours), singles, "/s", 0.5));
+      warm(rig, Works.Kind.SIGNED, 0, SINGLES.most(), 2);
+      measure(
+          rig,
+          Works.Kind.SIGNED,
+          SINGLES,
+          ours -> Table.atLeast("Signed; engine alone", rate(ours), singles, "/s", 0.3));
+      warm(rig, Works.Kind.WRITE, 0, WRITERS, 1);
+      measure(
+          rig,
+          Works.Kind.WRITE,
+          new Driver(0, WRITERS, WARM_UP, SPAN),
+          ours ->
+              Table.atLeast("Writes from 8,000 callers; etcd's puts", rate(ours), puts, "/s", 2));
+      Table.note(
+          "etcd's batches of 100: %,.0f a second", requireNonNull(etcd.get("batches")).get(0));
+      measure(
+          rig,
+          Works.Kind.WRITE,
+          new Driver(0, 1_000, WARM_UP, SPAN),
+          ours ->
+              Table.note(
+                  "from 1,000 callers: %,.0f a second, ratio %.2f", rate(ours), rate(ours) / puts));
       wholeProcess(rig);
       curve(rig);
       Duration idle = Duration.ofSeconds(30);
       Table.note("idle, %s", rig.cores(() -> Deadline.in(idle).pause(idle)));
     }
+  }
+
+  /** Five JVMs take long to compile their code on the cores that they share. */
+  private static void warm(Rig rig, Works.Kind kind, int rate, int callers, int spans) {
+    Driver driver =
+        new Driver(
+            rate, rate > 0 ? Driver.MOST_OPEN : callers, Duration.ZERO, SPAN.multipliedBy(spans));
+    Table.note("warming up: %,.0f a second", rate(rig.quorate(kind, driver)));
   }
 
   private static void measure(

@@ -1,7 +1,5 @@
 package io.quorate.bench;
 
-import java.time.Duration;
-
 import static java.util.stream.Collectors.toMap;
 
 import io.quorate.cli.load.Works;
@@ -15,6 +13,7 @@ import io.quorate.protocol.tx.Language;
 import io.quorate.protocol.tx.Statement;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -28,6 +27,9 @@ import java.util.function.UnaryOperator;
 public final class JeanRows {
   private static final int PARTS = 4;
   private static final int CHECKPOINT = 20;
+
+  /** A race counts its later half, by which time even one of few blocks must have its map. */
+  private static final int RACE_CHECKPOINT = 5;
 
   private final Path folder;
   private final Scenes scenes;
@@ -94,12 +96,15 @@ public final class JeanRows {
             .collect(toMap(KeyPath::parse, name -> scenes.modulo(name, PARTS)));
     try (LoneNode learned =
             new LoneNode(
-                folder.resolve("learned"), new Learner(PARTS, CHECKPOINT, Runnable::run), eager);
+                folder.resolve("learned"),
+                new Learner(PARTS, RACE_CHECKPOINT, Runnable::run),
+                eager);
         LoneNode fixed =
             new LoneNode(folder.resolve("modulo"), Learner.fixed(PARTS, modulo), eager);
         LoneNode one = new LoneNode(folder.resolve("one"), Learner.fixed(1, Map.of()), false)) {
       double[] rates =
-          LoneNode.race(List.of(learned, fixed, one), Duration.ofSeconds(20), () -> block(commands, write));
+          LoneNode.race(
+              List.of(learned, fixed, one), Duration.ofSeconds(20), () -> block(commands, write));
       Table.note(
           "%s: learned %,.0f a second, modulo %,.0f, ratio %.2f; one lane %,.0f",
           work, rates[0], rates[1], rates[0] / rates[1], rates[2]);

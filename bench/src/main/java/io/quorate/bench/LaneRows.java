@@ -1,7 +1,5 @@
 package io.quorate.bench;
 
-import java.time.Duration;
-
 import io.quorate.machine.Learner;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.tx.Command;
@@ -10,6 +8,7 @@ import io.quorate.protocol.tx.Statement;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.function.IntFunction;
@@ -20,9 +19,10 @@ import java.util.stream.IntStream;
  * hash on all cores.
  */
 public final class LaneRows {
-  
+
   /** The first half is not counted, as the JIT compiler then takes a core. */
   private static final Duration SPAN = Duration.ofSeconds(24);
+
   private static final int CHECKPOINT = 10;
 
   private LaneRows() {}
@@ -99,7 +99,8 @@ public final class LaneRows {
       one.run(setUp);
       double[] rates =
           LoneNode.race(
-              List.of(two, one), SPAN,
+              List.of(two, one),
+              SPAN,
               () ->
                   IntStream.range(0, commands)
                       .mapToObj(

@@ -1,9 +1,5 @@
 package io.quorate.bench;
 
-import io.quorate.proxy.rpc.Deadline;
-import java.time.Duration;
-import java.util.stream.IntStream;
-
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.machine.Block;
 import io.quorate.machine.Decoder;
@@ -24,14 +20,16 @@ import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.rpc.Deadline;
 import io.quorate.store.Store;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 
 /**
  * What one node does with its blocks, from their bytes to the durable commit, without an engine to
@@ -126,7 +124,15 @@ final class LoneNode implements AutoCloseable {
         > 1) {
       throw new IllegalStateException("The nodes disagree.");
     }
-    return IntStream.range(0, nodes.size()).mapToDouble(node -> Table.median(rates.stream().skip(rates.size() / 2).mapToDouble(block -> block[node]).toArray())).toArray();
+    return IntStream.range(0, nodes.size())
+        .mapToDouble(
+            node ->
+                Table.median(
+                    rates.stream()
+                        .skip(rates.size() / 2)
+                        .mapToDouble(block -> block[node])
+                        .toArray()))
+        .toArray();
   }
 
   @Override

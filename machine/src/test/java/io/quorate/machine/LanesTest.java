@@ -1,7 +1,6 @@
 package io.quorate.machine;
 
 import static io.quorate.machine.TestChain.ADMIN;
-import net.jqwik.api.statistics.Statistics;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -28,6 +27,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.statistics.Statistics;
 import org.junit.jupiter.api.Test;
 
 /** Every block here runs on lanes and in order, and must give the same. */
@@ -89,7 +89,9 @@ class LanesTest {
         compare(lanes, transactions);
       }
       assertThat(lanes.report().getTotal().getParallel() > 0).isEqualTo(count > 1);
-      Statistics.label("re-predicted").collect(lanes.report().getTotal().getRepredicted() > 0).coverage(runs -> runs.check(true).percentage(share -> share > 50));
+      Statistics.label("re-predicted")
+          .collect(lanes.report().getTotal().getRepredicted() > 0)
+          .coverage(runs -> runs.check(true).percentage(share -> share > 50));
     }
   }
 
