@@ -1,25 +1,24 @@
 package io.quorate.acceptance;
 
-import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-
-import io.quorate.proxy.Threads;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.client.Quorate;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.proxy.Flight;
 import io.quorate.proxy.Proxy;
+import io.quorate.proxy.Threads;
 import io.quorate.proxy.Writer;
 import io.quorate.proxy.Written;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -39,12 +38,14 @@ class FourNodesIT {
   @BeforeAll
   static void start() {
     // With these lanes, every story here also shows that the lanes decide nothing.
-    USER.shell("""
-        export QUORATE_CHECKPOINT=5
-        source scripts/node4-init.sh &&
-          QUORATE_LANES=1 scripts/node4-start.sh 1 && QUORATE_LANES=7 scripts/node4-start.sh 2 &&
-          QUORATE_LANES=2 scripts/node4-start.sh
-        """).ok();
+    USER.shell(
+            """
+            export QUORATE_CHECKPOINT=5
+            source scripts/node4-init.sh &&
+              QUORATE_LANES=1 scripts/node4-start.sh 1 && QUORATE_LANES=7 scripts/node4-start.sh 2 &&
+              QUORATE_LANES=2 scripts/node4-start.sh
+            """)
+        .ok();
   }
 
   @ParameterizedTest
@@ -72,46 +73,113 @@ class FourNodesIT {
     }
   }
 
-    @Test
+  @Test
   void nodesWithDifferentLanesAgreeOnBlocksThatTheyRunInParallel() {
-    try (Proxy proxy = USER.proxy(TestCluster.PATIENT); Writer writer = proxy.writer(CLUSTER.admin())) {
+    try (Proxy proxy = USER.proxy(TestCluster.PATIENT);
+        Writer writer = proxy.writer(CLUSTER.admin())) {
       for (int block = 0; block < 12; block++) {
-        Flight flight = writer.send(IntStream.range(0, 60).mapToObj(i -> TestCluster.command("lanes/" + i + "=factorial(\"20\")", "lanes/" + i + "/n=" + i).withFuel(100_000)).toList());
+        Flight flight =
+            writer.send(
+                IntStream.range(0, 60)
+                    .mapToObj(
+                        i ->
+                            TestCluster.command(
+                                    "lanes/" + i + "=factorial(\"20\")", "lanes/" + i + "/n=" + i)
+                                .withFuel(100_000))
+                    .toList());
         Threads.await(flight.outcome(59)).orThrow();
       }
     }
     // A node proves a height only if its own root is the one that was signed.
-    assertThat(IntStream.rangeClosed(1, 4)).allSatisfy(node -> assertThat(USER.run("get", "lanes/59/n", "--raw", "--node", CLUSTER.rpc(node)).ok().out()).isEqualTo("59"));
+    assertThat(IntStream.rangeClosed(1, 4))
+        .allSatisfy(
+            node ->
+                assertThat(
+                        USER.run("get", "lanes/59/n", "--raw", "--node", CLUSTER.rpc(node))
+                            .ok()
+                            .out())
+                    .isEqualTo("59"));
 
     JsonNode nodes = USER.run("partitions", "--json").ok().json().path("nodes");
     assertThat(nodes).extracting(node -> node.path("lanes").asInt()).containsExactly(1, 7, 2, 2);
-    assertThat(nodes).extracting(node -> node.at("/total/parallel").asInt() > 0).containsExactly(false, true, true, true);
+    assertThat(nodes)
+        .extracting(node -> node.at("/total/parallel").asInt() > 0)
+        .containsExactly(false, true, true, true);
     assertThat(nodes.at("/1/keys").asInt()).isGreaterThanOrEqualTo(120);
-    assertThat(USER.run("partitions", "--node", CLUSTER.rpc(2)).ok().line("TOTAL")).matches("loads( [0-9]+){7}; .* cross-border, .* re-predicted");
+    assertThat(USER.run("partitions", "--node", CLUSTER.rpc(2)).ok().line("TOTAL"))
+        .matches("loads( [0-9]+){7}; .* cross-border, .* re-predicted");
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"write", "signed", "text", "read"})
   void benchCountsWhatWasVerified(String work) {
-    JsonNode figures = USER.run("bench", "--work", work, "--fill", "--keys", 5, "--prefix", "bench/" + work, "--callers", 20, "--warm-up", 0, "--duration", "1s", "--timeout", "1m", "--json").ok().json();
-    assertThat(figures.at("/latencyMillis/p50").asDouble()).isPositive().isLessThanOrEqualTo(figures.at("/latencyMillis/max").asDouble());
+    JsonNode figures =
+        USER.run(
+                "bench",
+                "--work",
+                work,
+                "--fill",
+                "--keys",
+                5,
+                "--prefix",
+                "bench/" + work,
+                "--callers",
+                20,
+                "--warm-up",
+                0,
+                "--duration",
+                "1s",
+                "--timeout",
+                "1m",
+                "--json")
+            .ok()
+            .json();
+    assertThat(figures.at("/latencyMillis/p50").asDouble())
+        .isPositive()
+        .isLessThanOrEqualTo(figures.at("/latencyMillis/max").asDouble());
     assertThat(figures.path("failed").asInt(-1)).isZero();
     if (!work.equals("read")) {
-      assertThat(figures.at("/transactions/count").asInt(-1)).isBetween(work.equals("write") ? 0 : figures.at("/commands/count").asInt(), figures.at("/commands/count").asInt());
+      assertThat(figures.at("/transactions/count").asInt(-1))
+          .isBetween(
+              work.equals("write") ? 0 : figures.at("/commands/count").asInt(),
+              figures.at("/commands/count").asInt());
     }
     assertThat(USER.run("get", "bench/" + work + "/4", "--raw").ok().out()).hasSize(32);
   }
 
   @Test
-  void readsThatShareAProofEachGetTheirOwnValue() {
-    CLUSTER.write(IntStream.range(0, 300).mapToObj(i -> "shared/" + i + "=" + i).toArray(String[]::new));
-    try (Proxy proxy = USER.proxy(TestCluster.PATIENT)) {
-      List<CompletableFuture<Optional<Bytes>>> reads = IntStream.range(0, 1_000).mapToObj(i -> proxy.get(KeyPath.parse("shared/" + i % 400))).toList();
-      assertThat(reads).map(read -> Threads.await(read).map(Bytes::text).orElse("none")).isEqualTo(IntStream.range(0, 1_000).mapToObj(i -> i % 400 < 300 ? "" + i % 400 : "none").toList());
+  void theLongestKeysCanBeReadAllAtOnce() {
+    String deep = "long/" + ("k".repeat(250) + "/").repeat(4);
+    CLUSTER.write(deep + "255=last");
+    try (Quorate client = CLUSTER.client().connect()) {
+      assertThat(client.read().getAll(IntStream.range(0, 256).mapToObj(i -> deep + i).toList()))
+          .hasSize(256)
+          .endsWith(Optional.of(Bytes.utf8("last")))
+          .filteredOn(Optional::isPresent)
+          .hasSize(1);
     }
   }
 
-  @Test void bigNumbersAreExact() {
+  @Test
+  void readsThatShareAProofEachGetTheirOwnValue() {
+    CLUSTER.write(
+        IntStream.range(0, 300).mapToObj(i -> "shared/" + i + "=" + i).toArray(String[]::new));
+    try (Proxy proxy = USER.proxy(TestCluster.PATIENT)) {
+      List<CompletableFuture<Optional<Bytes>>> reads =
+          IntStream.range(0, 1_000)
+              .mapToObj(i -> proxy.get(KeyPath.parse("shared/" + i % 400)))
+              .toList();
+      assertThat(reads)
+          .map(read -> Threads.await(read).map(Bytes::text).orElse("none"))
+          .isEqualTo(
+              IntStream.range(0, 1_000)
+                  .mapToObj(i -> i % 400 < 300 ? "" + i % 400 : "none")
+                  .toList());
+    }
+  }
+
+  @Test
+  void bigNumbersAreExact() {
     assertThat(USER.run("run", "factorial(\"25\")", "--raw").ok().out())
         .isEqualTo("15511210043330985984000000");
   }

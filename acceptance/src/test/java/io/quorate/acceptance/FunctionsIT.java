@@ -1,7 +1,5 @@
 package io.quorate.acceptance;
 
-import io.quorate.proxy.Threads;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -22,6 +20,7 @@ import io.quorate.protocol.tx.Outcome;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.proxy.Flight;
 import io.quorate.proxy.Proxy;
+import io.quorate.proxy.Threads;
 import io.quorate.proxy.Writer;
 import io.quorate.proxy.Written;
 import io.quorate.proxy.files.Disk;

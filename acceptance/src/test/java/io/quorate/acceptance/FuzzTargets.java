@@ -1,13 +1,12 @@
 package io.quorate.acceptance;
 
-import io.quorate.machine.Lanes;
-import io.quorate.machine.Learner;
-
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.abci.Application;
 import io.quorate.abci.Connection;
 import io.quorate.machine.Block;
 import io.quorate.machine.Drill;
+import io.quorate.machine.Lanes;
+import io.quorate.machine.Learner;
 import io.quorate.machine.Machine;
 import io.quorate.monitor.Claims;
 import io.quorate.monitor.Pulse;
@@ -176,7 +175,8 @@ public final class FuzzTargets {
         new NodeApplication(
             new Claims(store, KEY),
             new Pulse(Duration.ZERO),
-            Drill.NONE, new Lanes(new Learner(2, 1, Runnable::run), true),
+            Drill.NONE,
+            new Lanes(new Learner(2, 1, Runnable::run), true),
             folder,
             Trust.startingAt("chain", 1, GENESIS.validators().set().hash()),
             new Retention(

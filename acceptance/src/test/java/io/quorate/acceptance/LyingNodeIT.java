@@ -1,11 +1,10 @@
 package io.quorate.acceptance;
 
-import io.quorate.proxy.Threads;
-
 import static io.quorate.acceptance.LyingNode.asking;
 import static io.quorate.acceptance.LyingNode.editing;
 import static io.quorate.acceptance.LyingNode.proving;
 import static io.quorate.acceptance.LyingNode.showing;
+import static org.assertj.core.api.Assertions.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -38,6 +37,7 @@ import io.quorate.protocol.wire.QueryWire;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Settings;
 import io.quorate.proxy.Snapshot;
+import io.quorate.proxy.Threads;
 import io.quorate.proxy.Writer;
 import io.quorate.proxy.Written;
 import io.quorate.proxy.files.GenesisFile;

@@ -1,7 +1,5 @@
 package io.quorate.acceptance;
 
-import io.quorate.proxy.Threads;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -20,6 +18,7 @@ import io.quorate.proxy.Document;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Receipts;
 import io.quorate.proxy.Snapshot;
+import io.quorate.proxy.Threads;
 import io.quorate.proxy.Writer;
 import io.quorate.proxy.Written;
 import io.quorate.proxy.files.Disk;

@@ -5,6 +5,7 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.tx.Expression;
+import io.quorate.protocol.tx.Fuel;
 import io.quorate.protocol.tx.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,6 +28,9 @@ final class Predictor {
   private static final int MOST_MISSES = 3;
 
   private static final int MOST_FUNCTIONS = 1_000;
+
+  /** No fuel pays for a call that is not reached, so a command with more is not looked into. */
+  private static final int MOST_CALLS = 8;
 
   /** The time of a function's call and of a factorial, in that of a write. */
   private static final int CALL_WORK = 100;
@@ -82,10 +86,20 @@ final class Predictor {
     task.command().then().forEach(statement -> add(statement, guess));
     task.command().otherwise().forEach(statement -> add(statement, guess));
     guess.work += guess.keys.size();
-    for (Expression.Call call : guess.calls) {
+    guess.wide |= guess.calls.size() > MOST_CALLS;
+    // Touching a key costs more than its bytes, so the fuel bounds what is worth guessing.
+    long bytesLeft = task.command().fuel();
+    for (Expression.Call call : guess.wide ? List.<Expression.Call>of() : guess.calls) {
       Habit habit = habits.getOrDefault(call.name(), Habit.NONE);
       List<Bytes> words = words(call, task);
-      habit.patterns().forEach(pattern -> guess.keys.add(pattern.key(words)));
+      for (Pattern pattern : habit.patterns()) {
+        Bytes key = pattern.key(words);
+        bytesLeft -= Fuel.STEP + key.size();
+        if (bytesLeft < 0) {
+          return guess;
+        }
+        guess.keys.add(key);
+      }
       guess.wide |= habit.wide() || habit.misses() >= MOST_MISSES;
     }
     return guess;

@@ -11,12 +11,14 @@ import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.Fuel;
 import io.quorate.protocol.tx.Guard;
 import io.quorate.protocol.tx.Language;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.wire.QueryWire;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -112,6 +114,29 @@ class LanesTest {
       assertThat(lanes.report().getTotal().getRepredicted())
           .as("the key follows the argument")
           .isEqualTo(1);
+    }
+  }
+
+  @Test
+  void noMoreIsGuessedThanACommandCouldTouch() {
+    try (Lanes lanes = lanes(Map.of())) {
+      compare(lanes, "mark(\"b\")");
+      compare(lanes, "sum(" + "mark(\"b\"),".repeat(999) + "a)");
+      assertThat(lanes.report().getTotal().getWide()).isEqualTo(1);
+
+      Command poor = TestChain.command("mark(\"" + "k".repeat(250) + "\")");
+      compare(
+          lanes,
+          List.of(
+              chain
+                  .envelope(
+                      ADMIN,
+                      Command.of(
+                              Collections.nCopies(8, poor.then().get(0)).toArray(Statement[]::new))
+                          .withFuel(Limits.LEAST_FUEL))
+                  .encode()));
+      assertThat(lanes.report().getTotal().getLoadsList().stream().mapToLong(Long::longValue).sum())
+          .isEqualTo(Limits.LEAST_FUEL / (Fuel.STEP + 252));
     }
   }
 

@@ -26,6 +26,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
@@ -99,7 +100,14 @@ public final class Quorate implements AutoCloseable {
    */
   public Optional<Bytes> get(String key) {
     checkOpen();
-    return Threads.await(proxy.get(KeyPath.parse(key)));
+    try {
+      return proxy.get(KeyPath.parse(key)).get();
+    } catch (ExecutionException e) {
+      throw Threads.cause(requireNonNullElse(e.getCause(), e));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new UnreachableException("The read was interrupted.");
+    }
   }
 
   /** Puts any question to the newest state. It blocks while 64 such reads are under way. */

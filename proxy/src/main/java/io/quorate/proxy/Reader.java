@@ -1,5 +1,6 @@
 package io.quorate.proxy;
 
+import io.quorate.client.UnreachableException;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.state.KeyPath;
@@ -50,6 +51,10 @@ final class Reader {
         for (int i = 0; i < round.size(); i++) {
           round.get(i).value().complete(Optional.ofNullable(items.get(i).value()));
         }
+      } catch (UnreachableException e) {
+        // Those who came meanwhile would each wait for one more timeout.
+        round.addAll(takeAll());
+        round.forEach(waiting -> waiting.value().completeExceptionally(e));
       } catch (RuntimeException | Error e) {
         round.forEach(waiting -> waiting.value().completeExceptionally(e));
       }
@@ -63,5 +68,11 @@ final class Reader {
     }
     rounds -= round.isEmpty() ? 1 : 0;
     return round;
+  }
+
+  private synchronized List<Waiting> takeAll() {
+    List<Waiting> all = List.copyOf(queue);
+    queue.clear();
+    return all;
   }
 }

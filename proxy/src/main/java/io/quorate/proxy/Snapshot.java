@@ -256,10 +256,6 @@ public final class Snapshot {
     return fates(List.of(id)).get(0);
   }
 
-  /**
-   * Returns the fate of each envelope, of which there must be fewer than {@link
-   * Limits#QUERY_RANGES}.
-   */
   List<Fate> fates(List<TxId> ids) {
     Map<Bytes, TxRecord> records = new HashMap<>();
     all(
@@ -328,7 +324,7 @@ public final class Snapshot {
       Predicate<T> taker) {
     Ranges rest = ranges;
     while (!rest.isEmpty()) {
-      Ranges asked = rest;
+      Ranges asked = rest.firstQuery();
       Page<T> page =
           source.page(
               query.clearRanges().addAllRanges(asked.encode()).build(),
@@ -338,7 +334,10 @@ public final class Snapshot {
                     proved.leaves().stream().map(leaf -> reader.apply(proved, leaf)).toList(),
                     proved.rest());
               });
-      rest = page.items().stream().allMatch(taker) ? page.rest() : Ranges.of();
+      rest =
+          page.items().stream().allMatch(taker)
+              ? page.rest().followedBy(rest.list().subList(asked.list().size(), rest.list().size()))
+              : Ranges.of();
     }
   }
 }

@@ -203,14 +203,15 @@ public final class Store implements AutoCloseable {
 
   /** Returns the trie of a block's changes, if it changed a value. */
   public Optional<Trie> changes(long height) {
-    return at(height)
+    // A recent version would keep all of its pages in memory for as long as its changes are cached.
+    return toScan(height)
         .map(
-            version ->
+            state ->
                 recentChanges.get(
                     height,
                     unused ->
                         Optional.ofNullable(database.get(Table.CHANGES.at(height)))
-                            .map(row -> StoredChanges.decode(row, version.state()))
+                            .map(row -> StoredChanges.decode(row, state))
                             .orElse(null)));
   }
 

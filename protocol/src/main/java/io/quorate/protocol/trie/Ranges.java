@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Ranges in rising order, without overlap: what a client asks for and a proof covers. */
 public record Ranges(List<Range> list) {
+  /** In hex, this fits the engine's RPC body. */
+  private static final int QUERY_BYTES = 400_000;
+
   public Ranges {
     list = List.copyOf(list);
     for (int i = 1; i < list.size(); i++) {
@@ -45,6 +48,22 @@ public record Ranges(List<Range> list) {
                     .setTo(r.to().toByteString())
                     .build())
         .toList();
+  }
+
+  /** Returns as many of the first ranges as one query can name. */
+  public Ranges firstQuery() {
+    int count = 0;
+    for (long bytes = 0;
+        count < Math.min(list.size(), Limits.QUERY_RANGES) && bytes < QUERY_BYTES;
+        count++) {
+      bytes += (long) list.get(count).from().size() + list.get(count).to().size();
+    }
+    return count == list.size() ? this : new Ranges(list.subList(0, count));
+  }
+
+  /** Returns these and then the later ones. */
+  public Ranges followedBy(List<Range> later) {
+    return new Ranges(Stream.concat(list.stream(), later.stream()).toList());
   }
 
   public boolean isEmpty() {
