@@ -4,7 +4,6 @@ import static io.quorate.acceptance.LyingNode.asking;
 import static io.quorate.acceptance.LyingNode.editing;
 import static io.quorate.acceptance.LyingNode.proving;
 import static io.quorate.acceptance.LyingNode.showing;
-import static org.assertj.core.api.Assertions.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
