@@ -23,6 +23,7 @@
     <module>proxy</module>
     <module>judge</module>
     <module>monitor</module>
+    <module>shards</module>
     <module>abci-app</module>
     <module>gateway</module>
     <module>cli</module>
@@ -71,6 +72,11 @@
       <dependency>
         <groupId>io.quorate</groupId>
         <artifactId>quorate-monitor</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.quorate</groupId>
+        <artifactId>quorate-shards</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -27,6 +27,10 @@
       <artifactId>quorate-monitor</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.quorate</groupId>
+      <artifactId>quorate-shards</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-registry-prometheus</artifactId>
     </dependency>

@@ -18,13 +18,19 @@ export function tree(parameters, reload) {
       item.then((found) =>
         el(
           "div.columns",
-          el("div.stack", children(place, found), key !== "/" && editor(place, found), history(place, found)),
-          card(["Proof", badge("good", "verified")], later(proof(key, found.height))),
+          el("div.stack", children(place, found), key !== "/" && editor(place, found), !found.shards && history(place, found)),
+          card(["Proof", badge("good", "verified")], found.shards ? shards(found) : later(proof(key, found.height))),
         ),
       ),
     ),
   );
   return { element, update: clock.update };
+}
+
+/** The root of a tree with shards is proved once on each. */
+function shards(found) {
+  const row = (part) => el("tr", el("td", `Shard ${part.shard}`), el("td", `height ${part.height}`), el("td", hash(part.proof)));
+  return el("table", { id: "shards" }, el("tbody", found.shards.map(row)));
 }
 
 function crumbs({ key, to }) {
@@ -44,6 +50,10 @@ function heights({ key, pinned, reload }, item) {
   const button = el("button", { onclick: newest }, pinned ? "Back to newest" : "Refresh");
   item.then(
     (found) => {
+      if (found.shards) {
+        field.disabled = slider.disabled = true;
+        return;
+      }
       slider.max = Math.max(slider.getAttribute("max"), found.height);
       field.value = slider.value = found.height;
     },

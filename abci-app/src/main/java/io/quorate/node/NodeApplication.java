@@ -25,6 +25,7 @@ import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.state.Genesis;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.tx.Code;
+import io.quorate.proxy.rpc.Deadline;
 import io.quorate.store.Store;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -66,6 +67,7 @@ public final class NodeApplication implements Application {
   // Every block starts from the committed state, so what a dead engine left here is simply
   // replaced.
   private @Nullable Finalized finalized;
+  private int capacity;
 
   /**
    * Runs on the store that the claims are about.
@@ -95,6 +97,14 @@ public final class NodeApplication implements Application {
     this.receiver = new SnapshotReceiver(store, root);
     this.queries = new Queries(claims, handovers, retention, lanes);
     store.newest().ifPresent(this::checkChain);
+  }
+
+  /**
+   * Makes each block last as long as a machine of this speed would need, for experiments with
+   * shards.
+   */
+  synchronized void slowTo(int commandsPerSecond) {
+    capacity = commandsPerSecond;
   }
 
   Handovers handovers() {
@@ -210,6 +220,14 @@ public final class NodeApplication implements Application {
             drill,
             decoder,
             lanes);
+    if (capacity > 0) {
+      long commands =
+          request.getTxsList().stream()
+              .mapToLong(bytes -> Decoder.FORGETFUL.commands(Bytes.of(bytes)))
+              .sum();
+      Duration lasting = Duration.ofSeconds(commands).dividedBy(capacity);
+      new Deadline(began + lasting.toNanos()).pause(lasting);
+    }
     finalized =
         new Finalized(
             request.getHeight(),

@@ -17,6 +17,7 @@ import java.util.function.Supplier;
  * @param keep how many heights to keep
  * @param leastFree the node stops when its disk has fewer bytes left
  * @param checkpoint after how many blocks with transactions the lanes get a new map
+ * @param capacity the most commands that it runs in a second, or 0 for as many as it can
  * @param monitor asked again from time to time, so that peers can change without a restart
  */
 public record NodePlan(
@@ -33,6 +34,7 @@ public record NodePlan(
     Drill drill,
     int lanes,
     long checkpoint,
+    int capacity,
     Supplier<MonitorSettings> monitor) {
   /**
    * What a state sync needs.

@@ -13,9 +13,12 @@ import io.quorate.monitor.Monitor;
 import io.quorate.monitor.MonitorSettings;
 import io.quorate.monitor.Pulse;
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.shard.Shard;
 import io.quorate.proxy.Nodes;
 import io.quorate.proxy.Threads;
 import io.quorate.proxy.files.GenesisFile;
+import io.quorate.proxy.shards.Shards;
+import io.quorate.shards.Finisher;
 import io.quorate.store.Store;
 import io.quorate.store.StoreException;
 import java.io.File;
@@ -103,6 +106,7 @@ public final class RunningNode implements AutoCloseable {
             watching.trust(),
             retention,
             Clock.systemUTC());
+    application.slowTo(plan.capacity());
     plan.sync()
         .filter(sync -> !NodeApplication.hasRunBlocks(store))
         .ifPresent(sync -> relay(sync, store, watching));
@@ -127,6 +131,21 @@ public final class RunningNode implements AutoCloseable {
     repeat(OFTEN, this::checkDisk);
     repeat(SELDOM, () -> followSettings(claims, pulse));
     repeat(Duration.ofMinutes(1), () -> logProgress(store, application.activity()));
+    int shard = Shard.numberOf(watching.trust().chainId());
+    if (shard != 0) {
+      Finisher finisher =
+          new Finisher(
+              shard,
+              known ->
+                  Shards.of(
+                      known,
+                      shard,
+                      watching.engine(),
+                      watching.pass(),
+                      watching.folder().resolve("no-profile")));
+      closers.push(finisher::close);
+      repeat(OFTEN, () -> store.newest().ifPresent(newest -> finisher.look(newest.state())));
+    }
     if (plan.keep() != Retention.ALL) {
       repeat(SELDOM, () -> heedDisputes(retention));
       repeat(OFTEN, () -> prune(store, retention));

@@ -23,6 +23,7 @@ import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Json;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.shards.Tree;
 import io.quorate.proxy.verdict.JudgeClient;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -52,16 +53,16 @@ final class TestCluster implements AutoCloseable {
   }
 
   /**
-   * Finds room for eight nodes, below the ports that Linux gives to outgoing connections, and apart
+   * Finds room for nine nodes, below the ports that Linux gives to outgoing connections, and apart
    * from the other fork's.
    */
   static int freeBasePort() {
     int lowest = 10_000 + 7_500 * (Integer.getInteger("quorate.fork", 0) % 2);
     return new Random()
-        .ints(lowest, lowest + 6_600)
+        .ints(lowest, lowest + 6_500)
         .filter(
             base ->
-                IntStream.rangeClosed(0, 8)
+                IntStream.rangeClosed(0, 9)
                         .allMatch(n -> new Ports(base + 100 * n).firstTaken().isEmpty())
                     && Ports.isFree(base + 80))
         .findFirst()
@@ -142,6 +143,10 @@ final class TestCluster implements AutoCloseable {
         .toList()
         .forEach(ProcessHandle::destroyForcibly);
     User.patiently().until(() -> Stream.of(daemons).allMatch(daemon -> daemon.process().isEmpty()));
+  }
+
+  Tree tree() {
+    return Tree.open(user.home.profile(Cluster.PROFILE), PATIENT, Tree.ANY);
   }
 
   Quorate.Builder client() {

@@ -10,6 +10,7 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.proxy.Proxy;
+import io.quorate.proxy.shards.Tree;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -120,12 +121,13 @@ final class Bench extends ClientAction {
             KeyPath.parse(prefix),
             within("--keys", keys, 1, MOST_KEYS),
             within("--value-size", valueSize, 0, Limits.VALUE_BYTES));
-    try (Proxy proxy = connect()) {
+    try (Tree tree = open()) {
+      Proxy proxy = tree.ownerOf(works.prefix());
       if (fill) {
         progress("Writing " + keys + " key(s).");
-        works.fill(proxy, signingKey(proxy, key));
+        works.fill(proxy, signingKey(key));
       }
-      try (Work load = works.open(kind, proxy, () -> signingKey(proxy, key))) {
+      try (Work load = works.open(kind, proxy, () -> signingKey(key))) {
         progress(
             "Loading the cluster for "
                 + driver.warmUp().plus(driver.duration()).toMillis() / 1e3

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.state.KeyPath;
-import io.quorate.proxy.Proxy;
-import io.quorate.proxy.Writer;
 import io.quorate.proxy.bulk.Export;
 import io.quorate.proxy.bulk.Import;
 import io.quorate.proxy.bulk.RowFormat;
+import io.quorate.proxy.shards.Tree;
+import io.quorate.proxy.shards.TreeWriter;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -73,8 +73,8 @@ abstract class BulkAction extends ClientAction {
     @Override
     Exit run(Report report) {
       Import.Done done;
-      try (Proxy proxy = connect();
-          Writer writer = writer(proxy, key);
+      try (Tree tree = open();
+          TreeWriter writer = writer(tree, key);
           ProgressBar bar = new ProgressBar()) {
         done =
             Import.run(
@@ -121,15 +121,14 @@ abstract class BulkAction extends ClientAction {
     @Override
     Exit run(Report report) {
       Export.Done done;
-      try (Proxy proxy = connect();
+      try (Tree tree = open();
           ProgressBar bar = new ProgressBar()) {
         done =
-            Export.run(
-                proxy, height, KeyPath.parse(prefix), requireNonNull(file), rowFormat(), bar);
+            Export.run(tree, height, KeyPath.parse(prefix), requireNonNull(file), rowFormat(), bar);
       }
-      report.number("HEIGHT", done.state().height());
+      report.height(done.state());
       count(done.rows(), done.resumed(), report);
-      report.proof(done.state().header());
+      report.proof(done.state());
       return report.ok();
     }
   }

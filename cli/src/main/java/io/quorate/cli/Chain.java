@@ -59,9 +59,11 @@ final class Chain extends ClientAction {
             + block.path("hash").asText());
     for (JsonNode transaction : block.path("transactions")) {
       String source =
-          transaction.path("commands").isEmpty()
-              ? transaction.path("bytes") + " bytes"
-              : transaction.path("id").asText("plain text");
+          transaction.has("step")
+              ? transaction.path("step").asText()
+              : transaction.path("commands").isEmpty()
+                  ? transaction.path("bytes") + " bytes"
+                  : transaction.path("id").asText("plain text");
       report.line(
           "  TX",
           transaction.path("outcome").asText()

@@ -1,16 +1,21 @@
 package io.quorate.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.light.Trust;
+import io.quorate.protocol.shard.Shard;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Safeguards;
 import io.quorate.proxy.Settings;
-import io.quorate.proxy.Writer;
 import io.quorate.proxy.files.Home;
 import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.shards.Dispatcher;
+import io.quorate.proxy.shards.Tree;
+import io.quorate.proxy.shards.TreeWriter;
 import io.quorate.proxy.verdict.Verdict;
 import io.quorate.proxy.verdict.VerdictFile;
 import java.nio.file.Path;
@@ -78,6 +83,22 @@ abstract class ClientAction extends Action {
               + " several.")
   List<String> witnesses = new ArrayList<>();
 
+  @Option(
+      names = "--shard",
+      order = 57,
+      paramLabel = "N",
+      description =
+          "Keep to this shard of the tree. --node, --witness and --verdict are then of that one.")
+  @Nullable Integer shard;
+
+  @Option(
+      names = "--dispatch",
+      order = 58,
+      paramLabel = "HOW",
+      description =
+          "Spread work that any shard can do by: shortest (the default), signals or round-robin.")
+  @Nullable String dispatch;
+
   final Home home = Home.fromEnvironment();
 
   static Optional<String> setting(@Nullable String flag, String variable) {
@@ -110,17 +131,29 @@ abstract class ClientAction extends Action {
             .orElse(Long.MAX_VALUE));
   }
 
-  Proxy connect() {
+  Tree open() {
     Path file = profileFile();
-    return new Proxy(file, settings().withSafeguards(safeguards(Profile.read(file).trust())));
+    if (shard != null && shard < Shard.FIRST) {
+      throw new InputException("Shards are numbered from 1, not %d.", shard);
+    }
+    return Tree.open(file, settings(), requireNonNullElse(shard, Tree.ANY), this::safeguards);
   }
 
-  Writer writer(Proxy proxy, @Nullable String key) {
-    return proxy.writer(signingKey(proxy, key));
+  /** Connects to one chain: the chosen shard, or the profile's own. */
+  Proxy connect() {
+    return open().main();
   }
 
-  SigningKey signingKey(Proxy proxy, @Nullable String key) {
-    return home.signingKey(setting(key, "KEY").orElse(proxy.light().profile().key()));
+  TreeWriter writer(Tree tree, @Nullable String key) {
+    return tree.writer(
+        signingKey(key),
+        setting(dispatch, "DISPATCH")
+            .map(Dispatcher.Policy::parse)
+            .orElse(Dispatcher.Policy.USUAL));
+  }
+
+  SigningKey signingKey(@Nullable String key) {
+    return home.signingKey(setting(key, "KEY").orElseGet(() -> Profile.read(profileFile()).key()));
   }
 
   static long firstFalseHeader(Path file, Trust trust) {

@@ -5,6 +5,8 @@ import io.quorate.cli.local.Cluster;
 import io.quorate.cli.local.ClusterMembers;
 import io.quorate.cli.local.ClusterRepair;
 import io.quorate.cli.local.NodeHome;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.shard.Shard;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Home;
 import java.util.ArrayList;
@@ -12,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @CommandLine.Command(
@@ -54,6 +57,7 @@ final class ClusterCommand extends Group {
     report.text("GENESIS", cluster.genesis());
     ArrayNode nodes = report.json().put("open", cluster.layout().open()).putArray("nodes");
     for (NodeHome node : all) {
+      int shard = Shard.numberOf(GenesisFile.trust(node.genesis()).chainId());
       Optional<Long> app = node.app().process().map(ProcessHandle::pid);
       Optional<Long> engine = node.engine().process().map(ProcessHandle::pid);
       String state =
@@ -64,6 +68,7 @@ final class ClusterCommand extends Group {
           .addObject()
           .put("name", node.name())
           .put("rpc", node.rpc().toString())
+          .put("shard", shard)
           .put("state", state)
           .put("appPid", app.orElse(null))
           .put("enginePid", engine.orElse(null));
@@ -74,6 +79,7 @@ final class ClusterCommand extends Group {
               + node.rpc()
               + " "
               + state
+              + (shard == 0 ? "" : " shard=" + shard)
               + app.map(pid -> " app=" + pid).orElse("")
               + engine.map(pid -> " engine=" + pid).orElse(""));
     }
@@ -109,7 +115,14 @@ final class ClusterCommand extends Group {
       Cluster cluster = new Cluster(home, Action::progress);
       cluster.exclusively(
           () -> {
-            ClusterRepair.Done done = new ClusterRepair(home, cluster, Action::progress).run();
+            List<ClusterRepair.Done> all =
+                cluster.chains().stream()
+                    .map(chain -> new ClusterRepair(home, chain, Action::progress).run())
+                    .toList();
+            var done =
+                new ClusterRepair.Done(
+                    all.stream().flatMap(part -> part.repaired().stream()).toList(),
+                    all.stream().flatMap(part -> part.recovery().stream()).findFirst());
             done.repaired().forEach(report.json().putArray("repaired")::add);
             if (!done.repaired().isEmpty() || done.recovery().isEmpty()) {
               report.line(
@@ -131,9 +144,21 @@ final class ClusterCommand extends Group {
               + " validator.",
       footer = "  quorate cluster add-node")
   static final class AddNode extends Change {
+    @Option(
+        names = "--shard",
+        order = 1,
+        paramLabel = "N",
+        description = "Add it to this shard (default: 1).")
+    int shard = 1;
+
     @Override
     void change() {
-      new ClusterMembers(Home.fromEnvironment(), cluster, Action::progress).add();
+      List<Cluster> chains = cluster.chains();
+      if (shard < 1 || shard > chains.size()) {
+        throw new InputException(
+            "The cluster has %d chain(s), and no shard %d.", chains.size(), shard);
+      }
+      new ClusterMembers(Home.fromEnvironment(), chains.get(shard - 1), Action::progress).add();
     }
   }
 
@@ -147,7 +172,14 @@ final class ClusterCommand extends Group {
 
     @Override
     void change() {
-      new ClusterMembers(Home.fromEnvironment(), cluster, Action::progress).remove(name);
+      new ClusterMembers(
+              Home.fromEnvironment(),
+              cluster.parts(List.of(name)).nodes().stream()
+                  .map(cluster::chainOf)
+                  .findAny()
+                  .orElse(cluster),
+              Action::progress)
+          .remove(name);
     }
   }
 

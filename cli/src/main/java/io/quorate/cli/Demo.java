@@ -41,11 +41,11 @@ final class Demo extends Action {
     Cluster cluster = new Cluster(home, Action::progress);
     cluster.exclusively(() -> layout.up(cluster, true));
     home.useProfile(Cluster.PROFILE);
-    List<NodeHome> nodes = cluster.nodes();
+    List<NodeHome> nodes = cluster.chains().get(0).nodes();
     System.out.printf(
         "%n%d node(s) are up. This client trusts only their genesis file, and checks every answer"
             + " itself.%n",
-        nodes.size());
+        cluster.nodes().size());
     boolean shown =
         show(
                 "A write. OK means that more than 2/3 of the validators signed its outcome.",

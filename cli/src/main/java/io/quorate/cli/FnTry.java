@@ -3,6 +3,7 @@ package io.quorate.cli;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.machine.DryRun;
+import io.quorate.machine.Wants;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.state.KeyPath;
@@ -11,9 +12,10 @@ import io.quorate.protocol.tx.Expression;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Language;
 import io.quorate.protocol.tx.Statement;
-import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Snapshot;
 import io.quorate.proxy.files.Json;
+import io.quorate.proxy.shards.Tree;
+import io.quorate.proxy.shards.When;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -69,9 +71,14 @@ final class FnTry extends ValueAction {
     Expression.Call call = Language.call(text);
     Command command = Command.of(new Statement.Run(call)).withFuel(fuel);
     Statement.Deploy draft = file == null ? null : Fn.deployment(call.name(), file);
-    try (Proxy proxy = connect()) {
-      Snapshot state = height == null ? proxy.read() : proxy.readAt(height);
-      DryRun run = state.dryRun(signingKey(proxy, key).publicKey(), command, draft);
+    try (Tree tree = open()) {
+      Snapshot state =
+          tree.read(
+                  When.at(height),
+                  new Wants(command)
+                      .all().stream().filter(want -> !want.isEverywhere()).limit(1).toList())
+              .only();
+      DryRun run = state.dryRun(signingKey(key).publicKey(), command, draft);
       report.number("HEIGHT", state.height());
       report.functions(run.outcome());
       if (run.outcome().functions().isEmpty()) {

@@ -3,6 +3,7 @@ package io.quorate.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import io.quorate.cli.local.Assembly;
 import io.quorate.cli.local.Backup;
 import io.quorate.cli.local.Engine;
@@ -144,18 +145,36 @@ final class GenesisCommand extends Group {
                 + " on.")
     @Nullable Path backup;
 
+    @Option(
+        names = "--shards",
+        order = 7,
+        paramLabel = "K",
+        description =
+            "Make this many chains serve one tree. The members go to them in equal runs, in the"
+                + " order given.")
+    int shards = 1;
+
     @Override
     Exit run(Report report) {
       Assembly assembly = new Assembly(requireNonNull(out));
       List<Founder> founders = members.stream().map(Founder::read).toList();
       NodeAddress address = judge == null ? null : NodeAddress.parse(judge);
       if (backup == null) {
-        assembly.write(
-            founders, address, NodeSettings.keep(keep), open, requireNonNullElse(threshold, 1));
-      } else if (open || threshold != null) {
+        List<Assembly> parts =
+            assembly.write(
+                founders,
+                address,
+                NodeSettings.keep(keep),
+                open,
+                requireNonNullElse(threshold, 1),
+                shards);
+        if (parts.size() > 1) {
+          return show(parts, report);
+        }
+      } else if (open || threshold != null || shards != 1) {
         throw new InputException(
-            "With --from, the backup's state says who may write, so --open and --threshold do not"
-                + " apply.");
+            "With --from, the backup's state says who may write, so --open, --threshold and"
+                + " --shards do not apply.");
       } else {
         assembly.write(founders, address, NodeSettings.keep(keep), new Backup(backup));
       }
@@ -166,6 +185,18 @@ final class GenesisCommand extends Group {
           "NOTE",
           "Give the folder to every member, who runs: "
               + Shell.line("quorate", List.of("node", "join", out.toString())));
+      return report.ok();
+    }
+
+    private static Exit show(List<Assembly> shards, Report report) {
+      ArrayNode all = report.json().putArray("shards");
+      for (Assembly shard : shards) {
+        all.addObject()
+            .put("folder", shard.folder().toString())
+            .put("digest", shard.digest().toString());
+        report.line("SHARD", all.size() + " " + shard.folder() + " " + shard.digest());
+      }
+      report.text("NOTE", "Each member runs 'quorate node join' on the folder of their shard.");
       return report.ok();
     }
   }

@@ -7,9 +7,9 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.proxy.Answers;
-import io.quorate.proxy.Proxy;
-import io.quorate.proxy.Receipts;
 import io.quorate.proxy.Snapshot;
+import io.quorate.proxy.shards.Cut;
+import io.quorate.proxy.shards.Tree;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -54,18 +54,18 @@ final class Get extends ReadAction {
               + " --json.");
     }
     receipt.check();
-    try (Proxy proxy = connect()) {
-      Snapshot snapshot = snapshot(proxy, report);
+    try (Tree tree = open()) {
+      Cut snapshot = cut(tree, when -> tree.values(when, keys), report);
       List<Snapshot.Item> items = snapshot.items(keys);
       if (items.size() == 1) {
         Optional.ofNullable(items.get(0).value()).ifPresent(value -> report.value("RESULT", value));
       } else {
         showAll(items, report);
       }
-      receipt.save(() -> Receipts.ofValues(proxy, snapshot, keys), report);
-      report.proof(snapshot.header());
+      receipt.save(() -> snapshot.receiptOfValues(keys), report);
+      report.proof(snapshot);
       if (ics23) {
-        report.json().setAll(Answers.ics23(snapshot, keys.get(0)));
+        report.json().setAll(Answers.ics23(snapshot.only(), keys.get(0)));
       }
       String absent =
           items.stream()

@@ -10,6 +10,7 @@ import io.quorate.proxy.Answers;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Snapshot;
 import io.quorate.proxy.Trail;
+import io.quorate.proxy.shards.Tree;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -41,16 +42,18 @@ final class HistoryCommand extends ReadAction {
     if (raw) {
       throw new InputException("A history has no bare form. Use --json.");
     }
-    try (Proxy proxy = connect()) {
-      Snapshot newest = snapshot(proxy, report);
-      Trail trail = new Trail(proxy, key, recursive);
+    try (Tree tree = open()) {
+      Snapshot newest = cut(tree, when -> tree.history(when, key, recursive), report).only();
       ArrayNode changes = report.json().putArray("changes");
       int left = last;
       History part = null;
       do {
+        Proxy proxy = tree.shards().get(part == null ? newest.shard() : part.earlierShard());
         part =
-            trail.history(
-                part == null ? newest : proxy.readAt(part.earlierHeight()), Math.min(left, BATCH));
+            new Trail(proxy, key, recursive)
+                .history(
+                    part == null ? newest : proxy.readAt(part.earlierHeight()),
+                    Math.min(left, BATCH));
         for (Change change : part.changes().subList(0, Math.min(left, part.changes().size()))) {
           left--;
           if (json) {
@@ -79,7 +82,8 @@ final class HistoryCommand extends ReadAction {
 
   /** The value comes last, as only it can have spaces. */
   static String line(Change change) {
-    return change.height()
+    return (change.shard() == 0 ? "" : change.shard() + ":")
+        + change.height()
         + " "
         + change.time()
         + " "

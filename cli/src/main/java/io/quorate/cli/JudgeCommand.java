@@ -32,7 +32,8 @@ import picocli.CommandLine.Parameters;
       JudgeCommand.Cases.class,
       JudgeCommand.Show.class,
       JudgeCommand.Export.class,
-      JudgeCommand.Submit.class
+      JudgeCommand.Submit.class,
+      JudgeCommand.Suspicions.class
     },
     footer = {"  quorate judge cases", "  quorate judge export 1 verdict.json"})
 final class JudgeCommand extends Group {
@@ -189,6 +190,39 @@ final class JudgeCommand extends Group {
     @Override
     Exit ask(JudgeClient client, Report report) {
       return show(client.submit(VerdictFile.read(requireNonNull(file)).evidence()), report);
+    }
+  }
+
+  @CommandLine.Command(
+      name = "suspicions",
+      description =
+          "List the nodes that clients say took writes and dropped them. None of that is proved.",
+      footer = "  quorate judge suspicions")
+  static final class Suspicions extends Question {
+    @Override
+    Exit ask(JudgeClient client, Report report) {
+      List<JsonNode> all = client.suspicions();
+      for (JsonNode one : all) {
+        report.line(
+            "SUSPECT",
+            Findings.text(one, "node")
+                + " of "
+                + Findings.text(one, "chain")
+                + ", "
+                + Findings.text(one, "reports")
+                + " report(s) by "
+                + Findings.text(one, "reporter")
+                + (one.path("alteredAt").asLong() > 0
+                    ? ", altered in block " + one.path("alteredAt").asLong()
+                    : ""));
+      }
+      report.line(
+          "NOTE",
+          all.isEmpty()
+              ? "The Judge has heard of no suspect."
+              : "These are their reporters' word. A node signs nothing when it takes a write, so"
+                  + " none can be proved.");
+      return report.ok(Json.object().arrayNode().addAll(all));
     }
   }
 }

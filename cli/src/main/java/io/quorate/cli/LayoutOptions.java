@@ -17,7 +17,7 @@ final class LayoutOptions {
       names = "--nodes",
       order = 1,
       paramLabel = "N",
-      description = "How many validators (default: 4).")
+      description = "How many validators (default: 4; with shards, 1 on each).")
   @Nullable Integer nodes;
 
   @Option(
@@ -50,9 +50,16 @@ final class LayoutOptions {
       description = "Keep the last N heights, or all (the default).")
   @Nullable String keep;
 
+  @Option(
+      names = "--shards",
+      order = 6,
+      paramLabel = "K",
+      description = "Spread the tree over this many chains (default: 1).")
+  @Nullable Integer shards;
+
   /** Returns four nodes with drills, on the first free ports above the local cluster's. */
   Layout forDispute() {
-    if (nodes != null || open != null || drills != null || keep != null) {
+    if (nodes != null || open != null || drills != null || keep != null || shards != null) {
       throw new InputException("--dispute needs its own four nodes, and takes only --base-port.");
     }
     return IntStream.rangeClosed(1, 10)
@@ -76,11 +83,13 @@ final class LayoutOptions {
             ? cluster.layout()
             : new Layout(Layout.DEFAULT.nodes(), defaultBasePort(), demo, demo);
     return new Layout(
-        requireNonNullElse(nodes, other.nodes()),
+        requireNonNullElse(
+            nodes, shards != null && shards > 1 && other.shards() == 1 ? 1 : other.nodes()),
         requireNonNullElse(basePort, other.basePort()),
         requireNonNullElse(open, other.open()),
         requireNonNullElse(drills, other.drills()),
-        keep == null ? other.keep() : NodeSettings.keep(keep));
+        keep == null ? other.keep() : NodeSettings.keep(keep),
+        requireNonNullElse(shards, other.shards()));
   }
 
   /** Makes the cluster if need be, and starts it. */

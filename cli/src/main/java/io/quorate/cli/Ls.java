@@ -2,9 +2,8 @@ package io.quorate.cli;
 
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.state.KeyPath;
-import io.quorate.proxy.Proxy;
-import io.quorate.proxy.Receipts;
-import io.quorate.proxy.Snapshot;
+import io.quorate.proxy.shards.Cut;
+import io.quorate.proxy.shards.Tree;
 import java.util.function.Consumer;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
@@ -34,16 +33,16 @@ final class Ls extends ReadAction {
   Exit answer(Report report) {
     receipt.check();
     KeyPath key = KeyPath.parse(path);
-    try (Proxy proxy = connect()) {
-      Snapshot snapshot = snapshot(proxy, report);
+    try (Tree tree = open()) {
+      Cut snapshot = cut(tree, when -> tree.beneath(when, key), report);
       boolean exists = key.isRoot() || snapshot.entry(key).exists();
       if (exists) {
         Consumer<String> names = report.names();
         snapshot.list(
             key, recursive, child -> names.accept(recursive ? child.toString() : child.name()));
       }
-      receipt.save(() -> Receipts.ofListing(proxy, snapshot, key, recursive), report);
-      report.proof(snapshot.header());
+      receipt.save(() -> snapshot.receiptOfListing(key, recursive), report);
+      report.proof(snapshot);
       return exists
           ? report.ok()
           : report.bad(Exit.ABSENT, Printable.of(key.toString()) + " is proved absent.");

@@ -50,6 +50,7 @@ public final class Main extends Group {
           Chain.class,
           Status.class,
           Partitions.class,
+          ShardsCommand.class,
           Bench.class,
           TrustChain.class,
           Profiles.class,
@@ -109,7 +110,7 @@ public final class Main extends Group {
               && arguments
                   .get(i - 1)
                   .matches(
-                      "--(node|profile|key|timeout|max-age|height|fuel|judge|verdict|witness|receipt|request-id)");
+                      "--(node|profile|key|timeout|max-age|height|fuel|judge|verdict|witness|receipt|request-id|shard|dispatch)");
       if (!isValue && !arguments.get(i).startsWith("-")) {
         arguments.add(0, arguments.remove(i));
         break;

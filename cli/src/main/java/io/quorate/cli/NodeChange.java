@@ -130,7 +130,7 @@ abstract class NodeChange extends Action {
         NewChain.create(
             place.home,
             NodePlace.PROFILE,
-            Map.of(node, settings.ports()),
+            List.of(Map.of(node, settings.ports())),
             open,
             settings.judge(),
             settings.keep());

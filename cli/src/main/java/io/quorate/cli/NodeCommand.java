@@ -134,6 +134,15 @@ final class NodeCommand extends Action {
               + " QUORATE_CHECKPOINT, or 100).")
   @Nullable String checkpoint;
 
+  @Option(
+      names = "--capacity",
+      order = 13,
+      paramLabel = "N",
+      description =
+          "For experiments only: run at most this many commands a second (default:"
+              + " QUORATE_CAPACITY, or no cap).")
+  @Nullable String capacity;
+
   @Override
   Exit run(Report report) {
     System.setProperty("org.slf4j.simpleLogger.showDateTime", "true");
@@ -160,6 +169,9 @@ final class NodeCommand extends Action {
                 Math.min(Runtime.getRuntime().availableProcessors(), Lanes.MOST),
                 Lanes.MOST),
             count(checkpoint, "CHECKPOINT", 100, 1_000_000),
+            ClientAction.setting(capacity, "CAPACITY")
+                .map(given -> count(given, "CAPACITY", 0, 1_000_000))
+                .orElse(0),
             () -> monitorSettings(node));
     RunningNode running = new RunningNode(plan);
     Runtime.getRuntime()

@@ -4,6 +4,11 @@ import io.quorate.protocol.InputException;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Snapshot;
 import io.quorate.proxy.Writer;
+import io.quorate.proxy.shards.Cut;
+import io.quorate.proxy.shards.Tree;
+import io.quorate.proxy.shards.TreeWriter;
+import io.quorate.proxy.shards.When;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -29,21 +34,39 @@ abstract class ReadAction extends ValueAction {
       description = "Sign that empty write with this key.")
   @Nullable String key;
 
+  /** Returns the state of one chain. */
   Snapshot snapshot(Proxy proxy, Report report) {
-    Snapshot snapshot = snapshot(proxy);
+    checkChoice();
+    Snapshot snapshot;
+    if (linearizable) {
+      try (Writer writer = proxy.writer(signingKey(key))) {
+        snapshot = writer.barrier();
+      }
+    } else {
+      snapshot = When.at(height).state().apply(proxy);
+    }
     report.number("HEIGHT", snapshot.height());
     return snapshot;
   }
 
-  private Snapshot snapshot(Proxy proxy) {
-    if (!linearizable) {
-      return height == null ? proxy.read() : proxy.readAt(height);
+  /** Returns the states of the shards that some keys are on. */
+  Cut cut(Tree tree, Function<When, Cut> read, Report report) {
+    checkChoice();
+    Cut cut;
+    if (linearizable) {
+      try (TreeWriter writer = writer(tree, key)) {
+        cut = read.apply(writer.linearizable());
+      }
+    } else {
+      cut = read.apply(When.at(height));
     }
-    if (height != null) {
+    report.height(cut);
+    return cut;
+  }
+
+  private void checkChoice() {
+    if (linearizable && height != null) {
       throw new InputException("Choose one of --height and --linearizable.");
-    }
-    try (Writer writer = writer(proxy, key)) {
-      return writer.barrier();
     }
   }
 }

@@ -7,8 +7,12 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.shard.Shard;
 import io.quorate.protocol.tx.Outcome;
+import io.quorate.proxy.Answers;
+import io.quorate.proxy.Snapshot;
 import io.quorate.proxy.files.Json;
+import io.quorate.proxy.shards.Cut;
 import java.io.PrintStream;
 import java.util.Locale;
 import java.util.function.Consumer;
@@ -100,7 +104,29 @@ final class Report {
     }
   }
 
+  /** Shards have no height in common, so that of each comes with its proof. */
+  void height(Cut cut) {
+    if (cut.states().size() == 1) {
+      number("HEIGHT", cut.only().height());
+    }
+  }
+
+  void proof(Cut cut) {
+    if (cut.states().size() == 1) {
+      proof(cut.only().header());
+      return;
+    }
+    json.put("verified", true).setAll(Answers.proved(cut));
+    for (Snapshot state : cut.states()) {
+      line("SHARD", state.shard() + " at height " + state.height());
+      line("PROOF", state.header().appHash());
+    }
+  }
+
   void proof(VerifiedHeader header) {
+    if (Shard.numberOf(header) != 0) {
+      number("SHARD", Shard.numberOf(header));
+    }
     json.put("verified", true);
     text("PROOF", header.appHash());
   }

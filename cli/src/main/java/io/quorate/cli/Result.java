@@ -9,6 +9,7 @@ import io.quorate.protocol.tx.Outcome;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Receipts;
 import io.quorate.proxy.Snapshot;
+import io.quorate.proxy.shards.Tree;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -30,9 +31,11 @@ final class Result extends ValueAction {
   Exit answer(Report report) {
     receipt.check();
     CommandId id = CommandId.parse(text);
-    try (Proxy proxy = connect()) {
-      Snapshot snapshot = proxy.readSettled();
-      Fate fate = snapshot.fate(id.envelope());
+    try (Tree tree = open()) {
+      Tree.Found found = tree.find(id.envelope());
+      Snapshot snapshot = found.state();
+      Fate fate = found.fate();
+      Proxy proxy = tree.shards().get(snapshot.shard());
       report.text("ID", id);
       receipt.save(() -> Receipts.ofWrite(proxy, snapshot, id, null), report);
       if (fate instanceof Fate.Ran ran) {

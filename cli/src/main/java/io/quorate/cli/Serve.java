@@ -4,9 +4,9 @@ import io.quorate.cli.local.Cluster;
 import io.quorate.gateway.Gateway;
 import io.quorate.gateway.GatewaySettings;
 import io.quorate.protocol.InputException;
-import io.quorate.proxy.Proxy;
 import io.quorate.proxy.files.Home;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.shards.Tree;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,11 +68,11 @@ final class Serve extends ClientAction {
       throw new InputException(
           "The token must have %d or more letters, digits, '.', '_', '~' and '-'.", LEAST_TOKEN);
     }
-    Proxy proxy = connect();
+    Tree tree = open();
     Cluster cluster = new Cluster(home, Action::progress);
     NodeAddress cases =
-        Optional.ofNullable(
-                proxy.settings().safeguards().orElse(proxy.light().profile().safeguards()).judge())
+        tree.main()
+            .judge()
             .or(
                 () ->
                     Optional.of(cluster)
@@ -81,8 +81,7 @@ final class Serve extends ClientAction {
             .orElse(null);
     Gateway gateway =
         new Gateway(
-            proxy,
-            writer(proxy, key),
+            writer(tree, key),
             new GatewaySettings(
                 address.getHost(), address.getPort(), hosts, token, closed, cases, home.imports()));
     Runtime.getRuntime().addShutdownHook(new Thread(gateway::close));

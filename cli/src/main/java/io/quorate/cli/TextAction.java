@@ -6,19 +6,23 @@ import io.quorate.client.VerificationFailedException;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Rule;
+import io.quorate.protocol.shard.Want;
 import io.quorate.protocol.state.TxRecord;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Language;
 import io.quorate.protocol.tx.Statement;
+import io.quorate.protocol.tx.TxId;
 import io.quorate.proxy.Flight;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Snapshot;
 import io.quorate.proxy.Threads;
-import io.quorate.proxy.Writer;
 import io.quorate.proxy.Written;
 import io.quorate.proxy.files.Json;
+import io.quorate.proxy.shards.Tree;
+import io.quorate.proxy.shards.TreeWriter;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Parameters;
 
@@ -45,24 +49,49 @@ abstract class TextAction extends StatementAction {
   final Exit answer(Report report) {
     Statement statement = statement();
     Command command = withOptions(Command.of(statement).withFuel(DEFAULT_FUEL));
-    try (Proxy proxy = connect();
-        Writer writer = writer(proxy, key)) {
-      Flight flight = writer.send(List.of(command));
+    try (Tree tree = open();
+        TreeWriter writer = writer(tree, key)) {
+      if (tree.isSharded()) {
+        // Only a proof can show that it has reached the right shard.
+        Written written = writer.write(command);
+        return follow(
+            tree.of(written),
+            written.id().envelope(),
+            () -> written,
+            statement,
+            Optional.empty(),
+            report);
+      }
+      Flight flight = writer.main().send(List.of(command));
       // A node's word that the command failed is never passed on: the proof is awaited instead.
       Optional<TxRecord> hearsay =
-          writer.hearsay(flight).filter(record -> record.outcomes().get(0).failure() == null);
-      return follow(proxy, flight, statement, hearsay, report);
+          writer
+              .main()
+              .hearsay(flight)
+              .filter(record -> record.outcomes().get(0).failure() == null);
+      return follow(
+          tree.main(),
+          flight.envelope().id(),
+          () -> Threads.await(flight.outcome(0)),
+          statement,
+          hearsay,
+          report);
     }
   }
 
   abstract String label();
 
   abstract Exit follow(
-      Proxy proxy, Flight flight, Statement statement, Optional<TxRecord> hearsay, Report report);
+      Proxy proxy,
+      TxId id,
+      Supplier<Written> outcome,
+      Statement statement,
+      Optional<TxRecord> hearsay,
+      Report report);
 
-  private static Bytes claimed(TxRecord hearsay, Flight flight, Report report) {
+  private static Bytes claimed(TxRecord hearsay, TxId id, Report report) {
     report.json().put("verified", false);
-    locate(hearsay.height(), flight.envelope().id(), hearsay.outcomes().get(0), report);
+    locate(hearsay.height(), id, hearsay.outcomes().get(0), report);
     return hearsay.outcomes().get(0).value();
   }
 
@@ -90,7 +119,8 @@ abstract class TextAction extends StatementAction {
     @Override
     Exit follow(
         Proxy proxy,
-        Flight flight,
+        TxId id,
+        Supplier<Written> outcome,
         Statement statement,
         Optional<TxRecord> hearsay,
         Report report) {
@@ -98,13 +128,11 @@ abstract class TextAction extends StatementAction {
       show(
           statement,
           hearsay
-              .map(record -> claimed(record, flight, report))
-              .orElseGet(
-                  () -> located(proxy, Threads.await(flight.outcome(0)), report).outcome().value()),
+              .map(record -> claimed(record, id, report))
+              .orElseGet(() -> located(proxy, outcome.get(), report).outcome().value()),
           report);
       String note =
-          "INFO is tentative: no proof of it is shown. Verify it with: quorate result "
-              + flight.envelope().id();
+          "INFO is tentative: no proof of it is shown. Verify it with: quorate result " + id;
       report.text("NOTE", note);
       if (raw) {
         progress(note);
@@ -128,21 +156,22 @@ abstract class TextAction extends StatementAction {
     @Override
     Exit follow(
         Proxy proxy,
-        Flight flight,
+        TxId id,
+        Supplier<Written> outcome,
         Statement statement,
         Optional<TxRecord> hearsay,
         Report report) {
       Written written;
       try {
-        written = Threads.await(flight.outcome(0));
+        written = outcome.get();
       } catch (OutcomeUnknownException e) {
-        Bytes tentative = statement.shown(claimed(hearsay.orElseThrow(() -> e), flight, report));
+        Bytes tentative = statement.shown(claimed(hearsay.orElseThrow(() -> e), id, report));
         progress(String.valueOf(e.getMessage()));
         return report.bad(Exit.UNKNOWN, "Cannot verify tentative result '" + tentative + "'!");
       }
       show(statement, located(proxy, written, report).outcome().value(), report);
       try {
-        checkBlock(proxy, flight, written, statement, report);
+        checkBlock(proxy, written, statement, report);
       } catch (QuorateException e) {
         return report.bad(
             Exit.of(e),
@@ -152,14 +181,16 @@ abstract class TextAction extends StatementAction {
     }
 
     private static void checkBlock(
-        Proxy proxy, Flight flight, Written written, Statement statement, Report report) {
-      if (!proxy.block(written.height()).transactions().contains(flight.envelope().encode())) {
+        Proxy proxy, Written written, Statement statement, Report report) {
+      if (proxy.block(written.height()).envelope(written.id().envelope()).isEmpty()) {
         throw new VerificationFailedException(
             Rule.BLOCK_CONTENT,
             "The signed block " + written.height() + " does not hold the transaction.");
       }
       Snapshot after = proxy.readAt(written.height());
-      if (statement instanceof Statement.Put put && written.outcome().firstHeight() == 0) {
+      if (statement instanceof Statement.Put put
+          && written.outcome().firstHeight() == 0
+          && after.objection(List.of(Want.value(put.key()))).isEmpty()) {
         Optional<Bytes> held = after.get(put.key());
         if (!held.equals(Optional.of(put.shown(written.outcome().value())))) {
           held.ifPresent(value -> Json.putValue(report.json(), "valueAfterBlock", value));

@@ -7,6 +7,7 @@ import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.light.Trust;
+import io.quorate.protocol.shard.Shard;
 import io.quorate.protocol.state.Succession;
 import io.quorate.proxy.LightClient;
 import io.quorate.proxy.Nodes;
@@ -16,6 +17,7 @@ import io.quorate.proxy.files.Home;
 import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.Pass;
+import io.quorate.proxy.shards.Members;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -115,10 +117,11 @@ final class TrustChain extends ClientAction {
         namedProfile()
             .orElseGet(
                 () ->
-                    sameRoot || settings().nodes().isEmpty()
+                    sameRoot || shard != null || settings().nodes().isEmpty()
                         ? home.currentProfile()
                         : Home.DEFAULT);
-    Path file = sameRoot ? home.existingProfile(name) : home.profile(name);
+    Path own = sameRoot || shard != null ? home.existingProfile(name) : home.profile(name);
+    Path file = shard == null ? own : shardProfile(own, shard);
     Optional<Profile> old = Files.exists(file) ? Optional.of(Profile.read(file)) : Optional.empty();
     List<NodeAddress> addresses =
         settings().nodes().isEmpty()
@@ -135,6 +138,10 @@ final class TrustChain extends ClientAction {
                 .orElse(Pass.NONE));
     try (Nodes asked = new Nodes(addresses, settings().timeout(), through)) {
       Trust trust = sameRoot ? old.orElseThrow().trust() : root(asked);
+      if (shard != null && Shard.numberOf(trust.chainId()) != shard) {
+        throw new InputException(
+            "%s is no chain of shard %d.", Printable.brief(trust.chainId()), shard);
+      }
       Safeguards kept =
           old.filter(known -> !alone)
               .map(known -> known.safeguards().falseFrom(Long.MAX_VALUE))
@@ -160,6 +167,12 @@ final class TrustChain extends ClientAction {
           .flatMap(chain -> old.filter(known -> known.trust().chainId().equals(chain)))
           .ifPresent(known -> known.write(home.retiredProfile(name, known.trust().chainId())));
       profile.write(file);
+      if (shard == null && genesis != null) {
+        new Members(own).write(GenesisFile.shards(genesis));
+      }
+      if (shard == null && renew) {
+        new Members(own).renew();
+      }
       home.useProfile(name);
       report.text("PROFILE", name);
       report.text("CHAIN", Printable.of(trust.chainId()));
@@ -175,6 +188,16 @@ final class TrustChain extends ClientAction {
       }
       return check(profile, asked, report);
     }
+  }
+
+  private static Path shardProfile(Path own, int number) {
+    List<Path> shards = new Members(own).files();
+    if (number < Shard.FIRST || number > shards.size()) {
+      throw new InputException(
+          "The profile knows %d shard(s), and no shard %d. See 'quorate shards'.",
+          shards.size(), number);
+    }
+    return shards.get(number - 1);
   }
 
   private Trust root(Nodes asked) {

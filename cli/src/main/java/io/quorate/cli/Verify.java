@@ -10,6 +10,7 @@ import io.quorate.protocol.Printable;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.light.Trust;
+import io.quorate.protocol.shard.Shard;
 import io.quorate.proxy.Document;
 import io.quorate.proxy.ReceiptWords;
 import io.quorate.proxy.Receipts;
@@ -17,14 +18,17 @@ import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Home;
 import io.quorate.proxy.files.Json;
 import io.quorate.proxy.files.Profile;
+import io.quorate.proxy.shards.Members;
 import io.quorate.proxy.verdict.Verdict;
 import io.quorate.proxy.verdict.VerdictFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -94,16 +98,9 @@ final class Verify extends Action {
   }
 
   private void checkReceipt(JsonNode given, Report report) {
-    List<Profile> known = profilesFor(Receipts.chainOf(given));
-    Trust trust = known.get(0).trust();
-    Optional<Long> held =
-        ClientAction.setting(verdict, "VERDICT")
-            .map(name -> ClientAction.firstFalseHeader(Path.of(name), trust));
-    long firstFalse =
-        known.stream()
-            .mapToLong(one -> one.safeguards().firstFalseHeader())
-            .reduce(held.orElse(Long.MAX_VALUE), Math::min);
-    ObjectNode proved = Receipts.verify(given, trust, firstFalse);
+    Map<String, Receipts.Anchor> anchors = new HashMap<>();
+    ObjectNode proved =
+        Receipts.verify(given, chain -> anchors.computeIfAbsent(chain, this::anchor));
     List<String> words = new ArrayList<>(ReceiptWords.proved(proved));
     if (document != null) {
       Document read = Document.read(document);
@@ -124,7 +121,34 @@ final class Verify extends Action {
     }
     report.json().setAll(proved);
     say("PROVED", words, report);
-    say("ASSUMED", ReceiptWords.assumed(proved, firstFalse != Long.MAX_VALUE), report);
+    say(
+        "ASSUMED",
+        ReceiptWords.assumed(
+            proved,
+            anchors.values().stream()
+                .anyMatch(anchor -> anchor.firstFalseHeader() != Long.MAX_VALUE)),
+        report);
+  }
+
+  /** A verdict on another shard of the same tree says nothing of this one. */
+  private Receipts.Anchor anchor(String chainId) {
+    List<Profile> known = profilesFor(chainId);
+    Trust trust = known.get(0).trust();
+    long held =
+        ClientAction.setting(verdict, "VERDICT")
+            .map(Path::of)
+            .filter(
+                path ->
+                    Shard.numberOf(chainId) == 0
+                        || Set.of(0, Shard.numberOf(chainId))
+                            .contains(Shard.numberOf(VerdictFile.read(path).chainId())))
+            .map(path -> ClientAction.firstFalseHeader(path, trust))
+            .orElse(Long.MAX_VALUE);
+    return new Receipts.Anchor(
+        trust,
+        known.stream()
+            .mapToLong(one -> one.safeguards().firstFalseHeader())
+            .reduce(held, Math::min));
   }
 
   private void checkVerdict(VerdictFile stated, Report report) {
@@ -148,10 +172,19 @@ final class Verify extends Action {
   /** Returns one or more, the one to trust first. */
   private List<Profile> profilesFor(String chainId) {
     if (genesis != null) {
-      return List.of(Profile.fresh(List.of(), null, GenesisFile.trust(genesis)));
+      return List.of(Profile.fresh(List.of(), null, GenesisFile.trust(genesis, chainId)));
     }
     Home home = Home.fromEnvironment();
-    Function<String, Profile> read = name -> Profile.read(home.existingProfile(name));
+    Function<String, Profile> read =
+        name -> {
+          Path own = home.existingProfile(name);
+          return new Members(own)
+              .files().stream()
+                  .map(Profile::read)
+                  .filter(shard -> shard.trust().chainId().equals(chainId))
+                  .findAny()
+                  .orElseGet(() -> Profile.read(own));
+        };
     List<Profile> found =
         ClientAction.setting(profile, "PROFILE")
             .map(read)

@@ -1,12 +1,11 @@
 package io.quorate.cli;
 
 import io.quorate.client.Change;
-import io.quorate.client.Watch;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.proxy.Answers;
-import io.quorate.proxy.Proxy;
-import io.quorate.proxy.Watcher;
+import io.quorate.proxy.shards.Tree;
+import io.quorate.proxy.shards.TreeWatch;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -38,10 +37,14 @@ final class WatchCommand extends ClientAction {
   @Override
   Exit run(Report report) {
     KeyPath prefix = KeyPath.parse(path);
-    try (Proxy proxy = connect()) {
-      long start = from != null ? from : proxy.read().height() + 1;
-      try (Watch watch = new Watcher(proxy, prefix, start, 0)) {
-        progress("Watching " + Printable.of(prefix.toString()) + " from height " + start + ".");
+    try (Tree tree = open()) {
+      try (TreeWatch watch = TreeWatch.from(tree, prefix, from)) {
+        progress(
+            "Watching "
+                + Printable.of(prefix.toString())
+                + " from height "
+                + watch.position().replace(".-1", "")
+                + ".");
         for (long seen = 0; seen < count && !System.out.checkError(); ) {
           Optional<Change> change = watch.poll(Duration.ofMinutes(1));
           if (change.isPresent()) {

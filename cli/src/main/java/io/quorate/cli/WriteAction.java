@@ -8,8 +8,9 @@ import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Outcome;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Receipts;
-import io.quorate.proxy.Writer;
 import io.quorate.proxy.Written;
+import io.quorate.proxy.shards.Tree;
+import io.quorate.proxy.shards.TreeWriter;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -49,9 +50,10 @@ abstract class WriteAction extends ValueAction {
   @Override
   Exit answer(Report report) {
     Command command = withOptions(command());
-    try (Proxy proxy = connect();
-        Writer writer = writer(proxy, key)) {
-      return show(located(proxy, writer.write(command), report), report);
+    try (Tree tree = open();
+        TreeWriter writer = writer(tree, key)) {
+      Written written = writer.write(command);
+      return show(located(tree.of(written), written, report), report);
     }
   }
 

@@ -9,18 +9,33 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.shard.Want;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Snapshot;
-import io.quorate.proxy.Writer;
 import io.quorate.proxy.files.Json;
+import io.quorate.proxy.shards.Tree;
+import io.quorate.proxy.shards.TreeWriter;
+import io.quorate.proxy.shards.When;
 import java.io.IOException;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Supplier;
 
 /** One request, with what most routes need of it. */
-record Exchange(Context http, Proxy proxy, Writer writer, Access access) {
+record Exchange(Context http, TreeWriter writer, Access access) {
+  /** Returns the tree, or the one shard of it that the request names. */
+  Tree tree() {
+    return number("shard")
+        .map(shard -> writer.tree().only((int) Math.max(-1, Math.min(shard, Integer.MAX_VALUE))))
+        .orElseGet(writer::tree);
+  }
+
+  Proxy proxy() {
+    return tree().main();
+  }
+
   String text(String name) {
     return requireNonNullElse(http.queryParam(name), "");
   }
@@ -65,21 +80,20 @@ record Exchange(Context http, Proxy proxy, Writer writer, Access access) {
   }
 
   /** Returns the state that the request asks for. */
-  Snapshot state() {
+  When when() {
     if (!flag("linearizable")) {
-      return number("height").map(proxy::readAt).orElseGet(proxy::read);
+      return When.at(number("height").orElse(null));
     }
     if (number("height").isPresent()) {
       throw new InputException("Choose one of height and linearizable.");
     }
     access.checkToken(http);
-    return writer.barrier();
+    return writer.linearizable();
   }
 
-  static ObjectNode proved(Snapshot state) {
-    return Json.object()
-        .put("height", state.height())
-        .put("proof", state.header().appHash().toString());
+  /** Returns the state of the chain that has a key. */
+  Snapshot stateOf(KeyPath key) {
+    return tree().read(when(), List.of(Want.value(key))).only();
   }
 
   @CanIgnoreReturnValue

@@ -23,8 +23,8 @@ import io.quorate.client.VerificationFailedException;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.VerificationException;
 import io.quorate.proxy.Proxy;
-import io.quorate.proxy.Writer;
 import io.quorate.proxy.files.Json;
+import io.quorate.proxy.shards.TreeWriter;
 import io.quorate.proxy.verdict.JudgeClient;
 import java.io.IOException;
 import java.util.List;
@@ -35,7 +35,7 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The HTTP server. It owns the proxy and the writer that it is given. */
+/** The HTTP server. It owns the writer that it is given, and that one's tree. */
 public final class Gateway implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
   private static final Map<String, String> MEDIA =
@@ -72,13 +72,13 @@ public final class Gateway implements AutoCloseable {
   }
 
   private final Proxy proxy;
-  private final Writer writer;
+  private final TreeWriter writer;
   private final Access access;
   private final Javalin http;
 
   /** Listens at once, or throws {@link InputException}. */
-  public Gateway(Proxy proxy, Writer writer, GatewaySettings settings) {
-    this.proxy = proxy;
+  public Gateway(TreeWriter writer, GatewaySettings settings) {
+    this.proxy = writer.tree().main();
     this.writer = writer;
     this.access = new Access(settings);
     try {
@@ -163,7 +163,7 @@ public final class Gateway implements AutoCloseable {
                       access.checkToken(request);
                     }
                     Contract.checkQuery(operation, request);
-                    route.answer(new Exchange(request, proxy, writer, access));
+                    route.answer(new Exchange(request, writer, access));
                   });
             });
     observe(config);
@@ -253,7 +253,7 @@ public final class Gateway implements AutoCloseable {
   @Override
   public void close() {
     writer.close();
-    proxy.close();
+    writer.tree().close();
     http.stop();
   }
 }

@@ -11,11 +11,14 @@ import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.trie.Branch;
 import io.quorate.protocol.trie.Leaf;
+import io.quorate.proxy.Answers;
 import io.quorate.proxy.Overview;
 import io.quorate.proxy.Snapshot;
 import io.quorate.proxy.files.Json;
+import io.quorate.proxy.shards.Shards;
 import io.quorate.proxy.verdict.JudgeClient;
 import io.quorate.proxy.verdict.Verdict;
+import io.quorate.proxy.verdict.VerdictFile;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -27,9 +30,9 @@ record Insights(GatewaySettings settings) {
 
   static void proof(Exchange request) {
     KeyPath key = request.key("key");
-    Snapshot state = request.state();
+    Snapshot state = request.stateOf(key);
     Branch branch = state.branch(key.key());
-    ObjectNode answer = Exchange.proved(state);
+    ObjectNode answer = Answers.proved(state);
     Leaf leaf = branch.leaf();
     answer
         .putObject("leaf")
@@ -81,14 +84,19 @@ record Insights(GatewaySettings settings) {
         .mapToLong(node -> node.path("height").asLong())
         .max()
         .ifPresent(height -> answer.put("height", height));
+    if (request.tree().isSharded()) {
+      answer
+          .put("shard", request.proxy().shard())
+          .put("shards", request.tree().shards().numbers().size());
+    }
     answer.putArray("nodes").addAll(nodes);
     request.reply(answer);
   }
 
   static void blocks(Exchange request) {
     int limit = request.limit(10, 50);
-    Snapshot state = request.state();
-    ObjectNode answer = Exchange.proved(state);
+    Snapshot state = request.when().state().apply(request.proxy());
+    ObjectNode answer = Answers.proved(state);
     ArrayNode blocks = answer.putArray("blocks");
     var unused =
         Overview.blocks(
@@ -126,20 +134,20 @@ record Insights(GatewaySettings settings) {
   void cases(Exchange request) {
     try (JudgeClient judge = judge(request)) {
       ObjectNode answer = Json.object();
-      answer
-          .putArray("cases")
-          .addAll(
-              judge.cases(Map.of("chain", request.proxy().light().profile().trust().chainId())));
+      ArrayNode cases = answer.putArray("cases");
+      Shards shards = request.tree().shards();
+      shards
+          .numbers()
+          .forEach(
+              shard -> cases.addAll(judge.cases(Map.of("chain", shards.get(shard).chainId()))));
       request.reply(answer);
     }
   }
 
   void verifiedCase(Exchange request) {
     try (JudgeClient judge = judge(request)) {
-      Verdict verdict =
-          judge
-              .verdict(judge.show(request.text("id")))
-              .verify(request.proxy().light().profile().trust());
+      VerdictFile file = judge.verdict(judge.show(request.text("id")));
+      Verdict verdict = file.verify(request.tree().anchor(file.chainId()).root());
       ObjectNode answer =
           Json.object().put("finding", verdict.kind().finding()).set("verdict", verdict.summary());
       ObjectNode signers = answer.putObject("signers");

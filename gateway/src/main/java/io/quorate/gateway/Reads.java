@@ -15,6 +15,7 @@ import io.quorate.proxy.Receipts;
 import io.quorate.proxy.Snapshot;
 import io.quorate.proxy.Trail;
 import io.quorate.proxy.files.Json;
+import io.quorate.proxy.shards.Cut;
 import java.io.IOException;
 import java.util.List;
 
@@ -24,12 +25,12 @@ final class Reads {
 
   static void get(Exchange request) {
     KeyPath key = request.key("key");
-    Snapshot state = request.state();
+    Cut state = request.tree().values(request.when(), List.of(key));
     Snapshot.Item item = state.items(List.of(key)).get(0);
     ObjectNode answer =
         request.withReceipt(
-            Exchange.proved(state).setAll(Answers.item(item)),
-            () -> Receipts.ofValues(request.proxy(), state, List.of(key)));
+            Answers.proved(state).setAll(Answers.item(item)),
+            () -> state.receiptOfValues(List.of(key)));
     if (item.value() == null) {
       request.refuse(404, answer, Printable.of(key.toString()) + " is proved to have no value.");
     } else {
@@ -39,19 +40,18 @@ final class Reads {
 
   static void values(Exchange request) {
     List<KeyPath> keys = request.http().queryParams("key").stream().map(KeyPath::parse).toList();
-    Snapshot state = request.state();
-    ObjectNode answer = Exchange.proved(state);
+    Cut state = request.tree().values(request.when(), keys);
+    ObjectNode answer = Answers.proved(state);
     answer.putArray("values").addAll(state.items(keys).stream().map(Answers::item).toList());
-    request.reply(
-        request.withReceipt(answer, () -> Receipts.ofValues(request.proxy(), state, keys)));
+    request.reply(request.withReceipt(answer, () -> state.receiptOfValues(keys)));
   }
 
   static void ls(Exchange request) {
     KeyPath key = request.key("key");
     boolean recursive = request.flag("recursive");
     int limit = request.limit(Limits.PAGE_LEAVES, Limits.PAGE_LEAVES);
-    Snapshot state = request.state();
-    ObjectNode answer = Exchange.proved(state);
+    Cut state = request.tree().beneath(request.when(), key);
+    ObjectNode answer = Answers.proved(state);
     ArrayNode items = answer.putArray("items");
     state.walk(
         Ranges.of(recursive ? key.descendants() : key.children()),
@@ -65,7 +65,7 @@ final class Reads {
           items.add(Answers.item(item));
           return true;
         });
-    request.withReceipt(answer, () -> Receipts.ofListing(request.proxy(), state, key, recursive));
+    request.withReceipt(answer, () -> state.receiptOfListing(key, recursive));
     if (items.isEmpty() && !key.isRoot() && !state.entry(key).exists()) {
       request.refuse(404, answer, Printable.of(key.toString()) + " is proved absent.");
     } else {
@@ -74,28 +74,32 @@ final class Reads {
   }
 
   static void history(Exchange request) {
-    Trail trail = new Trail(request.proxy(), request.key("key"), request.flag("recursive"));
     int limit = request.limit(100, 1_000);
-    Snapshot state = request.state();
-    History history = trail.history(state, limit);
+    Cut state =
+        request.tree().history(request.when(), request.key("key"), request.flag("recursive"));
+    History history =
+        new Trail(state.proxy(), request.key("key"), request.flag("recursive"))
+            .history(state.only(), limit);
     ObjectNode answer =
-        Exchange.proved(state)
+        Answers.proved(state)
             .put("earlierHeight", history.earlierHeight())
             .put("beforeTrust", history.beforeTrust());
+    if (history.earlierShard() != 0) {
+      answer.put("earlierShard", history.earlierShard());
+    }
     answer.putArray("changes").addAll(history.changes().stream().map(Answers::change).toList());
     request.reply(answer);
   }
 
   static void ics23(Exchange request) {
-    request.reply(Answers.ics23(request.state(), request.key("key")));
+    request.reply(Answers.ics23(request.stateOf(request.key("key")), request.key("key")));
   }
 
   static void verify(Exchange request) throws IOException {
     JsonNode receipt = Receipts.within(request.body(2 * Limits.REPLY_BYTES));
     long firstFalse = request.proxy().firstFalseHeader();
     try {
-      ObjectNode proved =
-          Receipts.verify(receipt, request.proxy().light().profile().trust(), firstFalse);
+      ObjectNode proved = Receipts.verify(receipt, request.tree()::anchor);
       ObjectNode answer = Json.object().set("statement", proved);
       ReceiptWords.proved(proved).forEach(answer.putArray("proved")::add);
       ReceiptWords.assumed(proved, firstFalse != Long.MAX_VALUE)

@@ -1,20 +1,19 @@
 package io.quorate.gateway;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElseGet;
+import static java.util.stream.Collectors.joining;
 
 import io.javalin.http.HttpResponseException;
 import io.quorate.client.QuorateException;
-import io.quorate.client.Watch;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.proxy.Answers;
-import io.quorate.proxy.Watcher;
 import io.quorate.proxy.bulk.Export;
 import io.quorate.proxy.bulk.Import;
 import io.quorate.proxy.bulk.RowFormat;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.Json;
+import io.quorate.proxy.shards.TreeWatch;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -22,8 +21,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.Semaphore;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * The routes that last: watch, import and export. Each kind has so many places, and refuses when
@@ -35,8 +32,6 @@ final class Streams {
 
   /** How soon a watcher that has gone is noticed. */
   private static final Duration KEEP_ALIVE = Duration.ofSeconds(5);
-
-  private static final Pattern EVENT_ID = Pattern.compile("([0-9]{1,18})\\.([0-9]{1,9}|-1)");
 
   private final Semaphore watches = new Semaphore(WATCHES);
   private final Semaphore imports = new Semaphore(1);
@@ -52,12 +47,11 @@ final class Streams {
         watches,
         request,
         unused -> {
-          Matcher after = lastSeen(request);
-          try (Watch watch = begin(request, after)) {
+          try (TreeWatch watch = begin(request)) {
             OutputStream out =
                 request.http().contentType("text/event-stream").res().getOutputStream();
             // A reader that reconnects before its first change must not start from a later height.
-            send(out, ": watching\nid: " + after.group() + "\n\n");
+            send(out, ": watching\nid: " + watch.position() + "\n\n");
             try {
               while (!request.proxy().isClosed()) {
                 send(
@@ -67,9 +61,7 @@ final class Streams {
                         .map(
                             change ->
                                 "id: "
-                                    + change.height()
-                                    + "."
-                                    + change.position()
+                                    + watch.position()
                                     + "\nevent: change\ndata: "
                                     + Answers.change(change)
                                     + "\n\n")
@@ -121,7 +113,7 @@ final class Streams {
         file -> {
           Export.Done done =
               Export.run(
-                  request.proxy(),
+                  request.tree(),
                   request.number("height").orElse(null),
                   request.key("prefix"),
                   file,
@@ -130,7 +122,11 @@ final class Streams {
           request
               .http()
               .contentType("application/octet-stream")
-              .header("Quorate-Height", Long.toString(done.state().height()))
+              .header(
+                  "Quorate-Height",
+                  done.state().states().stream()
+                      .map(state -> Long.toString(state.height()))
+                      .collect(joining(",")))
               .header(
                   "Content-Disposition",
                   "attachment; filename=export." + format.name().toLowerCase(Locale.ROOT))
@@ -144,27 +140,12 @@ final class Streams {
     void on(Path file) throws IOException;
   }
 
-  private static Matcher lastSeen(Exchange request) {
-    Matcher id =
-        EVENT_ID.matcher(
-            requireNonNullElseGet(
-                request.http().header("Last-Event-ID"),
-                () ->
-                    request.number("from").orElseGet(() -> request.proxy().read().height() + 1)
-                        + ".-1"));
-    if (!id.matches()) {
-      throw new InputException(
-          "A watch begins from a height, or after a Last-Event-ID as the events have it.");
-    }
-    return id;
-  }
-
-  private static Watch begin(Exchange request, Matcher after) {
-    return new Watcher(
-        request.proxy(),
-        request.key("prefix"),
-        Long.parseLong(after.group(1)),
-        Integer.parseInt(after.group(2)) + 1);
+  private static TreeWatch begin(Exchange request) {
+    String after = request.http().header("Last-Event-ID");
+    return after != null
+        ? new TreeWatch(request.tree(), request.key("prefix"), after)
+        : TreeWatch.from(
+            request.tree(), request.key("prefix"), request.number("from").orElse(null));
   }
 
   private static RowFormat format(Exchange request) {

@@ -19,10 +19,13 @@ import io.quorate.protocol.tx.Guard;
 import io.quorate.protocol.tx.Language;
 import io.quorate.protocol.tx.Outcome;
 import io.quorate.protocol.tx.Statement;
+import io.quorate.proxy.Answers;
+import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Receipts;
 import io.quorate.proxy.Snapshot;
 import io.quorate.proxy.Written;
 import io.quorate.proxy.files.Json;
+import io.quorate.proxy.shards.Tree;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,12 +73,13 @@ final class Writes {
 
   static void result(Exchange request) {
     CommandId id = CommandId.parse(request.text("id"));
-    Snapshot state = request.proxy().readSettled();
-    Fate fate = state.fate(id.envelope());
+    Tree.Found found = request.tree().find(id.envelope());
+    Snapshot state = found.state();
+    Fate fate = found.fate();
     ObjectNode answer =
         request.withReceipt(
-            Exchange.proved(state).put("id", id.toString()),
-            () -> Receipts.ofWrite(request.proxy(), state, id, null));
+            Answers.proved(state).put("id", id.toString()),
+            () -> Receipts.ofWrite(request.tree().shards().get(state.shard()), state, id, null));
     if (fate instanceof Fate.Ran ran) {
       finish(request, answer.put("height", ran.record().height()), ran.record().outcome(id), 200);
     } else {
@@ -95,13 +99,13 @@ final class Writes {
     }
     Written written =
         request.writer().write(requestId == null ? command : command.withRequestId(requestId));
-    Snapshot state = request.proxy().after(written);
+    Proxy proxy = request.tree().of(written);
+    Snapshot state = proxy.after(written);
     ObjectNode answer =
-        Exchange.proved(state).put("id", written.id().toString()).put("height", written.height());
+        Answers.proved(state).put("id", written.id().toString()).put("height", written.height());
     try {
       if (receipt) {
-        answer.set(
-            "receipt", Receipts.ofWrite(request.proxy(), state, written.id(), written.command()));
+        answer.set("receipt", Receipts.ofWrite(proxy, state, written.id(), written.command()));
       }
     } catch (QuorateException | InputException e) {
       throw new OutcomeUnknownException(

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.dispute.Suspicion;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.Json;
 import io.quorate.proxy.verdict.JudgeClient;
@@ -24,10 +25,12 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The cases, and the alerts still to send, in SQLite. A change is on disk when its method returns.
+ * The cases, the suspicions, and the alerts still to send, in SQLite. A change is on disk when its
+ * method returns.
  */
 final class Docket implements AutoCloseable {
   private static final int VERSION = 1;
+  private static final int MOST_SUSPICIONS = 1_000;
   private static final String CASES =
       "SELECT id, status, opened_at, updated_at, length(evidence), summary FROM cases WHERE ";
   private static final List<String> SCHEMA =
@@ -163,6 +166,44 @@ final class Docket implements AutoCloseable {
     return find(id).orElseThrow();
   }
 
+  /** Counts a report. Anyone can make one, so only the newest are kept. */
+  synchronized void suspect(Suspicion suspicion, Instant now) {
+    atomically(
+        () -> {
+          execute(
+              """
+              INSERT INTO suspicions VALUES (?, ?, ?, 1, ?, ?, ?)
+              ON CONFLICT DO UPDATE SET reports = reports + (envelope != excluded.envelope), envelope = excluded.envelope,
+                altered_at = max(altered_at, excluded.altered_at), updated_at = excluded.updated_at\
+              """,
+              suspicion.chainId(),
+              suspicion.node(),
+              suspicion.reporter().toString(),
+              suspicion.envelope().toString(),
+              suspicion.alteredAt(),
+              now.toString());
+          execute(
+              "DELETE FROM suspicions WHERE rowid NOT IN (SELECT rowid FROM suspicions ORDER BY"
+                  + " updated_at DESC LIMIT ?)",
+              MOST_SUSPICIONS);
+        });
+  }
+
+  List<JsonNode> suspicions() {
+    return query(
+        "SELECT * FROM suspicions ORDER BY updated_at DESC",
+        row ->
+            Json.object()
+                .put("chain", row.getString(1))
+                .put("node", row.getString(2))
+                .put("reporter", row.getString(3))
+                .put("reports", row.getLong(4))
+                .put("envelope", row.getString(5))
+                .put("alteredAt", row.getLong(6))
+                .put("updatedAt", row.getString(7))
+                .put("proved", false));
+  }
+
   void addAlert(String body) {
     execute("INSERT INTO alerts (body) VALUES (?)", body);
   }
@@ -188,6 +229,12 @@ final class Docket implements AutoCloseable {
           "The docket %s has version %d, and this release knows only version %d. Upgrade Quorate.",
           file, version, VERSION);
     }
+    execute(
+        """
+        CREATE TABLE IF NOT EXISTS suspicions (
+          chain TEXT NOT NULL, node TEXT NOT NULL, reporter TEXT NOT NULL, reports INTEGER NOT NULL,
+          envelope TEXT NOT NULL, altered_at INTEGER NOT NULL, updated_at TEXT NOT NULL, UNIQUE (chain, node, reporter))\
+        """);
   }
 
   private List<Case> cases(String condition, @Nullable Object... values) {

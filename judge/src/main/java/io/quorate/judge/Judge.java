@@ -7,11 +7,13 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.dispute.EvidenceCodec;
+import io.quorate.protocol.dispute.Suspicion;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.wire.DisputeWire;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Json;
+import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.verdict.JudgeClient;
 import io.quorate.proxy.verdict.Verdict;
 import io.quorate.proxy.verdict.VerdictFile;
@@ -71,15 +73,26 @@ final class Judge {
     DisputeWire.Evidence evidence = EvidenceCodec.decode(report);
     Trust trust = chains.get(Verdict.chainOf(evidence));
     if (trust == null) {
-      throw new Dismissal(
-          404,
-          "This Judge was not given the genesis of the chain "
-              + Printable.brief(Verdict.chainOf(evidence))
-              + ".");
+      throw unknown(Verdict.chainOf(evidence));
     }
     Verdict heard = reach(trust, evidence);
     heard.checkNames(requireNonNull(founders.get(trust.chainId())));
     return file(trust, heard, evidence.getAlarmsCount() > 0);
+  }
+
+  /** Notes a client's word against a node. It opens no case, and convicts nobody. */
+  void hearSuspicion(Bytes report) {
+    Suspicion suspicion = Suspicion.verify(report);
+    if (!chains.containsKey(suspicion.chainId())) {
+      throw unknown(suspicion.chainId());
+    }
+    var unused = NodeAddress.parse(suspicion.node());
+    docket.suspect(suspicion, now());
+  }
+
+  private static Dismissal unknown(String chainId) {
+    return new Dismissal(
+        404, "This Judge was not given the genesis of the chain " + Printable.brief(chainId) + ".");
   }
 
   @CanIgnoreReturnValue

@@ -22,6 +22,7 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.dispute.Suspicion;
 import io.quorate.proxy.files.Json;
 import io.quorate.proxy.rpc.Deadline;
 import io.quorate.proxy.verdict.Kind;
@@ -105,6 +106,10 @@ public final class JudgeServer implements AutoCloseable {
                     isReport(request) ? REPORTS_PER_MINUTE : READS_PER_MINUTE, TimeUnit.MINUTES));
     observe(config);
     config.routes.post("/v1/reports", this::report);
+    config.routes.post("/v1/suspicions", this::suspicion);
+    config.routes.get(
+        "/v1/suspicions",
+        request -> reply(request, 200, Json.object().arrayNode().addAll(docket.suspicions())));
     config.routes.get("/v1/cases", this::cases);
     config.routes.get("/v1/cases/{id}", request -> reply(request, 200, find(request).toJson()));
     config.routes.get("/v1/cases/{id}/verdict", this::verdict);
@@ -149,16 +154,24 @@ public final class JudgeServer implements AutoCloseable {
                 request, 200, Json.object().put("ok", true).put("alertsWaiting", docket.alerts())));
   }
 
-  private void report(Context request) throws IOException {
+  private void suspicion(Context request) throws IOException {
+    judge.hearSuspicion(body(request, length(request, Suspicion.MOST_BYTES)));
+    reply(request, 200, Json.object().put("ok", true));
+  }
+
+  private static long length(Context request, int limit) {
     long size = request.req().getContentLengthLong();
-    if (size < 0 || size > Limits.EVIDENCE_BYTES) {
+    if (size < 0 || size > limit) {
       throw new HttpResponseException(
           size < 0 ? 411 : 413,
           String.format(
-              Locale.ROOT,
-              "A report must state its length, and the limit is %,d bytes.",
-              Limits.EVIDENCE_BYTES));
+              Locale.ROOT, "A report must state its length, and the limit is %,d bytes.", limit));
     }
+    return size;
+  }
+
+  private void report(Context request) throws IOException {
+    long size = length(request, Limits.EVIDENCE_BYTES);
     bounded(uploads, size, () -> reply(request, 200, judge.hear(body(request, size)).toJson()));
   }
 

@@ -12,10 +12,13 @@ import com.sun.net.httpserver.HttpServer;
 import io.quorate.client.UnreachableException;
 import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.dispute.EvidenceCodec;
+import io.quorate.protocol.dispute.Suspicion;
 import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.Genesis;
 import io.quorate.protocol.state.HeldValue;
@@ -25,6 +28,7 @@ import io.quorate.protocol.state.Succession;
 import io.quorate.protocol.state.Tally;
 import io.quorate.protocol.trie.Attachment;
 import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.tx.TxId;
 import io.quorate.protocol.wire.DisputeWire;
 import io.quorate.protocol.wire.EngineWire;
 import io.quorate.proxy.files.Disk;
@@ -37,6 +41,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.file.Path;
+import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -46,7 +51,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -107,6 +114,37 @@ class JudgeServerTest {
     assertThat(submit(evidence)).isEqualTo(first);
     assertThat(judge.cases(Map.of())).containsExactly(first);
     assertThat(judge.verdict(first).verify(Stage.TRUST).firstFalseHeader()).isEqualTo(6);
+  }
+
+  @Test
+  void aSuspicionIsCountedApartAndOpensNoCase() {
+    SigningKey client = SigningKey.generate(new SecureRandom());
+    IntFunction<Suspicion> about =
+        write ->
+            new Suspicion(
+                client.publicKey(),
+                Stage.TRUST.chainId(),
+                "node.example:26657",
+                new TxId(write, Hash.of(Bytes.EMPTY)),
+                0);
+    Stream.of(1, 2, 2).forEach(write -> judge.suspect(about.apply(write).sign(client)));
+    assertRefused(400, () -> judge.suspect(about.apply(3).sign(client).slice(0, 60)));
+    assertRefused(
+        404,
+        () ->
+            judge.suspect(
+                new Suspicion(client.publicKey(), "other", "a:1", about.apply(1).envelope(), 0)
+                    .sign(client)));
+    close();
+    open();
+    assertThat(judge.suspicions())
+        .singleElement()
+        .satisfies(
+            one -> {
+              assertThat(one.path("reports").asInt()).isEqualTo(2);
+              assertThat(one.path("reporter").asText()).isEqualTo(client.publicKey().toString());
+            });
+    assertThat(judge.cases(Map.of())).isEmpty();
   }
 
   @Test

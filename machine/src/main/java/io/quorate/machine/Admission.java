@@ -7,9 +7,11 @@ import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Failure;
+import io.quorate.protocol.tx.ShardStep;
 import io.quorate.protocol.tx.Transaction;
 import io.quorate.protocol.wire.StateWire;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 
 /** Decides whether a transaction may run, and whether it is worth a place in the mempool. */
@@ -34,15 +36,33 @@ public final class Admission {
 
   private static TxResult check(Trie state, Transaction transaction, Instant now) {
     StateWire.Chain chain = Machine.rulesOf(state);
-    View view = new View(new Overlay(state), Meter.unlimited());
-    return objection(transaction, chain, view, now)
-        .or(
-            () ->
-                transaction instanceof Envelope envelope
-                    ? unwelcome(envelope, chain, view, now)
-                    : Optional.empty())
+    Overlay overlay = new Overlay(state);
+    View view = new View(overlay, Meter.unlimited());
+    Optional<Failure> objection =
+        transaction instanceof ShardStep step
+            ? unwelcome(step, now)
+                .or(
+                    () ->
+                        new StepRun(
+                                step, chain, new Block(0, now, List.of()), overlay, new ChangeLog())
+                            .run(false))
+            : alone(transaction, chain, view, now)
+                .or(
+                    () ->
+                        transaction instanceof Envelope envelope
+                            ? unwelcome(envelope, chain, view, now)
+                            : Optional.empty());
+    return objection
         .map(TxResult::refused)
         .orElseGet(() -> new TxResult(0, Bytes.EMPTY, transaction.fuel(), 0, ""));
+  }
+
+  /** As {@link #objection}, for a transaction that no step carries. */
+  static Optional<Failure> alone(
+      Transaction transaction, StateWire.Chain chain, View view, Instant time) {
+    return transaction instanceof Envelope envelope && !envelope.holds().isEmpty()
+        ? because(Code.NEEDS_STEPS)
+        : objection(transaction, chain, view, time);
   }
 
   static Optional<Failure> objection(
@@ -72,6 +92,14 @@ public final class Admission {
     return new Rights(view, chain, envelope.signer()).hasAny()
         ? Optional.empty()
         : Optional.of(Failure.of(Code.NO_RIGHTS, envelope.signer().toString(), 0));
+  }
+
+  /** Locks last until their envelope's expiry, if nobody carries on. */
+  private static Optional<Failure> unwelcome(ShardStep step, Instant now) {
+    return step.kind() == ShardStep.Kind.PREPARE
+            && step.subject().id().expiresAt().isAfter(now.plusSeconds(Limits.LOCK_SECONDS))
+        ? Optional.of(Failure.of(Code.TOO_LONG_LIVED, "", Limits.LOCK_SECONDS))
+        : Optional.empty();
   }
 
   private static Optional<Failure> because(Code code) {

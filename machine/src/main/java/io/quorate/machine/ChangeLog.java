@@ -1,5 +1,6 @@
 package io.quorate.machine;
 
+import com.google.protobuf.ByteString;
 import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
@@ -18,12 +19,22 @@ final class ChangeLog {
   /** A key's new value, which is null for a deletion. */
   record Change(Bytes key, @Nullable Bytes value) {}
 
-  private record Logged(Change change, Transaction transaction, int command, int position) {}
+  /** Who made a change. Plain text has no signer, and its hash for an id. */
+  record Author(ByteString signer, Bytes transaction, int command) {
+    static Author of(Transaction transaction, int command) {
+      return transaction instanceof Envelope envelope
+          ? new Author(envelope.signer().toByteString(), envelope.id().bytes(), command)
+          : new Author(
+              ByteString.EMPTY, ((Transaction.PlainText) transaction).hash().bytes(), command);
+    }
+  }
+
+  private record Logged(Change change, Author author, int position) {}
 
   private final List<Logged> log = new ArrayList<>();
 
-  void add(List<Change> changes, Transaction transaction, int command) {
-    changes.forEach(change -> log.add(new Logged(change, transaction, command, log.size())));
+  void add(List<Change> changes, Author author) {
+    changes.forEach(change -> log.add(new Logged(change, author, log.size())));
   }
 
   List<Leaf> leaves() {
@@ -33,14 +44,11 @@ final class ChangeLog {
   }
 
   private static Leaf leaf(Logged logged) {
-    var record = StateWire.Change.newBuilder().setCommand(logged.command());
-    if (logged.transaction() instanceof Envelope envelope) {
-      record
-          .setSigner(envelope.signer().toByteString())
-          .setTransaction(envelope.id().bytes().toByteString());
-    } else {
-      record.setTransaction(((Transaction.PlainText) logged.transaction()).hash().toByteString());
-    }
+    var record =
+        StateWire.Change.newBuilder()
+            .setCommand(logged.author().command())
+            .setSigner(logged.author().signer())
+            .setTransaction(logged.author().transaction().toByteString());
     Bytes value = logged.change().value();
     if (value != null) {
       record.setValueHash(Hash.of(value).toByteString());

@@ -7,9 +7,13 @@ import io.quorate.protocol.tx.Failure;
 final class CommandFailure extends RuntimeException {
   private final Failure failure;
 
-  CommandFailure(Code code, Object subject, long number) {
+  CommandFailure(Failure failure) {
     super(null, null, false, false);
-    this.failure = Failure.of(code, subject.toString(), number);
+    this.failure = failure;
+  }
+
+  CommandFailure(Code code, Object subject, long number) {
+    this(Failure.of(code, subject.toString(), number));
   }
 
   CommandFailure(Code code, Object subject) {

@@ -20,17 +20,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs one command, all or nothing. */
 final class CommandRun {
+  private final Realm realm;
   private final View view;
 
   private final KeyTree tree;
   private final Governance governance;
   private final Functions functions;
 
-  CommandRun(View view, StateWire.Chain chain, @Nullable PublicKey signer, Block block) {
-    this.view = view;
+  CommandRun(Realm realm, StateWire.Chain chain, @Nullable PublicKey signer, Block block) {
+    this.realm = realm;
+    this.view = realm.home();
     long height = block.height();
     Rights rights = new Rights(view, chain, signer);
-    this.tree = new KeyTree(view, rights, height);
+    this.tree = new KeyTree(realm, rights, height);
     this.governance = new Governance(view, rights, height);
     this.functions = new Functions(view, rights, block);
   }
@@ -74,6 +76,10 @@ final class CommandRun {
     return tree.changes();
   }
 
+  List<ChangeLog.Change> exported() {
+    return realm.exported();
+  }
+
   KeyTree tree() {
     return tree;
   }
@@ -109,6 +115,12 @@ final class CommandRun {
     }
     if (statement instanceof Statement.Run run) {
       return evaluate(run.expression());
+    }
+    if (statement instanceof Statement.RunOn run) {
+      return realm.reading(Foreign.carried(run, view), () -> evaluate(run.expression()));
+    }
+    if (statement instanceof Statement.Home home) {
+      return Bytes.utf8(governance.departures().home(home, governance.rights()) ? "1" : "0");
     }
     if (statement instanceof Statement.Deploy deploy) {
       return Bytes.utf8(functions.deploy(deploy).toString());

@@ -40,6 +40,12 @@ public final class Decoder {
             .build());
   }
 
+  /** Returns how many commands a transaction has, and 1 if it is anything else. */
+  public int commands(Bytes bytes) {
+    Transaction transaction = decode(bytes).transaction();
+    return transaction == null ? 1 : Math.max(1, transaction.commands().size());
+  }
+
   Decoded decode(Bytes bytes) {
     return kept == null ? parse(bytes) : kept.get(bytes, Decoder::parse);
   }

@@ -3,7 +3,6 @@ package io.quorate.machine;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.tx.Outcome;
-import io.quorate.protocol.wire.StateWire;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -30,8 +29,7 @@ public record Drill(int digit, long repairedThrough) {
         || changes.stream().noneMatch(change -> change.key().equals(TRIGGER.key()))) {
       return outcome;
     }
-    var anyone = new Rights(unmetered, StateWire.Chain.newBuilder().setOpen(true).build(), null);
-    KeyTree tree = new KeyTree(unmetered, anyone, height);
+    KeyTree tree = KeyTree.unchecked(unmetered, height);
     Bytes value = tree.get(TRIGGER);
     if (value == null || value.text().indexOf('0' + digit) < 0) {
       return outcome;

@@ -56,7 +56,11 @@ public record DryRun(
     }
     Meter meter = new Meter(command.fuel());
     CommandRun run =
-        new CommandRun(new View(overlay, meter), Machine.rulesOf(state), signer, block);
+        new CommandRun(
+            new Realm(new View(overlay, meter), Machine.rulesOf(state).getShard(), null),
+            Machine.rulesOf(state),
+            signer,
+            block);
     Outcome outcome = run.run(command, Hash.of(command.encode()), null);
     return new DryRun(
         outcome,

@@ -61,7 +61,9 @@ public final class Forecast {
                     ? functions(put.value())
                     : step instanceof Statement.Run run
                         ? functions(run.expression())
-                        : Stream.empty())
+                        : step instanceof Statement.RunOn run
+                            ? functions(run.expression())
+                            : Stream.empty())
         .toList();
   }
 

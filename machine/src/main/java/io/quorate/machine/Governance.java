@@ -95,7 +95,17 @@ record Governance(View view, Rights rights, long height) {
     if (statement instanceof Statement.RemoveValidator remove) {
       return Optional.of(removeValidator(remove.key()));
     }
+    if (statement instanceof Statement.Move move) {
+      return Optional.of(departures().plan(move));
+    }
+    if (statement instanceof Statement.TrustShard trust) {
+      return Optional.of(departures().plan(trust));
+    }
     return Optional.of(changeAdmins(statement));
+  }
+
+  Departures departures() {
+    return new Departures(view, chain());
   }
 
   private Runnable addValidator(Statement.AddValidator add) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
+import io.quorate.protocol.shard.Want;
 import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.HeldValue;
 import io.quorate.protocol.state.KeyPath;
@@ -11,62 +12,81 @@ import io.quorate.protocol.state.Tally;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.tx.Fuel;
+import io.quorate.protocol.wire.StateWire;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The tree of keys as one command sees it. Every change is carried to the ancestors' tallies. */
 final class KeyTree {
-  private final View view;
+  private static final StateWire.Chain OPEN = StateWire.Chain.newBuilder().setOpen(true).build();
+
+  private final Realm realm;
   private final Rights rights;
   private final long height;
   private final @Nullable Hash code;
   private final List<ChangeLog.Change> changes;
 
-  KeyTree(View view, Rights rights, long height) {
-    this(view, rights, height, null, new ArrayList<>());
+  KeyTree(Realm realm, Rights rights, long height) {
+    this(realm, rights, height, null, new ArrayList<>());
   }
 
   private KeyTree(
-      View view, Rights rights, long height, @Nullable Hash code, List<ChangeLog.Change> changes) {
-    this.view = view;
+      Realm realm,
+      Rights rights,
+      long height,
+      @Nullable Hash code,
+      List<ChangeLog.Change> changes) {
+    this.realm = realm;
     this.rights = rights;
     this.height = height;
     this.code = code;
     this.changes = changes;
   }
 
+  /** Returns the tree for the machine's own writes, which no right and no lock stops. */
+  static KeyTree unchecked(View view, long height) {
+    return new KeyTree(new Realm(view, 0, null), new Rights(view, OPEN, null), height);
+  }
+
   /** Returns the same tree as a function sees it, whose code may have grants of its own. */
   KeyTree inside(Hash function) {
-    return new KeyTree(view, rights, height, function, changes);
+    return new KeyTree(realm, rights, height, function, changes);
   }
 
   /** Returns the first child after a given one, or the very first. */
   @Nullable KeyPath nextChild(KeyPath parent, @Nullable KeyPath after) {
     Range all = parent.children();
-    List<KeyPath> found = new ArrayList<>();
-    view.walk(
-        after == null ? all : new Range(after.key().append(0), all.to()),
-        (key, leaf) -> {
-          if (Entry.of(leaf).value() != null || view.beneath(key).valued() > 0) {
-            found.add(KeyPath.fromKey(key));
-          }
-          return found.isEmpty();
-        });
-    return found.isEmpty() ? null : found.get(0);
+    NavigableSet<Bytes> found = new TreeSet<>();
+    for (View view : realm.of(Want.tree(parent))) {
+      view.walk(
+          after == null ? all : new Range(after.key().append(0), all.to()),
+          (key, leaf) -> {
+            boolean exists = Entry.of(leaf).value() != null || view.beneath(key).valued() > 0;
+            if (exists) {
+              found.add(key);
+            }
+            return !exists;
+          });
+    }
+    return found.isEmpty() ? null : KeyPath.fromKey(found.first());
   }
 
+  /** Returns the changes to this shard's own keys. */
   List<ChangeLog.Change> changes() {
     return changes;
   }
 
   boolean hasValue(KeyPath path) {
-    return Entry.of(view.find(path.key())).value() != null;
+    return Entry.of(realm.of(path).find(path.key())).value() != null;
   }
 
   @Nullable Bytes get(KeyPath path) {
+    View view = realm.of(path);
     Leaf leaf = view.find(path.key());
     HeldValue held = Entry.of(leaf).value();
     return held == null ? null : view.value(requireNonNull(leaf), held);
@@ -76,16 +96,20 @@ final class KeyTree {
    * Returns the tally of the key and its descendants in one lookup, or null if it does not exist.
    */
   @Nullable Tally total(KeyPath path) {
-    Tally total = own(path).plus(view.beneath(path.key()));
+    Tally total = Tally.NONE;
+    for (View view : realm.of(new Want(path, Want.Reach.SUM))) {
+      total = total.plus(own(view, path)).plus(view.beneath(path.key()));
+    }
     return total.valued() > 0 || path.isRoot() ? total : null;
   }
 
   void put(KeyPath path, Bytes value) {
-    rights.checkWrite(path, code);
-    Tally before = own(path);
+    checkWrite(path);
+    View view = realm.of(path);
+    Tally before = own(view, path);
     view.charge((long) Fuel.STORED_BYTE * value.size());
     HeldValue held = HeldValue.of(value);
-    log(path.key(), value);
+    log(view, path.key(), value);
     view.put(
         new Leaf(
             path.key(),
@@ -96,18 +120,45 @@ final class KeyTree {
 
   /** Returns how many values were removed. */
   long delete(KeyPath path, boolean recursive) {
+    checkWrite(path);
+    long removed = 0;
+    for (View view : realm.of(recursive ? Want.tree(path) : Want.value(path))) {
+      removed += delete(view, path, recursive);
+    }
+    return removed;
+  }
+
+  /** Makes a change that was worked out elsewhere. */
+  void apply(ChangeLog.Change change) {
+    if (change.value() != null) {
+      put(KeyPath.fromKey(change.key()), change.value());
+    } else {
+      var unused = delete(KeyPath.fromKey(change.key()), false);
+    }
+  }
+
+  BigInteger parse(Bytes integer) {
+    realm.home().charge((long) Fuel.DIGIT * integer.size());
+    return new BigInteger(integer.text());
+  }
+
+  private void checkWrite(KeyPath path) {
+    realm.checkWritable(path);
     rights.checkWrite(path, code);
-    Tally own = own(path);
+  }
+
+  private long delete(View view, KeyPath path, boolean recursive) {
+    Tally own = own(view, path);
     Tally removed = recursive ? own.plus(view.beneath(path.key()).withChildren(0)) : own;
     if (removed.valued() == 0) {
       return 0;
     }
-    remove(path.key(), own.valued() > 0, recursive);
+    remove(view, path.key(), own.valued() > 0, recursive);
     if (recursive) {
       view.walk(
           path.descendants(),
           (key, leaf) -> {
-            remove(key, Entry.of(leaf).value() != null, true);
+            remove(view, key, Entry.of(leaf).value() != null, true);
             return true;
           });
     }
@@ -115,14 +166,9 @@ final class KeyTree {
     return removed.valued();
   }
 
-  BigInteger parse(Bytes integer) {
-    view.charge((long) Fuel.DIGIT * integer.size());
-    return new BigInteger(integer.text());
-  }
-
-  private void remove(Bytes key, boolean value, boolean beneath) {
+  private void remove(View view, Bytes key, boolean value, boolean beneath) {
     if (value) {
-      log(key, null);
+      log(view, key, null);
       view.delete(key);
     }
     if (beneath && view.beneath(key).valued() > 0) {
@@ -130,13 +176,17 @@ final class KeyTree {
     }
   }
 
-  private void log(Bytes key, @Nullable Bytes value) {
+  private void log(View view, Bytes key, @Nullable Bytes value) {
     view.charge(2L * Fuel.STEP + key.size());
-    changes.add(new ChangeLog.Change(key, value));
+    if (view.equals(realm.home())) {
+      changes.add(new ChangeLog.Change(key, value));
+    } else {
+      realm.export(new ChangeLog.Change(key, value));
+    }
   }
 
   /** Returns what a key's own value adds to its ancestors' tallies. */
-  private Tally own(KeyPath path) {
+  private Tally own(View view, KeyPath path) {
     Leaf leaf = view.find(path.key());
     HeldValue held = Entry.of(leaf).value();
     return held == null ? Tally.NONE : tally(held, () -> view.value(requireNonNull(leaf), held));

@@ -20,6 +20,7 @@ import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Outcome;
+import io.quorate.protocol.tx.ShardStep;
 import io.quorate.protocol.tx.Transaction;
 import io.quorate.protocol.tx.TxId;
 import io.quorate.protocol.wire.StateWire;
@@ -100,6 +101,9 @@ public final class Machine {
     List<TxResult> results = places.stream().map(this::conclude).toList();
     dropOldRecords();
     Requests.forgetOld(books, block.time(), requestIds + EXTRA_DROPS);
+    if (chain.getShard() != 0) {
+      Participant.dropExpiredMarks(books, block.time(), (long) places.size() + EXTRA_DROPS);
+    }
     List<Leaf> changed = changes.leaves();
     head.setHeight(block.height())
         .setTime(block.time().toEpochMilli())
@@ -127,11 +131,13 @@ public final class Machine {
     // Honest validators refuse a block that is too full. This keeps even a faulty quorum's within a
     // witness's bounds.
     Optional<Failure> objection =
-        fits
-            ? Admission.objection(transaction, chain, books, block.time())
-            : Optional.of(Failure.of(Code.BLOCK_FULL));
-    if (objection.isPresent()) {
-      return TxResult.refused(objection.get());
+        !fits
+            ? Optional.of(Failure.of(Code.BLOCK_FULL))
+            : transaction instanceof ShardStep
+                ? Optional.empty()
+                : Admission.alone(transaction, chain, books, block.time());
+    if (objection.isPresent() || transaction instanceof ShardStep) {
+      return objection.map(TxResult::refused).orElse(null);
     }
     if (transaction instanceof Envelope envelope && !admitted.add(envelope.id())) {
       return TxResult.refused(Failure.of(Code.REPEATED));
@@ -146,7 +152,7 @@ public final class Machine {
   private void done(Task task, Task.Ran result) {
     requestIds +=
         task.command().requestId().isEmpty() || result.fuel() == task.command().fuel() ? 0 : 1;
-    changes.add(result.changes(), task.transaction(), task.index());
+    changes.add(result.changes(), ChangeLog.Author.of(task.transaction(), task.index()));
     ran.add(
         new Task.Ran(
             drill.after(result.outcome(), result.changes(), books, block.height()),
@@ -159,6 +165,9 @@ public final class Machine {
       return place.refusal();
     }
     Transaction transaction = requireNonNull(place.decoded().transaction());
+    if (transaction instanceof ShardStep step) {
+      return take(step);
+    }
     List<Outcome> outcomes = new ArrayList<>();
     Failure failure = null;
     long used = 0;
@@ -180,6 +189,19 @@ public final class Machine {
     return failure == null
         ? new TxResult(0, data, transaction.fuel(), used, "")
         : new TxResult(failure.code(), data, transaction.fuel(), used, failure.message());
+  }
+
+  /** Steps run in their order, after all of the block's other commands. */
+  private TxResult take(ShardStep step) {
+    StepRun run = new StepRun(step, chain, block, overlay, changes);
+    Optional<Failure> refusal = run.run(true);
+    if (run.recorded()) {
+      head.setRecords(head.getRecords() + 1);
+      requestIds++;
+    }
+    return refusal
+        .map(TxResult::refused)
+        .orElseGet(() -> new TxResult(0, Bytes.EMPTY, step.fuel(), run.fuelUsed(), ""));
   }
 
   /**
@@ -211,7 +233,7 @@ public final class Machine {
         books.scan(
             Range.under(SystemKeys.RECORDS),
             Math.min(most, Limits.BLOCK_FUEL / Limits.LEAST_FUEL))) {
-      TxId id = TxId.decode(oldest.key().slice(SystemKeys.RECORDS.size(), oldest.key().size()));
+      TxId id = SystemKeys.idIn(oldest);
       if (!id.isExpiredAt(block.time())) {
         return;
       }

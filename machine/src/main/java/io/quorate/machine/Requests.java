@@ -18,7 +18,7 @@ import java.util.function.Supplier;
 
 /** Runs each of a signer's request ids once, and gives its first outcome to every repeat. */
 record Requests(Envelope envelope, long height) {
-  /** A shortage of fuel is not remembered, so that the command can be sent again with more. */
+  /** A passing failure is not remembered, so that the command can be sent again. */
   Outcome once(View view, Command command, Hash hash, Supplier<Outcome> run) {
     Bytes key = SystemKeys.request(envelope.signer(), command.requestId());
     Hash meaning = Hash.of(command.withFuel(Command.AUTOMATIC).encode());
@@ -34,7 +34,7 @@ record Requests(Envelope envelope, long height) {
       return first.repeatedBy(hash, request.getHeight());
     }
     Outcome outcome = run.get();
-    if (outcome.failure() == null || !outcome.failure().is(Code.OUT_OF_FUEL)) {
+    if (outcome.failure() == null || !outcome.failure().isPassing()) {
       Bytes encoded = outcome.encode();
       view.charge((long) Fuel.STORED_BYTE * encoded.size());
       var record =

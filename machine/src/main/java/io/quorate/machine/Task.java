@@ -26,7 +26,9 @@ record Task(
 
   Ran run(Workspace space) {
     Meter meter = new Meter(command.fuel());
-    CommandRun run = new CommandRun(new View(space, meter), chain, signer(), block);
+    CommandRun run =
+        new CommandRun(
+            new Realm(new View(space, meter), chain.getShard(), null), chain, signer(), block);
     Outcome outcome =
         run.run(
             command,

@@ -2,6 +2,7 @@ package io.quorate.machine;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.shard.Want;
 import io.quorate.protocol.state.HeldValue;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.state.SystemKeys;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * written, so the fuel also pays for the walk that the block's end makes to it. No price depends on
  * what the block did to other keys, unless the command asks for a range.
  */
-final class View {
+final class View implements Want.State {
   /** A long value that this block wrote, and that a witness therefore need not carry. */
   record Written(Bytes content) implements Attachment {
     @Override
@@ -54,9 +55,20 @@ final class View {
   }
 
   /** Of a path's leaf, only the value is up to date. */
+  @Override
   @CanIgnoreReturnValue
-  @Nullable Leaf find(Bytes key) {
-    return current(key, space.base().find(key, meter));
+  public @Nullable Leaf find(Bytes key) {
+    return current(key, base(key));
+  }
+
+  /** Returns a leaf as it was before the block. */
+  @Nullable Leaf base(Bytes key) {
+    return space.base().find(key, meter);
+  }
+
+  @Override
+  public boolean hasAny(Range range) {
+    return !scan(range, 1).isEmpty();
   }
 
   /** Returns the tally beneath a path that has been looked up, but for its count of children. */

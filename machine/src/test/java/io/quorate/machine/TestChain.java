@@ -40,6 +40,7 @@ final class TestChain {
   static final SigningKey ADMIN = key("admin");
   static final long FUEL = 1_000_000;
 
+  final String id;
   Trie state;
   long height;
   Instant time = Instant.ofEpochSecond(1_800_000_000);
@@ -47,18 +48,22 @@ final class TestChain {
   private long nonce;
 
   TestChain(boolean open, int threshold, SigningKey... admins) {
-    state =
+    this(
         new Genesis(
-                "chain",
-                new Roster(
-                    new ValidatorSet(
-                        List.of(new ValidatorSet.Member(key("validator").publicKey(), 10))),
-                    Map.of()),
-                open,
-                Stream.of(admins).map(SigningKey::publicKey).toList(),
-                threshold,
-                List.of())
-            .state();
+            "chain",
+            new Roster(
+                new ValidatorSet(
+                    List.of(new ValidatorSet.Member(key("validator").publicKey(), 10))),
+                Map.of()),
+            open,
+            Stream.of(admins).map(SigningKey::publicKey).toList(),
+            threshold,
+            List.of()));
+  }
+
+  TestChain(Genesis genesis) {
+    id = genesis.chainId();
+    state = genesis.state();
   }
 
   static TestChain open() {
@@ -78,7 +83,7 @@ final class TestChain {
   }
 
   Envelope envelope(SigningKey signer, Command... commands) {
-    return envelope("chain", 30, signer, commands);
+    return envelope(id, 30, signer, commands);
   }
 
   Envelope envelope(String chainId, long lifetime, SigningKey signer, Command... commands) {

@@ -64,6 +64,16 @@ public final class Limits {
   /** Twice what a block's fuel can pass. */
   public static final int PROOF_FORKS = 4_000_000;
 
+  public static final int SHARDS = 16;
+  public static final int SHARD_NODES = 16;
+  public static final int HOLDS = 1_000;
+
+  /** What a command may read of other shards, and what it may write there. */
+  public static final int CROSSING_BYTES = 600_000;
+
+  /** How long an envelope that takes locks may live. */
+  public static final int LOCK_SECONDS = 60;
+
   private Limits() {}
 
   /** Refuses a count past its limit, as in "The path has 40 names; the limit is 32." */

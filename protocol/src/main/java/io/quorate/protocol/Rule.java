@@ -30,6 +30,8 @@ public enum Rule {
   PROOF_ROOT,
   /** The proof hides nothing in the ranges that were asked for. */
   PROOF_COMPLETE,
+  /** The shard owned the keys, and had no lock on them, under that same root. */
+  OWNED,
   /** A long value, or a transaction's outcomes, hash to what their leaf holds. */
   ATTACHMENT,
   /** A block's transactions, or their results, hash to what the header holds. */

@@ -7,6 +7,7 @@ import java.util.Optional;
 /**
  * One proved change of a value.
  *
+ * @param shard the shard that made it, whose height that is, or 0 if the tree has no shards
  * @param height the block that made it
  * @param position its place among that block's changes
  * @param time the block's time
@@ -16,6 +17,7 @@ import java.util.Optional;
  * @param id the write's id, or empty for plain text
  */
 public record Change(
+    int shard,
     long height,
     int position,
     Instant time,

@@ -9,10 +9,13 @@ import java.util.List;
  * @param changes the changes
  * @param earlierHeight 0 if there are no earlier ones; otherwise any that there are lie at or below
  *     this height
+ * @param earlierShard the shard that this height is of, which is another if the key moved; 0 if the
+ *     tree has no shards
  * @param beforeTrust whether that height lies before the profile's trust begins, so that they
  *     cannot be proved
  */
-public record History(long height, List<Change> changes, long earlierHeight, boolean beforeTrust) {
+public record History(
+    long height, List<Change> changes, long earlierHeight, int earlierShard, boolean beforeTrust) {
   public History {
     changes = List.copyOf(changes);
   }

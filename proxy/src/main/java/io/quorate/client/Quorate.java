@@ -10,17 +10,21 @@ import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.state.Fate;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.tx.CommandId;
-import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Receipts;
 import io.quorate.proxy.Settings;
+import io.quorate.proxy.Snapshot;
 import io.quorate.proxy.Threads;
-import io.quorate.proxy.Watcher;
-import io.quorate.proxy.Writer;
 import io.quorate.proxy.Written;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Home;
 import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.shards.Dispatcher;
+import io.quorate.proxy.shards.Members;
+import io.quorate.proxy.shards.Tree;
+import io.quorate.proxy.shards.TreeWatch;
+import io.quorate.proxy.shards.TreeWriter;
+import io.quorate.proxy.shards.When;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -53,15 +57,17 @@ import org.jspecify.annotations.Nullable;
 public final class Quorate implements AutoCloseable {
   private static final int READS_AT_ONCE = 64;
 
-  private final Proxy proxy;
+  private final Tree tree;
+  private final Dispatcher.Policy policy;
   private final Supplier<SigningKey> key;
   private final ExecutorService threads =
       Executors.newCachedThreadPool(task -> Threads.daemon("quorate-client", task));
   private final Semaphore reads = new Semaphore(READS_AT_ONCE);
-  private @Nullable Writer writer;
+  private @Nullable TreeWriter writer;
 
-  private Quorate(Proxy proxy, Supplier<SigningKey> key) {
-    this.proxy = proxy;
+  private Quorate(Tree tree, Dispatcher.Policy policy, Supplier<SigningKey> key) {
+    this.tree = tree;
+    this.policy = policy;
     this.key = key;
   }
 
@@ -78,12 +84,15 @@ public final class Quorate implements AutoCloseable {
    * is at most the maximum age old.
    */
   public View read() {
-    return new View(proxy, proxy.read());
+    return new View(tree, When.NEWEST);
   }
 
-  /** Returns the state after a block. */
+  /**
+   * Returns the state after a block. With shards, that is a block of the shard that has the keys
+   * asked for.
+   */
   public View readAt(long height) {
-    return new View(proxy, proxy.readAt(height));
+    return new View(tree, When.at(height));
   }
 
   /**
@@ -91,7 +100,7 @@ public final class Quorate implements AutoCloseable {
    * one empty write.
    */
   public View readLinearizable() {
-    return new View(proxy, writer().barrier());
+    return new View(tree, writer().linearizable());
   }
 
   /**
@@ -101,7 +110,7 @@ public final class Quorate implements AutoCloseable {
   public Optional<Bytes> get(String key) {
     checkOpen();
     try {
-      return proxy.get(KeyPath.parse(key)).get();
+      return tree.get(KeyPath.parse(key)).get();
     } catch (ExecutionException e) {
       throw Threads.cause(requireNonNullElse(e.getCause(), e));
     } catch (InterruptedException e) {
@@ -179,7 +188,7 @@ public final class Quorate implements AutoCloseable {
    */
   public Optional<WriteResult> result(String id) {
     CommandId command = CommandId.parse(id);
-    Fate fate = proxy.readSettled().fate(command.envelope());
+    Fate fate = tree.find(command.envelope()).fate();
     if (fate instanceof Fate.Ran ran) {
       return Optional.of(
           WriteResult.of(command, ran.record().height(), ran.record().outcome(command)));
@@ -195,7 +204,9 @@ public final class Quorate implements AutoCloseable {
    * Returns a receipt that shows a write's command, result, signer and time, and no other caller's.
    */
   public Receipt receipt(String id) {
-    return new Receipt(Receipts.ofWrite(proxy, proxy.readSettled(), CommandId.parse(id), null));
+    CommandId command = CommandId.parse(id);
+    Snapshot state = tree.find(command.envelope()).state();
+    return new Receipt(Receipts.ofWrite(tree.shards().get(state.shard()), state, command, null));
   }
 
   /**
@@ -204,7 +215,13 @@ public final class Quorate implements AutoCloseable {
    */
   public Watch watch(String prefix, long fromHeight) {
     checkOpen();
-    return new Watcher(proxy, KeyPath.parse(prefix), fromHeight, 0);
+    return TreeWatch.from(tree, KeyPath.parse(prefix), fromHeight);
+  }
+
+  /** Watches a key and all beneath it, from now on. */
+  public Watch watch(String prefix) {
+    checkOpen();
+    return TreeWatch.from(tree, KeyPath.parse(prefix), null);
   }
 
   /** Ends at once. Writes under way end as unknown, and watches end. */
@@ -213,20 +230,20 @@ public final class Quorate implements AutoCloseable {
     if (writer != null) {
       writer.close();
     }
-    proxy.close();
+    tree.close();
     threads.shutdown();
   }
 
-  private synchronized Writer writer() {
+  private synchronized TreeWriter writer() {
     checkOpen();
     if (writer == null) {
-      writer = proxy.writer(key.get());
+      writer = tree.writer(key.get(), policy);
     }
     return writer;
   }
 
   private void checkOpen() {
-    if (proxy.isClosed()) {
+    if (tree.main().isClosed()) {
       throw new IllegalStateException("The client is closed.");
     }
   }
@@ -242,6 +259,8 @@ public final class Quorate implements AutoCloseable {
     private @Nullable Path genesis;
     private @Nullable String key;
     private Settings settings = Settings.DEFAULT;
+    private int shard = Tree.ANY;
+    private Dispatcher.Policy policy = Dispatcher.Policy.USUAL;
 
     private Builder() {}
 
@@ -297,7 +316,27 @@ public final class Quorate implements AutoCloseable {
       return this;
     }
 
-    /** Returns the client. No node is asked until the first request. */
+    /** Keeps to one shard, whose nodes those of {@link #nodes} then are. */
+    @CanIgnoreReturnValue
+    public Builder shard(int number) {
+      shard = number;
+      return this;
+    }
+
+    /**
+     * Sets how work that any shard can do is spread: {@code shortest} (the default), {@code
+     * signals} or {@code round-robin}.
+     */
+    @CanIgnoreReturnValue
+    public Builder dispatch(String name) {
+      policy = Dispatcher.Policy.parse(name);
+      return this;
+    }
+
+    /**
+     * Returns the client. No node is asked until the first request, unless the tree's shards are
+     * not known yet.
+     */
     public Quorate connect() {
       Home chosen = home;
       String name = profile != null ? profile : chosen.currentProfile();
@@ -311,10 +350,11 @@ public final class Quorate implements AutoCloseable {
                   + " one with 'quorate trust'.",
               name, genesis);
         }
+        new Members(chosen.profile(name)).write(GenesisFile.shards(genesis));
       }
-      Proxy proxy = new Proxy(chosen.existingProfile(name), settings);
-      String named = key != null ? key : proxy.light().profile().key();
-      return new Quorate(proxy, () -> chosen.signingKey(named));
+      Path file = chosen.existingProfile(name);
+      String named = key != null ? key : Profile.read(file).key();
+      return new Quorate(Tree.open(file, settings, shard), policy, () -> chosen.signingKey(named));
     }
   }
 }

@@ -43,7 +43,8 @@ public final class Receipt {
     try {
       return ReceiptWords.proved(
           Receipts.verify(
-              Json.parse(toString().getBytes(UTF_8)), GenesisFile.trust(genesis), Long.MAX_VALUE));
+              Json.parse(toString().getBytes(UTF_8)),
+              chainId -> new Receipts.Anchor(GenesisFile.trust(genesis, chainId), Long.MAX_VALUE)));
     } catch (VerificationException e) {
       throw new VerificationFailedException(e.rule(), String.valueOf(e.getMessage()));
     }

@@ -2,40 +2,55 @@ package io.quorate.client;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.state.KeyPath;
-import io.quorate.protocol.trie.Range;
-import io.quorate.protocol.trie.Ranges;
-import io.quorate.proxy.Proxy;
-import io.quorate.proxy.Receipts;
 import io.quorate.proxy.Snapshot;
 import io.quorate.proxy.Trail;
+import io.quorate.proxy.shards.Cut;
+import io.quorate.proxy.shards.Tree;
+import io.quorate.proxy.shards.When;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 
-/** The tree after one block. Every answer from it is proved, and all are of that same height. */
+/**
+ * The tree after one block. Every answer from it is proved, and all are of that same height.
+ *
+ * <p>Shards have no height in common. There each answer is of states chosen for it, and never shows
+ * half of a write; keys that must fit together go in one {@link #getAll}.
+ */
 public final class View {
-  private final Proxy proxy;
-  private final Snapshot state;
+  private final Tree tree;
+  private final When when;
 
-  View(Proxy proxy, Snapshot state) {
-    this.proxy = proxy;
-    this.state = state;
+  View(Tree tree, When when) {
+    this.tree = tree;
+    if (tree.isSharded()) {
+      this.when = when;
+    } else {
+      Snapshot state = when.state().apply(tree.main());
+      this.when = new When(proxy -> state, true, true);
+    }
   }
 
-  /** Returns the height of the last block that it includes. */
+  /**
+   * Returns the height of the last block that it includes. A tree with shards has none, and throws.
+   */
   public long height() {
-    return state.height();
+    if (tree.isSharded()) {
+      throw new IllegalStateException("Each shard has heights of its own.");
+    }
+    return when.state().apply(tree.main()).height();
   }
 
   /** Returns the key's value, or empty if it is proved to have none. */
   public Optional<Bytes> get(String key) {
-    return state.get(KeyPath.parse(key));
+    return getAll(List.of(key)).get(0);
   }
 
   /** Returns the values of up to 256 keys, in the order given. */
   public List<Optional<Bytes>> getAll(List<String> keys) {
-    return state.items(paths(keys)).stream()
+    List<KeyPath> paths = paths(keys);
+    return tree.values(when, paths).items(paths).stream()
         .map(item -> Optional.ofNullable(item.value()))
         .toList();
   }
@@ -43,7 +58,8 @@ public final class View {
   /** Returns the names of all of a key's children. The root is {@code /}. */
   public List<String> list(String key) {
     List<String> names = new ArrayList<>();
-    state.list(KeyPath.parse(key), false, child -> names.add(child.name()));
+    KeyPath path = KeyPath.parse(key);
+    tree.beneath(when, path).list(path, false, child -> names.add(child.name()));
     return names;
   }
 
@@ -52,15 +68,16 @@ public final class View {
    */
   public void forEach(String prefix, BiConsumer<String, Bytes> each) {
     KeyPath top = KeyPath.parse(prefix);
-    state.walk(
-        Ranges.of(Range.only(top.key()), top.descendants()),
-        null,
-        true,
-        item -> {
-          Optional.ofNullable(item.value())
-              .ifPresent(value -> each.accept(item.key().toString(), value));
-          return true;
-        });
+    tree.beneath(when, top)
+        .walk(
+            top.subtree(),
+            null,
+            true,
+            item -> {
+              Optional.ofNullable(item.value())
+                  .ifPresent(value -> each.accept(item.key().toString(), value));
+              return true;
+            });
   }
 
   /**
@@ -68,12 +85,14 @@ public final class View {
    * many, or 32 MB of values.
    */
   public History history(String key, int least) {
-    return new Trail(proxy, KeyPath.parse(key), false).history(state, least);
+    KeyPath path = KeyPath.parse(key);
+    Cut cut = tree.history(when, path, false);
+    return new Trail(cut.proxy(), path, false).history(cut.only(), least);
   }
 
   /** Returns a receipt for these keys' values, or their absence. */
   public Receipt receipt(List<String> keys) {
-    return new Receipt(Receipts.ofValues(proxy, state, paths(keys)));
+    return new Receipt(tree.values(when, paths(keys)).receiptOfValues(paths(keys)));
   }
 
   private static List<KeyPath> paths(List<String> keys) {

@@ -10,6 +10,8 @@ import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.trie.Ics23;
 import io.quorate.protocol.wire.Ics23Wire;
 import io.quorate.proxy.files.Json;
+import io.quorate.proxy.shards.Cut;
+import java.util.List;
 import java.util.Optional;
 
 /** The JSON of answers that the command line and the gateway both give. */
@@ -26,11 +28,30 @@ public final class Answers {
             .put("position", change.position())
             .put("time", change.time().toString())
             .put("key", change.key());
+    if (change.shard() != 0) {
+      json.put("shard", change.shard());
+    }
     change
         .value()
         .ifPresentOrElse(
             value -> Json.putValue(json, "value", value), () -> json.put("deleted", true));
     return json.put("signer", change.signer().orElse(null)).put("id", change.id().orElse(null));
+  }
+
+  /** Returns what an answer was proved under. */
+  public static ObjectNode proved(Snapshot state) {
+    ObjectNode json =
+        Json.object()
+            .put("height", state.height())
+            .put("proof", state.header().appHash().toString());
+    return state.shard() == 0 ? json : json.put("shard", state.shard());
+  }
+
+  public static ObjectNode proved(Cut cut) {
+    List<ObjectNode> parts = cut.states().stream().map(Answers::proved).toList();
+    return parts.size() == 1
+        ? parts.get(0)
+        : Json.object().set("shards", Json.object().arrayNode().addAll(parts));
   }
 
   public static ObjectNode item(Snapshot.Item item) {

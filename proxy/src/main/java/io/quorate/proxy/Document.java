@@ -37,7 +37,10 @@ public record Document(Hash hash, long size) {
    */
   public Optional<String> keyIn(JsonNode proved) {
     Set<KeyPath> holding = new LinkedHashSet<>();
-    for (JsonNode item : proved.path(proved.has("values") ? "values" : "results")) {
+    for (JsonNode item :
+        Receipts.parts(proved)
+            .flatMap(part -> part.path(part.has("values") ? "values" : "results").valueStream())
+            .toList()) {
       if (item.has("deleted")) {
         KeyPath deleted = KeyPath.parse(item.path("deleted").asText());
         holding.removeIf(

@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
 
 /** An envelope that has left the client. Only its record, or its proved expiry, settles it. */
@@ -29,6 +30,13 @@ public final class Flight {
   /** A record, and the header that it was proved under. */
   private record Landed(TxRecord record, VerifiedHeader header) {}
 
+  /**
+   * A node's word that it took the envelope and had not seen it before, and the newest header known
+   * by then.
+   */
+  public record Taken(NodeAddress node, Duration after, long height) {}
+
+  private final List<Taken> journal = new CopyOnWriteArrayList<>();
   private final Envelope envelope;
   private final Deadline deadline;
   private final long started = System.nanoTime();
@@ -77,6 +85,10 @@ public final class Flight {
         });
   }
 
+  public List<Taken> journal() {
+    return List.copyOf(journal);
+  }
+
   Deadline deadline() {
     return deadline;
   }
@@ -103,7 +115,9 @@ public final class Flight {
     NodeAddress node = nodes.current();
     resendAt = Deadline.in(FIRST_RESEND.plus(age()));
     try {
-      nodes.rpc(node, deadline).broadcast(envelope.encode());
+      if (nodes.rpc(node, deadline).broadcast(envelope.encode())) {
+        journal.add(new Taken(node, age(), absentAt));
+      }
     } catch (RuntimeException e) {
       Problem problem = Problem.of(node, e);
       note(problem);

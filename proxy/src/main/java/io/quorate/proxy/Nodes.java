@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.slf4j.Logger;
@@ -27,6 +28,7 @@ public final class Nodes implements AutoCloseable {
   private final Duration timeout;
   private final Transport transport;
   private final AtomicInteger current = new AtomicInteger();
+  private final Map<NodeAddress, Deadline> suspended = new ConcurrentHashMap<>();
 
   public Nodes(List<NodeAddress> addresses, Duration timeout) {
     this(addresses, timeout, Pass.NONE);
@@ -78,7 +80,7 @@ public final class Nodes implements AutoCloseable {
   private <T> T ask(Deadline deadline, List<NodeAddress> chosen, Function<EngineRpc, T> question) {
     Map<NodeAddress, Problem> problems = new LinkedHashMap<>();
     do {
-      int first = current.get();
+      int first = addresses.indexOf(current());
       for (int i = 0; i < addresses.size(); i++) {
         NodeAddress node = addresses.get((first + i) % addresses.size());
         Problem earlier = problems.get(node);
@@ -111,14 +113,29 @@ public final class Nodes implements AutoCloseable {
         deadline.orSooner(share.compareTo(LEAST_PATIENCE) > 0 ? share : LEAST_PATIENCE));
   }
 
-  NodeAddress current() {
-    return addresses.get(current.get());
+  /** Returns the node to write through. One that is suspended gets nothing, unless all are. */
+  public NodeAddress current() {
+    int first = current.get();
+    for (int i = 0; i < addresses.size(); i++) {
+      NodeAddress node = addresses.get((first + i) % addresses.size());
+      Deadline until = suspended.get(node);
+      if (until == null || until.hasPassed()) {
+        return node;
+      }
+    }
+    return addresses.get(first);
+  }
+
+  public void suspend(NodeAddress node, Duration time) {
+    suspended.put(node, Deadline.in(time));
   }
 
   /** Turns to the next node, unless another thread has left this one already. */
-  void leave(NodeAddress node) {
-    int index = addresses.indexOf(node);
-    current.compareAndSet(index, (index + 1) % addresses.size());
+  public void leave(NodeAddress node) {
+    int before = current.get();
+    if (current().equals(node)) {
+      current.compareAndSet(before, (addresses.indexOf(node) + 1) % addresses.size());
+    }
   }
 
   static void report(Problem problem) {

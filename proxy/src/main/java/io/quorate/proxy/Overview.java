@@ -8,6 +8,7 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Envelope;
+import io.quorate.protocol.tx.ShardStep;
 import io.quorate.protocol.tx.Transaction;
 import io.quorate.protocol.wire.EngineWire;
 import io.quorate.proxy.files.Json;
@@ -88,7 +89,11 @@ public final class Overview {
     ArrayNode commands = json.put("code", code).put("bytes", bytes.size()).putArray("commands");
     try {
       Transaction transaction = Transaction.decode(bytes);
-      if (transaction instanceof Envelope envelope) {
+      if (transaction instanceof ShardStep step) {
+        json.put("step", step.toString());
+      }
+      Envelope envelope = transaction.envelope().orElse(null);
+      if (envelope != null) {
         // A faulty proposer can put anyone's name on an envelope. It does not run, and must not be
         // shown as theirs.
         json.put("id", envelope.id().toString())
@@ -102,7 +107,7 @@ public final class Overview {
     json.put(
         "outcome",
         code == 0
-            ? "ok"
+            ? (json.has("step") ? "taken" : "ok")
             : (code >= Code.FORBIDDEN.number() && commands.size() > 1
                     ? "ran, and a command failed ("
                     : "failed (")

@@ -4,12 +4,15 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.shard.Hold;
+import io.quorate.protocol.shard.Shard;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.wire.EngineWire;
 import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.EngineRpc;
+import io.quorate.proxy.rpc.NodeAddress;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -19,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,9 +43,16 @@ public final class Proxy implements AutoCloseable {
   private Profile saved;
 
   public Proxy(Path profileFile, Settings settings) {
+    this(profileFile, Profile.read(profileFile), settings);
+  }
+
+  /**
+   * Starts from a profile that is in hand. If there is no such file, what it learns is not saved.
+   */
+  public Proxy(Path profileFile, Profile profile, Settings settings) {
     this.profileFile = profileFile;
     this.settings = settings;
-    this.saved = Profile.read(profileFile);
+    this.saved = profile;
     this.nodes =
         new Nodes(
             settings.nodes().isEmpty() ? saved.nodes() : settings.nodes(),
@@ -136,15 +147,39 @@ public final class Proxy implements AutoCloseable {
 
   /** Returns a writer that signs with this key. Close it before the proxy. */
   public Writer writer(SigningKey key) {
-    return new Writer(this, key);
+    return writer(key, flight -> {});
+  }
+
+  /** Also shows each envelope that it sends to a journal. */
+  public Writer writer(SigningKey key, Consumer<Flight> journal) {
+    return new Writer(this, key, journal);
   }
 
   /** Signs commands that declare their fuel. The envelope's life begins now. */
   public Envelope sign(List<Command> commands, SigningKey key) {
+    return sign(commands, List.of(), settings.lifetime(), key);
+  }
+
+  public Envelope sign(
+      List<Command> commands, List<Hold> holds, Duration lifetime, SigningKey key) {
     byte[] nonce = new byte[Envelope.NONCE_SIZE];
     new SecureRandom().nextBytes(nonce);
-    long expiry = settings.clock().instant().plus(settings.lifetime()).getEpochSecond();
-    return Envelope.sign(light.profile().trust().chainId(), Bytes.of(nonce), expiry, commands, key);
+    long expiry = settings.clock().instant().plus(lifetime).getEpochSecond();
+    return Envelope.sign(chainId(), Bytes.of(nonce), expiry, commands, holds, key);
+  }
+
+  public String chainId() {
+    return light.profile().trust().chainId();
+  }
+
+  /** Returns which shard the chain is, or 0 if it is a whole tree. */
+  public int shard() {
+    return Shard.numberOf(chainId());
+  }
+
+  /** Returns the Judge that the settings or the profile name. */
+  public Optional<NodeAddress> judge() {
+    return Optional.ofNullable(settings.safeguards().orElse(light.profile().safeguards()).judge());
   }
 
   private Snapshot under(VerifiedHeader header) {

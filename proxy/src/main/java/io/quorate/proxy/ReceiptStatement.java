@@ -4,12 +4,14 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
+import io.quorate.protocol.Limits;
 import io.quorate.protocol.Merkle;
 import io.quorate.protocol.Messages;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.shard.Want;
 import io.quorate.protocol.state.Fate;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.state.SystemKeys;
@@ -58,9 +60,11 @@ final class ReceiptStatement {
   }
 
   private static void values(ObjectNode json, Snapshot state, ReceiptWire.Values question) {
+    List<KeyPath> keys = question.getKeysList().stream().map(KeyPath::parse).toList();
+    Limits.check("The read", keys.size(), "keys", Limits.KEYS_AT_ONCE);
+    checkOwned(state, keys.stream().map(Want::value).toList());
     ArrayNode values = json.putArray("values");
-    for (Snapshot.Item item :
-        state.items(question.getKeysList().stream().map(KeyPath::parse).toList())) {
+    for (Snapshot.Item item : state.items(keys)) {
       ObjectNode one = values.addObject().put("key", item.key().toString());
       if (item.value() == null) {
         one.put("absent", true);
@@ -72,6 +76,7 @@ final class ReceiptStatement {
 
   private static void listing(ObjectNode json, Snapshot state, ReceiptWire.Listing question) {
     KeyPath key = KeyPath.parse(question.getKey());
+    checkOwned(state, List.of(Want.tree(key)));
     ArrayNode names =
         json.put("key", key.toString()).put("recursive", question.getRecursive()).putArray("names");
     state.list(
@@ -139,6 +144,16 @@ final class ReceiptStatement {
                 result.put("deployed", deploy.name());
               }
               Json.putValue(result, "value", ran.getValue());
+            });
+  }
+
+  /** What a shard lacks, another may have. */
+  private static void checkOwned(Snapshot state, List<Want> wants) {
+    state
+        .objection(wants)
+        .ifPresent(
+            failure -> {
+              throw new VerificationException(Rule.OWNED, "%s", failure.message());
             });
   }
 }

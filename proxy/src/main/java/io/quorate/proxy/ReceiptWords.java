@@ -2,17 +2,35 @@ package io.quorate.proxy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.protocol.Printable;
+import io.quorate.protocol.shard.Shard;
 import io.quorate.protocol.state.Fate;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.proxy.files.Json;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Says in words what a verified receipt proves, and what that rests on. */
 public final class ReceiptWords {
   private ReceiptWords() {}
 
   public static List<String> proved(JsonNode proved) {
+    return Receipts.parts(proved).flatMap(part -> provedOf(part).stream()).toList();
+  }
+
+  public static List<String> assumed(JsonNode proved, boolean withVerdict) {
+    return Stream.concat(
+            Receipts.parts(proved)
+                .flatMap(part -> assumedOf(part, withVerdict).stream())
+                .distinct(),
+            Stream.of(
+                    "Each shard's part is of its own height. The receipt does not show that they"
+                        + " held at one moment.")
+                .filter(several -> proved.has("parts")))
+        .toList();
+  }
+
+  private static List<String> provedOf(JsonNode proved) {
     String where = "height " + proved.path("height") + " of the chain " + brief(proved, "chain");
     return switch (proved.path("kind").asText()) {
       case "values" ->
@@ -38,6 +56,10 @@ public final class ReceiptWords {
               "At "
                   + where
                   + ", "
+                  + (proved.path("key").asText().equals("/")
+                          && Shard.numberOf(proved.path("chain").asText()) != 0
+                      ? "that shard's part of "
+                      : "")
                   + brief(proved, "key")
                   + " had exactly the "
                   + proved.path("names").size()
@@ -47,7 +69,7 @@ public final class ReceiptWords {
     };
   }
 
-  public static List<String> assumed(JsonNode proved, boolean withVerdict) {
+  private static List<String> assumedOf(JsonNode proved, boolean withVerdict) {
     JsonNode header = proved.path("provedUnder");
     return List.of(
         "The genesis or header that you trust is the chain's own.",

@@ -1,5 +1,7 @@
 package io.quorate.proxy;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.protocol.Bytes;
@@ -7,7 +9,6 @@ import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Merkle;
 import io.quorate.protocol.Messages;
-import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.light.Trust;
@@ -17,12 +18,14 @@ import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Outcome;
-import io.quorate.protocol.tx.Transaction;
 import io.quorate.protocol.wire.EngineWire;
 import io.quorate.protocol.wire.ReceiptWire;
+import io.quorate.proxy.files.Json;
 import io.quorate.proxy.files.Sealed;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +34,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Receipts {
   public static final Sealed.Form FORM = new Sealed.Form("receipt", 1);
+
+  /** A chain's trust root, and from which header on a verdict rules it out. */
+  public record Anchor(Trust root, long firstFalseHeader) {}
 
   private Receipts() {}
 
@@ -75,24 +81,62 @@ public final class Receipts {
     return FORM.isOf(json.path("receipt")) ? json.path("receipt") : json;
   }
 
-  /** Returns the chain that a receipt's evidence says it is of. */
-  public static String chainOf(JsonNode file) {
-    return evidence(Sealed.parse(file, FORM))
-        .getHeader()
-        .getSignedHeader()
-        .getHeader()
-        .getChainId();
-  }
-
   /**
    * Returns what the receipt proves. It asks no node and no clock.
    *
    * @param firstFalseHeader from which header on a verdict rules the chain out
    */
   public static ObjectNode verify(JsonNode file, Trust root, long firstFalseHeader) {
+    return verify(file, chainId -> new Anchor(root, firstFalseHeader));
+  }
+
+  /** Takes what is trusted of each chain, as a receipt may be of several shards. */
+  public static ObjectNode verify(JsonNode file, Function<String, Anchor> anchors) {
     Sealed sealed = Sealed.parse(file, FORM);
     ReceiptWire.Receipt receipt = evidence(sealed);
+    Limits.check("The receipt", receipt.getOthersCount() + 1L, "parts", Limits.SHARDS);
+    ObjectNode proved =
+        together(
+            Stream.concat(Stream.of(receipt), receipt.getOthersList().stream())
+                .map(part -> verify(part, anchors))
+                .toList());
+    sealed.checkStates(proved, FORM);
+    return proved;
+  }
+
+  /** Makes one receipt of those of several shards. */
+  public static JsonNode join(List<JsonNode> receipts) {
+    List<Sealed> parts =
+        receipts.stream()
+            .map(json -> Sealed.parse(Json.parse(json.toString().getBytes(UTF_8)), FORM))
+            .toList();
+    var all =
+        evidence(parts.get(0)).toBuilder()
+            .addAllOthers(parts.stream().skip(1).map(Receipts::evidence).toList())
+            .build();
+    Limits.check("The receipt", all.getSerializedSize(), "bytes of evidence", Limits.REPLY_BYTES);
+    return new Sealed(
+            together(parts.stream().map(part -> (ObjectNode) part.summary()).toList()),
+            Bytes.of(all))
+        .toJson(FORM);
+  }
+
+  /** Returns the statement of each shard, or the one of a single chain. */
+  static Stream<JsonNode> parts(JsonNode proved) {
+    return proved.has("parts") ? proved.path("parts").valueStream() : Stream.of(proved);
+  }
+
+  private static ObjectNode together(List<ObjectNode> parts) {
+    return parts.size() == 1
+        ? parts.get(0)
+        : Json.object().put("kind", "shards").set("parts", Json.object().arrayNode().addAll(parts));
+  }
+
+  private static ObjectNode verify(ReceiptWire.Receipt receipt, Function<String, Anchor> anchors) {
     EngineWire.Header claimed = receipt.getHeader().getSignedHeader().getHeader();
+    Anchor anchor = anchors.apply(claimed.getChainId());
+    Trust root = anchor.root();
+    long firstFalseHeader = anchor.firstFalseHeader();
     root.checkChain(claimed);
     VerifiedHeader header =
         root.through(receipt.getHandoversList(), claimed.getHeight(), handover -> {})
@@ -105,11 +149,8 @@ public final class Receipts {
           header.stateHeight(),
           firstFalseHeader - 1);
     }
-    ObjectNode proved =
-        ReceiptStatement.of(
-            new Snapshot(new Source.Recorded(receipt.getPagesList().iterator()), header), receipt);
-    sealed.checkStates(proved, FORM);
-    return proved;
+    return ReceiptStatement.of(
+        new Snapshot(new Source.Recorded(receipt.getPagesList().iterator()), header), receipt);
   }
 
   private static JsonNode make(Proxy proxy, Snapshot state, ReceiptWire.Receipt.Builder receipt) {
@@ -146,14 +187,9 @@ public final class Receipts {
   }
 
   private static Command commandIn(SignedBlock block, CommandId id) {
-    return block.transactions().stream()
-        .filter(
-            bytes ->
-                bytes.size() > PublicKey.SIGNATURE_SIZE
-                    && Hash.of(bytes.slice(0, bytes.size() - PublicKey.SIGNATURE_SIZE))
-                        .equals(id.envelope().hash()))
-        .findFirst()
-        .map(bytes -> Transaction.decode(bytes).commands().get(id.index()))
+    return block
+        .envelope(id.envelope())
+        .map(envelope -> envelope.commands().get(id.index()))
         .orElseThrow(
             () ->
                 new VerificationException(

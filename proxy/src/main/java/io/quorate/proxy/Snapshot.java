@@ -11,6 +11,9 @@ import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.shard.Places;
+import io.quorate.protocol.shard.Shard;
+import io.quorate.protocol.shard.Want;
 import io.quorate.protocol.state.Attachments;
 import io.quorate.protocol.state.Deployed;
 import io.quorate.protocol.state.Entry;
@@ -29,9 +32,11 @@ import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.trie.Ranges;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Expression;
+import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.tx.TxId;
 import io.quorate.protocol.wire.QueryWire;
+import io.quorate.protocol.wire.ShardWire;
 import io.quorate.protocol.wire.StateWire;
 import io.quorate.proxy.rpc.EngineRpc;
 import java.util.ArrayList;
@@ -82,6 +87,43 @@ public final class Snapshot {
   /** Returns the height of the last block that this state includes. */
   public long height() {
     return header.stateHeight();
+  }
+
+  /** Returns which shard it is of, or 0 if it is of a whole tree. */
+  public int shard() {
+    return Shard.numberOf(header);
+  }
+
+  /** Returns why this state cannot give some keys: they are another shard's, or locked. */
+  public Optional<Failure> objection(List<Want> wants) {
+    if (shard() == 0) {
+      return Optional.empty();
+    }
+    Want.State barriers = Want.State.of(leaves(Ranges.union(Want.barriers(wants))));
+    return wants.stream().flatMap(want -> want.objection(shard(), barriers).stream()).findFirst();
+  }
+
+  public List<Shard> shards() {
+    return under(SystemKeys.PEERS).stream().map(Shard::read).toList();
+  }
+
+  public ShardWire.Place place(KeyPath directory) {
+    return Places.of(leaf(SystemKeys.place(directory)));
+  }
+
+  /** Returns a page as the node gave it, with its attachments, for another shard to verify too. */
+  public QueryWire.Proof proof(Ranges ranges) {
+    return source.page(
+        query(true).addAllRanges(ranges.encode()).build(),
+        proof -> {
+          ProvedPage page = ProvedPage.verify(header.appHash(), ranges, proof);
+          page.leaves().forEach(leaf -> Attachments.checked(leaf, () -> page.attachment(leaf)));
+          return proof;
+        });
+  }
+
+  public List<Leaf> leaves(Ranges ranges) {
+    return all(ranges, false, (page, leaf) -> leaf);
   }
 
   /** Returns the key's value, or empty if it is proved to have none. */
@@ -226,23 +268,21 @@ public final class Snapshot {
                     Rule.WELL_FORMED, "The state lacks a leaf that another names."));
   }
 
-  private List<Leaf> under(Bytes prefix) {
-    return all(Ranges.of(Range.under(prefix)), false, (page, leaf) -> leaf);
+  public List<Leaf> under(Bytes prefix) {
+    return leaves(Ranges.of(Range.under(prefix)));
   }
 
   /**
    * Returns the root's entry if the mempool admits the signer's envelopes. One query proves both.
    */
-  Optional<Entry> rootIfAdmitted(PublicKey signer) {
+  public Optional<Entry> rootIfAdmitted(PublicKey signer) {
     List<Leaf> leaves =
-        all(
+        leaves(
             Ranges.of(
                 Range.only(KeyPath.ROOT.key()),
                 Range.only(SystemKeys.CHAIN),
                 Range.only(SystemKeys.admin(signer)),
-                SystemKeys.grants(signer)),
-            false,
-            (page, leaf) -> leaf);
+                SystemKeys.grants(signer)));
     if (leaves.size() < 2) {
       throw new VerificationException(
           Rule.WELL_FORMED, "The state lacks its root or its chain record.");
@@ -285,13 +325,12 @@ public final class Snapshot {
     return items;
   }
 
-  @Nullable Leaf leaf(Bytes key) {
+  public @Nullable Leaf leaf(Bytes key) {
     return leaves(List.of(key)).get(key);
   }
 
   Map<Bytes, Leaf> leaves(List<Bytes> keys) {
-    return all(Ranges.ofKeys(keys), false, (page, leaf) -> leaf).stream()
-        .collect(toMap(Leaf::key, leaf -> leaf));
+    return leaves(Ranges.ofKeys(keys)).stream().collect(toMap(Leaf::key, leaf -> leaf));
   }
 
   private static Item item(ProvedPage page, Leaf leaf, boolean longValues) {

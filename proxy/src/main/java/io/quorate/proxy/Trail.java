@@ -21,6 +21,7 @@ import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.trie.Ranges;
 import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.TxId;
+import io.quorate.protocol.wire.ShardWire;
 import io.quorate.protocol.wire.StateWire;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -44,10 +45,16 @@ public record Trail(Proxy proxy, KeyPath key, boolean recursive) {
       throw new InputException("The number of changes must be 1 or more, not %d.", least);
     }
     List<Change> found = new ArrayList<>();
+    ShardWire.Place place =
+        upTo.shard() == 0 || key.isRoot()
+            ? ShardWire.Place.getDefaultInstance()
+            : upTo.place(key.directory());
     long height = last(upTo);
     try {
       for (long bytes = 0;
-          height >= firstHeight() && found.size() < least && bytes < Limits.REPLY_BYTES; ) {
+          height >= Math.max(firstHeight(), place.getHeight())
+              && found.size() < least
+              && bytes < Limits.REPLY_BYTES; ) {
         List<Change> block = new ArrayList<>(in(height));
         Collections.reverse(block);
         found.addAll(block);
@@ -62,7 +69,10 @@ public record Trail(Proxy proxy, KeyPath key, boolean recursive) {
         throw e;
       }
     }
-    return new History(upTo.height(), found, height, height > 0 && height < firstHeight());
+    return height < place.getHeight()
+        ? new History(upTo.height(), found, place.getOriginHeight(), place.getOrigin(), false)
+        : new History(
+            upTo.height(), found, height, upTo.shard(), height > 0 && height < firstHeight());
   }
 
   long firstHeight() {
@@ -120,7 +130,7 @@ public record Trail(Proxy proxy, KeyPath key, boolean recursive) {
         .toList();
   }
 
-  private static Change change(StateWire.Head head, ProvedPage page, Leaf leaf) {
+  private Change change(StateWire.Head head, ProvedPage page, Leaf leaf) {
     var record = Messages.parse(StateWire.Change.parser(), leaf.record(), "change");
     Optional<Bytes> value =
         record.getValueHash().isEmpty() ? Optional.empty() : Optional.of(page.attachment(leaf));
@@ -134,6 +144,7 @@ public record Trail(Proxy proxy, KeyPath key, boolean recursive) {
             .filter(bytes -> !bytes.isEmpty())
             .map(bytes -> PublicKey.of(bytes).toString());
     return new Change(
+        proxy.shard(),
         head.getHeight(),
         java.nio.ByteBuffer.wrap(leaf.key().toArray()).getInt(end),
         Instant.ofEpochMilli(head.getTime()),

@@ -31,6 +31,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 
 /**
  * Sends one signer's commands. Those that wait at the same time share an envelope; a lone one goes
@@ -43,7 +44,7 @@ public final class Writer implements AutoCloseable {
   private static final int MOST_WAITING = 10_000;
   private static final int PLACE_BYTES = 1_000;
   private static final int PLACE_FUEL = 16_000;
-  private static final int FUEL_GROWTH = 16;
+  public static final int FUEL_GROWTH = 16;
 
   /**
    * While envelopes are in flight, the next waits until this long after the last, unless it is
@@ -65,6 +66,8 @@ public final class Writer implements AutoCloseable {
 
   private final Proxy proxy;
   private final SigningKey key;
+  private final Consumer<Flight> journal;
+  private final int fuelFactor;
   private final Settler settler;
 
   private final BlockingQueue<Waiting> queue = new LinkedBlockingQueue<>();
@@ -77,8 +80,11 @@ public final class Writer implements AutoCloseable {
   private Deadline rightsDue = Deadline.in(Duration.ZERO);
   private long extraFuel;
 
-  Writer(Proxy proxy, SigningKey key) {
+  Writer(Proxy proxy, SigningKey key, Consumer<Flight> journal) {
     this.proxy = proxy;
+    this.journal = journal;
+    // A shard also looks up each key's place and locks.
+    this.fuelFactor = proxy.shard() == 0 ? 1 : 2;
     this.key = key;
     this.settler = new Settler(proxy.nodes(), proxy.light());
     this.packer = Threads.daemon("quorate-packer", this::pack);
@@ -100,7 +106,7 @@ public final class Writer implements AutoCloseable {
 
   /** Returns the chain's id and the signer's key, within which request ids count. */
   public Bytes identity() {
-    return key.publicKey().bytes().append(Bytes.utf8(proxy.light().profile().trust().chainId()));
+    return key.publicKey().bytes().append(Bytes.utf8(proxy.chainId()));
   }
 
   /** As {@link #write}, but blocks only while too many commands wait. */
@@ -109,7 +115,9 @@ public final class Writer implements AutoCloseable {
     Command fuelled =
         automatic
             ? command.withFuel(
-                Math.min(Fuel.estimate(command) + forecast.of(command), Limits.TRANSACTION_FUEL))
+                Math.min(
+                    fuelFactor * Fuel.estimate(command) + forecast.of(command),
+                    Limits.TRANSACTION_FUEL))
             : command;
     int size = sizeOf(fuelled.withFuel(Limits.TRANSACTION_FUEL));
     int places = 1 + (int) Math.max(size / PLACE_BYTES, fuelled.fuel() / PLACE_FUEL);
@@ -137,6 +145,7 @@ public final class Writer implements AutoCloseable {
         new Flight(proxy.sign(commands, key), deadline, proxy.light().profile().seenHeight());
     settler.follow(flight);
     flight.broadcast(proxy.nodes());
+    journal.accept(flight);
     return flight;
   }
 

@@ -17,7 +17,7 @@ public final class Written {
   private final TxRecord record;
   private final VerifiedHeader provedBy;
 
-  Written(TxId id, int index, Command command, TxRecord record, VerifiedHeader provedBy) {
+  public Written(TxId id, int index, Command command, TxRecord record, VerifiedHeader provedBy) {
     this.id = id;
     this.index = index;
     this.command = command;

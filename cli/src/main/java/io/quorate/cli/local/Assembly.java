@@ -17,15 +17,20 @@ import io.quorate.proxy.files.Home;
 import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.Pass;
+import io.quorate.proxy.shards.Members;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,18 +50,47 @@ public record Assembly(Path folder) {
     return Hash.of(Bytes.utf8(GenesisFile.json(genesis()).toString()));
   }
 
-  /** Writes a chain that starts from nothing, with each founder's admin. */
-  public void write(
-      List<Founder> founders, @Nullable NodeAddress judge, long keep, boolean open, int threshold) {
-    var genesis =
-        new Genesis(
-            NewChain.newId(),
-            roster(founders),
-            open,
-            founders.stream().map(Founder::admin).toList(),
-            threshold,
-            List.of());
-    write(founders, judge, keep, GenesisFile.write(Templates.genesis(), genesis, Instant.now()));
+  /**
+   * Writes a chain that starts from nothing, with each founder's admin, and returns it. Shards take
+   * equal runs of the founders, and each has a folder of its own.
+   */
+  public List<Assembly> write(
+      List<Founder> founders,
+      @Nullable NodeAddress judge,
+      long keep,
+      boolean open,
+      int threshold,
+      int shards) {
+    var unused = roster(founders);
+    if (shards < 1 || founders.size() % shards != 0) {
+      throw new InputException(
+          "%d member(s) cannot be spread evenly over %d shard(s).", founders.size(), shards);
+    }
+    int size = founders.size() / shards;
+    List<List<Founder>> groups =
+        IntStream.range(0, shards)
+            .mapToObj(i -> founders.subList(i * size, (i + 1) * size))
+            .toList();
+    Map<Genesis, List<NodeAddress>> chains = new LinkedHashMap<>();
+    groups.forEach(
+        group ->
+            chains.put(
+                new Genesis(
+                    NewChain.newId(),
+                    roster(group),
+                    open,
+                    founders.stream().map(Founder::admin).toList(),
+                    threshold,
+                    List.of()),
+                group.stream().map(Founder::rpc).toList()));
+    List<Assembly> written = new ArrayList<>();
+    for (JsonNode genesis : NewChain.link(chains)) {
+      Assembly part =
+          shards == 1 ? this : new Assembly(folder.resolve("shard-" + (written.size() + 1)));
+      part.write(groups.get(written.size()), judge, keep, genesis);
+      written.add(part);
+    }
+    return written;
   }
 
   /** Writes a chain that takes over a backup's state, with its admins and grants. */
@@ -68,7 +102,11 @@ public record Assembly(Path folder) {
         judge,
         keep,
         GenesisFile.write(
-            Templates.genesis(), succession, NewChain.newId(), roster, Instant.now()));
+            Templates.genesis(),
+            succession,
+            NewChain.newId(succession.oldChainId()),
+            roster,
+            Instant.now()));
   }
 
   /** Gives a founder's node its genesis and configs, and the user a profile. */
@@ -106,6 +144,7 @@ public record Assembly(Path folder) {
             settings.pass())
         .with(new Safeguards(settings.judge(), List.of(), Long.MAX_VALUE))
         .write(home.profile(profile));
+    new Members(home.profile(profile)).write(GenesisFile.shards(genesis()));
     home.useProfile(profile);
   }
 

@@ -7,12 +7,14 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.machine.Drill;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
+import io.quorate.protocol.shard.Shard;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Home;
 import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.Deadline;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.shards.Members;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -37,9 +39,41 @@ public final class Cluster {
   private final Home home;
   private final Consumer<String> progress;
 
+  private final int shard;
+
   public Cluster(Home home, Consumer<String> progress) {
+    this(home, progress, 0);
+  }
+
+  private Cluster(Home home, Consumer<String> progress, int shard) {
     this.home = home;
     this.progress = progress;
+    this.shard = shard;
+  }
+
+  /** Returns each shard as a cluster of its own nodes and the Judge, or this if it is one chain. */
+  public List<Cluster> chains() {
+    int count = layout().shards();
+    return shard != 0 || count == 1
+        ? List.of(this)
+        : IntStream.rangeClosed(1, count)
+            .mapToObj(number -> new Cluster(home, progress, number))
+            .toList();
+  }
+
+  public Cluster chainOf(NodeHome node) {
+    return chains().stream().filter(chain -> chain.nodes().contains(node)).findAny().orElseThrow();
+  }
+
+  /** Returns which shard this is, or 0 for the whole cluster. */
+  public int shard() {
+    return shard;
+  }
+
+  Path profileFile() {
+    return shard <= Shard.FIRST
+        ? home.profile(PROFILE)
+        : new Members(home.profile(PROFILE)).file(shard);
   }
 
   public Path folder() {
@@ -47,7 +81,8 @@ public final class Cluster {
   }
 
   public Path genesis() {
-    return folder().resolve("genesis.json");
+    return folder()
+        .resolve("genesis" + (shard <= Shard.FIRST ? "" : Shard.suffix(shard)) + ".json");
   }
 
   public boolean exists() {
@@ -69,6 +104,9 @@ public final class Cluster {
     return IntStream.rangeClosed(1, Layout.MOST_NODES)
         .mapToObj(this::node)
         .filter(NodeHome::exists)
+        .filter(
+            node ->
+                shard == 0 || Shard.numberOf(GenesisFile.trust(node.genesis()).chainId()) == shard)
         .toList();
   }
 
@@ -122,8 +160,10 @@ public final class Cluster {
           folder());
     }
     checkFree(layout);
-    Map<NodeHome, Ports> nodes = new LinkedHashMap<>();
-    IntStream.rangeClosed(1, layout.nodes()).forEach(n -> nodes.put(node(n), layout.ports(n)));
+    List<Map<NodeHome, Ports>> nodes =
+        Stream.<Map<NodeHome, Ports>>generate(LinkedHashMap::new).limit(layout.shards()).toList();
+    IntStream.rangeClosed(1, layout.nodes() * layout.shards())
+        .forEach(n -> nodes.get((n - 1) / layout.nodes()).put(node(n), layout.ports(n)));
     NewChain.create(
         home,
         PROFILE,
@@ -131,7 +171,12 @@ public final class Cluster {
         layout.open(),
         NodeAddress.loopback(layout.judgePort()),
         layout.keep());
-    Disk.copy(node(1).genesis(), genesis());
+    IntStream.range(0, layout.shards())
+        .forEach(
+            i ->
+                Disk.copy(
+                    node(i * layout.nodes() + 1).genesis(),
+                    new Cluster(home, progress, i + 1).genesis()));
     layout.write(layoutFile());
     progress.accept(
         "Made a local cluster ("
@@ -167,8 +212,11 @@ public final class Cluster {
             "Some nodes are halted by a dispute. See 'quorate judge cases', and run 'quorate"
                 + " cluster repair'.");
       }
-      if (!sound.isEmpty()) {
-        new Readiness(home, nodes(), sound, progress).await();
+      for (Cluster chain : chains()) {
+        List<NodeHome> own = chain.nodes().stream().filter(sound::contains).toList();
+        if (!own.isEmpty()) {
+          new Readiness(home, chain, own, progress).await();
+        }
       }
     } catch (RuntimeException e) {
       stop(down);
@@ -193,13 +241,14 @@ public final class Cluster {
     if (exists()) {
       stop(all());
       Disk.delete(home.profile(PROFILE));
+      Disk.delete(new Members(home.profile(PROFILE)).folder());
     }
     Disk.delete(folder());
   }
 
   /** Starts those that are not running, and does not wait for the chain. */
   void launch(Parts chosen) {
-    finishSwitch();
+    chains().forEach(Cluster::finishSwitch);
     Path engine = Engine.binary(progress);
     List<NodeHome> down = down(chosen).nodes();
     // An engine never reconnects to its application, so the two restart together.
@@ -215,12 +264,13 @@ public final class Cluster {
                     port, node.name());
               });
     }
-    refreshProfile();
+    Cluster whole = new Cluster(home, progress);
+    whole.chains().get(0).refreshProfile();
     if (chosen.judge()) {
       judge()
           .launch(
               Stream.concat(
-                      Stream.of(genesis()),
+                      whole.chains().stream().map(Cluster::genesis),
                       Disk.names(retired(), ".json").stream()
                           .map(id -> retired().resolve(id + ".json")))
                   .toList());
@@ -273,7 +323,7 @@ public final class Cluster {
       nodes().forEach(node -> Switchover.run(node, successor));
       Disk.copy(successor, genesis());
       Profile.update(
-          home.profile(PROFILE),
+          profileFile(),
           old ->
               Profile.fresh(old.nodes(), old.key(), GenesisFile.trust(successor))
                   .with(old.safeguards().falseFrom(Long.MAX_VALUE)));
@@ -290,7 +340,7 @@ public final class Cluster {
   }
 
   private Path pendingSwitch() {
-    return folder().resolve("switching-to");
+    return folder().resolve("switching-to" + Shard.suffix(shard));
   }
 
   private Parts down(Parts chosen) {
@@ -309,6 +359,7 @@ public final class Cluster {
     if (Files.exists(file)
         && Profile.read(file).trust().chainId().equals(GenesisFile.trust(genesis()).chainId())) {
       Profile.update(file, profile -> profile.renewed(Instant.now()));
+      new Members(file).renew();
     } else {
       NewChain.writeProfile(home, PROFILE, nodes());
     }

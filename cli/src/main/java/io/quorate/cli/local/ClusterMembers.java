@@ -2,7 +2,9 @@ package io.quorate.cli.local;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.shard.Shard;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.proxy.Proxy;
@@ -14,17 +16,21 @@ import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Home;
 import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.Pass;
+import io.quorate.proxy.shards.Dispatcher;
+import io.quorate.proxy.shards.Tree;
+import io.quorate.proxy.shards.TreeWriter;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Adds nodes to the running local cluster, and takes them out. */
+/** Adds nodes to one chain of the running local cluster, and takes them out. */
 public record ClusterMembers(Home home, Cluster cluster, Consumer<String> progress) {
   private static final Settings PATIENT = Settings.DEFAULT.withTimeout(Duration.ofSeconds(30));
 
   public void add() {
-    List<NodeHome> before = cluster.nodes();
+    List<NodeHome> before = new Cluster(home, progress).nodes();
     int number = Cluster.numberOf(before.get(before.size() - 1)) + 1;
     if (number > Layout.MOST_NODES) {
       throw new InputException("A local cluster's nodes go up to node%d.", Layout.MOST_NODES);
@@ -60,6 +66,7 @@ public record ClusterMembers(Home home, Cluster cluster, Consumer<String> progre
         new Statement.AddValidator(node.validatorKey().publicKey(), node.name(), NewChain.POWER))) {
       progress.accept(node.name() + " is a validator.");
     }
+    announce();
   }
 
   public void remove(String name) {
@@ -78,6 +85,7 @@ public record ClusterMembers(Home home, Cluster cluster, Consumer<String> progre
     cluster.stop(chosen);
     Disk.delete(node.folder());
     introduce();
+    announce();
   }
 
   /** Returns whether the change took effect. If so, the new set has signed a header. */
@@ -94,7 +102,9 @@ public record ClusterMembers(Home home, Cluster cluster, Consumer<String> progre
   @CanIgnoreReturnValue
   private Written send(Command command) {
     try (Proxy proxy = connect();
-        Writer writer = proxy.writer(home.signingKey(proxy.light().profile().key()))) {
+        Writer writer =
+            proxy.writer(
+                home.signingKey(Profile.read(home.existingProfile(Cluster.PROFILE)).key()))) {
       return writer.write(command).orThrow();
     }
   }
@@ -102,12 +112,34 @@ public record ClusterMembers(Home home, Cluster cluster, Consumer<String> progre
   private void introduce() {
     NewChain.introduce(cluster.nodes());
     Profile.update(
-        home.profile(Cluster.PROFILE),
+        cluster.profileFile(),
         profile ->
             profile.reaching(cluster.nodes().stream().map(NodeHome::rpc).toList(), profile.pass()));
   }
 
+  /** Tells every shard which chain this one now is, and where its nodes are. */
+  void announce() {
+    if (cluster.shard() != 0) {
+      Path profile = home.existingProfile(Cluster.PROFILE);
+      try (Tree tree = Tree.open(profile, PATIENT, Tree.ANY);
+          TreeWriter writer =
+              tree.writer(home.signingKey(Profile.read(profile).key()), Dispatcher.Policy.USUAL)) {
+        writer
+            .write(
+                Command.of(
+                    new Statement.TrustShard(
+                        Shard.of(
+                            GenesisFile.trust(cluster.genesis()),
+                            cluster.nodes().stream()
+                                .limit(Limits.SHARD_NODES)
+                                .map(node -> node.rpc().toString())
+                                .toList()))))
+            .orThrow();
+      }
+    }
+  }
+
   private Proxy connect() {
-    return new Proxy(home.existingProfile(Cluster.PROFILE), PATIENT);
+    return new Proxy(cluster.profileFile(), PATIENT);
   }
 }

@@ -191,6 +191,7 @@ public final class ClusterRepair {
             + home.folder()
             + " keeps the old trust.");
     cluster.start(cluster.all());
+    new ClusterMembers(home, cluster, progress).announce();
     return recovery;
   }
 

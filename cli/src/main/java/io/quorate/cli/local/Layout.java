@@ -2,6 +2,7 @@ package io.quorate.cli.local;
 
 import io.quorate.node.Retention;
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.Limits;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.Json;
 import java.nio.file.Path;
@@ -13,27 +14,30 @@ import java.util.stream.Stream;
  * What a local cluster is made of. Node n's ports are the base, plus 100 n, plus 55 to 59, and the
  * Judge's is the base plus 80.
  *
- * @param nodes how many it began with
+ * @param nodes how many each shard began with
  */
-public record Layout(int nodes, int basePort, boolean open, boolean drills, long keep) {
+public record Layout(int nodes, int basePort, boolean open, boolean drills, long keep, int shards) {
   public static final Layout DEFAULT = new Layout(4, 26_000, false, false);
 
   private static final int VERSION = 1;
   static final int MOST_NODES = 32;
 
   public Layout(int nodes, int basePort, boolean open, boolean drills) {
-    this(nodes, basePort, open, drills, Retention.ALL);
+    this(nodes, basePort, open, drills, Retention.ALL, 1);
   }
 
   public Layout {
-    if (nodes < 1 || nodes > MOST_NODES) {
-      throw new InputException(
-          "A local cluster has from 1 to %d nodes, not %d.", MOST_NODES, nodes);
+    if (shards < 1 || shards > Limits.SHARDS) {
+      throw new InputException("A tree has from 1 to %d shards, not %d.", Limits.SHARDS, shards);
     }
-    if (basePort < 1_024 || basePort > 65_535 - 100 * nodes - 59) {
+    long all = (long) nodes * shards;
+    if (all < 1 || all > MOST_NODES) {
+      throw new InputException("A local cluster has from 1 to %d nodes, not %d.", MOST_NODES, all);
+    }
+    if (basePort < 1_024 || basePort > 65_535 - 100 * all - 59) {
       throw new InputException(
           "The base port of %d node(s) must be from 1024 to %d, not %d.",
-          nodes, 65_535 - 100 * nodes - 59, basePort);
+          all, 65_535 - 100 * all - 59, basePort);
     }
   }
 
@@ -48,7 +52,7 @@ public record Layout(int nodes, int basePort, boolean open, boolean drills, long
   /** Returns the first of its ports that some program has, and who needs it. */
   public Optional<String> firstTaken() {
     return Stream.concat(
-            IntStream.rangeClosed(1, nodes)
+            IntStream.rangeClosed(1, nodes * shards)
                 .boxed()
                 .flatMap(
                     n ->
@@ -71,7 +75,8 @@ public record Layout(int nodes, int basePort, boolean open, boolean drills, long
               (int) Json.number(json, "basePort"),
               Json.flag(json, "open"),
               Json.flag(json, "drills"),
-              NodeSettings.keep(json));
+              NodeSettings.keep(json),
+              (int) Json.number(json, "shards", 1));
         });
   }
 
@@ -81,6 +86,7 @@ public record Layout(int nodes, int basePort, boolean open, boolean drills, long
         Json.object()
             .put("version", VERSION)
             .put("nodes", nodes)
+            .put("shards", shards)
             .put("basePort", basePort)
             .put("open", open)
             .put("drills", drills)
@@ -89,7 +95,8 @@ public record Layout(int nodes, int basePort, boolean open, boolean drills, long
 
   @Override
   public String toString() {
-    return nodes
+    return (shards > 1 ? shards + " shards of " : "")
+        + nodes
         + " node(s), "
         + (open ? "open" : "closed")
         + (drills ? ", drills on" : "")

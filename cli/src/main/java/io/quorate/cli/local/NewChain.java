@@ -3,24 +3,30 @@ package io.quorate.cli.local;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.light.ValidatorSet;
+import io.quorate.protocol.shard.Shard;
 import io.quorate.protocol.state.Genesis;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.tx.Statement;
+import io.quorate.proxy.Safeguards;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Home;
 import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.Pass;
+import io.quorate.proxy.shards.Members;
 import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,40 +41,76 @@ public final class NewChain {
 
   private NewChain() {}
 
+  /** Takes the nodes of each shard, or of the one chain. */
   public static void create(
       Home home,
       String profile,
-      Map<NodeHome, Ports> nodes,
+      List<Map<NodeHome, Ports>> chains,
       boolean open,
       @Nullable NodeAddress judge,
       long keep) {
     PublicKey admin = home.ensureKey(ADMIN_KEY).publicKey();
-    List<ValidatorSet.Member> members = new ArrayList<>();
-    Map<PublicKey, String> names = new HashMap<>();
-    nodes.forEach(
-        (node, ports) -> {
-          node.create(
-              new NodeSettings(ports, List.of(), judge, keep, Pass.NONE),
-              EngineConfig.LOOPBACK,
-              List.of());
-          PublicKey validator = node.validatorKey().publicKey();
-          names.put(validator, "node" + (names.size() + 1));
-          members.add(new ValidatorSet.Member(validator, POWER));
-        });
-    introduce(List.copyOf(nodes.keySet()));
-    var genesis =
-        new Genesis(
-            newId(),
-            new Roster(new ValidatorSet(members), names),
-            open,
-            List.of(admin),
-            1,
-            List.of(new Statement.Grant(admin, KeyPath.ROOT)));
-    begin(
-        home,
-        profile,
-        List.copyOf(nodes.keySet()),
-        GenesisFile.write(Templates.genesis(), genesis, Instant.now()));
+    Map<Genesis, List<NodeAddress>> parts = new LinkedHashMap<>();
+    int named = 0;
+    for (Map<NodeHome, Ports> nodes : chains) {
+      List<ValidatorSet.Member> members = new ArrayList<>();
+      Map<PublicKey, String> names = new HashMap<>();
+      for (Map.Entry<NodeHome, Ports> node : nodes.entrySet()) {
+        node.getKey()
+            .create(
+                new NodeSettings(node.getValue(), List.of(), judge, keep, Pass.NONE),
+                EngineConfig.LOOPBACK,
+                List.of());
+        PublicKey validator = node.getKey().validatorKey().publicKey();
+        names.put(validator, "node" + ++named);
+        members.add(new ValidatorSet.Member(validator, POWER));
+      }
+      introduce(List.copyOf(nodes.keySet()));
+      parts.put(
+          new Genesis(
+              newId(),
+              new Roster(new ValidatorSet(members), names),
+              open,
+              List.of(admin),
+              1,
+              List.of(new Statement.Grant(admin, KeyPath.ROOT))),
+          nodes.keySet().stream().map(NodeHome::rpc).toList());
+    }
+    List<JsonNode> files = link(parts);
+    for (int i = chains.size() - 1; i > 0; i--) {
+      for (NodeHome node : chains.get(i).keySet()) {
+        node.begin(files.get(i));
+      }
+    }
+    begin(home, profile, List.copyOf(chains.get(0).keySet()), files.get(0));
+  }
+
+  /**
+   * Returns the genesis file of each chain. Several become the shards of one tree, with these
+   * addresses.
+   */
+  static List<JsonNode> link(Map<Genesis, List<NodeAddress>> chains) {
+    List<Genesis> all = List.copyOf(chains.keySet());
+    List<Shard> table = new ArrayList<>();
+    if (all.size() > 1) {
+      chains.forEach(
+          (chain, nodes) ->
+              table.add(
+                  new Shard(
+                      all.get(0).chainId() + Shard.suffix(table.size() + 1),
+                      1,
+                      chain.validators().set().hash(),
+                      nodes.stream().limit(Limits.SHARD_NODES).map(NodeAddress::toString).toList(),
+                      0)));
+    }
+    return IntStream.range(0, all.size())
+        .<JsonNode>mapToObj(
+            i ->
+                GenesisFile.write(
+                    Templates.genesis(),
+                    table.isEmpty() ? all.get(i) : all.get(i).asShard(i + 1, table),
+                    Instant.now()))
+        .toList();
   }
 
   /** Gives each node's engine and monitor the others as peers. */
@@ -110,6 +152,11 @@ public final class NewChain {
       node.erase();
       return;
     }
+    if (!GenesisFile.shards(node.genesis()).isEmpty()) {
+      throw new InputException(
+          "This is its shard's only node, and the other shards rest on its chain. Use 'quorate node"
+              + " restore', or make the whole tree anew.");
+    }
     begin(
         home,
         profile,
@@ -118,17 +165,29 @@ public final class NewChain {
   }
 
   static void writeProfile(Home home, String profile, List<NodeHome> nodes) {
+    NodeHome first = nodes.get(0);
+    List<Shard> shards = GenesisFile.shards(first.genesis());
+    // With shards, a client reports to the Judge too.
     Profile.fresh(
             nodes.stream().map(NodeHome::rpc).toList(),
             ADMIN_KEY,
-            GenesisFile.trust(nodes.get(0).genesis()))
+            GenesisFile.trust(first.genesis()))
+        .with(
+            new Safeguards(
+                shards.isEmpty() ? null : first.settings().judge(), List.of(), Long.MAX_VALUE))
         .write(home.profile(profile));
+    new Members(home.profile(profile)).write(shards);
   }
 
   private static void begin(Home home, String profile, List<NodeHome> nodes, JsonNode genesis) {
     nodes.forEach(node -> node.begin(genesis));
     writeProfile(home, profile, nodes);
     home.useProfile(profile);
+  }
+
+  /** Returns an id for a chain that takes over from another, as the same shard if that is one. */
+  static String newId(String predecessor) {
+    return newId() + Shard.suffix(Shard.numberOf(predecessor));
   }
 
   static String newId() {

@@ -27,6 +27,7 @@ final class Readiness {
   private static final Duration FRESH = Duration.ofSeconds(30);
 
   private final Home home;
+  private final Path profile;
   private final List<NodeHome> chosen;
   private final List<NodeHome> running;
   private final boolean quorum;
@@ -34,8 +35,10 @@ final class Readiness {
   private final Deadline deadline = Deadline.in(PATIENCE);
   private String waitingFor = "";
 
-  Readiness(Home home, List<NodeHome> all, List<NodeHome> chosen, Consumer<String> progress) {
+  Readiness(Home home, Cluster chain, List<NodeHome> chosen, Consumer<String> progress) {
+    List<NodeHome> all = chain.nodes();
     this.home = home;
+    this.profile = chain.profileFile();
     this.chosen = chosen;
     this.running =
         all.stream()
@@ -69,7 +72,7 @@ final class Readiness {
       return;
     }
     Settings settings = Settings.DEFAULT.withNodes(chosen.stream().map(NodeHome::rpc).toList());
-    try (Proxy proxy = new Proxy(home.profile(Cluster.PROFILE), settings)) {
+    try (Proxy proxy = new Proxy(profile, settings)) {
       awaitEach(proxy, this::checkJoined);
       // The first block after a pause bears the time of the pause's start. An empty command brings
       // a second at once.

@@ -70,7 +70,7 @@ public record Recovery(Path folder, String chainId, Succession succession, VoidL
               honest.settings().pass());
     }
     Disk.write(folder.resolve("verdict.json"), file::writeTo);
-    Recovery recovery = new Recovery(folder, NewChain.newId(), succession, voided);
+    Recovery recovery = new Recovery(folder, NewChain.newId(trust.chainId()), succession, voided);
     Disk.write(
         recovery.genesis(),
         GenesisFile.write(

@@ -130,7 +130,8 @@ public record VoidList(Path file, long through, long count, List<JsonNode> first
       } catch (InputException malformed) {
         return List.of();
       }
-      if (transaction instanceof Envelope envelope
+      Envelope envelope = transaction.envelope().orElse(null);
+      if (envelope != null
           && (!envelope.isSigned()
               || kept.state().find(SystemKeys.record(envelope.id())) != null
               || !listed.add(envelope.id()))) {
@@ -139,7 +140,7 @@ public record VoidList(Path file, long through, long count, List<JsonNode> first
       List<JsonNode> writes = new ArrayList<>();
       for (Command command : transaction.commands()) {
         ObjectNode json = Json.object().put("height", height);
-        if (transaction instanceof Envelope envelope) {
+        if (envelope != null) {
           json.put("id", new CommandId(envelope.id(), writes.size()).toString())
               .put("signer", envelope.signer().toString());
         }

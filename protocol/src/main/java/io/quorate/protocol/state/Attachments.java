@@ -26,6 +26,14 @@ public final class Attachments {
       var unused = Deployed.checked(leaf, attachment.get());
       return leaf;
     }
+    if (leaf.key().startsWith(SystemKeys.PREPARED)) {
+      var unused = SystemRecords.reading(leaf, attachment.get());
+      return leaf;
+    }
+    if (leaf.key().startsWith(SystemKeys.DECISIONS)) {
+      var unused = SystemRecords.effects(leaf, attachment.get());
+      return leaf;
+    }
     HeldValue held = KeyPath.isKey(leaf.key()) ? Entry.decode(leaf.record()).value() : null;
     return new Leaf(
         leaf.key(),

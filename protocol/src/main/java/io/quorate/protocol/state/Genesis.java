@@ -3,6 +3,7 @@ package io.quorate.protocol.state;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.shard.Shard;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.tx.Statement;
@@ -14,6 +15,7 @@ import java.util.List;
  * What a new chain's state holds.
  *
  * @param threshold how many admins must approve an admin statement
+ * @param shards if the chain is a shard, all of its tree's in order, itself included
  */
 public record Genesis(
     String chainId,
@@ -21,11 +23,24 @@ public record Genesis(
     boolean open,
     List<PublicKey> admins,
     int threshold,
-    List<Statement.Grant> grants) {
+    List<Statement.Grant> grants,
+    List<Shard> shards) {
   /** The version of the machine's rules that this release runs. */
   public static final int RULES = 1;
 
+  public Genesis(
+      String chainId,
+      Roster validators,
+      boolean open,
+      List<PublicKey> admins,
+      int threshold,
+      List<Statement.Grant> grants) {
+    this(chainId, validators, open, admins, threshold, grants, List.of());
+  }
+
   public Genesis {
+    shards = List.copyOf(shards);
+    Shard.checkTable(chainId, shards);
     admins = admins.stream().distinct().toList();
     grants = List.copyOf(grants);
     if (threshold < 1 || threshold > Math.max(1, admins.size())) {
@@ -37,6 +52,12 @@ public record Genesis(
       throw new InputException(
           "Nobody could ever write to this chain: it is closed, and has no admin and no grant.");
     }
+  }
+
+  /** Returns the same chain as a shard. */
+  public Genesis asShard(int number, List<Shard> all) {
+    return new Genesis(
+        all.get(number - 1).chainId(), validators, open, admins, threshold, grants, all);
   }
 
   public Trie state() {
@@ -51,7 +72,10 @@ public record Genesis(
                     .setChainId(chainId)
                     .setOpen(open)
                     .setThreshold(threshold)
+                    .setShard(Shard.numberOf(chainId))
+                    .setShards(shards.size())
                     .build())));
+    shards.forEach(shard -> leaves.add(shard.toLeaf()));
     leaves.addAll(validators.leaves());
     admins.forEach(admin -> leaves.add(new Leaf(SystemKeys.admin(admin), SystemKeys.PRESENT)));
     grants.forEach(

@@ -6,6 +6,7 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.trie.Range;
+import io.quorate.protocol.trie.Ranges;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -113,6 +114,12 @@ public final class KeyPath {
     return new KeyPath(text.substring(0, slash), Bytes.of(marks));
   }
 
+  /** Returns the top-level directory that it lies in, or is. */
+  public KeyPath directory() {
+    int slash = text.indexOf('/');
+    return slash <= 0 ? this : parse(text.substring(0, slash));
+  }
+
   /** Returns this path, then its parent, and so on up to the root. */
   public List<KeyPath> lineage() {
     List<KeyPath> lineage = new ArrayList<>();
@@ -124,14 +131,19 @@ public final class KeyPath {
   }
 
   public Range children() {
-    return new Range(directory().append(LAST_NAME), directory().append(DIRECTORY));
+    return new Range(stem().append(LAST_NAME), stem().append(DIRECTORY));
   }
 
   public Range descendants() {
-    return new Range(directory().append(LAST_NAME), directory().append(DIRECTORY + 1));
+    return new Range(stem().append(LAST_NAME), stem().append(DIRECTORY + 1));
   }
 
-  private Bytes directory() {
+  /** Returns the key and its descendants. */
+  public Ranges subtree() {
+    return Ranges.of(Range.only(key), descendants());
+  }
+
+  private Bytes stem() {
     return isRoot() ? Bytes.EMPTY : Bytes.utf8(("/" + text).replace('/', (char) DIRECTORY));
   }
 

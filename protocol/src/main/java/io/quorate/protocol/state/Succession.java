@@ -2,9 +2,11 @@ package io.quorate.protocol.state;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
+import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.shard.Shard;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Trie;
 import java.util.ArrayList;
@@ -27,6 +29,11 @@ public record Succession(String oldChainId, long height, Hash root, Hash verdict
           "The state has the root %s, but the genesis names %s.",
           old.hash(),
           root);
+    }
+    if (Shard.numberOf(chainId) != Shard.numberOf(oldChainId)) {
+      throw new InputException(
+          "A chain's id must end in the same .shard-N as that of the chain that it takes over"
+              + " from.");
     }
     List<Leaf> puts = new ArrayList<>(validators.leaves());
     puts.add(

@@ -4,6 +4,7 @@ import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.tx.TxId;
 
@@ -26,6 +27,14 @@ public final class SystemKeys {
   private static final Bytes REMOVALS = kind(0x19);
   public static final Bytes FUNCTIONS = kind(0x1a);
   public static final Bytes MODULES = kind(0x1b);
+  public static final Bytes PEERS = kind(0x20);
+  public static final Bytes PLACES = kind(0x21);
+  public static final Bytes MOVES = kind(0x22);
+  public static final Bytes LOCKS = kind(0x23);
+  public static final Bytes PREPARED = kind(0x24);
+  public static final Bytes FINISHED = kind(0x25);
+  public static final Bytes DECISIONS = kind(0x26);
+  public static final Bytes MAP = kind(0x27);
 
   /** The record of a leaf that says all by being there: an admin or a grant. */
   public static final Bytes PRESENT = kind(1);
@@ -82,6 +91,50 @@ public final class SystemKeys {
 
   public static Bytes module(Hash code) {
     return MODULES.append(code.bytes());
+  }
+
+  public static Bytes peer(int shard) {
+    return PEERS.append(shard);
+  }
+
+  public static Bytes place(KeyPath directory) {
+    return PLACES.append(directory.key());
+  }
+
+  public static Bytes move(KeyPath directory) {
+    return MOVES.append(directory.key());
+  }
+
+  /** A lock covers its path and all beneath it. */
+  public static Bytes lock(KeyPath path) {
+    return LOCKS.append(path.key());
+  }
+
+  public static Range locksBeneath(KeyPath path) {
+    Range keys = path.descendants();
+    return new Range(LOCKS.append(keys.from()), LOCKS.append(keys.to()));
+  }
+
+  public static Bytes prepared(TxId id) {
+    return PREPARED.append(id.bytes());
+  }
+
+  public static Bytes finished(TxId id) {
+    return FINISHED.append(id.bytes());
+  }
+
+  public static Bytes decision(TxId id) {
+    return DECISIONS.append(id.bytes());
+  }
+
+  /** Returns the envelope that a leaf is about. */
+  public static TxId idIn(Leaf leaf) {
+    return TxId.decode(leaf.key().slice(1, leaf.key().size()));
+  }
+
+  /** Returns the directory that a place or a move is about. */
+  public static KeyPath pathIn(Leaf leaf) {
+    return KeyPath.fromKey(leaf.key().slice(1, leaf.key().size()));
   }
 
   private static Bytes kind(int first) {

@@ -1,5 +1,7 @@
 package io.quorate.protocol.state;
 
+import com.google.protobuf.ByteString;
+import com.google.protobuf.Parser;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Messages;
@@ -7,6 +9,7 @@ import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.tx.Outcome;
+import io.quorate.protocol.wire.ShardWire;
 import io.quorate.protocol.wire.StateWire;
 import org.jspecify.annotations.Nullable;
 
@@ -51,5 +54,37 @@ public final class SystemRecords {
   public static StateWire.Head head(@Nullable Leaf leaf) {
     return Messages.parse(
         StateWire.Head.parser(), leaf == null ? Bytes.EMPTY : leaf.record(), "head record");
+  }
+
+  public static ShardWire.Prepared prepared(Leaf leaf) {
+    return Messages.parse(ShardWire.Prepared.parser(), leaf.record(), "prepare record");
+  }
+
+  public static ShardWire.Decision decision(Leaf leaf) {
+    return Messages.parse(ShardWire.Decision.parser(), leaf.record(), "decision");
+  }
+
+  /** Checks the attachment of a prepare record. */
+  public static ShardWire.Reading reading(Leaf leaf, Bytes attachment) {
+    return attached(ShardWire.Reading.parser(), prepared(leaf).getAttachmentHash(), attachment);
+  }
+
+  /** Checks the attachment of a decision. */
+  public static ShardWire.Effects effects(Leaf leaf, Bytes attachment) {
+    return attached(ShardWire.Effects.parser(), decision(leaf).getAttachmentHash(), attachment);
+  }
+
+  public static long mapVersion(@Nullable Leaf leaf) {
+    return Messages.parse(
+            ShardWire.Map.parser(), leaf == null ? Bytes.EMPTY : leaf.record(), "map record")
+        .getVersion();
+  }
+
+  private static <T> T attached(Parser<T> parser, ByteString hash, Bytes attachment) {
+    if (!Hash.of(attachment).matches(hash)) {
+      throw new VerificationException(
+          Rule.ATTACHMENT, "The attachment is not the one that its record commits to.");
+    }
+    return Messages.parse(parser, attachment, "attachment");
   }
 }

@@ -4,6 +4,7 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.wire.QueryWire;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -31,6 +32,20 @@ public record Ranges(List<Range> list) {
   /** Returns the ranges that hold these keys and no others. */
   public static Ranges ofKeys(Collection<Bytes> keys) {
     return new Ranges(keys.stream().distinct().sorted().map(Range::only).toList());
+  }
+
+  /** Returns the keys that lie in any of these, which may overlap. */
+  public static Ranges union(Collection<Range> ranges) {
+    List<Range> joined = new ArrayList<>();
+    for (Range next : ranges.stream().sorted(Comparator.comparing(Range::from)).toList()) {
+      int last = joined.size() - 1;
+      if (last < 0 || joined.get(last).to().compareTo(next.from()) <= 0) {
+        joined.add(next);
+      } else if (joined.get(last).to().compareTo(next.to()) < 0) {
+        joined.set(last, new Range(joined.get(last).from(), next.to()));
+      }
+    }
+    return new Ranges(joined);
   }
 
   public static Ranges decode(List<QueryWire.Range> ranges) {

@@ -27,6 +27,8 @@ public enum Code {
       "The key %1$s is no admin, and has no rights on this closed chain. An admin can give some:"
           + " quorate grant %1$s PREFIX"),
 
+  NEEDS_STEPS(10, "The envelope holds keys of other shards, so it runs only with their proofs."),
+  NOTHING_TO_DO(11, "The step is done already, or is not due."),
   FORBIDDEN(
       20,
       "The signer has no grant on %1$s or above it. An admin can give one with 'quorate grant'."),
@@ -67,7 +69,16 @@ public enum Code {
   FORBIDDEN_TO_FUNCTION(
       47,
       "Neither the signer nor the function's code has a grant on %1$s or above it. An admin can"
-          + " give one with 'quorate grant'.");
+          + " give one with 'quorate grant'."),
+  ELSEWHERE(48, "%1$s belongs to another shard."),
+  LOCKED(49, "%1$s is locked by a write across shards, or by a move. Try again."),
+  BAD_EVIDENCE(50, "The proof of another shard's state breaks the rule %1$s."),
+  TOO_MUCH_ACROSS(
+      51,
+      "The command reads or writes more than %2$,d bytes of other shards, which is the limit. Split"
+          + " it."),
+  HAS_EFFECTS(52, "A call on carried inputs cannot write, and it wrote to %1$s."),
+  NO_SUCH_SHARD(53, "There is no other shard %2$d to move it to, or to trust.");
 
   private final int number;
   private final String wording;

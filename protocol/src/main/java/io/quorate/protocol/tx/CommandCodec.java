@@ -4,6 +4,8 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.shard.Hold;
+import io.quorate.protocol.shard.Shard;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.wire.TxWire;
 import java.util.stream.Stream;
@@ -69,6 +71,18 @@ public final class CommandCodec {
               .setTo(rotate.to().toByteString()));
     } else if (statement instanceof Statement.SetThreshold threshold) {
       wire.setSetThreshold(threshold.approvals());
+    } else if (statement instanceof Statement.Home home) {
+      wire.setHome(placing(home.key(), home.shard()));
+    } else if (statement instanceof Statement.Move move) {
+      wire.setMove(placing(move.directory(), move.shard()));
+    } else if (statement instanceof Statement.TrustShard trust) {
+      wire.setTrustShard(trust.shard().encode());
+    } else if (statement instanceof Statement.RunOn run) {
+      wire.setRunOn(
+          TxWire.RunOn.newBuilder()
+              .setCall(encode(run.expression()))
+              .addAllInputs(Hold.encode(run.inputs()))
+              .addAllEvidence(run.evidence()));
     } else {
       wire.setWithdraw(((Statement.Withdraw) statement).proposal().toByteString());
     }
@@ -89,6 +103,10 @@ public final class CommandCodec {
               .addAllArguments(call.arguments().stream().map(CommandCodec::encode).toList()));
     }
     return wire.build();
+  }
+
+  private static TxWire.Placing placing(KeyPath key, int shard) {
+    return TxWire.Placing.newBuilder().setKey(key.toString()).setShard(shard).build();
   }
 
   private static TxWire.Right right(PublicKey holder, KeyPath prefix) {
@@ -152,6 +170,16 @@ public final class CommandCodec {
               PublicKey.of(wire.getRotateAdmin().getTo()));
       case SET_THRESHOLD -> new Statement.SetThreshold(wire.getSetThreshold());
       case WITHDRAW -> new Statement.Withdraw(Hash.from(Bytes.of(wire.getWithdraw())));
+      case HOME ->
+          new Statement.Home(KeyPath.parse(wire.getHome().getKey()), wire.getHome().getShard());
+      case MOVE ->
+          new Statement.Move(KeyPath.parse(wire.getMove().getKey()), wire.getMove().getShard());
+      case TRUST_SHARD -> new Statement.TrustShard(Shard.decode(wire.getTrustShard()));
+      case RUN_ON ->
+          new Statement.RunOn(
+              decode(wire.getRunOn().getCall(), 1),
+              Hold.decode(wire.getRunOn().getInputsList()),
+              wire.getRunOn().getEvidenceList());
       case KIND_NOT_SET -> throw new InputException("A statement is of an unknown kind.");
     };
   }

@@ -8,9 +8,11 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.shard.Hold;
 import io.quorate.protocol.wire.TxWire;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Independent commands under one signature: the domain tag, a version, the body, the signature. */
@@ -27,9 +29,11 @@ public final class Envelope implements Transaction {
   private static final int VERSION = 1;
 
   private final String chainId;
+  private final ByteString nonce;
   private final PublicKey signer;
   private final List<Command> commands;
   private final List<ByteString> encodedCommands;
+  private final List<Hold> holds;
   private final Bytes signed;
   private final Bytes signature;
   private final TxId id;
@@ -37,9 +41,11 @@ public final class Envelope implements Transaction {
 
   private Envelope(TxWire.Body body, List<Command> commands, Bytes signed, Bytes signature) {
     this.chainId = body.getChainId();
+    this.nonce = body.getNonce();
     this.signer = PublicKey.of(body.getSigner());
     this.commands = List.copyOf(commands);
     this.encodedCommands = body.getCommandsList();
+    this.holds = Hold.decode(body.getHoldsList());
     this.signed = signed;
     this.signature = signature;
     this.id = new TxId(body.getExpiry(), Hash.of(signed));
@@ -50,6 +56,9 @@ public final class Envelope implements Transaction {
           "An envelope needs a nonce of %d bytes, and one or more commands that each declare their"
               + " fuel.",
           NONCE_SIZE);
+    }
+    if (!holds.isEmpty() && commands.size() > 1) {
+      throw new InputException("An envelope that holds keys of other shards has one command.");
     }
     Limits.check("The envelope", commands.size(), "commands", Limits.ENVELOPE_COMMANDS);
     Limits.check(
@@ -66,8 +75,19 @@ public final class Envelope implements Transaction {
 
   public static Envelope sign(
       String chainId, Bytes nonce, long expiry, List<Command> commands, SigningKey key) {
+    return sign(chainId, nonce, expiry, commands, List.of(), key);
+  }
+
+  public static Envelope sign(
+      String chainId,
+      Bytes nonce,
+      long expiry,
+      List<Command> commands,
+      List<Hold> holds,
+      SigningKey key) {
     TxWire.Body body =
-        body(chainId, nonce.toByteString(), expiry, key.publicKey().toByteString(), commands);
+        body(
+            chainId, nonce.toByteString(), expiry, key.publicKey().toByteString(), commands, holds);
     Bytes signed = signedBytes(body);
     return new Envelope(body, commands, signed, key.sign(signed));
   }
@@ -94,7 +114,13 @@ public final class Envelope implements Transaction {
     }
     // Demanding the one encoding keeps unknown fields, and the parser's leniency, out of consensus.
     TxWire.Body body =
-        body(given.getChainId(), given.getNonce(), given.getExpiry(), given.getSigner(), commands);
+        body(
+            given.getChainId(),
+            given.getNonce(),
+            given.getExpiry(),
+            given.getSigner(),
+            commands,
+            Hold.decode(given.getHoldsList()));
     Bytes signed = bytes.slice(0, end);
     if (!signedBytes(body).equals(signed)) {
       throw new InputException(
@@ -104,12 +130,18 @@ public final class Envelope implements Transaction {
   }
 
   private static TxWire.Body body(
-      String chainId, ByteString nonce, long expiry, ByteString signer, List<Command> commands) {
+      String chainId,
+      ByteString nonce,
+      long expiry,
+      ByteString signer,
+      List<Command> commands,
+      List<Hold> holds) {
     return TxWire.Body.newBuilder()
         .setChainId(chainId)
         .setNonce(nonce)
         .setExpiry(expiry)
         .setSigner(signer)
+        .addAllHolds(Hold.encode(holds))
         .addAllCommands(commands.stream().map(command -> command.encode().toByteString()).toList())
         .build();
   }
@@ -127,6 +159,11 @@ public final class Envelope implements Transaction {
     return known;
   }
 
+  /** Whether this bears another envelope's random nonce, and yet is not that envelope. */
+  public boolean isAltered(Envelope original) {
+    return nonce.equals(original.nonce) && !encode().equals(original.encode());
+  }
+
   public Bytes encode() {
     return signed.append(signature);
   }
@@ -141,6 +178,21 @@ public final class Envelope implements Transaction {
 
   public PublicKey signer() {
     return signer;
+  }
+
+  /** Returns what its command needs of other shards. */
+  public List<Hold> holds() {
+    return holds;
+  }
+
+  /** Returns the shards that it holds keys of, in order. */
+  public List<Integer> participants() {
+    return holds.stream().map(Hold::shard).distinct().sorted().toList();
+  }
+
+  @Override
+  public Optional<Envelope> envelope() {
+    return Optional.of(this);
   }
 
   @Override

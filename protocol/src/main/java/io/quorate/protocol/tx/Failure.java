@@ -16,6 +16,11 @@ public record Failure(int code, String subject, long number) {
     return code == expected.number();
   }
 
+  /** Whether the same command may fare better with more fuel, on another shard, or later. */
+  public boolean isPassing() {
+    return is(Code.OUT_OF_FUEL) || is(Code.ELSEWHERE) || is(Code.LOCKED);
+  }
+
   public String message() {
     return Code.of(code)
         .map(known -> known.describe(subject, number))

@@ -5,6 +5,7 @@ import io.quorate.protocol.Limits;
 import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.Integers;
 import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.wire.ShardWire;
 import java.util.List;
 
 /**
@@ -23,6 +24,9 @@ public final class Fuel {
 
   /** A digit of an integer that is parsed or printed. */
   public static final int DIGIT = 16;
+
+  /** A byte of another shard's headers and proofs, most of whose time goes into signatures. */
+  public static final int EVIDENCE_BYTE = 32;
 
   private Fuel() {}
 
@@ -46,6 +50,10 @@ public final class Fuel {
     return 3L * (STORED_BYTE + 2) * (root.beneath().sum().bitLength() / Byte.SIZE);
   }
 
+  public static long evidence(List<ShardWire.Evidence> evidence) {
+    return EVIDENCE_BYTE * evidence.stream().mapToLong(ShardWire.Evidence::getSerializedSize).sum();
+  }
+
   private static long estimate(List<Statement> statements) {
     long fuel = 0;
     for (Statement statement : statements) {
@@ -57,6 +65,8 @@ public final class Fuel {
                     : 60_000);
       } else if (statement instanceof Statement.Delete delete) {
         fuel += 2 * write(delete.key()) + (delete.recursive() ? 1_000_000 : 0);
+      } else if (statement instanceof Statement.RunOn run) {
+        fuel += 60_000 + evidence(run.evidence());
       } else {
         fuel += 60_000;
       }

@@ -1,12 +1,20 @@
 package io.quorate.protocol.tx;
 
+import static java.util.stream.Collectors.joining;
+
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.Printable;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.shard.Hold;
+import io.quorate.protocol.shard.Shard;
+import io.quorate.protocol.shard.Want;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.state.Roster;
+import io.quorate.protocol.wire.ShardWire;
+import java.util.List;
 
 /** One step of a command. Each yields a value, which may be empty. */
 public sealed interface Statement {
@@ -45,6 +53,44 @@ public sealed interface Statement {
     @Override
     public String toString() {
       return "run " + expression;
+    }
+  }
+
+  /** As {@link Run}, on any shard: it reads only these inputs, and may not write. */
+  record RunOn(Expression expression, List<Hold> inputs, List<ShardWire.Evidence> evidence)
+      implements Statement {
+    public RunOn {
+      inputs = List.copyOf(inputs);
+      evidence = List.copyOf(evidence);
+    }
+
+    @Override
+    public String toString() {
+      return "run "
+          + expression
+          + evidence.stream()
+              .map(
+                  part ->
+                      "shard "
+                          + part.getShard()
+                          + " at height "
+                          + (part.getHeader().getSignedHeader().getHeader().getHeight() - 1))
+              .collect(joining(", ", " on ", ""));
+    }
+  }
+
+  /**
+   * Sends the directory of a key that the signer may write to another shard, if it is new. Yields 1
+   * if it was.
+   */
+  record Home(KeyPath key, int shard) implements Statement {
+    public Home {
+      Want.checkDirectory(key.directory());
+    }
+
+    @Override
+    public String toString() {
+      return "shards home " + key.directory().word() + " " + shard;
     }
   }
 
@@ -152,6 +198,33 @@ public sealed interface Statement {
     @Override
     public String toString() {
       return "admins threshold " + approvals;
+    }
+  }
+
+  /** Begins to move a top-level directory to another shard. */
+  record Move(KeyPath directory, int shard) implements Admin {
+    public Move {
+      Want.checkDirectory(directory);
+    }
+
+    @Override
+    public String toString() {
+      return "shards move " + directory.word() + " " + shard;
+    }
+  }
+
+  /** Replaces what is known of a shard's chain and its nodes. */
+  record TrustShard(Shard shard) implements Admin {
+    @Override
+    public String toString() {
+      return "shards trust "
+          + Printable.of(shard.chainId())
+          + " "
+          + shard.from()
+          + " "
+          + shard.validators()
+          + " "
+          + Printable.of(String.join(",", shard.nodes()));
     }
   }
 

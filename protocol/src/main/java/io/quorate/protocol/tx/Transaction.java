@@ -5,15 +5,23 @@ import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import java.util.List;
+import java.util.Optional;
 
-/** What a block holds: a signed envelope, or on an open chain a line of text. */
-public sealed interface Transaction permits Envelope, Transaction.PlainText {
+/**
+ * What a block holds: a signed envelope, a step between shards, or on an open chain a line of text.
+ */
+public sealed interface Transaction permits Envelope, ShardStep, Transaction.PlainText {
   /** Returns the commands, each with the fuel that it declares. */
   List<Command> commands();
 
   /** Returns the digest of an encoded command. */
   default Hash commandHash(int index) {
     return Hash.of(commands().get(index).encode());
+  }
+
+  /** Returns the envelope that the commands are from. */
+  default Optional<Envelope> envelope() {
+    return Optional.empty();
   }
 
   default long fuel() {
@@ -24,7 +32,7 @@ public sealed interface Transaction permits Envelope, Transaction.PlainText {
   static Transaction decode(Bytes bytes) {
     Limits.check("The transaction", bytes.size(), "bytes", Limits.TRANSACTION_BYTES);
     if (!bytes.isEmpty() && bytes.at(0) == 0) {
-      return Envelope.decode(bytes);
+      return ShardStep.isOne(bytes) ? ShardStep.decode(bytes) : Envelope.decode(bytes);
     }
     if (!bytes.isUtf8()) {
       throw new InputException("The transaction is neither an envelope nor UTF-8 text.");

@@ -7,12 +7,11 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.KeyPath;
-import io.quorate.protocol.trie.Range;
-import io.quorate.protocol.trie.Ranges;
-import io.quorate.proxy.Proxy;
-import io.quorate.proxy.Snapshot;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.Json;
+import io.quorate.proxy.shards.Cut;
+import io.quorate.proxy.shards.Tree;
+import io.quorate.proxy.shards.When;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -37,7 +36,7 @@ public final class Export {
    *
    * @param resumed how many of the rows an earlier run had written
    */
-  public record Done(Snapshot state, long rows, long resumed) {}
+  public record Done(Cut state, long rows, long resumed) {}
 
   private final FileChannel channel;
   private final RowFormat.Sink sink;
@@ -62,7 +61,7 @@ public final class Export {
    * had.
    */
   public static Done run(
-      Proxy proxy,
+      Tree tree,
       @Nullable Long height,
       KeyPath prefix,
       Path file,
@@ -76,7 +75,7 @@ public final class Export {
     ObjectNode wanted =
         Json.object()
             .put("version", VERSION)
-            .put("chain", proxy.light().profile().trust().chainId())
+            .put("chain", tree.main().chainId())
             .put("prefix", prefix.toString())
             .put("format", format.name());
     ObjectNode job =
@@ -90,14 +89,24 @@ public final class Export {
                         .allMatch(field -> field.getValue().equals(json.path(field.getKey()))))
             .filter(
                 json ->
-                    (height == null || json.path("height").asLong() == height)
+                    (height == null
+                            || json.path("heights")
+                                .valueStream()
+                                .allMatch(at -> at.asLong() == height))
                         && partial.toFile().length() >= json.path("bytes").asLong())
             .map(ObjectNode.class::cast)
             .orElse(wanted);
-    Snapshot state =
-        job.has("height")
-            ? proxy.readAt(job.path("height").asLong())
-            : height != null ? proxy.readAt(height) : proxy.read();
+    Cut state =
+        tree.beneath(
+            job.has("heights")
+                ? new When(
+                    proxy ->
+                        proxy.readAt(
+                            job.path("heights").path(Integer.toString(proxy.shard())).asLong()),
+                    true,
+                    false)
+                : When.at(height),
+            prefix);
     Entry top = state.entry(prefix);
     long total = top.beneath().valued() + (top.value() == null ? 0 : 1);
     if (total == 0 && !prefix.isRoot() && file.toFile().length() > 0) {
@@ -106,14 +115,20 @@ public final class Export {
           Printable.of(prefix.toString()), file);
     }
     long resumed = job.path("rows").asLong();
-    if (!job.has("height")) {
+    if (!job.has("heights")) {
       Disk.delete(checkpoint);
     }
+    state
+        .states()
+        .forEach(
+            part ->
+                job.withObjectProperty("heights")
+                    .put(Integer.toString(part.shard()), part.height()));
     try (FileChannel channel =
         FileChannel.open(partial, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
-      Export export = new Export(channel, format, checkpoint, job.put("height", state.height()));
+      Export export = new Export(channel, format, checkpoint, job);
       state.walk(
-          Ranges.of(Range.only(prefix.key()), prefix.descendants()),
+          prefix.subtree(),
           job.has("after") ? KeyPath.parse(job.path("after").asText()) : null,
           true,
           item -> {

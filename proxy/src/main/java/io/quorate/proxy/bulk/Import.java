@@ -19,10 +19,10 @@ import io.quorate.protocol.tx.Fuel;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.proxy.Snapshot;
 import io.quorate.proxy.Threads;
-import io.quorate.proxy.Writer;
 import io.quorate.proxy.Written;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.Json;
+import io.quorate.proxy.shards.TreeWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -37,6 +37,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -61,7 +62,7 @@ public final class Import {
 
   private record Batch(Command command, Set<KeyPath> keys, CompletableFuture<Written> write) {}
 
-  private final Writer writer;
+  private final TreeWriter writer;
   private final Path checkpoint;
   private final long total;
   private final Progress progress;
@@ -78,7 +79,7 @@ public final class Import {
   private long fuel;
   private @Nullable Written last;
 
-  private Import(Writer writer, Path checkpoint, long total, Progress progress) {
+  private Import(TreeWriter writer, Path checkpoint, long total, Progress progress) {
     this.writer = writer;
     this.checkpoint = checkpoint;
     this.total = total;
@@ -108,7 +109,7 @@ public final class Import {
    * @param checkpoints a folder in which to note how far it is
    */
   public static Done run(
-      Writer writer,
+      TreeWriter writer,
       Path file,
       RowFormat format,
       KeyPath under,
@@ -120,7 +121,7 @@ public final class Import {
           file);
     }
     java.security.MessageDigest digest = Hash.newDigest();
-    digest.update(writer.identity().toArray());
+    digest.update(writer.main().identity().toArray());
     AtomicLong total = new AtomicLong();
     try {
       format.read(
@@ -163,7 +164,12 @@ public final class Import {
     if (resumedThrough == 0) {
       return true;
     }
-    Snapshot state = writer.barrier();
+    Snapshot whole = writer.tree().isSharded() ? null : writer.main().barrier();
+    Function<List<KeyPath>, List<Snapshot.Item>> read =
+        keys ->
+            whole != null
+                ? whole.items(keys)
+                : writer.tree().values(writer.linearizable(), keys).items(keys);
     List<Row> batch = new ArrayList<>();
     AtomicLong left = new AtomicLong(resumedThrough);
     AtomicBoolean hold = new AtomicBoolean(true);
@@ -175,7 +181,7 @@ public final class Import {
                 || batch.size() == Limits.KEYS_AT_ONCE
                 || row.value().size() > BATCH_BYTES) {
               hold.set(
-                  state.items(batch.stream().map(Row::key).toList()).stream()
+                  read.apply(batch.stream().map(Row::key).toList()).stream()
                       .map(Snapshot.Item::value)
                       .toList()
                       .equals(batch.stream().map(Row::value).toList()));
@@ -215,7 +221,7 @@ public final class Import {
             : 0);
     Command command =
         Command.of(rows.toArray(Statement[]::new)).withRequestId("import " + run + " " + read);
-    sent.add(new Batch(command, keys, writer.submit(command)));
+    sent.add(new Batch(command, keys, writer.submitApart(command)));
     rows.clear();
     bytes = 0;
     fuel = 0;
@@ -268,7 +274,7 @@ public final class Import {
                   total);
           throw e;
         }
-        write = writer.submit(batch.command());
+        write = writer.submitApart(batch.command());
       }
     }
   }

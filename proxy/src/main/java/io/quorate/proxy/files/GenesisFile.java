@@ -11,15 +11,18 @@ import io.quorate.protocol.Printable;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.ValidatorSet;
+import io.quorate.protocol.shard.Shard;
 import io.quorate.protocol.state.Genesis;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.state.Succession;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.proxy.rpc.EngineJson;
+import io.quorate.proxy.rpc.NodeAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -59,6 +62,39 @@ public final class GenesisFile {
                 Json.text(json, "chain_id"),
                 Math.max(1, Json.number(json, "initial_height", 1)),
                 validators(json).hash()));
+  }
+
+  /** Returns the root of one of the shards that the file lists, or else of its own chain. */
+  public static Trust trust(Path file, String chainId) {
+    return shards(file).stream()
+        .filter(shard -> shard.chainId().equals(chainId))
+        .map(Shard::trust)
+        .findAny()
+        .orElseGet(() -> trust(file));
+  }
+
+  /** Returns the shards of the chain's tree, if it lists any. */
+  public static List<Shard> shards(Path file) {
+    return read(file, json -> shards(json.path("app_state")));
+  }
+
+  /** Returns what a chain begins with, unless it takes over from another. */
+  public static Genesis parse(Path file) {
+    return read(
+        file, json -> parse(Json.text(json, "chain_id"), validators(json), json.path("app_state")));
+  }
+
+  private static List<Shard> shards(JsonNode appState) {
+    return Json.list(
+        appState,
+        "shards",
+        shard ->
+            new Shard(
+                Json.text(shard, "chain"),
+                Json.number(shard, "height"),
+                Hash.parse(Json.text(shard, "validators")),
+                Json.list(shard, "nodes", node -> NodeAddress.parse(node.asText()).toString()),
+                0));
   }
 
   public static Roster roster(Path file) {
@@ -106,7 +142,8 @@ public final class GenesisFile {
 
   /** Reads the {@code app_state} of a chain that starts from nothing. */
   public static Genesis parse(String chainId, ValidatorSet validators, JsonNode appState) {
-    checkFields(appState, Set.of("version", "names", "open", "admins", "threshold", "grants"));
+    checkFields(
+        appState, Set.of("version", "names", "open", "admins", "threshold", "grants", "shards"));
     return new Genesis(
         chainId,
         roster(validators, appState),
@@ -119,7 +156,8 @@ public final class GenesisFile {
             grant ->
                 new Statement.Grant(
                     PublicKey.parse(Json.text(grant, "key")),
-                    KeyPath.parse(Json.text(grant, "prefix")))));
+                    KeyPath.parse(Json.text(grant, "prefix")))),
+        shards(appState));
   }
 
   /** Fills a template in. */
@@ -140,6 +178,19 @@ public final class GenesisFile {
                     .addObject()
                     .put("key", grant.holder().toString())
                     .put("prefix", grant.prefix().toString()));
+    for (Shard shard : genesis.shards()) {
+      shard
+          .nodes()
+          .forEach(
+              state
+                      .withArrayProperty("shards")
+                      .addObject()
+                      .put("chain", shard.chainId())
+                      .put("height", shard.from())
+                      .put("validators", shard.validators().toString())
+                      .putArray("nodes")
+                  ::add);
+    }
     return json;
   }
 

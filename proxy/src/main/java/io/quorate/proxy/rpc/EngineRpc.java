@@ -3,6 +3,7 @@ package io.quorate.proxy.rpc;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
@@ -183,17 +184,22 @@ public record EngineRpc(Transport transport, NodeAddress address, Deadline deadl
     return Json.base64(reply, "value");
   }
 
-  /** Hands a transaction to the mempool. Neither the node's yes nor its no proves anything. */
-  public void broadcast(Bytes transaction) {
+  /**
+   * Hands a transaction to the mempool. Returns whether the node says that it is new. Nothing that
+   * it says proves anything.
+   */
+  @CanIgnoreReturnValue
+  public boolean broadcast(Bytes transaction) {
     JsonNode reply = send("broadcast_tx_sync", Json.object().put("tx", transaction.base64()));
     if (reply.path("error").path("data").asText().contains("tx already exists in cache")) {
-      return;
+      return false;
     }
     JsonNode result = resultOf(reply);
     if (Json.number(result, "code", 0) != 0) {
       throw new NodeFailure(
           "It refused the write, saying: " + Printable.brief(result.path("log").asText()), true);
     }
+    return true;
   }
 
   /**

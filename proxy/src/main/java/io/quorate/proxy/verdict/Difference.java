@@ -82,12 +82,12 @@ record Difference(
     List<Bytes> block = rerun.block().transactions();
     for (int place = 0; place < block.size(); place++) {
       Bytes bytes = block.get(place);
-      Transaction transaction = Exhibits.attempt(() -> Transaction.decode(bytes)).orElse(null);
-      places.putIfAbsent(
-          transaction instanceof Envelope envelope ? envelope.id().bytes() : Hash.of(bytes).bytes(),
-          place);
-      if (transaction instanceof Envelope envelope
-          && differing.contains(SystemKeys.record(envelope.id()))) {
+      Envelope envelope =
+          Exhibits.attempt(() -> Transaction.decode(bytes))
+              .flatMap(Transaction::envelope)
+              .orElse(null);
+      places.putIfAbsent(envelope != null ? envelope.id().bytes() : Hash.of(bytes).bytes(), place);
+      if (envelope != null && differing.contains(SystemKeys.record(envelope.id()))) {
         Optional<Integer> index =
             Exhibits.attempt(() -> firstOutcome(envelope, rerun.executed().state(), wrong));
         if (index.isPresent()) {
@@ -102,6 +102,8 @@ record Difference(
                 differing.contains(change.key().slice(0, change.key().size() - Integer.BYTES)))
         .findFirst()
         .map(leaf -> Messages.parse(StateWire.Change.parser(), leaf.record(), "change"))
+        // A change that finishes another shard's command has no command in this block.
+        .filter(change -> places.containsKey(Bytes.of(change.getTransaction())))
         .map(
             change -> {
               int place = requireNonNull(places.get(Bytes.of(change.getTransaction())));

@@ -65,6 +65,14 @@ public final class JudgeClient implements AutoCloseable {
     return call("reports", Map.of(), report, Limits.REPLY_BYTES, report.size());
   }
 
+  public void suspect(Bytes suspicion) {
+    var unused = call("suspicions", Map.of(), suspicion, Limits.REPLY_BYTES, 0);
+  }
+
+  public List<JsonNode> suspicions() {
+    return call("suspicions", Map.of(), null, Limits.REPLY_BYTES, 0).valueStream().toList();
+  }
+
   /**
    * Returns the first page of the cases that match, oldest first. The filters are chain, kind,
    * status and after.

@@ -1,0 +1,161 @@
+package io.quorate.machine;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.Rule;
+import io.quorate.protocol.shard.Want;
+import io.quorate.protocol.state.SystemKeys;
+import io.quorate.protocol.state.SystemRecords;
+import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.tx.Envelope;
+import io.quorate.protocol.tx.Failure;
+import io.quorate.protocol.tx.Outcome;
+import io.quorate.protocol.tx.ShardStep;
+import io.quorate.protocol.tx.TxId;
+import io.quorate.protocol.wire.ShardWire;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * The part of the shard that an envelope is signed for. It decides once, and keeps the decision
+ * until every participant has proved that it finished.
+ */
+record Coordinator(StepRun run) {
+  /** Runs the command on what every participant has read, or fails it as one of them says. */
+  Runnable decide() {
+    Envelope envelope = run.step.subject();
+    Admission.objection(envelope, run.chain, run.view, run.block.time())
+        .ifPresent(
+            failure -> {
+              throw new CommandFailure(failure);
+            });
+    StepRun.require(run.view.find(SystemKeys.decision(envelope.id())) == null);
+    List<Testimony> votes =
+        run.step.evidence().stream().map(evidence -> Testimony.of(evidence, run.view)).toList();
+    if (!votes.stream().map(Testimony::shard).toList().equals(envelope.participants())) {
+      throw Testimony.refusal(Rule.PROOF_COMPLETE);
+    }
+    List<ShardWire.Reading> readings =
+        votes.stream()
+            .map(
+                vote ->
+                    vote.read(
+                        SystemKeys.prepared(envelope.id()),
+                        (leaf, attachment) -> SystemRecords.reading(leaf, attachment.get())))
+            .toList();
+    View view = run.forCommand();
+    Foreign foreign =
+        Foreign.locked(
+            envelope.holds(),
+            readings.stream().flatMap(reading -> reading.getItemsList().stream()).toList(),
+            run.chain,
+            view.meter());
+    return () -> {
+      CommandRun command =
+          new CommandRun(
+              new Realm(view, run.chain.getShard(), foreign),
+              run.chain,
+              envelope.signer(),
+              run.block);
+      Hash hash = envelope.commandHash(0);
+      Outcome outcome =
+          readings.stream()
+              .filter(reading -> reading.getCode() != 0)
+              .findFirst()
+              .map(
+                  no ->
+                      new Outcome(
+                          hash,
+                          new Failure(no.getCode(), no.getSubject(), no.getNumber()),
+                          false,
+                          List.of()))
+              .orElseGet(
+                  () ->
+                      command.run(
+                          envelope.commands().get(0),
+                          hash,
+                          new Requests(envelope, run.block.height())));
+      var effects = ShardWire.Effects.newBuilder().setSigner(envelope.signer().toByteString());
+      if (outcome.failure() == null) {
+        run.log(command.changes(), effects.getSigner(), envelope.id());
+        command.exported().forEach(change -> effects.addChanges(Items.of(change)));
+      }
+      for (Testimony vote : votes) {
+        vote.note(run.books);
+        effects.addPrepared(
+            ShardWire.Effects.Seen.newBuilder()
+                .setShard(vote.shard())
+                .setHeight(vote.header().stateHeight()));
+      }
+      run.spent(view);
+      run.record(envelope, outcome);
+      keep(envelope.id(), effects.build(), envelope.participants());
+    };
+  }
+
+  /**
+   * Once an envelope has expired here it can never run, so a participant's proof that it waits is
+   * enough.
+   */
+  Runnable abort() {
+    TxId id = run.step.ids().get(0);
+    StepRun.require(
+        id.isExpiredAt(run.block.time())
+            && run.view.find(SystemKeys.decision(id)) == null
+            && run.view.find(SystemKeys.record(id)) == null);
+    Testimony said = run.testimony();
+    ShardWire.Prepared waiting =
+        said.read(SystemKeys.prepared(id), (leaf, attachment) -> SystemRecords.prepared(leaf));
+    StepRun.require(
+        waiting.getCoordinator() == run.chain.getShard()
+            && waiting.getParticipantsCount() <= Limits.SHARDS);
+    return () -> {
+      said.note(run.books);
+      keep(id, ShardWire.Effects.getDefaultInstance(), waiting.getParticipantsList());
+    };
+  }
+
+  Runnable forget() {
+    Testimony said = run.testimony();
+    Want.State theirs =
+        said.read(0, ShardStep.endsOf(run.step.ids()), page -> Want.State.of(page.leaves()));
+    List<Leaf> ended =
+        run.step.ids().stream()
+            .filter(id -> ShardStep.hasEnded(id, theirs, said.header()))
+            .flatMap(id -> Stream.ofNullable(run.view.find(SystemKeys.decision(id))))
+            .filter(leaf -> SystemRecords.decision(leaf).getPendingList().contains(said.shard()))
+            .toList();
+    StepRun.require(!ended.isEmpty());
+    return () -> {
+      said.note(run.books);
+      for (Leaf leaf : ended) {
+        ShardWire.Decision decision = SystemRecords.decision(leaf);
+        List<Integer> pending =
+            decision.getPendingList().stream().filter(shard -> shard != said.shard()).toList();
+        if (pending.isEmpty()) {
+          run.books.delete(leaf.key());
+        } else {
+          run.books.put(
+              new Leaf(
+                  leaf.key(),
+                  Bytes.of(decision.toBuilder().clearPending().addAllPending(pending).build()),
+                  leaf.attachment()));
+        }
+      }
+    };
+  }
+
+  private void keep(TxId id, ShardWire.Effects effects, List<Integer> participants) {
+    Bytes attachment = Bytes.of(effects);
+    run.books.put(
+        new Leaf(
+            SystemKeys.decision(id),
+            Bytes.of(
+                ShardWire.Decision.newBuilder()
+                    .setAttachmentHash(Hash.of(attachment).toByteString())
+                    .addAllPending(participants)
+                    .build()),
+            new View.Written(attachment)));
+  }
+}

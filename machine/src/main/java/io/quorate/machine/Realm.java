@@ -1,0 +1,103 @@
+package io.quorate.machine;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.shard.Want;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.tx.Code;
+import io.quorate.protocol.tx.Failure;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Where one command finds each key: on its own shard, or in what it was brought of others. */
+final class Realm {
+  private final View home;
+  private final int shard;
+  private final Set<Want> entered = new HashSet<>();
+  private final List<ChangeLog.Change> exported = new ArrayList<>();
+  private long exportedBytes;
+  private @Nullable Foreign foreign;
+  private boolean readOnly;
+
+  /** Takes the shard's number. With 0, every key is at home and free. */
+  Realm(View home, int shard, @Nullable Foreign foreign) {
+    this.home = home;
+    this.shard = shard;
+    this.foreign = foreign;
+  }
+
+  View home() {
+    return home;
+  }
+
+  /** Returns what the command wrote to other shards' keys. */
+  List<ChangeLog.Change> exported() {
+    return exported;
+  }
+
+  /** Returns where a key's value is. */
+  View of(KeyPath path) {
+    return shard == 0 ? home : of(Want.value(path)).get(0);
+  }
+
+  /** Returns where the parts are. Only the root has two. */
+  List<View> of(Want want) {
+    if (shard == 0 || (want.path().isRoot() && !want.isEverywhere())) {
+      return List.of(home);
+    }
+    Foreign others = foreign;
+    if (others != null && others.names(want)) {
+      return List.of(others.view());
+    }
+    Failure failure =
+        readOnly
+            ? want.failure(Code.ELSEWHERE)
+            : entered.contains(want) ? null : want.objection(shard, home).orElse(null);
+    if (failure != null) {
+      if (failure.is(Code.ELSEWHERE) && others != null && others.hasRoot(Want.Reach.TREE)) {
+        return List.of(others.view());
+      }
+      throw new CommandFailure(failure);
+    }
+    entered.add(want);
+    if (!want.isEverywhere()) {
+      return List.of(home);
+    }
+    if (others == null || !others.hasRoot(want.reach())) {
+      throw new CommandFailure(want.failure(Code.ELSEWHERE));
+    }
+    return List.of(home, others.view());
+  }
+
+  void checkWritable(KeyPath path) {
+    if (readOnly) {
+      throw new CommandFailure(Code.HAS_EFFECTS, path);
+    }
+  }
+
+  void export(ChangeLog.Change change) {
+    exportedBytes +=
+        Items.OVERHEAD
+            + change.key().size()
+            + (change.value() == null ? 0L : change.value().size());
+    if (exportedBytes > Limits.CROSSING_BYTES) {
+      throw new CommandFailure(Code.TOO_MUCH_ACROSS, "", Limits.CROSSING_BYTES);
+    }
+    exported.add(change);
+  }
+
+  /** Computes with these inputs alone. A failure ends the command, so nothing is put back then. */
+  Bytes reading(Foreign inputs, Supplier<Bytes> call) {
+    Foreign before = foreign;
+    foreign = inputs;
+    readOnly = true;
+    Bytes result = call.get();
+    foreign = before;
+    readOnly = false;
+    return result;
+  }
+}

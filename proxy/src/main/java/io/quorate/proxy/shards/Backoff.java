@@ -1,0 +1,33 @@
+package io.quorate.proxy.shards;
+
+import io.quorate.proxy.rpc.Deadline;
+import java.time.Duration;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Pauses that grow, and differ at random so that rivals for a lock do not meet again. */
+final class Backoff {
+  private static final long LONGEST_MILLIS = 1_000;
+
+  final Deadline deadline;
+  private long millis;
+
+  Backoff(Deadline deadline) {
+    this(deadline, 20);
+  }
+
+  Backoff(Deadline deadline, long firstMillis) {
+    this.deadline = deadline;
+    this.millis = firstMillis;
+  }
+
+  Duration next() {
+    Duration pause = Duration.ofMillis(1 + ThreadLocalRandom.current().nextLong(millis));
+    millis = Math.min(millis + millis / 2, LONGEST_MILLIS);
+    return pause;
+  }
+
+  /** Returns whether time is left. */
+  boolean pause() {
+    return deadline.pause(next());
+  }
+}

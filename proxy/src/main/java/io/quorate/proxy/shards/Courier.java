@@ -1,0 +1,292 @@
+package io.quorate.proxy.shards;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.quorate.client.OutcomeUnknownException;
+import io.quorate.client.QuorateException;
+import io.quorate.client.RejectedException;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.shard.Shard;
+import io.quorate.protocol.shard.Want;
+import io.quorate.protocol.state.Fate;
+import io.quorate.protocol.state.SystemKeys;
+import io.quorate.protocol.state.SystemRecords;
+import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.trie.Range;
+import io.quorate.protocol.trie.Ranges;
+import io.quorate.protocol.tx.Code;
+import io.quorate.protocol.tx.CommandId;
+import io.quorate.protocol.tx.Envelope;
+import io.quorate.protocol.tx.Failure;
+import io.quorate.protocol.tx.ShardStep;
+import io.quorate.protocol.tx.TxId;
+import io.quorate.protocol.wire.EngineWire;
+import io.quorate.protocol.wire.QueryWire;
+import io.quorate.protocol.wire.ShardWire;
+import io.quorate.proxy.Proxy;
+import io.quorate.proxy.Snapshot;
+import io.quorate.proxy.Written;
+import io.quorate.proxy.rpc.Deadline;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Carries proofs from shard to shard. No shard trusts it, so any number may be at the same work,
+ * and any may stop at any point.
+ */
+public final class Courier {
+  private static final Logger LOG = LoggerFactory.getLogger(Courier.class);
+
+  /** All who wait on a shard share one look in this time. */
+  private static final Duration LOOK = Duration.ofMillis(6);
+
+  private static final long MOST_WORK = Limits.TRANSACTION_FUEL - 1_000_000;
+
+  private static final class Look {
+    @Nullable Snapshot state;
+    Deadline until = Deadline.in(Duration.ZERO);
+  }
+
+  final Shards shards;
+  private final Map<Integer, Look> looks = new ConcurrentHashMap<>();
+
+  public Courier(Shards shards) {
+    this.shards = shards;
+  }
+
+  /** Takes an envelope through both phases, and returns its proved outcome. */
+  Written commit(Envelope envelope, Deadline deadline) {
+    TxId id = envelope.id();
+    Snapshot decided;
+    Fate fate;
+    try {
+      prepare(envelope, envelope.participants(), deadline);
+      decided = decide(envelope, deadline);
+      fate = decided.fate(id);
+    } catch (QuorateException | IllegalStateException e) {
+      throw new OutcomeUnknownException(
+          new CommandId(id, 0),
+          null,
+          "The write's outcome is unknown. "
+              + e.getMessage()
+              + " It may be applied until "
+              + id.expiresAt()
+              + ". Before you repeat it, ask: quorate result "
+              + id);
+    }
+    try {
+      var unused =
+          shards.each(
+              envelope.participants(),
+              shard -> {
+                finish(shard, id, deadline);
+                return true;
+              });
+    } catch (QuorateException | IllegalStateException e) {
+      LOG.warn("The write is decided, and the nodes will release its locks. {}", e.getMessage());
+    }
+    if (fate instanceof Fate.Ran ran) {
+      return new Written(id, 0, envelope.commands().get(0), ran.record(), decided.header());
+    }
+    throw fate == Fate.Missing.NEVER
+        ? new RejectedException(
+            Failure.of(Code.EXPIRED),
+            "The write was never applied: it is proved to have expired first.")
+        : new OutcomeUnknownException(
+            new CommandId(id, 0), null, "The write's outcome is unknown: it was too long ago.");
+  }
+
+  /** Returns once each of these participants has voted, or never will. */
+  public void prepare(Envelope envelope, List<Integer> participants, Deadline deadline) {
+    TxId id = envelope.id();
+    participants.stream()
+        .map(
+            shard ->
+                new Errand(
+                        this,
+                        shard,
+                        taken ->
+                            ShardStep.Kind.PREPARE
+                                .step()
+                                .setEnvelope(envelope.encode().toByteString()))
+                    .send())
+        .toList()
+        .forEach(
+            errand ->
+                errand.await(
+                    state ->
+                        id.isExpiredAt(state.header().time())
+                            || !state.leaves(ShardStep.endsOf(List.of(id))).isEmpty(),
+                    deadline));
+  }
+
+  /** Returns a state of the coordinator in which the envelope has run, or never will. */
+  @CanIgnoreReturnValue
+  public Snapshot decide(Envelope envelope, Deadline deadline) {
+    int coordinator = Shard.numberOf(envelope.chainId());
+    return new Errand(
+            this,
+            coordinator,
+            taken ->
+                ShardStep.Kind.DECIDE
+                    .step()
+                    .setEnvelope(envelope.encode().toByteString())
+                    .setWork(20_000L * envelope.participants().size())
+                    .addAllEvidence(
+                        envelope.participants().stream()
+                            .map(
+                                shard ->
+                                    evidence(
+                                        shard, SystemKeys.prepared(envelope.id()), coordinator))
+                            .toList()))
+        .await(state -> state.fate(envelope.id()) != Fate.Missing.NOT_YET, deadline);
+  }
+
+  /**
+   * Has a participant apply the decision. If there is none and the envelope has expired, it is
+   * aborted first.
+   */
+  public void finish(int participant, TxId id, Deadline deadline) {
+    Bytes key = SystemKeys.prepared(id);
+    for (Leaf leaf = newest(participant).leaf(key);
+        leaf != null;
+        leaf = newest(participant).leaf(key)) {
+      Hash before = leaf.hash();
+      Predicate<Snapshot> changed =
+          state ->
+              Optional.ofNullable(state.leaf(key))
+                  .filter(now -> now.hash().equals(before))
+                  .isEmpty();
+      ShardWire.Prepared prepared = SystemRecords.prepared(leaf);
+      int coordinator = prepared.getCoordinator();
+      Predicate<Snapshot> decided = state -> state.leaf(SystemKeys.decision(id)) != null;
+      if (!decided.test(newest(coordinator))) {
+        if (!id.isExpiredAt(shards.get(coordinator).settings().clock().instant())) {
+          return;
+        }
+        // A block bears the time of the one before, so on an idle chain the first abort is too
+        // early.
+        new Errand(
+                this,
+                coordinator,
+                taken ->
+                    about(ShardStep.Kind.ABORT, id)
+                        .setWork(taken)
+                        .addEvidence(evidence(participant, key, coordinator)))
+            .await(state -> decided.test(state) || changed.test(newest(participant)), deadline);
+      }
+      new Errand(
+              this,
+              participant,
+              taken -> {
+                ShardWire.Evidence decision =
+                    evidence(coordinator, SystemKeys.decision(id), participant);
+                long changes =
+                    decision.getPages(0).getAttachmentsList().stream()
+                        .mapToLong(effects -> effects.getContent().size())
+                        .sum();
+                return about(ShardStep.Kind.FINISH, id)
+                    .addEvidence(decision)
+                    .setWork(
+                        work(100L * prepared.getAttachmentSize() + 1_000 * changes, taken)
+                            + prepared.getApplied() % 1_000);
+              })
+          .await(changed, deadline);
+    }
+  }
+
+  /** Shows a coordinator which of these envelopes a participant has finished. */
+  public void forget(int coordinator, int participant, List<TxId> ids, Deadline deadline) {
+    Snapshot theirs = newest(participant);
+    Want.State ends = Want.State.of(theirs.leaves(ShardStep.endsOf(ids)));
+    List<TxId> all =
+        ids.stream().filter(id -> ShardStep.hasEnded(id, ends, theirs.header())).toList();
+    for (int from = 0; from < all.size(); from += ShardStep.MOST_IDS) {
+      List<TxId> ended = all.subList(from, Math.min(from + ShardStep.MOST_IDS, all.size()));
+      new Errand(
+              this,
+              coordinator,
+              taken -> {
+                Snapshot state = newest(participant);
+                return ShardStep.Kind.FORGET
+                    .step()
+                    .addAllIds(ended.stream().map(id -> id.bytes().toByteString()).toList())
+                    .setWork(work(2_000L * ended.size(), taken))
+                    .addEvidence(
+                        evidence(
+                            state, List.of(state.proof(ShardStep.endsOf(ended))), coordinator));
+              })
+          .await(
+              state ->
+                  state
+                      .leaves(Ranges.ofKeys(ended.stream().map(SystemKeys::decision).toList()))
+                      .stream()
+                      .noneMatch(
+                          decision ->
+                              SystemRecords.decision(decision)
+                                  .getPendingList()
+                                  .contains(participant)),
+              deadline);
+    }
+  }
+
+  /** Returns evidence of one leaf of a shard's newest state, for another shard. */
+  public ShardWire.Evidence evidence(int shard, Bytes key, int reader) {
+    Snapshot state = newest(shard);
+    return evidence(state, List.of(state.proof(Ranges.of(Range.only(key)))), reader);
+  }
+
+  /** Adds the header, and the handovers that the reader may lack. */
+  ShardWire.Evidence evidence(Snapshot state, List<QueryWire.Proof> pages, int reader) {
+    Proxy proxy = shards.get(state.shard());
+    List<EngineWire.LightBlock> handovers =
+        proxy.nodes().ask(node -> proxy.light().handoversBefore(node, state.header().height()));
+    long known =
+        handovers.isEmpty() || reader == Tree.ANY
+            ? 0
+            : newest(reader).shards().get(state.shard() - 1).from();
+    return ShardWire.Evidence.newBuilder()
+        .setShard(state.shard())
+        .setHeader(state.header().encode())
+        .addAllPages(pages)
+        .addAllHandovers(
+            handovers.stream()
+                .filter(handover -> handover.getSignedHeader().getHeader().getHeight() >= known)
+                .toList())
+        .build();
+  }
+
+  /** Returns a shard's newest state, which is no older than any that this client has seen. */
+  Snapshot newest(int shard) {
+    Proxy proxy = shards.get(shard);
+    Look look = looks.computeIfAbsent(shard, unused -> new Look());
+    synchronized (look) {
+      if (look.state == null
+          || look.until.hasPassed()
+          || look.state.header().height() < proxy.light().profile().seenHeight()) {
+        look.state = proxy.readSettled();
+        look.until = Deadline.in(LOOK);
+      }
+      return look.state;
+    }
+  }
+
+  /**
+   * Returns the fuel for work that can be done in parts. It grows with each try that did nothing.
+   */
+  static long work(long guess, int tries) {
+    return Math.min((20_000 + guess) << Math.min(2 * tries, 12), MOST_WORK) + tries % 1_000;
+  }
+
+  private static ShardWire.Step.Builder about(ShardStep.Kind kind, TxId id) {
+    return kind.step().addIds(id.bytes().toByteString());
+  }
+}

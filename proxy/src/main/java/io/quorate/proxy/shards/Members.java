@@ -1,0 +1,101 @@
+package io.quorate.proxy.shards;
+
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.shard.Shard;
+import io.quorate.proxy.Safeguards;
+import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.files.Profile;
+import io.quorate.proxy.rpc.NodeAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The profiles of a tree's shards. They lie in a folder beside the profile that the user made, of
+ * any one of them.
+ */
+public record Members(Path profileFile) {
+  public Path folder() {
+    return profileFile.resolveSibling(
+        String.valueOf(profileFile.getFileName()).replaceFirst("\\.json$", "") + ".shards");
+  }
+
+  /**
+   * Returns them in order, or none if they are not known or are of another tree than the profile
+   * now is.
+   */
+  public List<Path> files() {
+    String own = Profile.read(profileFile).trust().chainId();
+    int number = Shard.numberOf(own);
+    return number == 0
+            || !Files.exists(file(number))
+            || !Profile.read(file(number)).trust().chainId().equals(own)
+        ? List.of()
+        : IntStream.rangeClosed(1, Limits.SHARDS)
+            .mapToObj(shard -> shard == number ? profileFile : file(shard))
+            .takeWhile(Files::exists)
+            .toList();
+  }
+
+  /**
+   * Takes a list that the user supplied or a trusted shard proved. What is known of a chain stays,
+   * and its addresses come first.
+   */
+  public void write(List<Shard> shards) {
+    if (shards.isEmpty()) {
+      return;
+    }
+    Profile own = Profile.read(profileFile);
+    int number = Shard.numberOf(own.trust().chainId());
+    for (Shard shard : shards) {
+      Path file = file(shard.number());
+      Profile known =
+          Optional.of(file)
+              .filter(Files::exists)
+              .map(Profile::read)
+              .filter(old -> old.trust().chainId().equals(shard.chainId()))
+              .orElseGet(
+                  () ->
+                      new Profile(
+                          List.of(),
+                          null,
+                          own.trustingPeriod(),
+                          shard.trust(),
+                          0,
+                          Instant.now(),
+                          Safeguards.NONE,
+                          own.pass()));
+      if (shard.number() != number) {
+        known
+            .reaching(
+                Stream.concat(known.nodes().stream(), addresses(shard).stream())
+                    .distinct()
+                    .toList(),
+                known.pass())
+            .write(file);
+      }
+    }
+    IntStream.rangeClosed(shards.size() + 1, Limits.SHARDS)
+        .mapToObj(this::file)
+        .forEach(Disk::delete);
+    // This comes last, and says whose the others are.
+    Profile.fresh(List.of(), null, own.trust()).write(file(number));
+  }
+
+  /** Vouches again for every shard's validators. */
+  public void renew() {
+    files().forEach(file -> Profile.update(file, profile -> profile.renewed(Instant.now())));
+  }
+
+  static List<NodeAddress> addresses(Shard shard) {
+    return shard.nodes().stream().map(NodeAddress::parse).toList();
+  }
+
+  public Path file(int shard) {
+    return folder().resolve(shard + ".json");
+  }
+}

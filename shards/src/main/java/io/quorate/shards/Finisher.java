@@ -1,0 +1,167 @@
+package io.quorate.shards;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.shard.Places;
+import io.quorate.protocol.shard.Shard;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.state.SystemKeys;
+import io.quorate.protocol.state.SystemRecords;
+import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.trie.Range;
+import io.quorate.protocol.trie.Trie;
+import io.quorate.protocol.tx.TxId;
+import io.quorate.proxy.Threads;
+import io.quorate.proxy.rpc.Deadline;
+import io.quorate.proxy.shards.Courier;
+import io.quorate.proxy.shards.Removal;
+import io.quorate.proxy.shards.Shards;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The chore in each node of a shard that finishes what clients have left: locks, decisions and
+ * moves. While there is none, it asks nobody.
+ */
+public final class Finisher implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Finisher.class);
+
+  /**
+   * A client that is alive needs less. Each node adds up to as much again, so that they seldom all
+   * send one step.
+   */
+  private static final long GRACE_MILLIS = 2_000;
+
+  private static final Duration PATIENCE = Duration.ofSeconds(15);
+  private static final int MOST_AT_ONCE = 32;
+  private static final int MOST_LOOKED_AT = 10_000;
+
+  private final int shard;
+  private final Function<List<Shard>, Shards> connect;
+  private final ExecutorService threads =
+      Executors.newCachedThreadPool(task -> Threads.daemon("quorate-finisher", task));
+  private final Set<Object> busy = ConcurrentHashMap.newKeySet();
+  private final Map<Object, Deadline> due = new HashMap<>();
+  private final Map<Object, Object> progress = new ConcurrentHashMap<>();
+  private List<List<Object>> table = List.of();
+  private @Nullable Shards shards;
+  private @Nullable Courier courier;
+  private volatile String lastTrouble = "";
+
+  public Finisher(int shard, Function<List<Shard>, Shards> connect) {
+    this.shard = shard;
+    this.connect = connect;
+  }
+
+  /** Begins whatever the node's newest state has waited for long enough. */
+  public synchronized void look(Trie state) {
+    Map<Object, Consumer<Courier>> open = new LinkedHashMap<>();
+    Map<Integer, List<TxId>> pending = new TreeMap<>();
+    under(state, SystemKeys.DECISIONS)
+        .forEach(
+            leaf ->
+                SystemRecords.decision(leaf)
+                    .getPendingList()
+                    .forEach(
+                        participant ->
+                            pending
+                                .computeIfAbsent(participant, unused -> new ArrayList<>())
+                                .add(SystemKeys.idIn(leaf))));
+    pending.forEach(
+        (participant, ids) ->
+            open.put(
+                participant,
+                carrier -> carrier.forget(shard, participant, ids, Deadline.in(PATIENCE))));
+    under(state, SystemKeys.MOVES)
+        .map(SystemKeys::pathIn)
+        .filter(directory -> Places.of(state.find(SystemKeys.place(directory))).getShard() != shard)
+        .forEach(directory -> open.put(directory, carrier -> move(carrier, directory)));
+    under(state, SystemKeys.PREPARED)
+        .map(SystemKeys::idIn)
+        .forEach(id -> open.put(id, carrier -> carrier.finish(shard, id, Deadline.in(PATIENCE))));
+    due.keySet().retainAll(open.keySet());
+    progress.keySet().retainAll(open.keySet());
+    open.forEach(
+        (matter, work) -> {
+          if (due.computeIfAbsent(matter, unused -> grace()).hasPassed()
+              && busy.size() < MOST_AT_ONCE
+              && busy.add(matter)) {
+            due.remove(matter);
+            Courier carrier = courier(state);
+            threads.execute(() -> run(matter, () -> work.accept(carrier)));
+          }
+        });
+  }
+
+  /** A move that has got further since the last look has somebody at work on it. */
+  private void move(Courier carrier, KeyPath directory) {
+    Removal removal = new Removal(carrier, shard, directory, () -> Deadline.in(PATIENCE));
+    Object now = removal.progress();
+    if (now.equals(progress.put(directory, now))) {
+      removal.run();
+    }
+  }
+
+  private void run(Object matter, Runnable work) {
+    try {
+      work.run();
+    } catch (RuntimeException e) {
+      String trouble = String.valueOf(e.getMessage());
+      if (!threads.isShutdown() && !trouble.equals(lastTrouble)) {
+        LOG.warn(
+            "Work that was left between shards is not finished, and will be tried again. {}",
+            trouble);
+      }
+      lastTrouble = trouble;
+    } finally {
+      busy.remove(matter);
+    }
+  }
+
+  /** Connects anew when the admins have changed a shard's chain or its nodes. */
+  private Courier courier(Trie state) {
+    List<Shard> known = under(state, SystemKeys.PEERS).map(Shard::read).toList();
+    List<List<Object>> now =
+        known.stream().map(peer -> List.<Object>of(peer.chainId(), peer.nodes())).toList();
+    if (courier == null || !now.equals(table)) {
+      Optional.ofNullable(shards).ifPresent(Shards::close);
+      table = now;
+      shards = connect.apply(known);
+      courier = new Courier(shards);
+    }
+    return courier;
+  }
+
+  private static Deadline grace() {
+    return Deadline.in(
+        Duration.ofMillis(GRACE_MILLIS + ThreadLocalRandom.current().nextLong(GRACE_MILLIS)));
+  }
+
+  private static Stream<Leaf> under(Trie state, Bytes prefix) {
+    return StreamSupport.stream(state.scan(Range.under(prefix)).spliterator(), false)
+        .limit(MOST_LOOKED_AT);
+  }
+
+  @Override
+  public synchronized void close() {
+    threads.shutdownNow();
+    Optional.ofNullable(shards).ifPresent(Shards::close);
+  }
+}
