@@ -135,7 +135,7 @@ public final class RunningNode implements AutoCloseable {
     if (shard != 0) {
       Finisher finisher =
           new Finisher(
-              shard,
+              watching.trust(),
               known ->
                   Shards.of(
                       known,

@@ -100,7 +100,7 @@ final class Bank implements AutoCloseable {
   @CanIgnoreReturnValue
   TxId abandon(int number, Phase phase) {
     boolean decided = phase.compareTo(Phase.DECIDED) >= 0;
-    Envelope envelope = sign(number, Duration.ofSeconds(decided ? 55 : 15));
+    Envelope envelope = sign(number, Duration.ofSeconds(decided ? 35 : 15));
     courier.prepare(
         envelope,
         phase == Phase.ONE_PREPARED ? List.of(2) : List.of(2, 3),

@@ -142,6 +142,8 @@ class ShardFaultsIT {
                     .distinct())
             .hasSize(1);
       }
+      assertThat(bank.tree.shards().get(1).read().shards().get(1).validators())
+          .isEqualTo(bank.tree.shards().get(2).read().roster().set().hash());
       assertThat(audits.get()).isPositive();
       System.out.println(
           applied

@@ -241,7 +241,7 @@ class ShardsIT {
 
   @Test
   void forgedAndReplayedProofsAreRefused() {
-    Envelope envelope = bank.sign(5, Duration.ofSeconds(55));
+    Envelope envelope = bank.sign(5, Duration.ofSeconds(38));
     TxId id = envelope.id();
     bank.courier.prepare(envelope, List.of(2, 3), Deadline.in(User.PATIENCE));
     try (Tree hasty =

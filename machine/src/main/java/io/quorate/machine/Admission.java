@@ -40,12 +40,8 @@ public final class Admission {
     View view = new View(overlay, Meter.unlimited());
     Optional<Failure> objection =
         transaction instanceof ShardStep step
-            ? unwelcome(step, now)
-                .or(
-                    () ->
-                        new StepRun(
-                                step, chain, new Block(0, now, List.of()), overlay, new ChangeLog())
-                            .run(false))
+            ? new StepRun(step, chain, new Block(0, now, List.of()), overlay, new ChangeLog())
+                .run(false)
             : alone(transaction, chain, view, now)
                 .or(
                     () ->
@@ -92,14 +88,6 @@ public final class Admission {
     return new Rights(view, chain, envelope.signer()).hasAny()
         ? Optional.empty()
         : Optional.of(Failure.of(Code.NO_RIGHTS, envelope.signer().toString(), 0));
-  }
-
-  /** Locks last until their envelope's expiry, if nobody carries on. */
-  private static Optional<Failure> unwelcome(ShardStep step, Instant now) {
-    return step.kind() == ShardStep.Kind.PREPARE
-            && step.subject().id().expiresAt().isAfter(now.plusSeconds(Limits.LOCK_SECONDS))
-        ? Optional.of(Failure.of(Code.TOO_LONG_LIVED, "", Limits.LOCK_SECONDS))
-        : Optional.empty();
   }
 
   private static Optional<Failure> because(Code code) {

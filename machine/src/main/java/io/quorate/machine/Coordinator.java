@@ -14,6 +14,7 @@ import io.quorate.protocol.tx.Outcome;
 import io.quorate.protocol.tx.ShardStep;
 import io.quorate.protocol.tx.TxId;
 import io.quorate.protocol.wire.ShardWire;
+import io.quorate.protocol.wire.StateWire;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -32,7 +33,7 @@ record Coordinator(StepRun run) {
             });
     StepRun.require(run.view.find(SystemKeys.decision(envelope.id())) == null);
     List<Testimony> votes =
-        run.step.evidence().stream().map(evidence -> Testimony.of(evidence, run.view)).toList();
+        run.step.evidence().stream().map(evidence -> Testimony.inStep(evidence, run.view)).toList();
     if (!votes.stream().map(Testimony::shard).toList().equals(envelope.participants())) {
       throw Testimony.refusal(Rule.PROOF_COMPLETE);
     }
@@ -81,13 +82,7 @@ record Coordinator(StepRun run) {
         run.log(command.changes(), effects.getSigner(), envelope.id());
         command.exported().forEach(change -> effects.addChanges(Items.of(change)));
       }
-      for (Testimony vote : votes) {
-        vote.note(run.books);
-        effects.addPrepared(
-            ShardWire.Effects.Seen.newBuilder()
-                .setShard(vote.shard())
-                .setHeight(vote.header().stateHeight()));
-      }
+      votes.forEach(vote -> vote.note(run.books));
       run.spent(view);
       run.record(envelope, outcome);
       keep(envelope.id(), effects.build(), envelope.participants());
@@ -109,7 +104,10 @@ record Coordinator(StepRun run) {
         said.read(SystemKeys.prepared(id), (leaf, attachment) -> SystemRecords.prepared(leaf));
     StepRun.require(
         waiting.getCoordinator() == run.chain.getShard()
-            && waiting.getParticipantsCount() <= Limits.SHARDS);
+            && waiting.getParticipantsCount() <= Limits.SHARDS
+            // An older proof could be of an envelope that has been aborted and forgotten since.
+            && said.header().stateHeight()
+                >= SystemRecords.removal(run.view.find(SystemKeys.forgotten(said.shard()))));
     return () -> {
       said.note(run.books);
       keep(id, ShardWire.Effects.getDefaultInstance(), waiting.getParticipantsList());
@@ -127,8 +125,12 @@ record Coordinator(StepRun run) {
             .filter(leaf -> SystemRecords.decision(leaf).getPendingList().contains(said.shard()))
             .toList();
     StepRun.require(!ended.isEmpty());
+    Bytes mark = SystemKeys.forgotten(said.shard());
+    long height = Math.max(said.header().stateHeight(), SystemRecords.removal(run.view.find(mark)));
     return () -> {
       said.note(run.books);
+      run.books.put(
+          new Leaf(mark, Bytes.of(StateWire.Removal.newBuilder().setHeight(height).build())));
       for (Leaf leaf : ended) {
         ShardWire.Decision decision = SystemRecords.decision(leaf);
         List<Integer> pending =

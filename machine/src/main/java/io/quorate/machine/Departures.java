@@ -51,10 +51,16 @@ record Departures(View view, StateWire.Chain chain) {
     // Under the same chain, what has been proved of it since its root still holds.
     Shard old = Shard.read(known);
     Shard kept = old.chainId().equals(shard.chainId()) ? old : shard;
-    return () ->
-        view.put(
-            new Shard(kept.chainId(), kept.from(), kept.validators(), shard.nodes(), kept.seen())
-                .toLeaf());
+    Bytes mark = SystemKeys.forgotten(shard.number());
+    return () -> {
+      view.put(
+          new Shard(kept.chainId(), kept.from(), kept.validators(), shard.nodes(), kept.seen())
+              .toLeaf());
+      // A chain that takes over begins below the old one's last heights.
+      if (!kept.equals(old) && view.find(mark) != null) {
+        view.delete(mark);
+      }
+    };
   }
 
   /** Locks within the directory may stay: the receiver waits for their end. */

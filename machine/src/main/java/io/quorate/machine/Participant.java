@@ -54,6 +54,12 @@ record Participant(StepRun run) {
       throw new CommandFailure(Code.WRONG_CHAIN, "");
     } else if (envelope.id().isExpiredAt(run.block.time())) {
       throw new CommandFailure(Code.EXPIRED, "");
+    } else if (envelope
+        .id()
+        .expiresAt()
+        .isAfter(run.block.time().plusSeconds(Limits.LOCK_SECONDS))) {
+      // If the block's time lags, the next block's does not.
+      throw new CommandFailure(Code.TOO_LONG_LIVED, "", Limits.LOCK_SECONDS);
     } else if (!envelope.isSigned()) {
       throw new CommandFailure(Code.BAD_SIGNATURE, "");
     } else if (!new Rights(run.view, run.chain, envelope.signer()).hasAny()) {
@@ -149,12 +155,7 @@ record Participant(StepRun run) {
     locked.forEach(want -> run.view.charge((long) UNLOCK_FUEL + want.path().key().size()));
     return () -> {
       said.note(run.books);
-      effects.getPreparedList().stream()
-          .limit(Limits.SHARDS)
-          .forEach(
-              seen ->
-                  Testimony.update(
-                      seen.getShard(), known -> known.seenAt(seen.getHeight()), run.books));
+
       Holdings holdings = new Holdings(locked);
       int next = prepared.getApplied();
       while (next < changes.size() && apply(changes.get(next), holdings, effects.getSigner(), id)) {

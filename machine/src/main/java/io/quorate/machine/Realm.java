@@ -4,6 +4,8 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.shard.Want;
 import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.state.SystemKeys;
+import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Failure;
 import java.util.ArrayList;
@@ -59,6 +61,10 @@ final class Realm {
             : entered.contains(want) ? null : want.objection(shard, home).orElse(null);
     if (failure != null) {
       if (failure.is(Code.ELSEWHERE) && others != null && others.hasRoot(Want.Reach.TREE)) {
+        // It is not among what the others have read if it is still on its way from here.
+        if (home.hasAny(Range.under(SystemKeys.MOVES))) {
+          throw new CommandFailure(want.failure(Code.LOCKED));
+        }
         return List.of(others.view());
       }
       throw new CommandFailure(failure);

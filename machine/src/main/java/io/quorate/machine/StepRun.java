@@ -1,6 +1,10 @@
 package io.quorate.machine;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.protobuf.ByteString;
+import io.quorate.protocol.shard.Shard;
+import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.state.TxRecord;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Envelope;
@@ -57,6 +61,7 @@ final class StepRun {
             case FORGET -> new Coordinator(this).forget();
             case RECEIVE -> new Transfer(this).receive();
             case LEARN -> new Transfer(this).learn();
+            case FOLLOW -> follow();
           };
     } catch (CommandFailure e) {
       return Optional.of(e.failure());
@@ -67,6 +72,15 @@ final class StepRun {
     return Optional.empty();
   }
 
+  /** Takes note of another shard's new validators, so that its retired keys count here no more. */
+  private Runnable follow() {
+    Testimony said = testimony();
+    require(
+        said.setSince()
+            > Shard.read(requireNonNull(view.find(SystemKeys.peer(said.shard())))).from());
+    return () -> said.note(books);
+  }
+
   static void require(boolean due) {
     if (!due) {
       throw new CommandFailure(Code.NOTHING_TO_DO, "");
@@ -75,7 +89,7 @@ final class StepRun {
 
   /** Checks the step's one piece of evidence, which must be of another shard. */
   Testimony testimony() {
-    Testimony said = Testimony.of(step.evidence().get(0), view);
+    Testimony said = Testimony.inStep(step.evidence().get(0), view);
     require(said.shard() != chain.getShard());
     return said;
   }

@@ -14,13 +14,37 @@ import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.trie.Ranges;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.wire.ShardWire;
+import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
-/** Evidence whose header a shard's validators have signed, as this shard's own state knows them. */
-record Testimony(ShardWire.Evidence evidence, VerifiedHeader header, long setSince) {
+/**
+ * Evidence whose header a shard's validators have signed, as this shard's own state knows them.
+ *
+ * @param heard what that shard's state rests on in turn
+ */
+record Testimony(
+    ShardWire.Evidence evidence, VerifiedHeader header, long setSince, List<Shard> heard) {
+  /** Checks evidence that this shard's state is going to rest on. */
+  static Testimony inStep(ShardWire.Evidence evidence, View view) {
+    Testimony said = of(evidence, view);
+    return checked(
+        () -> {
+          ProvedPage peers =
+              ProvedPage.verify(said.header.appHash(), Shard.ALL, evidence.getPeers());
+          if (!peers.rest().isEmpty() || peers.leaves().size() > Limits.SHARDS) {
+            throw new VerificationException(Rule.PROOF_COMPLETE, "That is not its list of shards.");
+          }
+          return new Testimony(
+              evidence,
+              said.header,
+              said.setSince,
+              peers.leaves().stream().map(Shard::read).toList());
+        });
+  }
+
   static Testimony of(ShardWire.Evidence evidence, View view) {
     Leaf peer =
         evidence.getShard() > Limits.SHARDS
@@ -35,7 +59,10 @@ record Testimony(ShardWire.Evidence evidence, VerifiedHeader header, long setSin
           Trust trust =
               Shard.read(peer).trust().through(evidence.getHandoversList(), height, handover -> {});
           return new Testimony(
-              evidence, trust.verify(evidence.getHeader()), trust.setAt(height).getKey());
+              evidence,
+              trust.verify(evidence.getHeader()),
+              trust.setAt(height).getKey(),
+              List.of());
         });
   }
 
@@ -91,13 +118,20 @@ record Testimony(ShardWire.Evidence evidence, VerifiedHeader header, long setSin
         () -> reader.apply(ProvedPage.verify(header.appHash(), ranges, evidence.getPages(page))));
   }
 
-  /** Records that this shard's state now rests on that one. */
+  /** Records that this shard's state now rests on that one, and so on all that that one does. */
   void note(View books) {
     update(shard(), known -> known.after(header, setSince), books);
+    heard.forEach(
+        other ->
+            update(
+                other.number(),
+                known ->
+                    known.chainId().equals(other.chainId()) ? known.seenAt(other.seen()) : known,
+                books));
   }
 
-  static void update(int shard, UnaryOperator<Shard> change, View books) {
-    Leaf peer = shard < 0 || shard > Limits.SHARDS ? null : books.find(SystemKeys.peer(shard));
+  private static void update(int shard, UnaryOperator<Shard> change, View books) {
+    Leaf peer = books.find(SystemKeys.peer(shard));
     if (peer != null) {
       books.put(change.apply(Shard.read(peer)).toLeaf());
     }

@@ -13,6 +13,7 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.shard.Hold;
 import io.quorate.protocol.shard.Places;
+import io.quorate.protocol.shard.Shard;
 import io.quorate.protocol.shard.Want;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.state.SystemKeys;
@@ -279,6 +280,63 @@ class ShardsTest {
     }
     assertThat(shards.values()).isEqualTo(Map.of("a/x", "10", "b/x", "20", "c/x", "30"));
     shards.assertNothingLeft();
+  }
+
+  @Test
+  void aForgottenAbortCannotBeMadeAgainAndNoLockOutlastsTheLimit() {
+    shards.take(2, prepare(transfer));
+    var abort =
+        about(
+            ShardStep.Kind.ABORT, transfer, shards.evidence(2, SystemKeys.prepared(transfer.id())));
+    TestShards.ALL.forEach(shard -> shards.on(shard).time = transfer.id().expiresAt());
+    assertThat(
+            List.of(
+                shards.take(1, abort),
+                shards.take(2, shards.finish(transfer)),
+                shards.take(1, shards.forget(transfer, 2)),
+                shards.take(1, shards.forget(transfer, 3))))
+        .containsOnly("taken");
+    assertThat(shards.take(1, abort)).isEqualTo("NOTHING_TO_DO");
+
+    Envelope lasting = shards.sign(1, command("b/x=1"));
+    shards.on(2).time = shards.on(2).time.minusSeconds(60);
+    assertThat(shards.take(2, prepare(lasting))).isEqualTo("TOO_LONG_LIVED");
+    shards.assertNothingLeft();
+  }
+
+  @Test
+  void whatAShardHasHeardTravelsWithItsDirectories() {
+    shards.commit(shards.sign(1, command("a/x=1", "b/x=1")));
+    long committed = shards.on(1).entry("a/x").valueHeight();
+    shards.move("b", 3);
+    assertThat(Shard.read(shards.on(3).state.find(SystemKeys.peer(1))).seen())
+        .isGreaterThanOrEqualTo(committed);
+  }
+
+  @Test
+  void aKeyOnItsWayIsNeitherAbsentNorWritable() {
+    Envelope wide = shards.sign(1, command("a/x=0"), Want.tree(KeyPath.ROOT));
+    wide.participants().forEach(shard -> shards.take(shard, prepare(wide)));
+    shards.on(1).tell(ADMIN, command(new Statement.Move(KeyPath.parse("a"), 2)));
+    shards.take(1, shards.decide(wide));
+    assertThat(told(shards.on(1).outcomes(wide).get(0))).isEqualTo("LOCKED");
+  }
+
+  @Test
+  void newValidatorsCanBeAnnouncedWithoutOtherTraffic() {
+    SigningKey next = TestChain.key("successor");
+    EngineWire.LightBlock handover = shards.header(2, TestShards.validator(2), next);
+    shards.on(2).tell("b/y=1");
+    var follow =
+        ShardStep.Kind.FOLLOW
+            .step()
+            .addEvidence(
+                shards.evidence(2).toBuilder()
+                    .addHandovers(handover)
+                    .setHeader(shards.header(2, next, next)));
+    assertThat(List.of(shards.take(3, follow), shards.take(3, follow)))
+        .containsExactly("taken", "NOTHING_TO_DO");
+    assertThat(shards.take(3, shards.learn(B, 2))).isEqualTo("BAD_EVIDENCE");
   }
 
   @Test

@@ -119,6 +119,7 @@ final class TestShards {
     return ShardWire.Evidence.newBuilder()
         .setShard(shard)
         .setHeader(header(shard, validator(shard), validator(shard)))
+        .setPeers(Recorder.prove(on(shard).state, Shard.ALL, false, 300))
         .addAllPages(
             Stream.of(pages)
                 .map(ranges -> Recorder.prove(on(shard).state, ranges, true, 300))

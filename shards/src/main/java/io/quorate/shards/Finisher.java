@@ -1,9 +1,12 @@
 package io.quorate.shards;
 
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.shard.Places;
 import io.quorate.protocol.shard.Shard;
 import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.state.SystemRecords;
 import io.quorate.protocol.trie.Leaf;
@@ -38,7 +41,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The chore in each node of a shard that finishes what clients have left: locks, decisions and
- * moves. While there is none, it asks nobody.
+ * moves. It also tells the other shards of new validators. While there is none, it asks nobody.
  */
 public final class Finisher implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Finisher.class);
@@ -64,9 +67,11 @@ public final class Finisher implements AutoCloseable {
   private @Nullable Shards shards;
   private @Nullable Courier courier;
   private volatile String lastTrouble = "";
+  private volatile Hash announced;
 
-  public Finisher(int shard, Function<List<Shard>, Shards> connect) {
-    this.shard = shard;
+  public Finisher(Trust root, Function<List<Shard>, Shards> connect) {
+    this.shard = Shard.numberOf(root.chainId());
+    this.announced = root.sets().firstEntry().getValue();
     this.connect = connect;
   }
 
@@ -96,6 +101,18 @@ public final class Finisher implements AutoCloseable {
     under(state, SystemKeys.PREPARED)
         .map(SystemKeys::idIn)
         .forEach(id -> open.put(id, carrier -> carrier.finish(shard, id, Deadline.in(PATIENCE))));
+    Hash validators = Roster.of(state).set().hash();
+    if (!validators.equals(announced)) {
+      open.put(
+          validators,
+          carrier -> {
+            carrier.announce(shard, validators, Deadline.in(PATIENCE));
+            announced = validators;
+          });
+    }
+    // A matter's grace begins when its last try ends, so that one that hangs leaves room for
+    // others.
+    due.keySet().removeAll(busy);
     due.keySet().retainAll(open.keySet());
     progress.keySet().retainAll(open.keySet());
     open.forEach(

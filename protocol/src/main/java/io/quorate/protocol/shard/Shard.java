@@ -10,6 +10,8 @@ import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.trie.Range;
+import io.quorate.protocol.trie.Ranges;
 import io.quorate.protocol.wire.ShardWire;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -23,6 +25,7 @@ import java.util.stream.IntStream;
  */
 public record Shard(String chainId, long from, Hash validators, List<String> nodes, long seen) {
   public static final int FIRST = 1;
+  public static final Ranges ALL = Ranges.of(Range.under(SystemKeys.PEERS));
   private static final String MARK = ".shard-";
 
   /** The engine's own limit. */

@@ -35,6 +35,7 @@ public final class SystemKeys {
   public static final Bytes FINISHED = kind(0x25);
   public static final Bytes DECISIONS = kind(0x26);
   public static final Bytes MAP = kind(0x27);
+  private static final Bytes FORGOTTEN = kind(0x28);
 
   /** The record of a leaf that says all by being there: an admin or a grant. */
   public static final Bytes PRESENT = kind(1);
@@ -95,6 +96,11 @@ public final class SystemKeys {
 
   public static Bytes peer(int shard) {
     return PEERS.append(shard);
+  }
+
+  /** Holds a height by which a shard had finished all whose decisions have been dropped. */
+  public static Bytes forgotten(int shard) {
+    return FORGOTTEN.append(shard);
   }
 
   public static Bytes place(KeyPath directory) {

@@ -39,7 +39,8 @@ public final class ShardStep implements Transaction {
     FINISH(4),
     FORGET(5),
     RECEIVE(6),
-    LEARN(7);
+    LEARN(7),
+    FOLLOW(8);
 
     private final int number;
 
@@ -81,7 +82,7 @@ public final class ShardStep implements Transaction {
             ? !inner.holds().isEmpty()
                 && (kind == Kind.PREPARE) == (evidence == 0)
                 && evidence <= Limits.SHARDS
-            : evidence == 1 && (ofMove || wire.getIdsCount() > 0);
+            : evidence == 1 && (ofMove || kind == Kind.FOLLOW || wire.getIdsCount() > 0);
     if (!whole || wire.getIdsCount() > (kind == Kind.FORGET ? MOST_IDS : 1) || wire.getWork() < 0) {
       throw new InputException("The step lacks a part that its kind needs, or has one too many.");
     }
@@ -181,6 +182,8 @@ public final class ShardStep implements Transaction {
         + " "
         + (!directory.isRoot()
             ? directory.word()
-            : ids.get(0) + (ids.size() > 1 ? " and " + (ids.size() - 1) + " more" : ""));
+            : ids.isEmpty()
+                ? "shard " + evidence().get(0).getShard()
+                : ids.get(0) + (ids.size() > 1 ? " and " + (ids.size() - 1) + " more" : ""));
   }
 }

@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.client.OutcomeUnknownException;
 import io.quorate.client.QuorateException;
 import io.quorate.client.RejectedException;
+import io.quorate.client.UnreachableException;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
@@ -48,10 +49,12 @@ public final class Courier {
   /** All who wait on a shard share one look in this time. */
   private static final Duration LOOK = Duration.ofMillis(6);
 
+  private static final Duration FAILED_LOOK = Duration.ofMillis(100);
   private static final long MOST_WORK = Limits.TRANSACTION_FUEL - 1_000_000;
 
   private static final class Look {
     @Nullable Snapshot state;
+    @Nullable QuorateException failure;
     Deadline until = Deadline.in(Duration.ZERO);
   }
 
@@ -238,6 +241,32 @@ public final class Courier {
     }
   }
 
+  /** Returns once every other shard knows of these validators of one, or of later ones. */
+  public void announce(int shard, Hash validators, Deadline deadline) {
+    if (!newest(shard).header().validators().hash().equals(validators)) {
+      throw new UnreachableException("The new validators have not signed a header yet.");
+    }
+    var unused =
+        shards.each(
+            shards.numbers().stream().filter(other -> other != shard).toList(),
+            other ->
+                new Errand(
+                        this,
+                        other,
+                        taken ->
+                            ShardStep.Kind.FOLLOW
+                                .step()
+                                .addEvidence(evidence(newest(shard), List.of(), other)))
+                    .await(
+                        state ->
+                            state
+                                .shards()
+                                .get(shard - 1)
+                                .validators()
+                                .equals(newest(shard).header().validators().hash()),
+                        deadline));
+  }
+
   /** Returns evidence of one leaf of a shard's newest state, for another shard. */
   public ShardWire.Evidence evidence(int shard, Bytes key, int reader) {
     Snapshot state = newest(shard);
@@ -253,7 +282,9 @@ public final class Courier {
         handovers.isEmpty() || reader == Tree.ANY
             ? 0
             : newest(reader).shards().get(state.shard() - 1).from();
-    return ShardWire.Evidence.newBuilder()
+    return (reader == Tree.ANY
+            ? ShardWire.Evidence.newBuilder()
+            : ShardWire.Evidence.newBuilder().setPeers(state.proof(Shard.ALL)))
         .setShard(state.shard())
         .setHeader(state.header().encode())
         .addAllPages(pages)
@@ -269,11 +300,22 @@ public final class Courier {
     Proxy proxy = shards.get(shard);
     Look look = looks.computeIfAbsent(shard, unused -> new Look());
     synchronized (look) {
+      // Those who have waited behind a failure share it.
+      if (look.failure != null && !look.until.hasPassed()) {
+        throw look.failure;
+      }
       if (look.state == null
           || look.until.hasPassed()
           || look.state.header().height() < proxy.light().profile().seenHeight()) {
-        look.state = proxy.readSettled();
-        look.until = Deadline.in(LOOK);
+        try {
+          look.failure = null;
+          look.state = proxy.readSettled();
+          look.until = Deadline.in(LOOK);
+        } catch (QuorateException e) {
+          look.failure = e;
+          look.until = Deadline.in(FAILED_LOOK);
+          throw e;
+        }
       }
       return look.state;
     }

@@ -9,6 +9,7 @@ import io.quorate.machine.Wants;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.shard.Hold;
+import io.quorate.protocol.shard.Shard;
 import io.quorate.protocol.shard.Want;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.tx.Code;
@@ -20,7 +21,6 @@ import io.quorate.proxy.Threads;
 import io.quorate.proxy.Writer;
 import io.quorate.proxy.Written;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -136,16 +136,12 @@ final class Journey {
   /** The shard of the first key that it names runs it. */
   private CompletableFuture<Optional<Written>> send(Map<KeyPath, Atlas.Found> places) {
     ToIntFunction<Want> owner = want -> requireNonNull(places.get(want.path().directory())).shard();
+    Optional<Want> first = wants.all().stream().filter(want -> !want.isEverywhere()).findFirst();
     int coordinator =
-        wants.all().stream()
-            .filter(want -> !want.isEverywhere())
-            .mapToInt(owner)
-            .findFirst()
-            .orElse(tree.main().shard());
-    OptionalInt earlier =
-        mayHaveRunElsewhere(places.values())
-            ? router.ranAt(command.requestId())
-            : OptionalInt.empty();
+        first
+            .map(owner::applyAsInt)
+            .orElse(wants.all().isEmpty() ? tree.main().shard() : Shard.FIRST);
+    OptionalInt earlier = command.requestId().isEmpty() ? OptionalInt.empty() : ranAt(places);
     List<Hold> holds =
         wants.all().stream()
             .flatMap(
@@ -165,11 +161,20 @@ final class Journey {
             : Math.min(
                 2 * Fuel.estimate(command) + new Forecast().of(command) + CROSSING_FUEL,
                 mostFuel());
-    return dispatch(
-        coordinator,
-        shard ->
-            CompletableFuture.completedFuture(
-                router.commit(shard, command.withFuel(Math.min(fuel, mostFuel())), holds)));
+    // Nothing is locked unless all the shards answer, as those locks would last until the expiry.
+    return router
+        .probe(
+            Stream.concat(Stream.of(coordinator), holds.stream().map(Hold::shard))
+                .distinct()
+                .toList())
+        .thenCompose(
+            up ->
+                dispatch(
+                    coordinator,
+                    shard ->
+                        CompletableFuture.completedFuture(
+                            router.commit(
+                                shard, command.withFuel(Math.min(fuel, mostFuel())), holds))));
   }
 
   private CompletableFuture<Optional<Written>> dispatch(
@@ -177,17 +182,24 @@ final class Journey {
     return writer.dispatcher.submit(shard, backoff.deadline, work).thenApply(Optional::of);
   }
 
-  private boolean mayHaveRunElsewhere(Collection<Atlas.Found> places) {
-    long remembered =
-        tree.main().settings().clock().instant().getEpochSecond()
-            - Limits.REQUEST_ID_SECONDS
-            - 2L * Limits.LIFETIME_SECONDS;
-    return !command.requestId().isEmpty()
-        && (!wants.functions().isEmpty()
-            || places.stream()
-                .anyMatch(
-                    found ->
-                        found.place().getOrigin() != 0 && found.place().getTime() > remembered));
+  /** If the text names no key, a function may have led it to any shard. */
+  private OptionalInt ranAt(Map<KeyPath, Atlas.Found> places) {
+    return Atlas.directories(new Wants(command).all()).stream()
+        .findFirst()
+        .map(
+            directory ->
+                router.ranAt(
+                    command.requestId(),
+                    directory,
+                    requireNonNull(places.get(directory)).place(),
+                    places.size() == 1
+                        && wants.functions().isEmpty()
+                        && wants.all().stream().noneMatch(Want::isEverywhere)))
+        .orElseGet(
+            () ->
+                wants.functions().isEmpty()
+                    ? OptionalInt.empty()
+                    : router.ranAt(command.requestId()));
   }
 
   private CompletableFuture<Written> review(Optional<Written> sent) {

@@ -6,9 +6,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.client.OutcomeUnknownException;
-import io.quorate.client.QuorateException;
 import io.quorate.client.RejectedException;
 import io.quorate.client.UnreachableException;
 import io.quorate.machine.Wants;
@@ -67,7 +65,12 @@ final class Router {
   /** Also how long its locks last if this client dies. */
   private static final Duration CROSSING_LIFETIME = Duration.ofSeconds(15);
 
-  private static final Duration RIGHTS_LAST = Duration.ofSeconds(1);
+  private static final Duration PROBE_LASTS = Duration.ofSeconds(1);
+
+  /** A shard that takes longer to answer gets no new directory. */
+  private static final Duration HOME_PATIENCE = Duration.ofSeconds(3);
+
+  private record Probe(CompletableFuture<?> answer, Deadline stale) {}
 
   final ThreadPoolExecutor planners =
       new ThreadPoolExecutor(
@@ -84,7 +87,7 @@ final class Router {
   private final TreeWriter writer;
   private final Tree tree;
   private final Courier courier;
-  private final Map<Integer, Deadline> admitted = new ConcurrentHashMap<>();
+  private final Map<Integer, Probe> probes = new ConcurrentHashMap<>();
   private final Map<KeyPath, CompletableFuture<Boolean>> homing = new ConcurrentHashMap<>();
 
   Router(TreeWriter writer) {
@@ -249,9 +252,10 @@ final class Router {
   private boolean home(KeyPath key, Deadline deadline) {
     int shard = writer.dispatcher.home();
     KeyPath directory = key.directory();
-    try {
-      checkAdmitted(shard);
-    } catch (QuorateException e) {
+    if (!probe(List.of(shard))
+        .handle((all, failure) -> failure == null)
+        .completeOnTimeout(false, HOME_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+        .join()) {
       writer.dispatcher.rest(shard);
       shard = Shard.FIRST;
     }
@@ -300,14 +304,7 @@ final class Router {
                     <= MOST_CARRIED_BYTES);
   }
 
-  /** Locks nothing unless all the shards answer: those locks would last until the expiry. */
   Written commit(int coordinator, Command command, List<Hold> holds) {
-    var unused =
-        tree.shards.each(
-            Stream.concat(Stream.of(coordinator), holds.stream().map(Hold::shard))
-                .distinct()
-                .toList(),
-            this::checkAdmitted);
     Proxy proxy = tree.shards.get(coordinator);
     Envelope envelope = proxy.sign(List.of(command), holds, CROSSING_LIFETIME, writer.key);
     Limits.check(
@@ -319,9 +316,36 @@ final class Router {
   }
 
   /**
-   * A request id is remembered by the shard that ran it, which after a move may be another than the
-   * keys now lead to.
+   * A request id is remembered by the shard that ran it, which had the command's first directory
+   * then. This follows that directory back through its recent moves.
+   *
+   * @param alone whether the command has no other, and so can have had no effect while this one was
+   *     unused
    */
+  OptionalInt ranAt(String requestId, KeyPath directory, ShardWire.Place now, boolean alone) {
+    long remembered =
+        tree.main().settings().clock().instant().getEpochSecond()
+            - Limits.REQUEST_ID_SECONDS
+            - 2L * Limits.LIFETIME_SECONDS;
+    ShardWire.Place place = now;
+    for (long epoch = now.getEpoch();
+        place.getTime() > remembered && (place.getOrigin() != 0 || !alone);
+        epoch--) {
+      int origin = Math.max(Shard.FIRST, place.getOrigin());
+      Snapshot before = tree.shards.get(origin).read();
+      if (before.leaf(SystemKeys.request(writer.key.publicKey(), requestId)) != null) {
+        return OptionalInt.of(origin);
+      }
+      boolean behind = before.height() < place.getOriginHeight();
+      place = before.place(directory);
+      if (behind || place.getEpoch() != epoch) {
+        return ranAt(requestId);
+      }
+    }
+    return OptionalInt.empty();
+  }
+
+  /** Asks every shard. */
   OptionalInt ranAt(String requestId) {
     Bytes request = SystemKeys.request(writer.key.publicKey(), requestId);
     for (Backoff backoff = new Backoff(tree.main().nodes().newDeadline()); ; ) {
@@ -344,16 +368,34 @@ final class Router {
     }
   }
 
-  @CanIgnoreReturnValue
-  private boolean checkAdmitted(int shard) {
-    Deadline until = admitted.get(shard);
-    if (until == null || until.hasPassed()) {
-      if (tree.shards.get(shard).read().rootIfAdmitted(writer.key.publicKey()).isEmpty()) {
-        Failure failure = Failure.of(Code.NO_RIGHTS, writer.key.publicKey().toString(), 0);
-        throw new RejectedException(failure, failure.message());
-      }
-      admitted.put(shard, Deadline.in(RIGHTS_LAST));
+  /**
+   * Ends when these shards have all proved that they admit the signer. Callers share each answer,
+   * or each failure.
+   */
+  CompletableFuture<?> probe(List<Integer> shards) {
+    return CompletableFuture.allOf(
+        shards.stream()
+            .map(
+                shard ->
+                    probes
+                        .compute(
+                            shard,
+                            (same, last) ->
+                                last != null
+                                        && (!last.answer().isDone() || !last.stale().hasPassed())
+                                    ? last
+                                    : new Probe(
+                                        CompletableFuture.runAsync(
+                                            () -> checkAdmitted(shard), tree.shards.threads),
+                                        Deadline.in(PROBE_LASTS)))
+                        .answer())
+            .toArray(CompletableFuture<?>[]::new));
+  }
+
+  private void checkAdmitted(int shard) {
+    if (tree.shards.get(shard).read().rootIfAdmitted(writer.key.publicKey()).isEmpty()) {
+      Failure failure = Failure.of(Code.NO_RIGHTS, writer.key.publicKey().toString(), 0);
+      throw new RejectedException(failure, failure.message());
     }
-    return true;
   }
 }
