@@ -23,6 +23,7 @@
     <module>proxy</module>
     <module>judge</module>
     <module>monitor</module>
+    <module>directory</module>
     <module>shards</module>
     <module>abci-app</module>
     <module>gateway</module>
@@ -72,6 +73,11 @@
       <dependency>
         <groupId>io.quorate</groupId>
         <artifactId>quorate-monitor</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.quorate</groupId>
+        <artifactId>quorate-directory</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

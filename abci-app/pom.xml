@@ -28,6 +28,10 @@
     </dependency>
     <dependency>
       <groupId>io.quorate</groupId>
+      <artifactId>quorate-directory</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.quorate</groupId>
       <artifactId>quorate-shards</artifactId>
     </dependency>
     <dependency>

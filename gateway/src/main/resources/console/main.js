@@ -1,11 +1,12 @@
 // Shows the section that the address names, and tells it of the chain's progress.
 import { cases } from "./cases.js";
 import { chain } from "./chain.js";
+import { directory } from "./directory.js";
 import { api, badge, el, notify } from "./page.js";
 import { receipts } from "./receipts.js";
 import { tree } from "./tree.js";
 
-const SECTIONS = new Map(Object.entries({ tree, chain, cases, receipts }));
+const SECTIONS = new Map(Object.entries({ tree, chain, cases, directory, receipts }));
 const POLL_MILLIS = 1500;
 
 let status = { nodes: [] };

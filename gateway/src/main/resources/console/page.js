@@ -13,7 +13,7 @@ export function el(name, ...parts) {
 }
 
 export function query(parameters) {
-  return new URLSearchParams(Object.entries(parameters).filter(([, value]) => value != null));
+  return new URLSearchParams(Object.entries(parameters).flatMap(([name, values]) => [values ?? []].flat().map((value) => [name, value])));
 }
 
 export function link(section, parameters) {

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** Counts the blocks that a node has committed since it started. */
@@ -18,17 +19,28 @@ final class Activity {
       Timer.builder("quorate.block").description("Running and committing a block").register(meters);
   private final Counter applied = transactions("ok");
   private final Counter failed = transactions("failed");
+  private final LongAdder busyNanos = new LongAdder();
   private volatile @Nullable Instant blockTime;
 
   void count(Instant time, List<TxResult> results, Duration took) {
     blockTime = time;
     blocks.record(took);
+    busyNanos.add(results.isEmpty() ? 0 : took.toNanos());
     results.forEach(result -> (result.code() == 0 ? applied : failed).increment());
   }
 
   /** Returns the time that the last block bears. */
   Optional<Instant> blockTime() {
     return Optional.ofNullable(blockTime);
+  }
+
+  /**
+   * Returns how many of some things it has done for each second spent on blocks with transactions.
+   */
+  Optional<Long> perBusySecond(long count) {
+    return Optional.of(busyNanos.sum())
+        .filter(nanos -> nanos > 0)
+        .map(nanos -> Math.round(count * 1e9 / nanos));
   }
 
   long transactions() {

@@ -13,6 +13,7 @@ import java.util.function.Supplier;
  * How a node runs.
  *
  * @param snapshot the file with the first state, if the genesis takes one over
+ * @param agent the file that says what to publish in a directory, if it is there
  * @param sync present if the engine is to fetch its first state from peers
  * @param keep how many heights to keep
  * @param leastFree the node stops when its disk has fewer bytes left
@@ -24,6 +25,7 @@ public record NodePlan(
     Path store,
     Path genesis,
     Path snapshot,
+    Path agent,
     SigningKey key,
     InetSocketAddress abci,
     InetSocketAddress metrics,

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.quorate.abci.AbciServer;
 import io.quorate.client.QuorateException;
+import io.quorate.directory.Agent;
+import io.quorate.directory.Providers;
 import io.quorate.machine.Lanes;
 import io.quorate.machine.Learner;
 import io.quorate.monitor.Claims;
@@ -131,6 +133,23 @@ public final class RunningNode implements AutoCloseable {
     repeat(OFTEN, this::checkDisk);
     repeat(SELDOM, () -> followSettings(claims, pulse));
     repeat(Duration.ofMinutes(1), () -> logProgress(store, application.activity()));
+    Agent agent =
+        new Agent(
+            plan.agent(),
+            plan.key(),
+            watching.pass(),
+            Providers.of(
+                watching.trust().chainId(),
+                plan.store(),
+                new Providers.Node(
+                    () -> store.newest().map(Store.Version::height),
+                    () -> store.oldestHeight().stream().boxed().findAny(),
+                    () ->
+                        application
+                            .activity()
+                            .perBusySecond(lanes.report().getTotal().getCommands()))));
+    closers.push(agent::close);
+    repeat(OFTEN, agent::tick);
     int shard = Shard.numberOf(watching.trust().chainId());
     if (shard != 0) {
       Finisher finisher =
@@ -141,6 +160,7 @@ public final class RunningNode implements AutoCloseable {
                       known,
                       shard,
                       watching.engine(),
+                      agent.aggregators(),
                       watching.pass(),
                       watching.folder().resolve("no-profile")));
       closers.push(finisher::close);

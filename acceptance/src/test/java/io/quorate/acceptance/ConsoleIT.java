@@ -34,7 +34,7 @@ class ConsoleIT {
   @Test
   void aUserBrowsesEditsAndChecks() throws IOException {
     cluster
-        .up("--open", "--drills")
+        .up("--open", "--drills", "--directory")
         .write(
             "accounts/north=1200",
             "accounts/south=850",
@@ -88,6 +88,12 @@ class ConsoleIT {
         .ignoreExceptions()
         .until(() -> "2570".equals(find(By.id("value")).getDomProperty("value")));
     assertThat(browser.findElements(By.id("save"))).isEmpty();
+
+    click(By.linkText("Directory"));
+    find(By.id("terms")).sendKeys("endpoint=" + cluster.rpc(2) + " diskSpace>1M\n");
+    awaitText("main", "1 node. The search was complete.");
+    awaitText("#found", cluster.rpc(2).toString());
+    shoot("directory");
 
     click(By.linkText("Receipts"));
     Path receipt = cluster.user.file("north.json");

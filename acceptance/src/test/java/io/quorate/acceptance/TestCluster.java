@@ -64,6 +64,7 @@ final class TestCluster implements AutoCloseable {
             base ->
                 IntStream.rangeClosed(0, 9)
                         .allMatch(n -> new Ports(base + 100 * n).firstTaken().isEmpty())
+                    && Ports.isFree(base + 70)
                     && Ports.isFree(base + 80))
         .findFirst()
         .orElseThrow();

@@ -179,7 +179,7 @@ public final class ShardRows {
     final Tree tree;
 
     Capped(List<Integer> caps) {
-      cluster.init(new Layout(1, basePort, true, false, Retention.ALL, caps.size()));
+      cluster.init(new Layout(1, basePort, true, false, Retention.ALL, caps.size(), false));
       Runtime.getRuntime().addShutdownHook(cleanUp);
       for (int node = 1; node <= caps.size(); node++) {
         ProcessBuilder start =

@@ -18,6 +18,7 @@ import io.quorate.proxy.shards.Tree;
 import io.quorate.proxy.shards.TreeWriter;
 import io.quorate.proxy.verdict.Verdict;
 import io.quorate.proxy.verdict.VerdictFile;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -103,6 +104,17 @@ abstract class ClientAction extends Action {
 
   static Optional<String> setting(@Nullable String flag, String variable) {
     return Optional.ofNullable(flag).or(() -> Home.variable("QUORATE_" + variable));
+  }
+
+  /** Returns the named profile, or else the current one if there is one. */
+  static Optional<Profile> profileIfAny(@Nullable String flag) {
+    Home home = Home.fromEnvironment();
+    return Optional.of(
+            setting(flag, "PROFILE")
+                .map(home::existingProfile)
+                .orElseGet(() -> home.profile(home.currentProfile())))
+        .filter(Files::exists)
+        .map(Profile::read);
   }
 
   Optional<String> namedProfile() {

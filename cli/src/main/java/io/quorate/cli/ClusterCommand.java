@@ -95,6 +95,21 @@ final class ClusterCommand extends Group {
     report.line(
         "JUDGE",
         cluster.judge().address() + " " + state + judge.map(pid -> " pid=" + pid).orElse(""));
+    cluster
+        .directory()
+        .ifPresent(
+            directory -> {
+              Optional<Long> pid = directory.home().daemon().process().map(ProcessHandle::pid);
+              report
+                  .json()
+                  .putObject("directory")
+                  .put("address", directory.address().toString())
+                  .put("state", pid.isPresent() ? "running" : "stopped")
+                  .put("pid", pid.orElse(null));
+              report.line(
+                  "DIRECTORY",
+                  directory.address() + pid.map(id -> " running pid=" + id).orElse(" stopped"));
+            });
     if (cluster.layout().drills()) {
       report.line("DRILLS", "on, through the key 'wrong'");
     }
@@ -201,7 +216,7 @@ final class ClusterCommand extends Group {
       description = "Start the nodes that are not running, and return when they are ready.",
       footer = {"  quorate cluster start", "  quorate cluster start node2"})
   static final class Start extends Change {
-    @Parameters(paramLabel = "NODE", description = "Only these nodes, or 'judge'.")
+    @Parameters(paramLabel = "NODE", description = "Only these nodes, 'judge' or 'directory'.")
     List<String> names = new ArrayList<>();
 
     @Override
@@ -228,7 +243,7 @@ final class ClusterCommand extends Group {
       description = "Stop the nodes, and return when they are gone. Their data stays.",
       footer = {"  quorate cluster stop", "  quorate cluster stop node2"})
   static final class Stop extends Change {
-    @Parameters(paramLabel = "NODE", description = "Only these nodes, or 'judge'.")
+    @Parameters(paramLabel = "NODE", description = "Only these nodes, 'judge' or 'directory'.")
     List<String> names = new ArrayList<>();
 
     @Override

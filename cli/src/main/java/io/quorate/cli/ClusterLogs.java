@@ -1,5 +1,6 @@
 package io.quorate.cli;
 
+import io.quorate.cli.local.AggregatorHome;
 import io.quorate.cli.local.Cluster;
 import io.quorate.cli.local.LocalJudge;
 import io.quorate.cli.local.Logs;
@@ -24,7 +25,7 @@ import picocli.CommandLine.Parameters;
 final class ClusterLogs extends Action {
   private static final Duration POLL = Duration.ofMillis(200);
 
-  @Parameters(paramLabel = "NODE", description = "Only these nodes, or 'judge'.")
+  @Parameters(paramLabel = "NODE", description = "Only these nodes, 'judge' or 'directory'.")
   List<String> names = new ArrayList<>();
 
   @Option(
@@ -48,6 +49,11 @@ final class ClusterLogs extends Action {
     if (parts.judge()) {
       logs.put(LocalJudge.NAME, new Logs(cluster.judge().daemon().log()));
     }
+    cluster
+        .directory()
+        .filter(directory -> parts.directory())
+        .ifPresent(
+            directory -> logs.put(AggregatorHome.NAME, new Logs(directory.home().daemon().log())));
     for (NodeHome node : parts.nodes()) {
       Stream.of(node.app(), node.engine())
           .forEach(daemon -> logs.put(node.name() + " " + daemon.role(), new Logs(daemon.log())));

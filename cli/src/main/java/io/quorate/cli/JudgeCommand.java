@@ -14,7 +14,6 @@ import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.Pass;
 import io.quorate.proxy.verdict.JudgeClient;
 import io.quorate.proxy.verdict.VerdictFile;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -83,13 +82,7 @@ final class JudgeCommand extends Group {
     }
 
     private Optional<Profile> profile() {
-      Home home = Home.fromEnvironment();
-      return Optional.of(
-              ClientAction.setting(profile, "PROFILE")
-                  .map(home::existingProfile)
-                  .orElseGet(() -> home.profile(home.currentProfile())))
-          .filter(Files::exists)
-          .map(Profile::read);
+      return ClientAction.profileIfAny(profile);
     }
 
     private NodeAddress address() {

@@ -57,9 +57,23 @@ final class LayoutOptions {
       description = "Spread the tree over this many chains (default: 1).")
   @Nullable Integer shards;
 
+  @Option(
+      names = "--directory",
+      order = 7,
+      negatable = true,
+      description =
+          "Also run a directory, in which the nodes publish and the profile searches (default:"
+              + " none).")
+  @Nullable Boolean directory;
+
   /** Returns four nodes with drills, on the first free ports above the local cluster's. */
   Layout forDispute() {
-    if (nodes != null || open != null || drills != null || keep != null || shards != null) {
+    if (nodes != null
+        || open != null
+        || drills != null
+        || keep != null
+        || shards != null
+        || directory != null) {
       throw new InputException("--dispute needs its own four nodes, and takes only --base-port.");
     }
     return IntStream.rangeClosed(1, 10)
@@ -89,7 +103,8 @@ final class LayoutOptions {
         requireNonNullElse(open, other.open()),
         requireNonNullElse(drills, other.drills()),
         keep == null ? other.keep() : NodeSettings.keep(keep),
-        requireNonNullElse(shards, other.shards()));
+        requireNonNullElse(shards, other.shards()),
+        requireNonNullElse(directory, other.directory()));
   }
 
   /** Makes the cluster if need be, and starts it. */
@@ -97,7 +112,7 @@ final class LayoutOptions {
     Layout wanted = resolve(cluster, demo);
     if (!cluster.exists()) {
       cluster.init(wanted);
-    } else if (!wanted.equals(cluster.layout())) {
+    } else if (!wanted.equals(cluster.layout()) && !cluster.addDirectory(wanted)) {
       throw new InputException(
           "The local cluster has %s, but you asked for %s. Leave those flags out, or give them to"
               + " 'quorate cluster reset', which erases its data.",

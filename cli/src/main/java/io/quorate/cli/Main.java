@@ -51,6 +51,8 @@ public final class Main extends Group {
           Status.class,
           Partitions.class,
           ShardsCommand.class,
+          Find.class,
+          DirectoryCommand.class,
           Bench.class,
           TrustChain.class,
           Profiles.class,

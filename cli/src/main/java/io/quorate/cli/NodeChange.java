@@ -11,7 +11,10 @@ import io.quorate.cli.local.NodeSettings;
 import io.quorate.cli.local.Ports;
 import io.quorate.cli.local.Rollback;
 import io.quorate.cli.local.Switchover;
+import io.quorate.client.UnreachableException;
 import io.quorate.protocol.InputException;
+import io.quorate.proxy.directory.DirectoryClient;
+import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.Pass;
 import java.nio.file.Files;
@@ -98,15 +101,52 @@ abstract class NodeChange extends Action {
         description = "Keep the last N heights, or all (the default).")
     String keep = "all";
 
+    @Option(
+        names = "--directory",
+        order = 10,
+        split = ",",
+        paramLabel = "ADDR",
+        description = "In place of --node, find the chain's nodes through these aggregators.")
+    List<String> aggregators = new ArrayList<>();
+
     @Mixin PassOptions pass = new PassOptions();
+
+    private List<NodeAddress> peers() {
+      if (genesis == null || aggregators.isEmpty()) {
+        return NodeAddress.parse(peers);
+      }
+      if (pass.credential != null || !peers.isEmpty()) {
+        throw new InputException(
+            "--directory stands in for --node, and the nodes that it finds are shown no"
+                + " --credential.");
+      }
+      try (DirectoryClient directory =
+          new DirectoryClient(NodeAddress.parse(aggregators), pass.over(Pass.NONE))) {
+        List<NodeAddress> found =
+            directory.endpoints(
+                GenesisFile.trust(genesis).chainId(),
+                List.of(
+                    sync
+                        ? "snapshots=yes"
+                        : "earliest<=" + GenesisFile.trust(genesis).firstHeight()));
+        if (found.isEmpty()) {
+          throw new UnreachableException(
+              sync
+                  ? "The directory names no node of this chain that has a snapshot."
+                  : "The directory names no node of this chain that keeps every block. Try"
+                      + " --sync.");
+        }
+        return found;
+      }
+    }
 
     @Override
     Exit run(Report report) {
-      if ((genesis == null) != peers.isEmpty()
+      if ((genesis == null) != (peers.isEmpty() && aggregators.isEmpty())
           || (genesis == null ? sync || !host.equals(EngineConfig.LOOPBACK) : open)) {
         throw new InputException(
-            "To join a chain, give both --genesis and --node, and no --open. Only then do --sync"
-                + " and --host apply.");
+            "To join a chain, give --genesis with --node or --directory, and no --open. Only then"
+                + " do --sync and --host apply.");
       }
       NodeHome node = place.node();
       if (node.exists()) {
@@ -121,7 +161,7 @@ abstract class NodeChange extends Action {
       var settings =
           new NodeSettings(
               new Ports(basePort),
-              peers.stream().map(String::strip).map(NodeAddress::parse).toList(),
+              peers(),
               judge == null ? null : NodeAddress.parse(judge),
               NodeSettings.keep(keep),
               pass.over(Pass.NONE));
@@ -135,7 +175,15 @@ abstract class NodeChange extends Action {
             settings.judge(),
             settings.keep());
       } else {
-        Auditor.create(place.home, NodePlace.PROFILE, node, settings, genesis, host, sync);
+        Auditor.create(
+            place.home,
+            NodePlace.PROFILE,
+            node,
+            settings,
+            genesis,
+            host,
+            sync,
+            !aggregators.isEmpty());
       }
       progress("Commands now use the profile '" + NodePlace.PROFILE + "'.");
       return place.showHowToRun(engine, report);

@@ -154,6 +154,7 @@ final class NodeCommand extends Action {
             node.store(),
             node.genesis(),
             node.snapshot(),
+            node.agentFile(),
             node.validatorKey(),
             address(abci, ports.abci()),
             address(metrics, ports.metrics()),

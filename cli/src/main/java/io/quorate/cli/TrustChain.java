@@ -22,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -35,8 +36,8 @@ import picocli.CommandLine.Option;
     description = {
       "Write a profile that trusts a chain, and make it the current one.",
       "Get the genesis file or the header's hash from someone you trust, never from the node.",
-      "--node, --key, --ca, --credential, --judge, --verdict and --witness are kept in the profile,"
-          + " and can be given alone."
+      "--node, --directory, --key, --ca, --credential, --judge, --verdict and --witness are kept in"
+          + " the profile, and can be given alone."
     },
     footer = {
       "  quorate trust --genesis genesis.json --node node1.example.org:26657",
@@ -92,6 +93,14 @@ final class TrustChain extends ClientAction {
       description = "Drop the profile's Judge and witnesses. A verdict stays.")
   boolean alone;
 
+  @Option(
+      names = "--directory",
+      order = 8,
+      split = ",",
+      paramLabel = "ADDR",
+      description = "Find nodes through these aggregators, and more whenever those known fail.")
+  List<String> aggregators = new ArrayList<>();
+
   @Mixin PassOptions pass = new PassOptions();
 
   @Override
@@ -107,7 +116,8 @@ final class TrustChain extends ClientAction {
             || alone
             || key != null
             || pass.isGiven()
-            || !nodes.isEmpty();
+            || !nodes.isEmpty()
+            || !aggregators.isEmpty();
     if (roots > 1 || (roots == 0 && !amends) || (height == null) != (hash == null)) {
       throw new InputException(
           "Give one of: --genesis FILE; --height H with --hash HASH; --renew.");
@@ -117,27 +127,38 @@ final class TrustChain extends ClientAction {
         namedProfile()
             .orElseGet(
                 () ->
-                    sameRoot || shard != null || settings().nodes().isEmpty()
+                    sameRoot
+                            || shard != null
+                            || (settings().nodes().isEmpty() && aggregators.isEmpty())
                         ? home.currentProfile()
                         : Home.DEFAULT);
     Path own = sameRoot || shard != null ? home.existingProfile(name) : home.profile(name);
     Path file = shard == null ? own : shardProfile(own, shard);
     Optional<Profile> old = Files.exists(file) ? Optional.of(Profile.read(file)) : Optional.empty();
+    Optional<Profile> sameService =
+        old.filter(
+            known ->
+                sameRoot
+                    || (settings().nodes().isEmpty() && aggregators.isEmpty())
+                    || (!known.nodes().isEmpty() && known.nodes().equals(settings().nodes())));
+    List<NodeAddress> directory =
+        aggregators.isEmpty()
+            ? sameService.map(Profile::directory).orElse(List.of())
+            : NodeAddress.parse(aggregators);
     List<NodeAddress> addresses =
         settings().nodes().isEmpty()
-            ? old.map(Profile::nodes).orElse(List.of())
+            ? sameService.map(Profile::nodes).orElse(List.of())
             : settings().nodes();
     if (key != null) {
       home.key(key);
     }
     // Another chain's nodes must not learn this one's credential.
-    Pass through =
-        pass.over(
-            old.filter(known -> sameRoot || known.nodes().equals(addresses))
-                .map(Profile::pass)
-                .orElse(Pass.NONE));
-    try (Nodes asked = new Nodes(addresses, settings().timeout(), through)) {
-      Trust trust = sameRoot ? old.orElseThrow().trust() : root(asked);
+    Pass through = pass.over(sameService.map(Profile::pass).orElse(Pass.NONE));
+    Trust trust = sameRoot ? old.orElseThrow().trust() : root(addresses, through);
+    try (Nodes asked =
+        Nodes.of(
+            Profile.fresh(addresses, null, trust).reaching(addresses, through).finding(directory),
+            settings().timeout())) {
       if (shard != null && Shard.numberOf(trust.chainId()) != shard) {
         throw new InputException(
             "%s is no chain of shard %d.", Printable.brief(trust.chainId()), shard);
@@ -157,7 +178,8 @@ final class TrustChain extends ClientAction {
               0,
               roots == 0 ? old.orElseThrow().trustedAt() : Instant.now(),
               safeguards(trust).orElse(kept),
-              through);
+              through,
+              directory);
       // Under the same root, what the profile has seen still holds.
       Profile profile = old.map(fresh::merged).orElse(fresh);
       // Verdicts and receipts of the chain that this one takes over from still need its trust.
@@ -200,7 +222,7 @@ final class TrustChain extends ClientAction {
     return shards.get(number - 1);
   }
 
-  private Trust root(Nodes asked) {
+  private Trust root(List<NodeAddress> addresses, Pass through) {
     if (genesis != null) {
       return GenesisFile.trust(genesis);
     }
@@ -209,7 +231,9 @@ final class TrustChain extends ClientAction {
     if (at < 1) {
       throw new InputException("A header's height is 1 or more, not %d.", at);
     }
-    return asked.ask(node -> Trust.fromHeader(node.header(at).getHeader(), supplied));
+    try (Nodes asked = new Nodes(addresses, settings().timeout(), through)) {
+      return asked.ask(node -> Trust.fromHeader(node.header(at).getHeader(), supplied));
+    }
   }
 
   /**

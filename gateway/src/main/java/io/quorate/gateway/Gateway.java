@@ -60,6 +60,7 @@ public final class Gateway implements AutoCloseable {
           "proof.js",
           "chain.js",
           "cases.js",
+          "directory.js",
           "receipts.js");
 
   /** Room for a read of as many keys as it may have, at a usual length. */
@@ -119,6 +120,7 @@ public final class Gateway implements AutoCloseable {
     routes.put("GET /v1/proof", Insights::proof);
     routes.put("GET /v1/status", Insights::status);
     routes.put("GET /v1/blocks", Insights::blocks);
+    routes.put("GET /v1/directory", Insights::directory);
     routes.put("GET /v1/cases", insights::cases);
     routes.put("GET /v1/case", insights::verifiedCase);
     return routes;

@@ -14,7 +14,11 @@ import io.quorate.protocol.trie.Leaf;
 import io.quorate.proxy.Answers;
 import io.quorate.proxy.Overview;
 import io.quorate.proxy.Snapshot;
+import io.quorate.proxy.directory.DirectoryClient;
+import io.quorate.proxy.directory.Ending;
+import io.quorate.proxy.directory.Term;
 import io.quorate.proxy.files.Json;
+import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.shards.Shards;
 import io.quorate.proxy.verdict.JudgeClient;
 import io.quorate.proxy.verdict.Verdict;
@@ -129,6 +133,27 @@ record Insights(GatewaySettings settings) {
               blocks.add(block.<ObjectNode>without("transactions"));
             });
     request.reply(answer);
+  }
+
+  static void directory(Exchange request) {
+    Profile profile = request.proxy().light().profile();
+    if (profile.directory().isEmpty()) {
+      throw new HttpResponseException(
+          404,
+          "The gateway's profile has no directory. Give it one with 'quorate trust --directory"
+              + " ADDR'.");
+    }
+    try (DirectoryClient directory = new DirectoryClient(profile.directory(), profile.pass())) {
+      ObjectNode answer = Json.object();
+      ArrayNode nodes = answer.putArray("nodes");
+      Ending ending =
+          directory.find(
+              Term.parse(request.http().queryParams("term")),
+              request.limit(100, DirectoryClient.MOST_RESULTS),
+              request.proxy().settings().timeout(),
+              card -> nodes.add(card.summary()));
+      request.reply(answer.put("end", ending.label()));
+    }
   }
 
   void cases(Exchange request) {

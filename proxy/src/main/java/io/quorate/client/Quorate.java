@@ -28,6 +28,7 @@ import io.quorate.proxy.shards.When;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -259,6 +260,7 @@ public final class Quorate implements AutoCloseable {
     private @Nullable Path genesis;
     private @Nullable String key;
     private Settings settings = Settings.DEFAULT;
+    private List<NodeAddress> directory = List.of();
     private int shard = Tree.ANY;
     private Dispatcher.Policy policy = Dispatcher.Policy.USUAL;
 
@@ -316,6 +318,16 @@ public final class Quorate implements AutoCloseable {
       return this;
     }
 
+    /**
+     * Finds nodes through these aggregators, which the profile then keeps. It is of no use together
+     * with {@link #nodes}.
+     */
+    @CanIgnoreReturnValue
+    public Builder directory(String... addresses) {
+      directory = NodeAddress.parse(List.of(addresses));
+      return this;
+    }
+
     /** Keeps to one shard, whose nodes those of {@link #nodes} then are. */
     @CanIgnoreReturnValue
     public Builder shard(int number) {
@@ -343,7 +355,9 @@ public final class Quorate implements AutoCloseable {
       if (genesis != null) {
         Trust trust = GenesisFile.trust(genesis);
         if (!Files.exists(chosen.profile(name))) {
-          Profile.fresh(settings.nodes(), null, trust).write(chosen.profile(name));
+          Profile.fresh(settings.nodes(), null, trust)
+              .finding(directory)
+              .write(chosen.profile(name));
         } else if (!Profile.read(chosen.profile(name)).trust().agreesWith(trust)) {
           throw new InputException(
               "The profile '%s' trusts another chain than %s. Name another profile, or move this"
@@ -353,6 +367,9 @@ public final class Quorate implements AutoCloseable {
         new Members(chosen.profile(name)).write(GenesisFile.shards(genesis));
       }
       Path file = chosen.existingProfile(name);
+      if (!directory.isEmpty()) {
+        Profile.update(file, known -> known.finding(directory));
+      }
       String named = key != null ? key : Profile.read(file).key();
       return new Quorate(Tree.open(file, settings, shard), policy, () -> chosen.signingKey(named));
     }

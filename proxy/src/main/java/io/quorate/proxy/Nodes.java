@@ -1,50 +1,75 @@
 package io.quorate.proxy;
 
 import io.quorate.client.QuorateException;
-import io.quorate.protocol.InputException;
+import io.quorate.proxy.directory.DirectoryClient;
+import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.Deadline;
 import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.Pass;
-import io.quorate.proxy.rpc.Transport;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The nodes that a client may ask. It stays with one until that fails it. */
+/**
+ * The nodes that a client may ask. It stays with one until that fails it, and turns to its
+ * directory when all have.
+ */
 public final class Nodes implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Nodes.class);
   private static final Duration LEAST_PATIENCE = Duration.ofSeconds(1);
   private static final Duration RETRY_PAUSE = Duration.ofMillis(50);
 
-  private final List<NodeAddress> addresses;
+  private final Roll roll;
   private final Duration timeout;
-  private final Transport transport;
-  private final AtomicInteger current = new AtomicInteger();
+  private final AtomicReference<NodeAddress> current = new AtomicReference<>();
   private final Map<NodeAddress, Deadline> suspended = new ConcurrentHashMap<>();
+  private final AtomicInteger left = new AtomicInteger();
 
   public Nodes(List<NodeAddress> addresses, Duration timeout) {
     this(addresses, timeout, Pass.NONE);
   }
 
   public Nodes(List<NodeAddress> addresses, Duration timeout, Pass pass) {
-    if (addresses.isEmpty()) {
-      throw new InputException("No node is known. Name one with --node HOST:PORT.");
-    }
-    this.addresses = addresses.stream().distinct().toList();
+    this(new Roll(addresses, pass, null), timeout);
+  }
+
+  private Nodes(Roll roll, Duration timeout) {
+    this.roll = roll;
     this.timeout = timeout;
-    this.transport = new Transport(addresses, pass);
+  }
+
+  /** Returns a profile's nodes, and those of its chain that its directory finds. */
+  public static Nodes of(Profile profile, Duration timeout) {
+    return new Nodes(
+        new Roll(
+            profile.nodes(),
+            profile.pass(),
+            profile.directory().isEmpty()
+                ? null
+                : conditions -> {
+                  try (DirectoryClient directory =
+                      new DirectoryClient(profile.directory(), profile.pass())) {
+                    return directory.endpoints(profile.trust().chainId(), conditions);
+                  }
+                }),
+        timeout);
   }
 
   public List<NodeAddress> addresses() {
-    return addresses;
+    return roll.all();
   }
 
   public Deadline newDeadline() {
@@ -60,12 +85,12 @@ public final class Nodes implements AutoCloseable {
    * again.
    */
   public <T> T ask(Deadline deadline, Function<EngineRpc, T> question) {
-    return ask(deadline, addresses, question);
+    return ask(deadline, this::inTurn, roll.canSearch(), question);
   }
 
   /** As {@link #ask}, but of one node. */
   public <T> T askOnly(NodeAddress node, Function<EngineRpc, T> question) {
-    return ask(newDeadline(), List.of(node), question);
+    return ask(newDeadline(), () -> List.of(node), false, question);
   }
 
   /** Returns nothing if the node does not give an answer that the question accepts. */
@@ -77,19 +102,22 @@ public final class Nodes implements AutoCloseable {
     }
   }
 
-  private <T> T ask(Deadline deadline, List<NodeAddress> chosen, Function<EngineRpc, T> question) {
+  private <T> T ask(
+      Deadline deadline,
+      Supplier<List<NodeAddress>> chosen,
+      boolean search,
+      Function<EngineRpc, T> question) {
     Map<NodeAddress, Problem> problems = new LinkedHashMap<>();
     do {
-      int first = addresses.indexOf(current());
-      for (int i = 0; i < addresses.size(); i++) {
-        NodeAddress node = addresses.get((first + i) % addresses.size());
+      for (NodeAddress node : chosen.get()) {
         Problem earlier = problems.get(node);
-        if (!chosen.contains(node) || (earlier != null && !earlier.passing())) {
+        if (earlier != null && !earlier.passing()) {
           continue;
         }
         try {
           T answer = question.apply(rpc(node, deadline));
-          current.set(addresses.indexOf(node));
+          current.set(node);
+          left.set(0);
           problems.values().stream().filter(problem -> !problem.passing()).forEach(Nodes::report);
           return answer;
         } catch (RuntimeException e) {
@@ -100,42 +128,65 @@ public final class Nodes implements AutoCloseable {
           }
         }
       }
-    } while (problems.values().stream().anyMatch(Problem::passing) && deadline.pause(RETRY_PAUSE));
+      if (search && !deadline.hasPassed()) {
+        roll.search(
+            problems.values().stream()
+                .flatMapToLong(problem -> problem.earliest().stream())
+                .min()
+                .stream()
+                .mapToObj(earliest -> "earliest<" + earliest)
+                .toList());
+      }
+    } while ((problems.values().stream().anyMatch(Problem::passing)
+            || !problems.keySet().containsAll(chosen.get()))
+        && deadline.pause(RETRY_PAUSE));
     throw Problem.explain(problems.values());
   }
 
   /** Gives a node its share of the timeout, so that a silent one leaves time for the others. */
   public EngineRpc rpc(NodeAddress node, Deadline deadline) {
-    Duration share = timeout.dividedBy(Math.min(4, addresses.size()));
+    Duration share =
+        timeout.dividedBy(Math.min(4, addresses().size() + (roll.canSearch() ? 1 : 0)));
     return new EngineRpc(
-        transport,
+        roll.transport(node),
         node,
         deadline.orSooner(share.compareTo(LEAST_PATIENCE) > 0 ? share : LEAST_PATIENCE));
   }
 
-  /** Returns the node to write through. One that is suspended gets nothing, unless all are. */
+  /** Returns the node to write through. */
   public NodeAddress current() {
-    int first = current.get();
-    for (int i = 0; i < addresses.size(); i++) {
-      NodeAddress node = addresses.get((first + i) % addresses.size());
-      Deadline until = suspended.get(node);
-      if (until == null || until.hasPassed()) {
-        return node;
-      }
-    }
-    return addresses.get(first);
+    return inTurn().get(0);
   }
 
+  /** Gives a node nothing for a while, unless no other is left. */
   public void suspend(NodeAddress node, Duration time) {
     suspended.put(node, Deadline.in(time));
   }
 
   /** Turns to the next node, unless another thread has left this one already. */
   public void leave(NodeAddress node) {
-    int before = current.get();
-    if (current().equals(node)) {
-      current.compareAndSet(before, (addresses.indexOf(node) + 1) % addresses.size());
+    NodeAddress before = current.get();
+    List<NodeAddress> order = inTurn();
+    if (order.get(0).equals(node)
+        && current.compareAndSet(before, order.get(1 % order.size()))
+        && roll.canSearch()
+        && left.incrementAndGet() >= order.size()) {
+      left.set(0);
+      roll.search(List.of());
     }
+  }
+
+  private List<NodeAddress> inTurn() {
+    List<NodeAddress> order = new ArrayList<>(addresses());
+    NodeAddress first = current.get();
+    Collections.rotate(order, first == null ? 0 : -Math.max(0, order.indexOf(first)));
+    order.sort(
+        Comparator.comparing(
+            node ->
+                Optional.ofNullable(suspended.get(node))
+                    .filter(until -> !until.hasPassed())
+                    .isPresent()));
+    return order;
   }
 
   static void report(Problem problem) {
@@ -144,6 +195,6 @@ public final class Nodes implements AutoCloseable {
 
   @Override
   public void close() {
-    transport.close();
+    roll.close();
   }
 }

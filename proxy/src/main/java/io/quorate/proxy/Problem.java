@@ -86,7 +86,7 @@ public record Problem(
   }
 
   /** Names every node, and gives each reason once. */
-  static String list(Collection<Problem> problems) {
+  public static String list(Collection<Problem> problems) {
     Map<String, StringJoiner> nodes = new LinkedHashMap<>();
     problems.forEach(
         problem ->

@@ -54,10 +54,9 @@ public final class Proxy implements AutoCloseable {
     this.settings = settings;
     this.saved = profile;
     this.nodes =
-        new Nodes(
-            settings.nodes().isEmpty() ? saved.nodes() : settings.nodes(),
-            settings.timeout(),
-            saved.pass());
+        settings.nodes().isEmpty()
+            ? Nodes.of(saved, settings.timeout())
+            : new Nodes(settings.nodes(), settings.timeout(), saved.pass());
     this.light = new LightClient(saved, settings.clock());
     this.sentry = new Sentry(profileFile, settings, light);
     light.guardWith(sentry::check);

@@ -1,6 +1,7 @@
 package io.quorate.cli.local;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.client.UnreachableException;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.Rule;
@@ -16,6 +17,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Makes a node that follows an existing chain without voting. Its engine checks each block, so the
@@ -31,17 +33,28 @@ public final class Auditor {
       NodeSettings settings,
       Path genesis,
       String p2pHost,
-      boolean sync) {
+      boolean sync,
+      boolean hinted) {
     String chainId = GenesisFile.trust(genesis).chainId();
     if (!sync) {
       Recovery.checkSnapshotBeside(genesis);
     }
     List<String> peers;
     try (Nodes nodes = settings.connect(settings.peers(), Settings.DEFAULT.timeout())) {
+      // What a directory names may be gone or false, and then any one will do.
       peers =
           nodes.addresses().stream()
-              .map(peer -> nodes.askOnly(peer, rpc -> peerAddress(rpc, chainId)))
+              .flatMap(
+                  peer ->
+                      hinted
+                          ? nodes.tryOnly(peer, rpc -> peerAddress(rpc, chainId)).stream()
+                          : Stream.of(
+                              nodes.<String>askOnly(peer, rpc -> peerAddress(rpc, chainId))))
               .toList();
+      if (peers.isEmpty()) {
+        throw new UnreachableException(
+            "None of the nodes that the directory names answers for this chain.");
+      }
     }
     node.create(settings, p2pHost, peers);
     if (sync) {

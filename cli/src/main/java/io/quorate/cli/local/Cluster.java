@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -33,8 +34,12 @@ public final class Cluster {
 
   private static final Duration PORT_RELEASE = Duration.ofSeconds(2);
 
-  /** Some of the nodes, and perhaps the Judge. */
-  public record Parts(List<NodeHome> nodes, boolean judge) {}
+  /** Some of the nodes, and perhaps the Judge and the directory. */
+  public record Parts(List<NodeHome> nodes, boolean judge, boolean directory) {
+    public Parts(List<NodeHome> nodes, boolean judge) {
+      this(nodes, judge, false);
+    }
+  }
 
   private final Home home;
   private final Consumer<String> progress;
@@ -114,13 +119,45 @@ public final class Cluster {
     return new LocalJudge(folder().resolve(LocalJudge.NAME), layout().judgePort());
   }
 
-  public Parts all() {
-    return new Parts(nodes(), true);
+  public Optional<LocalDirectory> directory() {
+    return Optional.of(layout())
+        .filter(Layout::directory)
+        .map(
+            layout ->
+                new LocalDirectory(
+                    new AggregatorHome(folder().resolve(AggregatorHome.NAME)),
+                    layout.directoryPort()));
   }
 
   /**
-   * Returns the named parts ({@code node2}, just {@code 2}, or {@code judge}), or all if none is
-   * named.
+   * Takes a layout that differs only in having a directory, and returns whether it was one. That
+   * needs no new chain.
+   */
+  public boolean addDirectory(Layout wanted) {
+    Layout now = layout();
+    boolean added =
+        wanted.equals(
+            new Layout(
+                now.nodes(),
+                now.basePort(),
+                now.open(),
+                now.drills(),
+                now.keep(),
+                now.shards(),
+                true));
+    if (added) {
+      wanted.write(layoutFile());
+    }
+    return added;
+  }
+
+  public Parts all() {
+    return new Parts(nodes(), true, true);
+  }
+
+  /**
+   * Returns the named parts ({@code node2}, just {@code 2}, {@code judge} or {@code directory}), or
+   * all if none is named.
    */
   public Parts parts(List<String> names) {
     List<NodeHome> all = nodes();
@@ -128,7 +165,10 @@ public final class Cluster {
         ? all()
         : new Parts(
             names.stream()
-                .filter(name -> !name.equals(LocalJudge.NAME))
+                .filter(
+                    name ->
+                        !name.equals(LocalJudge.NAME)
+                            && !(name.equals(AggregatorHome.NAME) && layout().directory()))
                 .map(
                     name ->
                         all.stream()
@@ -144,7 +184,8 @@ public final class Cluster {
                                         Printable.brief(name))))
                 .distinct()
                 .toList(),
-            names.contains(LocalJudge.NAME));
+            names.contains(LocalJudge.NAME),
+            names.contains(AggregatorHome.NAME));
   }
 
   /** Runs an action while no other command changes the cluster. */
@@ -231,7 +272,12 @@ public final class Cluster {
     Daemon.stop(
         Stream.concat(
                 started.stream().map(NodeHome::app),
-                Stream.of(judge().daemon()).filter(judge -> chosen.judge()))
+                Stream.concat(
+                    Stream.of(judge().daemon()).filter(judge -> chosen.judge()),
+                    directory()
+                        .filter(directory -> chosen.directory())
+                        .map(directory -> directory.home().daemon())
+                        .stream()))
             .toList());
     Deadline.in(PORT_RELEASE)
         .await(() -> started.stream().allMatch(node -> node.ports().firstTaken().isEmpty()));
@@ -266,6 +312,20 @@ public final class Cluster {
     }
     Cluster whole = new Cluster(home, progress);
     whole.chains().get(0).refreshProfile();
+    directory()
+        .ifPresent(
+            directory -> {
+              directory.enrol(whole.nodes());
+              Profile.update(
+                  home.profile(PROFILE),
+                  profile ->
+                      profile.directory().isEmpty()
+                          ? profile.finding(List.of(directory.address()))
+                          : profile);
+              if (chosen.directory()) {
+                directory.launch();
+              }
+            });
     if (chosen.judge()) {
       judge()
           .launch(
@@ -301,6 +361,7 @@ public final class Cluster {
     if (chosen.judge()) {
       judge().awaitReady();
     }
+    directory().filter(directory -> chosen.directory()).ifPresent(LocalDirectory::awaitReady);
   }
 
   /**
@@ -326,6 +387,7 @@ public final class Cluster {
           profileFile(),
           old ->
               Profile.fresh(old.nodes(), old.key(), GenesisFile.trust(successor))
+                  .finding(old.directory())
                   .with(old.safeguards().falseFrom(Long.MAX_VALUE)));
       Disk.delete(pendingSwitch());
     } else if (nodes().stream().allMatch(this::wasSwitchedByHand)) {
@@ -346,7 +408,9 @@ public final class Cluster {
   private Parts down(Parts chosen) {
     return new Parts(
         chosen.nodes().stream().filter(node -> !node.isRunning()).toList(),
-        chosen.judge() && judge().daemon().process().isEmpty());
+        chosen.judge() && judge().daemon().process().isEmpty(),
+        chosen.directory()
+            && directory().flatMap(directory -> directory.home().daemon().process()).isEmpty());
   }
 
   private Path retired() {

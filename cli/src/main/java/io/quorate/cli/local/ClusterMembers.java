@@ -71,8 +71,9 @@ public record ClusterMembers(Home home, Cluster cluster, Consumer<String> progre
 
   public void remove(String name) {
     Cluster.Parts chosen = cluster.parts(List.of(name));
-    if (chosen.judge()) {
-      throw new InputException("The Judge is not a node. 'quorate cluster stop judge' stops it.");
+    if (chosen.nodes().isEmpty()) {
+      throw new InputException(
+          "The %1$s is not a node. 'quorate cluster stop %1$s' stops it.", name);
     }
     NodeHome node = chosen.nodes().get(0);
     PublicKey key = node.validatorKey().publicKey();

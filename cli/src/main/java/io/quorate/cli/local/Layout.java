@@ -11,19 +11,26 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * What a local cluster is made of. Node n's ports are the base, plus 100 n, plus 55 to 59, and the
- * Judge's is the base plus 80.
+ * What a local cluster is made of. Node n's ports are the base, plus 100 n, plus 55 to 59, the
+ * Judge's is the base plus 80, and the directory's the base plus 70.
  *
  * @param nodes how many each shard began with
  */
-public record Layout(int nodes, int basePort, boolean open, boolean drills, long keep, int shards) {
+public record Layout(
+    int nodes,
+    int basePort,
+    boolean open,
+    boolean drills,
+    long keep,
+    int shards,
+    boolean directory) {
   public static final Layout DEFAULT = new Layout(4, 26_000, false, false);
 
   private static final int VERSION = 1;
   static final int MOST_NODES = 32;
 
   public Layout(int nodes, int basePort, boolean open, boolean drills) {
-    this(nodes, basePort, open, drills, Retention.ALL, 1);
+    this(nodes, basePort, open, drills, Retention.ALL, 1, false);
   }
 
   public Layout {
@@ -43,6 +50,10 @@ public record Layout(int nodes, int basePort, boolean open, boolean drills, long
 
   Ports ports(int node) {
     return new Ports(basePort + 100 * node);
+  }
+
+  int directoryPort() {
+    return basePort + 70;
   }
 
   int judgePort() {
@@ -76,7 +87,8 @@ public record Layout(int nodes, int basePort, boolean open, boolean drills, long
               Json.flag(json, "open"),
               Json.flag(json, "drills"),
               NodeSettings.keep(json),
-              (int) Json.number(json, "shards", 1));
+              (int) Json.number(json, "shards", 1),
+              Json.flag(json, "directory"));
         });
   }
 
@@ -87,6 +99,7 @@ public record Layout(int nodes, int basePort, boolean open, boolean drills, long
             .put("version", VERSION)
             .put("nodes", nodes)
             .put("shards", shards)
+            .put("directory", directory)
             .put("basePort", basePort)
             .put("open", open)
             .put("drills", drills)
@@ -100,6 +113,7 @@ public record Layout(int nodes, int basePort, boolean open, boolean drills, long
         + " node(s), "
         + (open ? "open" : "closed")
         + (drills ? ", drills on" : "")
+        + (directory ? ", with a directory" : "")
         + (keep == Retention.ALL ? "" : ", keeping " + keep + " heights")
         + ", base port "
         + basePort;

@@ -2,6 +2,7 @@ package io.quorate.cli.local;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.directory.AgentSettings;
 import io.quorate.monitor.Incident;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
@@ -46,6 +47,15 @@ public record NodeHome(Path folder) {
   /** Returns where the first state is, if the genesis takes one over. */
   public Path snapshot() {
     return Recovery.snapshotBeside(genesis());
+  }
+
+  public Path agentFile() {
+    return folder.resolve("config/directory.json");
+  }
+
+  /** Returns what it publishes in a directory, if it does. */
+  public Optional<AgentSettings> agent() {
+    return Optional.of(agentFile()).filter(Files::exists).map(AgentSettings::read);
   }
 
   public Path monitor() {

@@ -6,8 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.protocol.Hash;
-import io.quorate.protocol.InputException;
-import io.quorate.protocol.Printable;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.ValidatorSet;
@@ -229,15 +227,7 @@ public final class GenesisFile {
 
   private static void checkFields(JsonNode appState, Set<String> known) {
     Json.checkVersion(appState, VERSION);
-    appState
-        .fieldNames()
-        .forEachRemaining(
-            field -> {
-              if (!known.contains(field)) {
-                throw new InputException(
-                    "Its app_state cannot have the field %s.", Printable.brief(field));
-              }
-            });
+    Json.checkFields(appState, "Its app_state", known);
   }
 
   private static <T> T read(Path file, Function<JsonNode, T> reader) {

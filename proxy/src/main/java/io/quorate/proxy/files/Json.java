@@ -21,7 +21,9 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -133,6 +135,19 @@ public final class Json {
           "It has version %d, and this release knows only version %d. Upgrade Quorate.",
           version, known);
     }
+  }
+
+  /** Refuses a field that is not known, as one that is misspelt must not be dropped in silence. */
+  public static void checkFields(JsonNode json, String owner, Set<String> known) {
+    json.propertyStream()
+        .map(Map.Entry::getKey)
+        .filter(field -> !known.contains(field))
+        .findFirst()
+        .ifPresent(
+            field -> {
+              throw new InputException(
+                  "%s cannot have the field %s.", owner, Printable.brief(field));
+            });
   }
 
   @CanIgnoreReturnValue

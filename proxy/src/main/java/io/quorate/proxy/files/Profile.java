@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * A client's settings for one chain, and what it has verified of it.
  *
  * @param key the name of the key that signs writes
+ * @param directory the aggregators through which it finds more nodes
  * @param seenHeight the highest header verified; no read goes below it
  * @param trustedAt when the user last vouched for the trust, or the time of the newest header
  *     verified
@@ -35,18 +36,28 @@ public record Profile(
     long seenHeight,
     Instant trustedAt,
     Safeguards safeguards,
-    Pass pass) {
+    Pass pass,
+    List<NodeAddress> directory) {
   public static final Duration TRUSTING_PERIOD = Duration.ofDays(14);
   private static final int VERSION = 1;
 
   public Profile {
     nodes = List.copyOf(nodes);
+    directory = List.copyOf(directory);
   }
 
   /** Returns a profile that has verified nothing yet. */
   public static Profile fresh(List<NodeAddress> nodes, @Nullable String key, Trust trust) {
     return new Profile(
-        nodes, key, TRUSTING_PERIOD, trust, 0, Instant.now(), Safeguards.NONE, Pass.NONE);
+        nodes,
+        key,
+        TRUSTING_PERIOD,
+        trust,
+        0,
+        Instant.now(),
+        Safeguards.NONE,
+        Pass.NONE,
+        List.of());
   }
 
   public static Profile read(Path file) {
@@ -70,7 +81,8 @@ public record Profile(
                   json.hasNonNull("judge") ? NodeAddress.parse(Json.text(json, "judge")) : null,
                   Json.list(json, "witnesses", node -> NodeAddress.parse(node.asText())),
                   Json.number(json, "firstFalseHeader", Long.MAX_VALUE)),
-              Pass.of(json));
+              Pass.of(json),
+              Json.list(json, "directory", node -> NodeAddress.parse(node.asText())));
         });
   }
 
@@ -102,20 +114,28 @@ public record Profile(
         Math.max(seenHeight, header.height()),
         later(trustedAt, header.time().isAfter(now) ? now : header.time()),
         safeguards,
-        pass);
+        pass,
+        directory);
   }
 
   public Profile renewed(Instant now) {
-    return new Profile(nodes, key, trustingPeriod, trust, seenHeight, now, safeguards, pass);
+    return new Profile(
+        nodes, key, trustingPeriod, trust, seenHeight, now, safeguards, pass, directory);
   }
 
   public Profile with(Safeguards other) {
-    return new Profile(nodes, key, trustingPeriod, trust, seenHeight, trustedAt, other, pass);
+    return new Profile(
+        nodes, key, trustingPeriod, trust, seenHeight, trustedAt, other, pass, directory);
+  }
+
+  public Profile finding(List<NodeAddress> aggregators) {
+    return new Profile(
+        nodes, key, trustingPeriod, trust, seenHeight, trustedAt, safeguards, pass, aggregators);
   }
 
   public Profile reaching(List<NodeAddress> others, Pass through) {
     return new Profile(
-        others, key, trustingPeriod, trust, seenHeight, trustedAt, safeguards, through);
+        others, key, trustingPeriod, trust, seenHeight, trustedAt, safeguards, through, directory);
   }
 
   /**
@@ -140,7 +160,8 @@ public record Profile(
         Math.max(seenHeight, client.seenHeight),
         later(trustedAt, client.trustedAt),
         stricter,
-        pass);
+        pass,
+        directory);
   }
 
   private boolean hasRoot(Trust other) {
@@ -166,6 +187,7 @@ public record Profile(
     if (safeguards.firstFalseHeader() != Long.MAX_VALUE) {
       json.put("firstFalseHeader", safeguards.firstFalseHeader());
     }
+    directory.forEach(aggregator -> json.withArray("directory").add(aggregator.toString()));
     pass.addTo(json);
     return json.put("seenHeight", seenHeight).put("trustedAt", trustedAt.toString());
   }

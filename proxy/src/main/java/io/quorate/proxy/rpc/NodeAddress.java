@@ -4,6 +4,7 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -26,6 +27,10 @@ public record NodeAddress(URI uri) {
       throw invalid(text);
     }
     throw invalid(text);
+  }
+
+  public static List<NodeAddress> parse(List<String> texts) {
+    return texts.stream().map(String::strip).map(NodeAddress::parse).toList();
   }
 
   /** Reads the {@code HOST:PORT} on which one of our servers is to listen. */

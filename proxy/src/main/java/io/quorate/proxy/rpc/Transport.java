@@ -3,6 +3,7 @@ package io.quorate.proxy.rpc;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
@@ -15,6 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import okhttp3.Call;
@@ -35,6 +37,12 @@ public final class Transport implements AutoCloseable {
 
   /** An HTTP status and the JSON that came with it. */
   public record Reply(int status, JsonNode json) {}
+
+  private interface Reading<T> {
+    T of(Response response) throws IOException;
+  }
+
+  private static final int LINE_BYTES = 200_000;
 
   private final OkHttpClient http;
   private final Pass pass;
@@ -89,9 +97,78 @@ public final class Transport implements AutoCloseable {
         "a Judge's port");
   }
 
+  /**
+   * Posts to an aggregator. Returns the line of its reply that has "end", and hands over those
+   * before it as they come.
+   */
+  @CanIgnoreReturnValue
+  public JsonNode lines(
+      NodeAddress address,
+      String path,
+      JsonNode body,
+      Duration silence,
+      Deadline deadline,
+      Consumer<JsonNode> each) {
+    Request request =
+        new Request.Builder()
+            .url(
+                okhttp3.HttpUrl.get(address.uri().toString())
+                    .newBuilder()
+                    .addPathSegments(path)
+                    .build())
+            .post(RequestBody.create(body.toString().getBytes(UTF_8), JSON))
+            .build();
+    return exchange(
+        http.newBuilder().connectTimeout(silence).readTimeout(silence).build(),
+        request,
+        deadline,
+        response -> {
+          if (response.code() != 200) {
+            throw new NodeFailure(
+                "It says: "
+                    + Printable.brief(
+                        read(response, LINE_BYTES, "an aggregator's port")
+                            .json()
+                            .path("error")
+                            .asText("HTTP " + response.code())),
+                false);
+          }
+          while (true) {
+            String text = response.body().source().readUtf8LineStrict(LINE_BYTES);
+            JsonNode line = Json.parse(text.getBytes(UTF_8));
+            if (line.has("end")) {
+              return line;
+            }
+            if (!text.isEmpty()) {
+              each.accept(line);
+            }
+          }
+        });
+  }
+
   private Reply send(Request request, int limit, Deadline deadline, String expected) {
+    return exchange(http, request, deadline, response -> read(response, limit, expected));
+  }
+
+  private static Reply read(Response response, int limit, String expected) throws IOException {
+    byte[] reply = response.body().byteStream().readNBytes(limit + 1);
+    if (reply.length > limit) {
+      throw new NodeFailure(
+          "Its reply has more than " + limit + " bytes, which is the limit.", false);
+    }
+    try {
+      return new Reply(response.code(), Json.parse(reply));
+    } catch (InputException notJson) {
+      throw new NodeFailure(
+          "It answered HTTP " + response.code() + " without JSON. Is that " + expected + "?",
+          false);
+    }
+  }
+
+  private <T> T exchange(
+      OkHttpClient client, Request request, Deadline deadline, Reading<T> reading) {
     Call call =
-        http.newCall(
+        client.newCall(
             request.isHttps() && !pass.credential().isEmpty()
                 ? request
                     .newBuilder()
@@ -104,18 +181,7 @@ public final class Transport implements AutoCloseable {
         throw new NodeFailure(
             "It wants a user and password that it knows (--credential FILE, over https).", false);
       }
-      byte[] reply = response.body().byteStream().readNBytes(limit + 1);
-      if (reply.length > limit) {
-        throw new NodeFailure(
-            "Its reply has more than " + limit + " bytes, which is the limit.", false);
-      }
-      try {
-        return new Reply(response.code(), Json.parse(reply));
-      } catch (InputException e) {
-        throw new NodeFailure(
-            "It answered HTTP " + response.code() + " without JSON. Is that " + expected + "?",
-            false);
-      }
+      return reading.of(response);
     } catch (ConnectException e) {
       throw new NodeFailure("Nothing accepts connections there. Is it running?", false);
     } catch (java.net.ProtocolException e) {

@@ -68,7 +68,8 @@ public record Members(Path profileFile) {
                           0,
                           Instant.now(),
                           Safeguards.NONE,
-                          own.pass()));
+                          own.pass(),
+                          List.of()));
       if (shard.number() != number) {
         known
             .reaching(

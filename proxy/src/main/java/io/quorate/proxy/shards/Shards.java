@@ -47,7 +47,13 @@ public final class Shards implements AutoCloseable {
    * Connects as a node does. It trusts what its own state does, for as long as that does, and saves
    * nothing.
    */
-  public static Shards of(List<Shard> known, int own, NodeAddress engine, Pass pass, Path noFile) {
+  public static Shards of(
+      List<Shard> known,
+      int own,
+      NodeAddress engine,
+      List<NodeAddress> directory,
+      Pass pass,
+      Path noFile) {
     return new Shards(
         known.size(),
         number -> {
@@ -62,7 +68,8 @@ public final class Shards implements AutoCloseable {
                   0,
                   Instant.now(),
                   Safeguards.NONE,
-                  pass),
+                  pass,
+                  directory),
               Settings.DEFAULT);
         });
   }

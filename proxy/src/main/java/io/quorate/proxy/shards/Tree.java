@@ -93,7 +93,9 @@ public final class Tree implements AutoCloseable {
               Profile known = Profile.read(file);
               return new Proxy(
                   file,
-                  known.with(known.safeguards().orElse(judgeOf(profile.safeguards()))),
+                  known
+                      .finding(profile.directory())
+                      .with(known.safeguards().orElse(judgeOf(profile.safeguards()))),
                   shard == main
                       ? settings.withSafeguards(asked)
                       : settings.withNodes(List.of()).withSafeguards(judgeOf(asked)));

@@ -116,6 +116,7 @@ class FilesTest {
         seen,
         Instant.ofEpochSecond(seen),
         new Safeguards(NodeAddress.loopback(80), List.of(NodeAddress.loopback(81)), 1_000 - seen),
-        new Pass("pem", "user:secret"));
+        new Pass("pem", "user:secret"),
+        List.of(NodeAddress.loopback(70)));
   }
 }

@@ -1,0 +1,123 @@
+package io.quorate.proxy.directory;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.quorate.client.UnreachableException;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.PublicKey;
+import io.quorate.proxy.Problem;
+import io.quorate.proxy.files.Json;
+import io.quorate.proxy.rpc.Deadline;
+import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.rpc.NodeFailure;
+import io.quorate.proxy.rpc.Pass;
+import io.quorate.proxy.rpc.Transport;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Searches through the aggregators of one group, which take turns. */
+public final class DirectoryClient implements AutoCloseable {
+  public static final int MOST_RESULTS = 1_000;
+  public static final Duration LONGEST_SEARCH = Duration.ofSeconds(60);
+
+  /** An aggregator that is at work says so more often than this. */
+  public static final Duration SILENCE = Duration.ofSeconds(3);
+
+  /** Of so many found, a few are chosen at random, so that liars cannot fill the list for good. */
+  private static final int CANDIDATES = 64;
+
+  private static final int ENDPOINTS = 16;
+  private static final Duration FINDING = Duration.ofSeconds(5);
+
+  private final List<NodeAddress> aggregators;
+  private final Transport transport;
+  private final AtomicInteger turn = new AtomicInteger(ThreadLocalRandom.current().nextInt());
+
+  public DirectoryClient(List<NodeAddress> aggregators, Pass pass) {
+    if (aggregators.isEmpty()) {
+      throw new InputException(
+          "No directory is known. Name one with --directory ADDR, or start a local one with"
+              + " 'quorate cluster up --directory'.");
+    }
+    this.aggregators = List.copyOf(aggregators);
+    this.transport = new Transport(aggregators, pass);
+  }
+
+  /** Hands over each node once, as it is found. Its signature and its match are checked here. */
+  @CanIgnoreReturnValue
+  public Ending find(List<Term> terms, int limit, Duration time, Consumer<Card> each) {
+    if (limit < 1 || limit > MOST_RESULTS) {
+      throw new InputException("The limit is from 1 to %,d, not %d.", MOST_RESULTS, limit);
+    }
+    ObjectNode query =
+        Json.object()
+            .put("limit", limit)
+            .put("millis", Math.min(time.toMillis(), LONGEST_SEARCH.toMillis()));
+    terms.stream().map(Term::toString).forEach(query.putArray("terms")::add);
+    Set<PublicKey> seen = new HashSet<>();
+    List<Problem> problems = new ArrayList<>();
+    int first = turn.getAndIncrement();
+    for (int i = 0; i < aggregators.size(); i++) {
+      NodeAddress aggregator = aggregators.get(Math.floorMod(first + i, aggregators.size()));
+      try {
+        return Ending.of(
+            Json.text(
+                transport.lines(
+                    aggregator,
+                    "v1/find",
+                    query,
+                    SILENCE,
+                    Deadline.in(time.plus(SILENCE)),
+                    line -> {
+                      Card card = Card.open(line.path("card"), anyone -> true);
+                      if (Term.allHold(terms, card)
+                          && seen.size() < limit
+                          && seen.add(card.node())) {
+                        each.accept(card);
+                      }
+                    }),
+                "end"));
+      } catch (NodeFailure | InputException e) {
+        problems.add(Problem.of(aggregator, e));
+      }
+    }
+    if (!seen.isEmpty()) {
+      return Ending.PARTIAL;
+    }
+    throw new UnreachableException("The directory did not answer. " + Problem.list(problems));
+  }
+
+  /**
+   * Returns where some nodes of a chain say that they are. They meet the further conditions too.
+   */
+  public List<NodeAddress> endpoints(String chainId, List<String> more) {
+    List<NodeAddress> found = new ArrayList<>();
+    find(
+        Term.parse(
+            Stream.concat(Stream.of("chain=" + chainId, "endpoint"), more.stream()).toList()),
+        CANDIDATES,
+        FINDING,
+        card -> {
+          try {
+            card.value("endpoint").map(NodeAddress::parse).ifPresent(found::add);
+          } catch (InputException noAddress) {
+            // Another node will do.
+          }
+        });
+    Collections.shuffle(found);
+    return found.stream().distinct().limit(ENDPOINTS).toList();
+  }
+
+  @Override
+  public void close() {
+    transport.close();
+  }
+}

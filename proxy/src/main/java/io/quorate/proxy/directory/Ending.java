@@ -1,0 +1,33 @@
+package io.quorate.proxy.directory;
+
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** Why a search ended. The labels are scripted. */
+public enum Ending {
+  COMPLETE("Every group was asked."),
+  LIMIT("It ended at its limit, so there may be more."),
+  EXPIRED("It ran out of time, so there may be more."),
+  PARTIAL("A group did not answer, so there may be more.");
+
+  private final String words;
+
+  Ending(String words) {
+    this.words = words;
+  }
+
+  static Ending of(String label) {
+    return Stream.of(values())
+        .filter(ending -> ending.label().equals(label))
+        .findAny()
+        .orElse(PARTIAL);
+  }
+
+  public String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  public String words() {
+    return words;
+  }
+}
