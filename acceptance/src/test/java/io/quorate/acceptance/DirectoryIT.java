@@ -1,7 +1,7 @@
 package io.quorate.acceptance;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
