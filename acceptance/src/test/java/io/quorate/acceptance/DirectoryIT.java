@@ -13,11 +13,16 @@ import io.quorate.directory.AgentSettings;
 import io.quorate.directory.Network;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.state.KeyPath;
+import io.quorate.proxy.Proxy;
+import io.quorate.proxy.Settings;
 import io.quorate.proxy.directory.Card;
 import io.quorate.proxy.directory.DirectoryClient;
 import io.quorate.proxy.directory.Ending;
 import io.quorate.proxy.directory.Fact;
 import io.quorate.proxy.directory.Term;
+import io.quorate.proxy.files.GenesisFile;
+import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.Deadline;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.Pass;
@@ -178,6 +183,7 @@ class DirectoryIT {
                   return near.find(List.of(), 10, User.PATIENCE, found::add) == Ending.PARTIAL;
                 });
         assertThat(found).as("a silent neighbour costs only time").hasSize(1);
+        new Network(groups).write(homes.get(0).network());
 
         user.run("directory", "withdraw", "region", "--dir", cluster.node(1).folder()).ok();
         awaitFound(fifth, "europe", 0);
@@ -209,6 +215,25 @@ class DirectoryIT {
         publishAt(directory, cluster.rpc(1));
         client.put("a", "third");
         assertThat(client.get("a")).contains(Bytes.utf8("third"));
+      }
+
+      try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
+        Profile lost =
+            Profile.fresh(
+                IntStream.rangeClosed(1, 5)
+                    .mapToObj(
+                        i ->
+                            NodeAddress.parse(
+                                "http://127.0.0.1:" + silent.getLocalPort() + "/" + i))
+                    .toList(),
+                null,
+                GenesisFile.trust(cluster.cluster.genesis()));
+        try (Proxy proxy =
+            new Proxy(guest.file("no-profile"), lost.finding(List.of(address)), Settings.DEFAULT)) {
+          assertThat(proxy.read().get(KeyPath.parse("a")))
+              .as("though all that it knew are silent")
+              .contains(Bytes.utf8("third"));
+        }
       }
 
       IntStream.range(0, 12).forEach(i -> cluster.write("b=" + i));

@@ -95,7 +95,8 @@ abstract class BulkAction extends ClientAction {
   @CommandLine.Command(
       name = "export",
       description = {
-        "Save every value of one height, with proof that none is left out.",
+        "Save every value of one height (with shards, one of each), with proof that none is left"
+            + " out.",
         "The file appears only when it is whole. After an interruption, the same command goes on"
             + " from there."
       },

@@ -89,7 +89,8 @@ abstract class ClientAction extends Action {
       order = 57,
       paramLabel = "N",
       description =
-          "Keep to this shard of the tree. --node, --witness and --verdict are then of that one.")
+          "Keep to this shard of the tree, even for grants, admins and functions. --node, --witness"
+              + " and --verdict are then of that one.")
   @Nullable Integer shard;
 
   @Option(

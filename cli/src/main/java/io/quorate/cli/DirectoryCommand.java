@@ -107,7 +107,12 @@ final class DirectoryCommand extends Group {
         description = "Where to listen (default: its own address in the network file).")
     @Nullable String listen;
 
-    @Mixin PassOptions pass = new PassOptions();
+    @Option(
+        names = "--ca",
+        order = 3,
+        paramLabel = "FILE",
+        description = "Over https, believe only these authorities (PEM).")
+    @Nullable Path ca;
 
     @Override
     Exit run(Report report) {
@@ -117,22 +122,29 @@ final class DirectoryCommand extends Group {
             "There is no %s. Make one with 'quorate directory init'.", home().network());
       }
       SigningKey key = home().key();
-      URI address =
-          NodeAddress.listening(
-              listen != null
-                  ? listen
-                  : Network.read(home().network())
-                      .peer(key.publicKey())
-                      .orElseThrow(
-                          () ->
-                              new InputException(
-                                  "No group in %s lists this aggregator, whose key is %s.",
-                                  home().network(), key.publicKey()))
-                      .address()
-                      .toString());
+      NodeAddress own =
+          Network.read(home().network())
+              .peer(key.publicKey())
+              .orElseThrow(
+                  () ->
+                      new InputException(
+                          "No group in %s lists this aggregator, whose key is %s.",
+                          home().network(), key.publicKey()))
+              .address();
+      if (listen == null && own.toString().contains("/")) {
+        throw new InputException(
+            "Others reach it at %s, through a reverse proxy. Say with --listen where that finds"
+                + " it.",
+            own);
+      }
+      URI address = NodeAddress.listening(requireNonNullElse(listen, own.toString()));
       AggregatorServer server =
           new AggregatorServer(
-              home().network(), key, pass.over(Pass.NONE), address.getHost(), address.getPort());
+              home().network(),
+              key,
+              Pass.NONE.with(ca, null),
+              address.getHost(),
+              address.getPort());
       Runtime.getRuntime().addShutdownHook(new Thread(server::close));
       LoggerFactory.getLogger(DirectoryCommand.class)
           .info("The aggregator listens on {}:{}.", address.getHost(), address.getPort());
@@ -191,7 +203,9 @@ final class DirectoryCommand extends Group {
         names = "--endpoint",
         order = 2,
         paramLabel = "ADDR",
-        description = "Where clients reach the node's RPC (default: as before, or on loopback).")
+        description =
+            "Where clients reach the node's RPC (default: as before, or on loopback if the"
+                + " aggregators are).")
     @Nullable String endpoint;
 
     @Option(
@@ -203,6 +217,13 @@ final class DirectoryCommand extends Group {
 
     @Override
     AgentSettings change(Optional<AgentSettings> before) {
+      if (endpoint == null
+          && before.isEmpty()
+          && !NodeAddress.parse(aggregators).stream()
+              .allMatch(
+                  address -> address.uri().getHost().matches("localhost|127(\\.[0-9]+){3}"))) {
+        throw new InputException("Say with --endpoint where other machines reach this node's RPC.");
+      }
       return new AgentSettings(
           NodeAddress.parse(aggregators),
           endpoint != null

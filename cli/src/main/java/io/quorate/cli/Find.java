@@ -72,13 +72,7 @@ final class Find extends Action {
             aggregators.isEmpty()
                 ? known.map(Profile::directory).orElse(List.of())
                 : NodeAddress.parse(aggregators),
-            known
-                .filter(
-                    own ->
-                        aggregators.isEmpty()
-                            || own.directory().containsAll(NodeAddress.parse(aggregators)))
-                .map(Profile::pass)
-                .orElse(Pass.NONE))) {
+            known.map(Profile::pass).orElse(Pass.NONE))) {
       ArrayNode nodes = report.json().put("verified", false).putArray("nodes");
       Ending ending =
           directory.find(

@@ -28,7 +28,8 @@ import picocli.CommandLine.Parameters;
     name = "try",
     description = {
       "Run a call on this machine, and show its result, its writes and its fuel.",
-      "It reads the chain's state, sends nothing and proves nothing."
+      "It reads one chain's state, sends nothing and proves nothing. With shards, that is the shard"
+          + " of its first key."
     },
     footer = {
       "  quorate fn try 'primes(\"100000\")'",

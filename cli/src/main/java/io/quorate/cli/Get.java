@@ -21,8 +21,8 @@ import picocli.CommandLine.Parameters;
 @CommandLine.Command(
     name = "get",
     description =
-        "Read values with their proof, all at one height. If one is proved absent, the exit code is"
-            + " 3.",
+        "Read values with their proof, at one height of each shard. If one is proved absent, the"
+            + " exit code is 3.",
     footer = {
       "  quorate get a/b",
       "  quorate get a/b a/c --height 2 --receipt values.json",

@@ -73,7 +73,7 @@ final class JudgeCommand extends Group {
               ClientAction.setting(timeout, "TIMEOUT")
                   .map(Durations::parse)
                   .orElse(Settings.DEFAULT.timeout()),
-              profile().map(Profile::pass).orElse(Pass.NONE))) {
+              ClientAction.profileIfAny(profile).map(Profile::pass).orElse(Pass.NONE))) {
         return ask(client, report);
       } catch (JudgeClient.Refusal e) {
         return report.bad(
@@ -81,15 +81,11 @@ final class JudgeCommand extends Group {
       }
     }
 
-    private Optional<Profile> profile() {
-      return ClientAction.profileIfAny(profile);
-    }
-
     private NodeAddress address() {
       Cluster cluster = new Cluster(Home.fromEnvironment(), Action::progress);
       return ClientAction.setting(judge, "JUDGE")
           .map(NodeAddress::parse)
-          .or(() -> profile().map(known -> known.safeguards().judge()))
+          .or(() -> ClientAction.profileIfAny(profile).map(known -> known.safeguards().judge()))
           .or(
               () ->
                   Optional.of(cluster)

@@ -31,7 +31,7 @@ final class JudgeServe extends Action {
       order = 1,
       required = true,
       paramLabel = "FILE",
-      description = "Hear disputes of this chain. Repeat it for several.")
+      description = "Hear disputes of this chain. Repeat it for several, and for each shard.")
   List<Path> genesisFiles = new ArrayList<>();
 
   @Option(

@@ -160,7 +160,7 @@ abstract class NodeCare extends Action {
               "%s is not among the peers, which are: %s", Printable.brief(peer), old.peers());
         }
       }
-      added.stream().map(String::strip).map(NodeAddress::parse).forEach(peers::add);
+      peers.addAll(NodeAddress.parse(added));
       new NodeSettings(
               old.ports(),
               List.copyOf(peers),

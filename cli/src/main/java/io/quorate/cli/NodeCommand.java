@@ -208,9 +208,7 @@ final class NodeCommand extends Action {
         node.monitor(),
         GenesisFile.trust(node.genesis()),
         node.rpc(),
-        peers.isEmpty()
-            ? stored.peers()
-            : peers.stream().map(String::strip).map(NodeAddress::parse).toList(),
+        peers.isEmpty() ? stored.peers() : NodeAddress.parse(peers),
         judge == null ? stored.judge() : NodeAddress.parse(judge),
         Durations.parse(quorumTimeout),
         stored.pass());

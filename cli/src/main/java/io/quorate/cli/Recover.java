@@ -97,9 +97,7 @@ final class Recover extends Action {
             file,
             verdict,
             roster,
-            oldNodes.isEmpty()
-                ? node.settings().peers()
-                : oldNodes.stream().map(String::strip).map(NodeAddress::parse).toList()),
+            oldNodes.isEmpty() ? node.settings().peers() : NodeAddress.parse(oldNodes)),
         report);
     String kept =
         roster.set().keys().stream()

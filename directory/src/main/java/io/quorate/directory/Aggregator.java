@@ -50,6 +50,7 @@ final class Aggregator implements AutoCloseable {
 
   private record Sent(RoutingIndex.Row row, Deadline again) {}
 
+  final Rates rates = new Rates();
   private final Path file;
   private final SigningKey key;
   private final Pass pass;
@@ -71,8 +72,15 @@ final class Aggregator implements AutoCloseable {
     this.peers = new Peers(Network.read(file), key, pass);
   }
 
-  void publish(JsonNode card) {
-    shelf.take(Card.open(card, peers.own.nodes()::contains));
+  void publish(JsonNode signed) {
+    Card card = Card.open(signed, peers.own.nodes()::contains);
+    shelf.take(card, () -> rates.count(card.node()));
+  }
+
+  private Signed open(Peers now, String route, JsonNode message, boolean fromNeighbour) {
+    Signed signed = now.open(route, message, fromNeighbour);
+    rates.count(List.of(route, signed.signer()));
+    return signed;
   }
 
   /** Checks a client's query, and returns what runs it and gives its last line. */
@@ -104,13 +112,13 @@ final class Aggregator implements AutoCloseable {
 
   /** As {@link #find}, for a neighbour's. */
   Function<Consumer<JsonNode>, JsonNode> query(JsonNode message) {
-    JsonNode query = peers.open("query", message, true).body();
+    JsonNode query = open(peers, "query", message, true).body();
     return search(query, Wire.trail(query.path("trail")))
         .andThen(trail -> Json.object().set("end", Wire.of(trail)));
   }
 
   void results(JsonNode message) {
-    JsonNode body = peers.open("results", message, false).body();
+    JsonNode body = open(peers, "results", message, false).body();
     Consumer<JsonNode> out = begunHere.get(Json.text(body, "id"));
     if (out == null) {
       throw new InputException("No such search is under way here.");
@@ -120,7 +128,7 @@ final class Aggregator implements AutoCloseable {
 
   void index(JsonNode message) {
     Peers now = peers;
-    Signed signed = now.open("index", message, true);
+    Signed signed = open(now, "index", message, true);
     String neighbour = now.network.groupOf(signed.signer()).name();
     index.put(neighbour, Wire.row(signed.body().path("counts")));
     heard.put(neighbour, Deadline.in(HEARTBEAT.multipliedBy(3)));

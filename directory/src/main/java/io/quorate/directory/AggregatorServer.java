@@ -8,7 +8,6 @@ import io.javalin.compression.CompressionStrategy;
 import io.javalin.config.JavalinConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
-import io.javalin.plugin.bundled.RateLimitPlugin;
 import io.javalin.util.JavalinException;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
@@ -24,15 +23,16 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.slf4j.Logger;
@@ -45,11 +45,11 @@ import org.slf4j.LoggerFactory;
 public final class AggregatorServer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(AggregatorServer.class);
   private static final int BODY_BYTES = 1_500_000;
-  private static final int REQUESTS_PER_MINUTE = 6_000;
 
   /** Clients and neighbours have places of their own, so that neither keeps the other out. */
   private static final int SEARCHES = 32;
 
+  private static final int MOST_LINES = 2 * DirectoryClient.MOST_RESULTS;
   private static final Duration TICK = Duration.ofSeconds(1);
   private static final Duration KEEP_ALIVE = Duration.ofMillis(400);
 
@@ -87,21 +87,8 @@ public final class AggregatorServer implements AutoCloseable {
     config.startup.showOldJavalinVersionWarning = false;
     config.startup.startupWatcherEnabled = false;
     config.http.compressionStrategy = CompressionStrategy.NONE;
-    config.registerPlugin(
-        new RateLimitPlugin(
-            limits ->
-                limits.setKeyFunction(
-                    request ->
-                        request.req().getRemoteAddr()
-                            + request
-                                .path()
-                                .replaceFirst(
-                                    "^(/v1/(records|index|results|find|query))?.*", "$1"))));
     config.routes.before(
-        request ->
-            request
-                .with(RateLimitPlugin.class)
-                .requestPerTimeUnit(REQUESTS_PER_MINUTE, TimeUnit.MINUTES));
+        "/v1/find", request -> aggregator.rates.count(request.req().getRemoteAddr()));
     Map.<String, Consumer<JsonNode>>of(
             "records",
             aggregator::publish,
@@ -163,13 +150,14 @@ public final class AggregatorServer implements AutoCloseable {
       throw new HttpResponseException(503, "It has as many searches under way as it takes.");
     }
     BlockingQueue<JsonNode> lines = new LinkedBlockingQueue<>();
-    AtomicInteger room = new AtomicInteger(2 * DirectoryClient.MOST_RESULTS);
+    // A branch that is tried again through a spare gives its cards again.
+    Set<JsonNode> seen = ConcurrentHashMap.newKeySet();
     var unused =
         CompletableFuture.supplyAsync(
                 () ->
                     search.apply(
                         line -> {
-                          if (room.decrementAndGet() >= 0) {
+                          if (seen.size() < MOST_LINES && seen.add(line.at("/card/signature"))) {
                             lines.add(line);
                           }
                         }),
@@ -178,7 +166,9 @@ public final class AggregatorServer implements AutoCloseable {
                 (last, failure) -> {
                   places.release();
                   lines.add(
-                      failure == null ? last : Json.object().put("end", Ending.PARTIAL.label()));
+                      failure == null && seen.size() < MOST_LINES
+                          ? last
+                          : Json.object().put("end", Ending.PARTIAL.label()));
                 });
     OutputStream out = request.contentType("application/x-ndjson").res().getOutputStream();
     for (JsonNode line = null; line == null || !line.has("end"); ) {

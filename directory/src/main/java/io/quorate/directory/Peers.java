@@ -8,6 +8,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Format;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.SigningKey;
+import io.quorate.proxy.directory.DirectoryClient;
 import io.quorate.proxy.directory.Signed;
 import io.quorate.proxy.files.Json;
 import io.quorate.proxy.rpc.Deadline;
@@ -28,8 +29,6 @@ import java.util.function.Consumer;
  * but those of the network file.
  */
 final class Peers implements AutoCloseable {
-  /** A neighbour that is at work says so more often than this. */
-  static final Duration SILENCE = Duration.ofSeconds(2);
 
   private static final Format FORMAT = new Format("QDM", 1, "message");
 
@@ -71,7 +70,7 @@ final class Peers implements AutoCloseable {
         peer.address(),
         "v1/" + route,
         Signed.sign(FORMAT, addressed, key),
-        SILENCE,
+        DirectoryClient.SILENCE,
         deadline,
         each);
   }

@@ -28,7 +28,7 @@ record Search(
   /**
    * What a query carries with it.
    *
-   * @param missed the groups that did not answer on some link
+   * @param missed the groups that did not answer, and are not waited for again
    * @param wanted how many more results it may find
    */
   record Trail(Set<String> visited, Set<String> missed, int wanted, boolean expired) {
@@ -39,9 +39,7 @@ record Search(
     Ending ending() {
       return wanted <= 0
           ? Ending.LIMIT
-          : expired
-              ? Ending.EXPIRED
-              : visited.containsAll(missed) ? Ending.COMPLETE : Ending.PARTIAL;
+          : expired ? Ending.EXPIRED : missed.isEmpty() ? Ending.COMPLETE : Ending.PARTIAL;
     }
   }
 
@@ -70,7 +68,10 @@ record Search(
         new Trail(
             with(given.visited(), group), given.missed(), given.wanted() - results.size(), false);
     for (String neighbour : ranked(terms)) {
-      if (trail.wanted() > 0 && !trail.expired() && !trail.visited().contains(neighbour)) {
+      if (trail.wanted() > 0
+          && !trail.expired()
+          && !trail.visited().contains(neighbour)
+          && !trail.missed().contains(neighbour)) {
         Trail sent = trail;
         trail =
             (links.hasExpired() ? Optional.<Trail>empty() : links.forward(neighbour, sent))

@@ -31,7 +31,8 @@ final class Shelf {
     this.clock = clock;
   }
 
-  synchronized void take(Card card) {
+  /** Cards are public, so only one that is new is put to the last check. */
+  synchronized void take(Card card, Runnable check) {
     Held held = cards.get(card.node());
     if (Duration.between(card.issued(), clock.get()).abs().compareTo(DRIFT) > 0) {
       throw new InputException(
@@ -40,6 +41,7 @@ final class Shelf {
     } else if (held != null && !card.issued().isAfter(held.card().issued())) {
       throw new InputException("The card is no newer than the node's last.");
     }
+    check.run();
     cards.put(card.node(), new Held(card, clock.get().plus(card.valid())));
   }
 

@@ -27,6 +27,7 @@ final class Wire {
     return json;
   }
 
+  /** A reply that is no trail throws, and counts as silence. */
   static Search.Trail trail(JsonNode json) {
     return new Search.Trail(
         groups(json, "visited"),

@@ -30,7 +30,7 @@ class ShelfTest {
 
   @Test
   void aCardExpiresAndCannotBeSentAgain() {
-    shelf.take(card);
+    shelf.take(card, () -> {});
     now = now.plusSeconds(14);
     assertThat(shelf.counts())
         .containsOnlyKeys(
@@ -42,10 +42,11 @@ class ShelfTest {
             "shard-2",
             "chain=shard-2");
     now = now.plusSeconds(1);
-    assertThatThrownBy(() -> shelf.take(card)).hasMessageContaining("no newer");
+    assertThatThrownBy(() -> shelf.take(card, () -> {})).hasMessageContaining("no newer");
     assertThat(shelf.live()).isEmpty();
     now = now.plusSeconds(60);
-    assertThatThrownBy(() -> new Shelf(() -> now).take(card)).hasMessageContaining("clock");
+    assertThatThrownBy(() -> new Shelf(() -> now).take(card, () -> {}))
+        .hasMessageContaining("clock");
   }
 
   @ParameterizedTest

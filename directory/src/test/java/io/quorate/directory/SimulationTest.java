@@ -130,7 +130,7 @@ class SimulationTest {
 
     World(List<Integer> holders) {
       IntStream.range(0, holders.size())
-          .forEach(i -> shelves.get(holders.get(i)).take(CARDS.get(i)));
+          .forEach(i -> shelves.get(holders.get(i)).take(CARDS.get(i), () -> {}));
     }
 
     void exchangeIndexes() {

@@ -37,7 +37,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -293,7 +292,7 @@ public final class Quorate implements AutoCloseable {
     /** Asks only these nodes, each {@code HOST:PORT} or a URL. */
     @CanIgnoreReturnValue
     public Builder nodes(String... addresses) {
-      settings = settings.withNodes(Stream.of(addresses).map(NodeAddress::parse).toList());
+      settings = settings.withNodes(NodeAddress.parse(List.of(addresses)));
       return this;
     }
 

@@ -1,5 +1,7 @@
 package io.quorate.proxy;
 
+import static java.util.stream.Collectors.toCollection;
+
 import io.quorate.client.QuorateException;
 import io.quorate.proxy.directory.DirectoryClient;
 import io.quorate.proxy.files.Profile;
@@ -9,23 +11,26 @@ import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.Pass;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * The nodes that a client may ask. It stays with one until that fails it, and turns to its
- * directory when all have.
+ * directory when one has.
  */
 public final class Nodes implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Nodes.class);
@@ -69,7 +74,7 @@ public final class Nodes implements AutoCloseable {
   }
 
   public List<NodeAddress> addresses() {
-    return roll.all();
+    return roll.all(newDeadline());
   }
 
   public Deadline newDeadline() {
@@ -85,12 +90,16 @@ public final class Nodes implements AutoCloseable {
    * again.
    */
   public <T> T ask(Deadline deadline, Function<EngineRpc, T> question) {
-    return ask(deadline, this::inTurn, roll.canSearch(), question);
+    return ask(
+        deadline,
+        roll.canSearch(),
+        anyFailed -> inTurn(anyFailed && roll.canSearch() ? null : current.get()),
+        question);
   }
 
   /** As {@link #ask}, but of one node. */
   public <T> T askOnly(NodeAddress node, Function<EngineRpc, T> question) {
-    return ask(newDeadline(), () -> List.of(node), false, question);
+    return ask(newDeadline(), false, anyFailed -> List.of(node), question);
   }
 
   /** Returns nothing if the node does not give an answer that the question accepts. */
@@ -102,18 +111,33 @@ public final class Nodes implements AutoCloseable {
     }
   }
 
+  /**
+   * Takes what gives the nodes in order. That may change as a search comes in, which puts new ones
+   * first.
+   */
   private <T> T ask(
       Deadline deadline,
-      Supplier<List<NodeAddress>> chosen,
       boolean search,
+      Function<Boolean, List<NodeAddress>> order,
       Function<EngineRpc, T> question) {
     Map<NodeAddress, Problem> problems = new LinkedHashMap<>();
     do {
-      for (NodeAddress node : chosen.get()) {
-        Problem earlier = problems.get(node);
-        if (earlier != null && !earlier.passing()) {
-          continue;
+      Set<NodeAddress> done =
+          problems.values().stream()
+              .filter(problem -> !problem.passing())
+              .map(Problem::node)
+              .collect(toCollection(HashSet::new));
+      while (true) {
+        NodeAddress node =
+            order.apply(!done.isEmpty()).stream()
+                .filter(other -> !done.contains(other))
+                .findFirst()
+                .orElse(null);
+        if (node == null) {
+          break;
         }
+        done.add(node);
+        Problem earlier = problems.get(node);
         try {
           T answer = question.apply(rpc(node, deadline));
           current.set(node);
@@ -126,21 +150,27 @@ public final class Nodes implements AutoCloseable {
           if (earlier == null || !deadline.hasPassed()) {
             problems.put(node, problem);
           }
+          if (search && !problem.passing()) {
+            roll.search(better(problems.values()));
+          }
         }
       }
-      if (search && !deadline.hasPassed()) {
-        roll.search(
-            problems.values().stream()
-                .flatMapToLong(problem -> problem.earliest().stream())
-                .min()
-                .stream()
-                .mapToObj(earliest -> "earliest<" + earliest)
-                .toList());
+      if (search && problems.values().stream().noneMatch(Problem::passing)) {
+        roll.await(deadline);
+        roll.search(better(problems.values()));
+        roll.await(deadline);
       }
     } while ((problems.values().stream().anyMatch(Problem::passing)
-            || !problems.keySet().containsAll(chosen.get()))
+            || !problems.keySet().containsAll(order.apply(true)))
         && deadline.pause(RETRY_PAUSE));
     throw Problem.explain(problems.values());
+  }
+
+  /** Returns what a node must be like to do better than these. */
+  private static List<String> better(Collection<Problem> problems) {
+    return problems.stream().flatMapToLong(problem -> problem.earliest().stream()).min().stream()
+        .mapToObj(earliest -> "earliest<" + earliest)
+        .toList();
   }
 
   /** Gives a node its share of the timeout, so that a silent one leaves time for the others. */
@@ -155,7 +185,7 @@ public final class Nodes implements AutoCloseable {
 
   /** Returns the node to write through. */
   public NodeAddress current() {
-    return inTurn().get(0);
+    return inTurn(current.get()).get(0);
   }
 
   /** Gives a node nothing for a while, unless no other is left. */
@@ -166,7 +196,7 @@ public final class Nodes implements AutoCloseable {
   /** Turns to the next node, unless another thread has left this one already. */
   public void leave(NodeAddress node) {
     NodeAddress before = current.get();
-    List<NodeAddress> order = inTurn();
+    List<NodeAddress> order = inTurn(before);
     if (order.get(0).equals(node)
         && current.compareAndSet(before, order.get(1 % order.size()))
         && roll.canSearch()
@@ -176,9 +206,8 @@ public final class Nodes implements AutoCloseable {
     }
   }
 
-  private List<NodeAddress> inTurn() {
+  private List<NodeAddress> inTurn(@Nullable NodeAddress first) {
     List<NodeAddress> order = new ArrayList<>(addresses());
-    NodeAddress first = current.get();
     Collections.rotate(order, first == null ? 0 : -Math.max(0, order.indexOf(first)));
     order.sort(
         Comparator.comparing(

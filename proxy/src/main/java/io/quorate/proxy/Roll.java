@@ -9,8 +9,11 @@ import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.Pass;
 import io.quorate.proxy.rpc.Transport;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +36,8 @@ final class Roll implements AutoCloseable {
   private volatile @Nullable Transport strangers;
   private Deadline nextSearch = Deadline.in(Duration.ZERO);
   private List<String> lastAsked = List.of();
+  private CompletableFuture<?> searching = CompletableFuture.completedFuture(true);
+  private volatile String trouble = "";
 
   /** Takes what finds the chain's nodes that meet some further conditions. */
   Roll(
@@ -54,12 +59,14 @@ final class Roll implements AutoCloseable {
   }
 
   /** Returns one or more. */
-  List<NodeAddress> all() {
+  List<NodeAddress> all(Deadline deadline) {
     if (all.isEmpty()) {
       search(List.of());
+      await(deadline);
     }
     if (all.isEmpty()) {
-      throw new UnreachableException("The directory names no node of this chain.");
+      throw new UnreachableException(
+          trouble.isEmpty() ? "The directory has named no node of this chain." : trouble);
     }
     return all;
   }
@@ -71,26 +78,54 @@ final class Roll implements AutoCloseable {
     return strangers == null || given.contains(node) ? transport : requireNonNull(strangers);
   }
 
-  /** Asks the directory, unless it was just asked the same. If that fails, the addresses stay. */
+  /** Begins to ask the directory, unless that is under way or it was just asked the same. */
   synchronized void search(List<String> conditions) {
-    if (directory == null || (!nextSearch.hasPassed() && conditions.equals(lastAsked))) {
-      return;
+    if (directory != null
+        && searching.isDone()
+        && (nextSearch.hasPassed() || !conditions.equals(lastAsked))) {
+      lastAsked = conditions;
+      searching =
+          CompletableFuture.runAsync(
+              () -> take(conditions), task -> Threads.daemon("quorate-finder", task).start());
     }
+  }
+
+  /** Waits for a search that is under way. */
+  void await(Deadline deadline) {
+    CompletableFuture<?> last;
+    synchronized (this) {
+      last = searching;
+    }
+    var unused =
+        last.handle((done, failure) -> true)
+            .completeOnTimeout(false, deadline.remaining().toNanos(), TimeUnit.NANOSECONDS)
+            .join();
+  }
+
+  /** If the directory fails or names nobody, the addresses stay. */
+  private void take(List<String> conditions) {
     try {
-      List<NodeAddress> found = directory.apply(conditions);
+      List<NodeAddress> found = requireNonNull(directory).apply(conditions);
+      trouble = "";
       if (!found.isEmpty()) {
         Optional.ofNullable(strangers).ifPresent(Transport::close);
         strangers = new Transport(found, new Pass(pass.ca(), ""));
-        all = Stream.concat(found.stream(), given.stream()).distinct().toList();
+        List<NodeAddress> before = all;
+        all =
+            Stream.concat(
+                    found.stream().sorted(Comparator.comparing(before::contains)), given.stream())
+                .distinct()
+                .toList();
       }
     } catch (UnreachableException e) {
-      if (all.isEmpty()) {
-        throw e;
+      if (trouble.isEmpty() && !all.isEmpty()) {
+        LOG.warn("{}", e.getMessage());
       }
-      LOG.warn("{}", e.getMessage());
+      trouble = String.valueOf(e.getMessage());
     }
-    lastAsked = conditions;
-    nextSearch = Deadline.in(BETWEEN_SEARCHES);
+    synchronized (this) {
+      nextSearch = Deadline.in(BETWEEN_SEARCHES);
+    }
   }
 
   @Override

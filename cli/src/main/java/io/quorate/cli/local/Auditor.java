@@ -13,11 +13,14 @@ import io.quorate.proxy.files.Home;
 import io.quorate.proxy.files.Json;
 import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.EngineRpc;
+import io.quorate.proxy.rpc.NodeAddress;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * Makes a node that follows an existing chain without voting. Its engine checks each block, so the
@@ -39,24 +42,22 @@ public final class Auditor {
     if (!sync) {
       Recovery.checkSnapshotBeside(genesis);
     }
-    List<String> peers;
+    Map<NodeAddress, String> peers = new LinkedHashMap<>();
     try (Nodes nodes = settings.connect(settings.peers(), Settings.DEFAULT.timeout())) {
-      // What a directory names may be gone or false, and then any one will do.
-      peers =
-          nodes.addresses().stream()
-              .flatMap(
-                  peer ->
-                      hinted
-                          ? nodes.tryOnly(peer, rpc -> peerAddress(rpc, chainId)).stream()
-                          : Stream.of(
-                              nodes.<String>askOnly(peer, rpc -> peerAddress(rpc, chainId))))
-              .toList();
-      if (peers.isEmpty()) {
-        throw new UnreachableException(
-            "None of the nodes that the directory names answers for this chain.");
+      for (NodeAddress peer : nodes.addresses()) {
+        // What a directory names may be gone or false, and is then left out.
+        (hinted
+                ? nodes.tryOnly(peer, rpc -> peerAddress(rpc, chainId))
+                : Optional.of(nodes.<String>askOnly(peer, rpc -> peerAddress(rpc, chainId))))
+            .ifPresent(p2p -> peers.put(peer, p2p));
       }
     }
-    node.create(settings, p2pHost, peers);
+    if (peers.isEmpty()) {
+      throw new UnreachableException(
+          "None of the nodes that the directory names answers for this chain.");
+    }
+    node.create(
+        settings.withPeers(List.copyOf(peers.keySet())), p2pHost, List.copyOf(peers.values()));
     if (sync) {
       node.begin(GenesisFile.json(genesis));
       node.syncFromPeers();

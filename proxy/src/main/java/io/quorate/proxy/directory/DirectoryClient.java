@@ -19,6 +19,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -28,8 +29,8 @@ public final class DirectoryClient implements AutoCloseable {
   public static final int MOST_RESULTS = 1_000;
   public static final Duration LONGEST_SEARCH = Duration.ofSeconds(60);
 
-  /** An aggregator that is at work says so more often than this. */
-  public static final Duration SILENCE = Duration.ofSeconds(3);
+  /** An aggregator that is at work says so more often than this, to clients and to neighbours. */
+  public static final Duration SILENCE = Duration.ofSeconds(2);
 
   /** Of so many found, a few are chosen at random, so that liars cannot fill the list for good. */
   private static final int CANDIDATES = 64;
@@ -64,27 +65,34 @@ public final class DirectoryClient implements AutoCloseable {
     terms.stream().map(Term::toString).forEach(query.putArray("terms")::add);
     Set<PublicKey> seen = new HashSet<>();
     List<Problem> problems = new ArrayList<>();
+    AtomicBoolean spoiled = new AtomicBoolean();
     int first = turn.getAndIncrement();
     for (int i = 0; i < aggregators.size(); i++) {
       NodeAddress aggregator = aggregators.get(Math.floorMod(first + i, aggregators.size()));
       try {
-        return Ending.of(
-            Json.text(
-                transport.lines(
-                    aggregator,
-                    "v1/find",
-                    query,
-                    SILENCE,
-                    Deadline.in(time.plus(SILENCE)),
-                    line -> {
-                      Card card = Card.open(line.path("card"), anyone -> true);
-                      if (Term.allHold(terms, card)
-                          && seen.size() < limit
-                          && seen.add(card.node())) {
-                        each.accept(card);
-                      }
-                    }),
-                "end"));
+        Ending ending =
+            Ending.of(
+                Json.text(
+                    transport.lines(
+                        aggregator,
+                        "v1/find",
+                        query,
+                        SILENCE,
+                        Deadline.in(time.plus(SILENCE)),
+                        line -> {
+                          try {
+                            Card card = Card.open(line.path("card"), anyone -> true);
+                            if (Term.allHold(terms, card)
+                                && seen.size() < limit
+                                && seen.add(card.node())) {
+                              each.accept(card);
+                            }
+                          } catch (InputException unreadable) {
+                            spoiled.set(true);
+                          }
+                        }),
+                    "end"));
+        return ending == Ending.COMPLETE && spoiled.get() ? Ending.PARTIAL : ending;
       } catch (NodeFailure | InputException e) {
         problems.add(Problem.of(aggregator, e));
       }

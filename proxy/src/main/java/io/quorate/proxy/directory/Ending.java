@@ -8,7 +8,7 @@ public enum Ending {
   COMPLETE("Every group was asked."),
   LIMIT("It ended at its limit, so there may be more."),
   EXPIRED("It ran out of time, so there may be more."),
-  PARTIAL("A group did not answer, so there may be more.");
+  PARTIAL("A group gave no answer that could be used, so there may be more.");
 
   private final String words;
 

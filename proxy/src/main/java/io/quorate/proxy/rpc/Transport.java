@@ -98,8 +98,8 @@ public final class Transport implements AutoCloseable {
   }
 
   /**
-   * Posts to an aggregator. Returns the line of its reply that has "end", and hands over those
-   * before it as they come.
+   * Posts to an aggregator, which is shown no credential. Returns the line of its reply that has
+   * "end", and hands over those before it as they come.
    */
   @CanIgnoreReturnValue
   public JsonNode lines(
@@ -147,7 +147,16 @@ public final class Transport implements AutoCloseable {
   }
 
   private Reply send(Request request, int limit, Deadline deadline, String expected) {
-    return exchange(http, request, deadline, response -> read(response, limit, expected));
+    return exchange(
+        http,
+        request.isHttps() && !pass.credential().isEmpty()
+            ? request
+                .newBuilder()
+                .header("Authorization", "Basic " + Bytes.utf8(pass.credential()).base64())
+                .build()
+            : request,
+        deadline,
+        response -> read(response, limit, expected));
   }
 
   private static Reply read(Response response, int limit, String expected) throws IOException {
@@ -167,14 +176,7 @@ public final class Transport implements AutoCloseable {
 
   private <T> T exchange(
       OkHttpClient client, Request request, Deadline deadline, Reading<T> reading) {
-    Call call =
-        client.newCall(
-            request.isHttps() && !pass.credential().isEmpty()
-                ? request
-                    .newBuilder()
-                    .header("Authorization", "Basic " + Bytes.utf8(pass.credential()).base64())
-                    .build()
-                : request);
+    Call call = client.newCall(request);
     call.timeout().timeout(Math.max(1, deadline.remaining().toMillis()), TimeUnit.MILLISECONDS);
     try (Response response = call.execute()) {
       if (response.code() == 401) {

@@ -73,7 +73,7 @@ public record Members(Path profileFile) {
       if (shard.number() != number) {
         known
             .reaching(
-                Stream.concat(known.nodes().stream(), addresses(shard).stream())
+                Stream.concat(known.nodes().stream(), NodeAddress.parse(shard.nodes()).stream())
                     .distinct()
                     .toList(),
                 known.pass())
@@ -90,10 +90,6 @@ public record Members(Path profileFile) {
   /** Vouches again for every shard's validators. */
   public void renew() {
     files().forEach(file -> Profile.update(file, profile -> profile.renewed(Instant.now())));
-  }
-
-  static List<NodeAddress> addresses(Shard shard) {
-    return shard.nodes().stream().map(NodeAddress::parse).toList();
   }
 
   public Path file(int shard) {

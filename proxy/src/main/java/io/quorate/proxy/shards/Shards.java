@@ -61,7 +61,7 @@ public final class Shards implements AutoCloseable {
           return new Proxy(
               noFile,
               new Profile(
-                  number == own ? List.of(engine) : Members.addresses(shard),
+                  number == own ? List.of(engine) : NodeAddress.parse(shard.nodes()),
                   null,
                   FOR_EVER,
                   shard.trust(),

@@ -93,8 +93,7 @@ public final class Tree implements AutoCloseable {
               Profile known = Profile.read(file);
               return new Proxy(
                   file,
-                  known
-                      .finding(profile.directory())
+                  (known.directory().isEmpty() ? known.finding(profile.directory()) : known)
                       .with(known.safeguards().orElse(judgeOf(profile.safeguards()))),
                   shard == main
                       ? settings.withSafeguards(asked)
