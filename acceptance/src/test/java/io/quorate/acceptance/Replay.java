@@ -33,14 +33,7 @@ public final class Replay {
                 + " "
                 + Charset.defaultCharset()
                 + "\n");
-    Trie state =
-        Json.read(
-                samples.resolve("cluster/genesis.json"),
-                "genesis",
-                json ->
-                    GenesisFile.parse(
-                        Json.text(json, "chain_id"), validators(samples), json.path("app_state")))
-            .state();
+    Trie state = GenesisFile.parse(samples.resolve("cluster/genesis.json")).state();
     List<JsonNode> blocks = blocks(samples);
     for (JsonNode block : blocks.subList(0, blocks.size() - 1)) {
       JsonNode header = block.at("/signed_header/header");

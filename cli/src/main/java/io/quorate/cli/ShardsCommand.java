@@ -56,10 +56,6 @@ final class ShardsCommand extends ClientAction {
   @Override
   Exit run(Report report) {
     try (Tree tree = sharded(this)) {
-      Snapshot first = tree.shards().get(Shard.FIRST).read();
-      new Members(profileFile()).write(first.shards());
-      report.number("HEIGHT", first.height());
-      report.number("VERSION", SystemRecords.mapVersion(first.leaf(SystemKeys.MAP)));
       ArrayNode chains = report.json().putArray("shards");
       tree.shards()
           .begin(tree.shards().numbers(), number -> standing(tree.shards().get(number)))
@@ -71,7 +67,7 @@ final class ShardsCommand extends ClientAction {
                             failure ->
                                 Json.object().put("error", Threads.cause(failure).getMessage()))
                         .join();
-                String chain = first.shards().get(number - 1).chainId();
+                String chain = tree.shards().get(number).chainId();
                 chains.add(one.put("shard", number).put("chain", chain));
                 report.line(
                     "CHAIN",
@@ -87,7 +83,11 @@ final class ShardsCommand extends ClientAction {
                                     .map(count -> one.path(count) + " " + count)
                                     .collect(joining(", "))));
               });
-      ObjectNode map = report.json().putObject("map");
+      Snapshot first = tree.shards().get(Shard.FIRST).read();
+new Members(profileFile()).write(first.shards());
+report.number("HEIGHT", first.height());
+report.number("VERSION", SystemRecords.mapVersion(first.leaf(SystemKeys.MAP)));
+ObjectNode map = report.json().putObject("map");
       for (Leaf leaf : first.under(SystemKeys.PLACES)) {
         String directory = SystemKeys.pathIn(leaf).toString();
         map.put(directory, Places.of(leaf).getShard());
