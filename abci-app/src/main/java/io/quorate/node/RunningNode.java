@@ -147,7 +147,10 @@ public final class RunningNode implements AutoCloseable {
                     () ->
                         application
                             .activity()
-                            .perBusySecond(lanes.report().getTotal().getCommands()))));
+                            .perBusySecond(
+                                Math.max(
+                                    lanes.report().getTotal().getCommands(),
+                                    application.activity().transactions())))));
     closers.push(agent::close);
     repeat(OFTEN, agent::tick);
     int shard = Shard.numberOf(watching.trust().chainId());

@@ -124,6 +124,9 @@ class ShardsIT {
         .contains("It set bank3/note to two.");
     assertThat(USER.run("get", "bank2/note", "--shard", 1).exits(2).line("BAD"))
         .contains("belongs to another shard");
+    assertThat(USER.run("get", "bank1/0", "--node", CLUSTER.rpc(2)).exits(4).line("BAD"))
+        .contains("another shard")
+        .doesNotContain("anew");
     assertThat(USER.run("shards", "--json").ok().json().at("/map/bank3").asInt()).isEqualTo(3);
 
     List<String> rows =
@@ -392,7 +395,11 @@ class ShardsIT {
               () ->
                   fresh.write(
                       Txn.create().put("bank3/up", "no").put("bank" + stopped + "/up", "no")))
-          .isInstanceOf(UnreachableException.class);
+          .isInstanceOf(UnreachableException.class)
+          .hasMessageContaining("of shard " + stopped);
+      assertThat(USER.run("shards").exits(5).out())
+          .containsPattern("CHAIN: 3 .* at height")
+          .containsPattern("CHAIN: " + stopped + " .* failed");
       assertThat(fresh.get("bank3/up")).contains(Bytes.utf8("yes" + stopped));
     } finally {
       USER.run("cluster", "start").ok();

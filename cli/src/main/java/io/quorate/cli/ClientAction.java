@@ -37,7 +37,8 @@ abstract class ClientAction extends Action {
       order = 50,
       paramLabel = "ADDR",
       description =
-          "Ask only this node: HOST:PORT or a URL. Repeat it, or use commas, for several.")
+          "Ask only this node: HOST:PORT or a URL. Repeat it, or use commas, for several. Other"
+              + " shards are still reached as in the profile.")
   List<String> nodes = new ArrayList<>();
 
   @Option(

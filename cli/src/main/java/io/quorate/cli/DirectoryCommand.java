@@ -2,6 +2,7 @@ package io.quorate.cli;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import io.quorate.cli.local.AggregatorHome;
@@ -166,6 +167,15 @@ final class DirectoryCommand extends Group {
           node.agentFile().resolveSibling(".lock"),
           () -> change(node.agent()).write(node.agentFile()));
       report.text("KEY", node.validatorKey().publicKey());
+      ArrayNode targets = report.json().putArray("aggregators");
+      node.agent()
+          .orElseThrow()
+          .aggregators()
+          .forEach(
+              address -> {
+                targets.add(address.toString());
+                report.line("AGGREGATOR", address);
+              });
       ArrayNode names = report.json().putArray("records");
       for (AgentSettings.Own own : node.agent().orElseThrow().records()) {
         names.add(own.fact().name());
@@ -224,6 +234,12 @@ final class DirectoryCommand extends Group {
                   address -> address.uri().getHost().matches("localhost|127(\\.[0-9]+){3}"))) {
         throw new InputException("Say with --endpoint where other machines reach this node's RPC.");
       }
+      progress(
+          "The aggregators' network file must list KEY among its group's nodes."
+              + before.map(AgentSettings::aggregators).orElse(List.of()).stream()
+                  .filter(old -> !NodeAddress.parse(aggregators).contains(old))
+                  .map(old -> " The node publishes to " + old + " no more.")
+                  .collect(joining()));
       return new AgentSettings(
           NodeAddress.parse(aggregators),
           endpoint != null
@@ -280,7 +296,8 @@ final class DirectoryCommand extends Group {
     @Override
     AgentSettings change(Optional<AgentSettings> before) {
       if ((value == null) == (file == null) || (file == null && refresh != null)) {
-        throw new InputException("Give a value, or else --file and perhaps --refresh.");
+        throw new InputException(
+            "Give NAME VALUE as two words, or else NAME with --file and perhaps --refresh.");
       }
       return joined(before)
           .with(

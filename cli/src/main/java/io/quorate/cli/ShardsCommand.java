@@ -24,6 +24,7 @@ import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.shards.Members;
 import io.quorate.proxy.shards.Tree;
 import io.quorate.proxy.shards.TreeWriter;
+import io.quorate.proxy.shards.When;
 import io.quorate.shards.Mover;
 import io.quorate.shards.Placement;
 import java.nio.file.Path;
@@ -84,10 +85,10 @@ final class ShardsCommand extends ClientAction {
                                     .collect(joining(", "))));
               });
       Snapshot first = tree.shards().get(Shard.FIRST).read();
-new Members(profileFile()).write(first.shards());
-report.number("HEIGHT", first.height());
-report.number("VERSION", SystemRecords.mapVersion(first.leaf(SystemKeys.MAP)));
-ObjectNode map = report.json().putObject("map");
+      new Members(profileFile()).write(first.shards());
+      report.number("HEIGHT", first.height());
+      report.number("VERSION", SystemRecords.mapVersion(first.leaf(SystemKeys.MAP)));
+      ObjectNode map = report.json().putObject("map");
       for (Leaf leaf : first.under(SystemKeys.PLACES)) {
         String directory = SystemKeys.pathIn(leaf).toString();
         map.put(directory, Places.of(leaf).getShard());
@@ -100,7 +101,9 @@ ObjectNode map = report.json().putObject("map");
       }
       report.line("NOTE", "Every other directory is on shard 1.");
       report.proof(first.header());
-      return report.ok();
+      return chains.valueStream().anyMatch(chain -> chain.has("error"))
+          ? report.bad(Exit.UNREACHABLE, "A shard did not answer.")
+          : report.ok();
     }
   }
 
@@ -177,6 +180,9 @@ ObjectNode map = report.json().putObject("map");
         Mover mover = new Mover(writer);
         mover.resume();
         move(mover, path, target, report);
+        if (!tree.values(When.NEWEST, List.of(path)).entry(path).exists()) {
+          report.text("NOTE", "It holds no keys so far.");
+        }
         return report.ok();
       }
     }

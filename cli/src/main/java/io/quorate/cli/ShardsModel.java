@@ -84,13 +84,18 @@ final class ShardsModel extends ClientAction {
         !delays.isEmpty() ? List.of(delays) : rates.isEmpty() ? measure() : List.of();
     List<Double> natural = new ArrayList<>();
     for (List<Double> followers : shards) {
+      if (shards.size() > 1) {
+        report.line("SHARD", natural.size() + 1);
+      }
       ConsensusTime time =
           new ConsensusTime(followers, requireNonNullElse(quorum, 2 * followers.size() / 3 + 1));
       show(followers, time, report);
       natural.add(1_000 / Math.max(time.mean(), 0.1));
+      if (rates.isEmpty()) {
+        show(natural.get(natural.size() - 1), new QueueModel(reward, cost), report);
+      }
     }
-    (rates.isEmpty() ? natural : rates)
-        .forEach(rate -> show(rate, new QueueModel(reward, cost), report));
+    rates.forEach(rate -> show(rate, new QueueModel(reward, cost), report));
     return report.ok();
   }
 

@@ -20,6 +20,13 @@ final class Status extends ClientAction {
     try (Proxy proxy = connect()) {
       report.text("PROFILE", namedProfile().orElseGet(home::currentProfile));
       report.text("CHAIN", Printable.of(proxy.light().profile().trust().chainId()));
+      if (proxy.shard() != 0) {
+        report.text(
+            "NOTE",
+            "This is shard "
+                + proxy.shard()
+                + " alone. 'quorate shards' shows all, and --shard N another.");
+      }
       proxy.light().checkTrustingPeriod();
       ArrayNode nodes = report.json().putArray("nodes");
       for (JsonNode node : Overview.nodes(proxy)) {

@@ -147,7 +147,7 @@ final class TrustChain extends ClientAction {
             : NodeAddress.parse(aggregators);
     List<NodeAddress> addresses =
         settings().nodes().isEmpty()
-            ? sameService.map(Profile::nodes).orElse(List.of())
+            ? sameService.map(Profile::nodes).orElseGet(this::listedNodes)
             : settings().nodes();
     if (key != null) {
       home.key(key);
@@ -210,6 +210,17 @@ final class TrustChain extends ClientAction {
       }
       return check(profile, asked, report);
     }
+  }
+
+  /** A shard's genesis says where its nodes were at the start. */
+  private List<NodeAddress> listedNodes() {
+    return Stream.ofNullable(genesis)
+        .flatMap(
+            file ->
+                GenesisFile.shards(file).stream()
+                    .filter(listed -> listed.chainId().equals(GenesisFile.trust(file).chainId())))
+        .flatMap(own -> NodeAddress.parse(own.nodes()).stream())
+        .toList();
   }
 
   private static Path shardProfile(Path own, int number) {

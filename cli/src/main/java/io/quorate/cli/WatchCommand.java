@@ -43,8 +43,8 @@ final class WatchCommand extends ClientAction {
             "Watching "
                 + Printable.of(prefix.toString())
                 + " from height "
-                + watch.position().replace(".-1", "")
-                + ".");
+                + watch.position().replace(".-1", "").replace(",", ", ")
+                + (watch.position().contains(",") ? ", one for each shard." : "."));
         for (long seen = 0; seen < count && !System.out.checkError(); ) {
           Optional<Change> change = watch.poll(Duration.ofMinutes(1));
           if (change.isPresent()) {

@@ -146,7 +146,9 @@ public final class Agent implements AutoCloseable {
   }
 
   private void complain(Object about, String complaint) {
-    if (complaints.put(about, complaint) == null) {
+    // A time in it makes no news.
+    String gist = complaint.replaceAll("[0-9]+", "");
+    if (!gist.equals(complaints.put(about, gist))) {
       LOG.warn("{}", complaint);
     }
   }

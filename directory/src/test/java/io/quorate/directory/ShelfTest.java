@@ -52,6 +52,7 @@ class ShelfTest {
   @ParameterizedTest
   @CsvSource({
     "diskSpace>10G,true",
+    "diskspace>10G,true",
     "diskSpace > 12 GB,false",
     "diskSpace>=12g,true",
     "diskSpace<11.2Gi,true",

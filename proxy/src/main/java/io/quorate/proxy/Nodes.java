@@ -3,6 +3,7 @@ package io.quorate.proxy;
 import static java.util.stream.Collectors.toCollection;
 
 import io.quorate.client.QuorateException;
+import io.quorate.protocol.shard.Shard;
 import io.quorate.proxy.directory.DirectoryClient;
 import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.Deadline;
@@ -48,7 +49,7 @@ public final class Nodes implements AutoCloseable {
   }
 
   public Nodes(List<NodeAddress> addresses, Duration timeout, Pass pass) {
-    this(new Roll(addresses, pass, null), timeout);
+    this(new Roll(addresses, pass, "", null), timeout);
   }
 
   private Nodes(Roll roll, Duration timeout) {
@@ -58,10 +59,12 @@ public final class Nodes implements AutoCloseable {
 
   /** Returns a profile's nodes, and those of its chain that its directory finds. */
   public static Nodes of(Profile profile, Duration timeout) {
+    int shard = Shard.numberOf(profile.trust().chainId());
     return new Nodes(
         new Roll(
             profile.nodes(),
             profile.pass(),
+            shard == 0 ? "" : " of shard " + shard,
             profile.directory().isEmpty()
                 ? null
                 : conditions -> {
@@ -163,7 +166,7 @@ public final class Nodes implements AutoCloseable {
     } while ((problems.values().stream().anyMatch(Problem::passing)
             || !problems.keySet().containsAll(order.apply(true)))
         && deadline.pause(RETRY_PAUSE));
-    throw Problem.explain(problems.values());
+    throw Problem.explain(problems.values(), roll.of);
   }
 
   /** Returns what a node must be like to do better than these. */

@@ -9,6 +9,7 @@ import io.quorate.client.VerificationFailedException;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.light.Trust;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.NodeFailure;
 import java.util.Collection;
@@ -54,6 +55,11 @@ public record Problem(
 
   /** Returns what to tell a caller whom no node served. */
   public static QuorateException explain(Collection<Problem> problems) {
+    return explain(problems, "");
+  }
+
+  /** Takes what the nodes are of, as " of shard 2". */
+  static QuorateException explain(Collection<Problem> problems, String of) {
     Rule rule = brokenRule(problems);
     if (rule == null) {
       OptionalLong earliest =
@@ -65,13 +71,13 @@ public record Problem(
                   + earliest.getAsLong()
                   + ". "
                   + list(problems))
-          : new UnreachableException("No node answered. " + list(problems));
+          : new UnreachableException("No node" + of + " answered. " + list(problems));
     }
     return new VerificationFailedException(
         rule,
         "Cannot verify. "
             + list(problems)
-            + (rule == Rule.SAME_CHAIN
+            + (rule == Rule.SAME_CHAIN && !list(problems).contains(Trust.ANOTHER_SHARD)
                 ? " If the cluster was made anew, trust its new genesis file: quorate trust"
                     + " --genesis FILE"
                 : ""));

@@ -28,6 +28,9 @@ final class Roll implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Roll.class);
   private static final Duration BETWEEN_SEARCHES = Duration.ofMillis(500);
 
+  /** Names the chain in a message, if it is one of several. */
+  final String of;
+
   private final List<NodeAddress> given;
   private final Pass pass;
   private final Transport transport;
@@ -43,6 +46,7 @@ final class Roll implements AutoCloseable {
   Roll(
       List<NodeAddress> given,
       Pass pass,
+      String of,
       @Nullable Function<List<String>, List<NodeAddress>> directory) {
     if (given.isEmpty() && directory == null) {
       throw new InputException("No node is known. Name one with --node HOST:PORT.");
@@ -50,6 +54,7 @@ final class Roll implements AutoCloseable {
     this.given = given.stream().distinct().toList();
     this.all = this.given;
     this.pass = pass;
+    this.of = of;
     this.directory = directory;
     this.transport = new Transport(given, pass);
   }
@@ -66,7 +71,9 @@ final class Roll implements AutoCloseable {
     }
     if (all.isEmpty()) {
       throw new UnreachableException(
-          trouble.isEmpty() ? "The directory has named no node of this chain." : trouble);
+          trouble.isEmpty()
+              ? "The directory has named no node" + (of.isEmpty() ? " of this chain" : of) + "."
+              : trouble);
     }
     return all;
   }

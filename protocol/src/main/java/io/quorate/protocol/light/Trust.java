@@ -7,6 +7,7 @@ import io.quorate.protocol.Printable;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.shard.Shard;
 import io.quorate.protocol.wire.EngineWire;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
@@ -24,6 +26,9 @@ import java.util.function.Consumer;
  * @param sets the hash of each set, by the first height that it is known to sign
  */
 public record Trust(String chainId, NavigableMap<Long, Hash> sets) {
+  public static final String ANOTHER_SHARD =
+      "That is another shard: name a node of this one, or choose that one with --shard.";
+
   public Trust {
     if (sets.isEmpty()) {
       throw new InputException("Trust needs a validator set to start from.");
@@ -114,9 +119,13 @@ public record Trust(String chainId, NavigableMap<Long, Hash> sets) {
     if (!header.getChainId().equals(chainId)) {
       throw new VerificationException(
           Rule.SAME_CHAIN,
-          "It serves the chain %s, but the trusted chain is %s.",
+          "It serves the chain %s, but the trusted chain is %s.%s",
           Printable.brief(header.getChainId()),
-          Printable.brief(chainId));
+          Printable.brief(chainId),
+          Set.copyOf(List.of(0, Shard.numberOf(chainId)))
+                  .contains(Shard.numberOf(header.getChainId()))
+              ? ""
+              : " " + ANOTHER_SHARD);
     }
   }
 

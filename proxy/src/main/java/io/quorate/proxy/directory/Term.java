@@ -62,9 +62,9 @@ public record Term(String name, String test, String operand) {
 
   private boolean holds(Fact fact) {
     if (test.isEmpty()) {
-      return fact.name().equals(name) || fact.keywords().contains(name);
+      return fact.name().equalsIgnoreCase(name) || fact.keywords().contains(name);
     }
-    if (!fact.name().equals(name)) {
+    if (!fact.name().equalsIgnoreCase(name)) {
       return false;
     }
     Optional<Integer> order =

@@ -184,22 +184,29 @@ final class Journey {
 
   /** If the text names no key, a function may have led it to any shard. */
   private OptionalInt ranAt(Map<KeyPath, Atlas.Found> places) {
-    return Atlas.directories(new Wants(command).all()).stream()
-        .findFirst()
-        .map(
-            directory ->
-                router.ranAt(
-                    command.requestId(),
-                    directory,
-                    requireNonNull(places.get(directory)).place(),
-                    places.size() == 1
-                        && wants.functions().isEmpty()
-                        && wants.all().stream().noneMatch(Want::isEverywhere)))
-        .orElseGet(
-            () ->
-                wants.functions().isEmpty()
-                    ? OptionalInt.empty()
-                    : router.ranAt(command.requestId()));
+    try {
+      return Atlas.directories(new Wants(command).all()).stream()
+          .findFirst()
+          .map(
+              directory ->
+                  router.ranAt(
+                      command.requestId(),
+                      directory,
+                      requireNonNull(places.get(directory)).place(),
+                      places.size() == 1
+                          && wants.functions().isEmpty()
+                          && wants.all().stream().noneMatch(Want::isEverywhere)))
+          .orElseGet(
+              () ->
+                  wants.functions().isEmpty()
+                      ? OptionalInt.empty()
+                      : router.ranAt(command.requestId()));
+    } catch (UnreachableException e) {
+      throw new UnreachableException(
+          "The request id may have run on another shard, as before a move, and that must be asked"
+              + " first. "
+              + e.getMessage());
+    }
   }
 
   private CompletableFuture<Written> review(Optional<Written> sent) {

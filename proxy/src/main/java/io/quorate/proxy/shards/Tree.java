@@ -217,11 +217,12 @@ public final class Tree implements AutoCloseable {
             ? !elsewhere || owners(directories).filter(owners::equals).isPresent()
             : elsewhere && chosen != ANY) {
           throw new InputException(
-              "%s, %s",
+              "%s, %s%s",
               states.values().stream()
                   .map(state -> "shard " + state.shard() + " at height " + state.height())
                   .collect(joining(" and ", "On ", "")),
-              obstacle);
+              obstacle,
+              elsewhere ? " 'quorate history' shows where it was at each change." : "");
         }
       }
       if (!backoff.pause()) {
