@@ -99,7 +99,7 @@ abstract class ClientAction extends Action {
       order = 58,
       paramLabel = "HOW",
       description =
-          "Spread work that any shard can do by: shortest (the default), signals or round-robin.")
+          "Spread work that any shard can do by: signals (the default), shortest or round-robin.")
   @Nullable String dispatch;
 
   final Home home = Home.fromEnvironment();

@@ -335,8 +335,8 @@ public final class Quorate implements AutoCloseable {
     }
 
     /**
-     * Sets how work that any shard can do is spread: {@code shortest} (the default), {@code
-     * signals} or {@code round-robin}.
+     * Sets how work that any shard can do is spread: {@code signals} (the default), {@code
+     * shortest} or {@code round-robin}.
      */
     @CanIgnoreReturnValue
     public Builder dispatch(String name) {

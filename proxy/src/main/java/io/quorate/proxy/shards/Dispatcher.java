@@ -39,7 +39,7 @@ public final class Dispatcher {
     /** Each in turn, however full. It is the baseline. */
     ROUND_ROBIN;
 
-    public static final Policy USUAL = SHORTEST;
+    public static final Policy USUAL = SIGNALS;
 
     public static Policy parse(String name) {
       return Stream.of(values())
