@@ -139,6 +139,8 @@ public final class ShardRows {
               .collect(toMap(name -> name, name -> 1 + scenes.modulo(name, 4)));
 
       shards.place(modulo);
+      // Without this, the baseline alone would pay for cold JVMs.
+      var unused = shards.load(Dispatcher.Policy.USUAL, driver, scene);
       Driver.Figures before = shards.load(Dispatcher.Policy.USUAL, driver, scene);
       Placement plan = Placement.learn(shards.tree, 500);
       Table.note(
