@@ -43,6 +43,8 @@ class FailuresIT {
     IntStream.range(0, 13).forEach(block -> cluster.write());
     assertThat(user.run("validators", "remove", "node2").exits(2).line("BAD"))
         .contains("signature of node1", "--force");
+    assertThat(user.run("cluster", "remove-node", "node2").exits(2).line("BAD"))
+        .contains("signature of node1", "--force");
     user.run("cluster", "start").ok();
     assertThat(user.run("get", "meanwhile", "--node", cluster.rpc(1)).ok().line("RESULT"))
         .isEqualTo("1");

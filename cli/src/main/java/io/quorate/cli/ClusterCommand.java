@@ -185,6 +185,12 @@ final class ClusterCommand extends Group {
     @Parameters(paramLabel = "NODE", description = "Such as node1.")
     String name = "";
 
+    @Option(
+        names = "--force",
+        order = 1,
+        description = "Take it out even though the chain may then halt.")
+    boolean force;
+
     @Override
     void change() {
       new ClusterMembers(
@@ -194,7 +200,7 @@ final class ClusterCommand extends Group {
                   .findAny()
                   .orElse(cluster),
               Action::progress)
-          .remove(name);
+          .remove(name, force);
     }
   }
 

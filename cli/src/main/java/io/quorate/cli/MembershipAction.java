@@ -1,21 +1,9 @@
 package io.quorate.cli;
 
-import static java.util.stream.Collectors.joining;
-
-import io.quorate.client.QuorateException;
+import io.quorate.cli.local.Turnout;
 import io.quorate.protocol.InputException;
-import io.quorate.protocol.PublicKey;
-import io.quorate.protocol.light.ValidatorSet;
-import io.quorate.protocol.light.VerifiedHeader;
-import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.proxy.Proxy;
-import io.quorate.proxy.Snapshot;
-import io.quorate.proxy.rpc.Deadline;
-import java.time.Duration;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
 import picocli.CommandLine.Option;
 
 /**
@@ -45,48 +33,9 @@ abstract class MembershipAction extends AdminAction {
     }
     if (!force && change instanceof Statement.RemoveValidator remove) {
       try (Proxy proxy = connect()) {
-        checkRestSuffice(proxy, remove.key());
+        Turnout.checkRestSuffice(proxy, remove.key());
       }
     }
     return change;
-  }
-
-  private static void checkRestSuffice(Proxy proxy, PublicKey leaving) {
-    Snapshot state = proxy.read();
-    Roster roster = state.roster();
-    Set<PublicKey> silent = silent(proxy, state.header());
-    silent.remove(leaving);
-    List<ValidatorSet.Member> rest =
-        roster.set().members().stream().filter(member -> !member.key().equals(leaving)).toList();
-    if (!rest.isEmpty() && new ValidatorSet(rest).isBlockedBy(List.copyOf(silent))) {
-      throw new InputException(
-          "No recent block has a signature of %s. If that stays so, the chain halts without %s, and"
-              + " no admin can undo that. Remove who is silent first, or add --force.",
-          silent.stream().map(roster::nameOf).sorted().collect(joining(" or ")),
-          roster.nameOf(leaving));
-    }
-  }
-
-  /**
-   * A header needs only some of the signatures, so this looks back until each validator has had
-   * three turns to propose.
-   */
-  private static Set<PublicKey> silent(Proxy proxy, VerifiedHeader newest) {
-    Set<PublicKey> silent = new HashSet<>(newest.validators().keys());
-    long first = newest.height() - 3L * silent.size();
-    for (long height = newest.height(); height > first && !silent.isEmpty(); height--) {
-      long asked = height;
-      try {
-        VerifiedHeader header =
-            proxy
-                .nodes()
-                .ask(Deadline.in(Duration.ofSeconds(2)), node -> proxy.light().at(node, asked));
-        silent.retainAll(header.validators().keys());
-        header.signerKeys().forEach(silent::remove);
-      } catch (QuorateException | InputException beforeWhatIsKept) {
-        silent.clear();
-      }
-    }
-    return silent;
   }
 }

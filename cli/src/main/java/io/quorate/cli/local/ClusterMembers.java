@@ -69,7 +69,7 @@ public record ClusterMembers(Home home, Cluster cluster, Consumer<String> progre
     announce();
   }
 
-  public void remove(String name) {
+  public void remove(String name, boolean force) {
     Cluster.Parts chosen = cluster.parts(List.of(name));
     if (chosen.nodes().isEmpty()) {
       throw new InputException(
@@ -78,9 +78,13 @@ public record ClusterMembers(Home home, Cluster cluster, Consumer<String> progre
     NodeHome node = chosen.nodes().get(0);
     PublicKey key = node.validatorKey().publicKey();
     try (Proxy proxy = connect()) {
-      if (proxy.read().roster().set().keys().contains(key)
-          && !change(new Statement.RemoveValidator(key))) {
-        return;
+      if (proxy.read().roster().set().keys().contains(key)) {
+        if (!force) {
+          Turnout.checkRestSuffice(proxy, key);
+        }
+        if (!change(new Statement.RemoveValidator(key))) {
+          return;
+        }
       }
     }
     cluster.stop(chosen);
