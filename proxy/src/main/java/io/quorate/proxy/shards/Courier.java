@@ -50,7 +50,9 @@ public final class Courier {
   private static final Duration LOOK = Duration.ofMillis(6);
 
   private static final Duration FAILED_LOOK = Duration.ofMillis(100);
-  private static final long MOST_WORK = Limits.TRANSACTION_FUEL - 1_000_000;
+
+  /** The most fuel for a step's work or its command, as the step needs a little of its own. */
+  static final long MOST_WORK = Limits.TRANSACTION_FUEL - 1_000_000;
 
   private static final class Look {
     @Nullable Snapshot state;

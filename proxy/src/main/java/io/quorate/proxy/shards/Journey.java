@@ -7,7 +7,6 @@ import io.quorate.client.UnreachableException;
 import io.quorate.machine.Forecast;
 import io.quorate.machine.Wants;
 import io.quorate.protocol.InputException;
-import io.quorate.protocol.Limits;
 import io.quorate.protocol.shard.Hold;
 import io.quorate.protocol.shard.Shard;
 import io.quorate.protocol.shard.Want;
@@ -160,7 +159,7 @@ final class Journey {
             ? fuel
             : Math.min(
                 2 * Fuel.estimate(command) + new Forecast().of(command) + CROSSING_FUEL,
-                mostFuel());
+                Courier.MOST_WORK);
     // Nothing is locked unless all the shards answer, as those locks would last until the expiry.
     return router
         .probe(
@@ -174,7 +173,9 @@ final class Journey {
                     shard ->
                         CompletableFuture.completedFuture(
                             router.commit(
-                                shard, command.withFuel(Math.min(fuel, mostFuel())), holds))));
+                                shard,
+                                command.withFuel(Math.min(fuel, Courier.MOST_WORK)),
+                                holds))));
   }
 
   private CompletableFuture<Optional<Written>> dispatch(
@@ -244,8 +245,8 @@ final class Journey {
     } else if (crossed
         && failure.is(Code.OUT_OF_FUEL)
         && command.fuel() == Command.AUTOMATIC
-        && fuel < mostFuel()) {
-      fuel = Math.min(fuel * Writer.FUEL_GROWTH, mostFuel());
+        && fuel < Courier.MOST_WORK) {
+      fuel = Math.min(fuel * Writer.FUEL_GROWTH, Courier.MOST_WORK);
     } else if (!failure.is(Code.ELSEWHERE)) {
       return failure.is(Code.LOCKED) ? later() : Optional.empty();
     }
@@ -278,10 +279,5 @@ final class Journey {
                     Journey::attempt,
                     CompletableFuture.delayedExecutor(
                         pause.toNanos(), TimeUnit.NANOSECONDS, router.planners)));
-  }
-
-  /** The step that decides needs a little of its own. */
-  private static long mostFuel() {
-    return Limits.TRANSACTION_FUEL - 1_000_000;
   }
 }
