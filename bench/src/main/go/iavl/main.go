@@ -24,7 +24,7 @@ func must[T any](value T, err error) T {
 
 func main() {
 	keys, updates := must(strconv.Atoi(os.Args[2])), must(strconv.Atoi(os.Args[3]))
-	tree := iavl.NewMutableTree(must(db.NewDB("bench", "goleveldb", os.Args[1])), 4_000_000, true,
+	tree := iavl.NewMutableTree(must(db.NewGoLevelDB("bench", os.Args[1])), 4_000_000, true,
 		iavl.NewNopLogger(), iavl.SyncOption(true), iavl.FlushThresholdOption(1<<30))
 	write := func(count, block int, index func(turn int) int) {
 		for turn := range count {
