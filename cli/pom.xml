@@ -107,6 +107,7 @@
                   <mainClass>io.quorate.cli.Main</mainClass>
                   <manifestEntries>
                     <Implementation-Version>${project.version}</Implementation-Version>
+                    <Add-Opens>java.base/sun.nio.ch</Add-Opens>
                     <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                   </manifestEntries>
                 </transformer>

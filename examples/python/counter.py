@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
 GATEWAY = sys.argv[1] if len(sys.argv) > 1 else "http://127.0.0.1:26090"
-TOKEN = os.environ.get("QUORATE_TOKEN") or sys.exit("Set QUORATE_TOKEN to the token that 'quorate serve' printed.")
+TOKEN = os.environ.get("QUORATE_TOKEN") or sys.exit("Set QUORATE_TOKEN to what ~/.quorate/gateway-token holds.")
 
 
 def txn(body: dict[str, list[dict[str, str]]], request_id: str) -> int:

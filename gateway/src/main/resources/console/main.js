@@ -2,7 +2,7 @@
 import { cases } from "./cases.js";
 import { chain } from "./chain.js";
 import { directory } from "./directory.js";
-import { api, badge, el, notify } from "./page.js";
+import { api, badge, el, logIn, notify } from "./page.js";
 import { receipts } from "./receipts.js";
 import { tree } from "./tree.js";
 
@@ -14,8 +14,10 @@ let shown = {};
 
 /** Each section returns its element, and may return a function that takes each new status. */
 function show() {
-  if (location.hash.startsWith("#token=")) {
-    sessionStorage.token = location.hash.slice("#token=".length);
+  const [, kind, secret] = location.hash.match(/^#(login|token)=(.*)/) ?? [];
+  if (kind) {
+    if (kind === "login") logIn(secret);
+    else sessionStorage.token = secret;
     history.replaceState(null, "", "#tree");
   }
   const [asked, parameters] = location.hash.slice(1).split("?");

@@ -67,8 +67,50 @@ export function notify(text, failed) {
   Object.assign(document.querySelector("#notice"), { textContent: text, hidden: !text, className: failed ? "problem" : "done" });
 }
 
-/** Calls the API. A proved absence is an answer, and not an error. */
+/** Trades the code in the link that the gateway printed for a session. */
+export function logIn(code) {
+  unlocking = call("login", {}, { method: "POST", body: JSON.stringify({ code }) }).then(
+    (answer) => (sessionStorage.token = answer.session),
+    // A link that has been used leaves the way of typing the token.
+    () => {},
+  );
+}
+
+/** Calls the API, and asks for the token if the gateway wants one. */
 export async function api(route, parameters = {}, request = {}) {
+  await unlocking;
+  const shown = sessionStorage.token;
+  try {
+    return await call(route, parameters, request);
+  } catch (error) {
+    const writes = request.method === "POST";
+    if (error.status !== 401 || (declined && !writes)) throw error;
+    // Requests that fail together share one question.
+    if (sessionStorage.token === shown && !document.querySelector("#unlock").open) unlocking = askForToken();
+    await unlocking;
+    if (declined) throw writes ? new Error("Nothing was done, as no token was given.") : error;
+    return api(route, parameters, request);
+  }
+}
+
+export function write(route, body) {
+  return api(route, {}, { method: "POST", body: JSON.stringify(body) });
+}
+
+let unlocking;
+let declined = false;
+
+async function askForToken() {
+  const dialog = document.querySelector("#unlock");
+  dialog.returnValue = "";
+  dialog.showModal();
+  await new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
+  declined = !dialog.returnValue;
+  if (!declined) sessionStorage.token = dialog.querySelector("input").value.trim();
+}
+
+/** A proved absence is an answer, and not an error. */
+async function call(route, parameters, request) {
   const headers = { Authorization: `Bearer ${encodeURIComponent(sessionStorage.token ?? "")}` };
   const response = await fetch(`v1/${route}?${query(parameters)}`, { ...request, headers }).catch(() => {
     throw new Error("The gateway does not answer.");
@@ -76,20 +118,4 @@ export async function api(route, parameters = {}, request = {}) {
   const answer = await response.json();
   if (response.ok || (response.status === 404 && answer.proof)) return answer;
   throw Object.assign(new Error(answer.error), { status: response.status });
-}
-
-/** Writes, and asks for the token if the gateway wants one. */
-export async function write(route, body) {
-  try {
-    return await api(route, {}, { method: "POST", body: JSON.stringify(body) });
-  } catch (error) {
-    if (error.status !== 401) throw error;
-    const dialog = document.querySelector("#unlock");
-    dialog.returnValue = "";
-    dialog.showModal();
-    await new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
-    if (!dialog.returnValue) throw new Error("Nothing was written, as no token was given.");
-    sessionStorage.token = dialog.querySelector("input").value.trim();
-    return write(route, body);
-  }
 }

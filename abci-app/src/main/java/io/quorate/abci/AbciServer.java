@@ -1,12 +1,23 @@
 package io.quorate.abci;
 
 import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
+import java.net.SocketAddress;
+import java.net.StandardProtocolFamily;
+import java.net.StandardSocketOptions;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.Channel;
+import java.nio.channels.Channels;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -17,26 +28,39 @@ import org.slf4j.LoggerFactory;
 public final class AbciServer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(AbciServer.class);
 
-  private final ServerSocket listener = new ServerSocket();
-  private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
+  private final Set<Channel> channels = ConcurrentHashMap.newKeySet();
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+  private final Queue<Path> socketFiles = new ConcurrentLinkedQueue<>();
   private final Application application;
 
-  /** Listens at once, or throws if the address cannot be had. */
-  public AbciServer(InetSocketAddress address, Application application) throws IOException {
+  /** Listens at once on Unix sockets and TCP ports, or throws if an address cannot be had. */
+  public AbciServer(List<SocketAddress> addresses, Application application) throws IOException {
     this.application = application;
     try {
-      listener.setReuseAddress(true);
-      listener.bind(address);
+      for (SocketAddress address : addresses) {
+        listen(address);
+      }
     } catch (IOException e) {
-      listener.close();
+      close();
       throw e;
     }
-    start("abci-listener", this::accept);
   }
 
-  public int port() {
-    return listener.getLocalPort();
+  private void listen(SocketAddress address) throws IOException {
+    ServerSocketChannel listener =
+        address instanceof UnixDomainSocketAddress
+            ? ServerSocketChannel.open(StandardProtocolFamily.UNIX)
+            : ServerSocketChannel.open();
+    channels.add(listener);
+    if (address instanceof UnixDomainSocketAddress unix) {
+      Files.deleteIfExists(unix.getPath());
+      listener.bind(unix);
+      socketFiles.add(unix.getPath());
+      Files.setPosixFilePermissions(unix.getPath(), PosixFilePermissions.fromString("rw-------"));
+    } else {
+      listener.setOption(StandardSocketOptions.SO_REUSEADDR, true).bind(address);
+    }
+    start("abci-listener", () -> accept(listener));
   }
 
   /** Completes when the server is closed, or with the application's exception that closed it. */
@@ -44,29 +68,31 @@ public final class AbciServer implements AutoCloseable {
     return ended.copy();
   }
 
-  private void accept() {
+  private void accept(ServerSocketChannel listener) {
     try {
       while (true) {
-        Socket socket = listener.accept();
-        sockets.add(socket);
-        start("abci-" + socket.getPort(), () -> serve(socket));
+        SocketChannel socket = listener.accept();
+        channels.add(socket);
+        start("abci-connection", () -> serve(socket));
       }
     } catch (IOException e) {
       ended.completeExceptionally(e);
     }
   }
 
-  private void serve(Socket socket) {
+  private void serve(SocketChannel socket) {
     try (socket) {
-      socket.setTcpNoDelay(true);
-      new Connection(socket.getInputStream(), socket.getOutputStream(), application).serve();
+      if (socket.supportedOptions().contains(StandardSocketOptions.TCP_NODELAY)) {
+        socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
+      }
+      new Connection(Channels.newInputStream(socket), Channels.newOutputStream(socket), application)
+          .serve();
     } catch (IOException e) {
       if (!ended.isDone()) {
-        LOG.info(
-            "The connection from {} ended: {}", socket.getRemoteSocketAddress(), e.getMessage());
+        LOG.info("A connection of the engine ended: {}", e.getMessage());
       }
     } finally {
-      sockets.remove(socket);
+      channels.remove(socket);
     }
   }
 
@@ -85,9 +111,11 @@ public final class AbciServer implements AutoCloseable {
   public void close() {
     ended.complete(true);
     try {
-      listener.close();
-      for (Socket socket : sockets) {
-        socket.close();
+      for (Channel channel : channels) {
+        channel.close();
+      }
+      for (Path file = socketFiles.poll(); file != null; file = socketFiles.poll()) {
+        Files.deleteIfExists(file);
       }
     } catch (IOException e) {
       LOG.warn("A socket did not close: {}", e.getMessage());

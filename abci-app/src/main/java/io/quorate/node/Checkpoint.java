@@ -70,6 +70,13 @@ public record Checkpoint(Path store) {
     }
   }
 
+  /** Deletes what a borrower that was killed has left. Its hard links would outlast pruning. */
+  void clearIfAbandoned() {
+    if (Files.exists(file("checkpoint"))) {
+      Disk.unlessLocked(file("checkpoint.lock"), this::clear);
+    }
+  }
+
   private Optional<Store> openUnlessInUse() {
     try {
       return Optional.of(Store.open(store));

@@ -26,6 +26,7 @@ import io.quorate.protocol.state.Genesis;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.tx.Code;
 import io.quorate.proxy.rpc.Deadline;
+import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.store.Store;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -68,6 +69,7 @@ public final class NodeApplication implements Application {
   // replaced.
   private @Nullable Finalized finalized;
   private int capacity;
+  private volatile Optional<NodeAddress> judge = Optional.empty();
 
   /**
    * Runs on the store that the claims are about.
@@ -82,6 +84,7 @@ public final class NodeApplication implements Application {
       Path snapshot,
       Trust root,
       Retention retention,
+      ReadIndexService readIndexes,
       Clock clock) {
     this.store = claims.store();
 
@@ -95,7 +98,7 @@ public final class NodeApplication implements Application {
     this.handovers = new Handovers(store, root);
     this.snapshots = new SnapshotServer(store, handovers, retention);
     this.receiver = new SnapshotReceiver(store, root);
-    this.queries = new Queries(claims, handovers, retention, lanes);
+    this.queries = new Queries(claims, handovers, retention, lanes, readIndexes, () -> judge);
     store.newest().ifPresent(this::checkChain);
   }
 
@@ -105,6 +108,11 @@ public final class NodeApplication implements Application {
    */
   synchronized void slowTo(int commandsPerSecond) {
     capacity = commandsPerSecond;
+  }
+
+  /** Names this Judge to new clients, who then need not be told of it. */
+  void announceJudge(@Nullable NodeAddress address) {
+    judge = Optional.ofNullable(address);
   }
 
   Handovers handovers() {

@@ -4,8 +4,10 @@ import io.quorate.machine.Drill;
 import io.quorate.monitor.MonitorSettings;
 import io.quorate.protocol.SigningKey;
 import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -14,6 +16,8 @@ import java.util.function.Supplier;
  *
  * @param snapshot the file with the first state, if the genesis takes one over
  * @param agent the file that says what to publish in a directory, if it is there
+ * @param votedHeight the last height at which the key has voted
+ * @param abci where the engine may connect
  * @param sync present if the engine is to fetch its first state from peers
  * @param keep how many heights to keep
  * @param leastFree the node stops when its disk has fewer bytes left
@@ -27,7 +31,8 @@ public record NodePlan(
     Path snapshot,
     Path agent,
     SigningKey key,
-    InetSocketAddress abci,
+    long votedHeight,
+    List<SocketAddress> abci,
     InetSocketAddress metrics,
     Optional<Sync> sync,
     long keep,

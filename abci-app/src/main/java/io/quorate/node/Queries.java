@@ -23,15 +23,24 @@ import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.wire.QueryWire;
+import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.rpc.NodeFailure;
 import io.quorate.store.Store;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
- * Answers {@code /abci_query}: the proxy's ranges, a monitor's request for a claim, and a plain key
- * for people with curl.
+ * Answers {@code /abci_query}: the proxy's ranges and read indexes, a monitor's request for a
+ * claim, and a plain key for people with curl.
  */
-record Queries(Claims claims, Handovers handovers, Retention retention, Lanes lanes) {
+record Queries(
+    Claims claims,
+    Handovers handovers,
+    Retention retention,
+    Lanes lanes,
+    ReadIndexService readIndexes,
+    Supplier<Optional<NodeAddress>> judge) {
   private static final String PROOF_TYPE = "quorate:trie:1";
 
   Abci.QueryReply answer(Abci.Query request) {
@@ -39,16 +48,19 @@ record Queries(Claims claims, Handovers handovers, Retention retention, Lanes la
     try {
       // Without data, any path is a plain key.
       String path = request.getData().isEmpty() ? "" : request.getPath().toStringUtf8();
+      if (path.equals(QueryProtocol.READ_INDEX_PATH)) {
+        return value(
+            Bytes.of(readIndexes.answer(QueryWire.ReadIndexQuery.parseFrom(request.getData()))));
+      }
+      if (path.equals(QueryProtocol.JUDGE_PATH)) {
+        return value(Bytes.utf8(judge.get().map(NodeAddress::toString).orElse("")));
+      }
       if (path.equals(QueryProtocol.LANES_PATH)) {
-        return Abci.QueryReply.newBuilder().setValue(lanes.report().toByteString()).build();
+        return value(Bytes.of(lanes.report()));
       }
       if (path.equals(QueryProtocol.HANDOVERS_PATH)) {
-        return Abci.QueryReply.newBuilder()
-            .setValue(
-                handovers
-                    .from(QueryWire.Query.parseFrom(request.getData()).getHeight())
-                    .toByteString())
-            .build();
+        return value(
+            Bytes.of(handovers.from(QueryWire.Query.parseFrom(request.getData()).getHeight())));
       }
       if (path.equals(QueryProtocol.CLAIM_PATH)) {
         return claim(QueryWire.Query.parseFrom(request.getData()).getHeight());
@@ -85,6 +97,8 @@ record Queries(Claims claims, Handovers handovers, Retention retention, Lanes la
           request.getHeight() != 0,
           request.getHeight(),
           state -> plain(state, key, request.getProve()));
+    } catch (NodeFailure e) {
+      return refusal(QueryProtocol.NOT_YET, String.valueOf(e.getMessage()));
     } catch (InputException | InvalidProtocolBufferException e) {
       return refusal(QueryProtocol.MALFORMED, String.valueOf(e.getMessage()));
     }
@@ -163,6 +177,10 @@ record Queries(Claims claims, Handovers handovers, Retention retention, Lanes la
                               .getNodes())));
     }
     return reply;
+  }
+
+  private static Abci.QueryReply value(Bytes answer) {
+    return Abci.QueryReply.newBuilder().setValue(answer.toByteString()).build();
   }
 
   private static Abci.QueryReply refusal(int code, String why) {

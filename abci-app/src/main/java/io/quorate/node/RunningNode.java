@@ -2,6 +2,7 @@ package io.quorate.node;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import io.quorate.abci.AbciServer;
 import io.quorate.client.QuorateException;
@@ -26,6 +27,7 @@ import io.quorate.store.StoreException;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -98,6 +100,11 @@ public final class RunningNode implements AutoCloseable {
                 task -> Threads.daemon("quorate-partitioner", task).start()),
             false);
     closers.push(lanes::close);
+    var readIndexes =
+        new ReadIndexService(
+            claims, watching.trust().chainId(), plan.votedHeight(), Clock.systemUTC());
+    closers.push(readIndexes::close);
+    readIndexes.ask(watching.peers(), watching.pass());
     var application =
         new NodeApplication(
             claims,
@@ -107,8 +114,10 @@ public final class RunningNode implements AutoCloseable {
             plan.snapshot(),
             watching.trust(),
             retention,
+            readIndexes,
             Clock.systemUTC());
     application.slowTo(plan.capacity());
+    application.announceJudge(watching.judge());
     plan.sync()
         .filter(sync -> !NodeApplication.hasRunBlocks(store))
         .ifPresent(sync -> relay(sync, store, watching));
@@ -116,7 +125,7 @@ public final class RunningNode implements AutoCloseable {
     closers.push(() -> monitor().close());
     closers.push(
         listen(
-                plan.metrics(),
+                List.of(plan.metrics()),
                 "--metrics",
                 () -> new Vitals(plan, store, application.activity(), retention, this::monitor))
             ::close);
@@ -131,7 +140,19 @@ public final class RunningNode implements AutoCloseable {
     repeat(OFTEN, application.snapshots()::prepare);
     repeat(OFTEN, () -> new Checkpoint(plan.store()).serve(store, application::whileStill));
     repeat(OFTEN, this::checkDisk);
-    repeat(SELDOM, () -> followSettings(claims, pulse));
+    repeat(
+        SELDOM,
+        () -> {
+          MonitorSettings now = plan.monitor().get();
+          if (!now.equals(monitor().settings())) {
+            monitor().close();
+            monitor.set(new Monitor(now, claims, pulse));
+            readIndexes.ask(now.peers(), now.pass());
+            application.announceJudge(now.judge());
+            LOG.info("The settings changed. The monitor now asks {} peer(s).", now.peers().size());
+          }
+        });
+    repeat(OFTEN, new Checkpoint(plan.store())::clearIfAbandoned);
     repeat(Duration.ofMinutes(1), () -> logProgress(store, application.activity()));
     Agent agent =
         new Agent(
@@ -180,9 +201,8 @@ public final class RunningNode implements AutoCloseable {
           evidence.time().toSeconds());
     }
     LOG.info(
-        "Listening for the engine on {}:{}, with metrics on port {}. The store is at height {}.",
-        plan.abci().getHostString(),
-        plan.abci().getPort(),
+        "Listening for the engine on {}, with metrics on port {}. The store is at height {}.",
+        describe(plan.abci()),
         plan.metrics().getPort(),
         store.newest().map(Store.Version::height).orElse(0L));
   }
@@ -203,7 +223,7 @@ public final class RunningNode implements AutoCloseable {
     }
     SyncRelay relay =
         listen(
-            InetSocketAddress.createUnresolved("127.0.0.1", port),
+            List.of(InetSocketAddress.createUnresolved("127.0.0.1", port)),
             "another base port",
             () -> new SyncRelay(port, plan.genesis(), watching));
     closers.push(relay::close);
@@ -218,15 +238,6 @@ public final class RunningNode implements AutoCloseable {
 
   private Monitor monitor() {
     return requireNonNull(monitor.get());
-  }
-
-  private void followSettings(Claims claims, Pulse pulse) {
-    MonitorSettings now = plan.monitor().get();
-    if (!now.equals(monitor().settings())) {
-      monitor().close();
-      monitor.set(new Monitor(now, claims, pulse));
-      LOG.info("The settings changed. The monitor now asks {} peer(s).", now.peers().size());
-    }
   }
 
   /** While the Judge is away, its last word stands. */
@@ -315,15 +326,25 @@ public final class RunningNode implements AutoCloseable {
     }
   }
 
-  private static <T> T listen(InetSocketAddress address, String remedy, Listener<T> listener) {
+  private static <T> T listen(List<SocketAddress> addresses, String remedy, Listener<T> listener) {
     try {
       return listener.open();
     } catch (IOException e) {
       throw new InputException(
-          "Cannot listen on %s:%d: %s. Stop the program that has the port, or choose another with"
+          "Cannot listen on %s: %s. Stop the program that has the address, or choose another with"
               + " %s.",
-          address.getHostString(), address.getPort(), e.getMessage(), remedy);
+          describe(addresses), e.getMessage(), remedy);
     }
+  }
+
+  private static String describe(List<SocketAddress> addresses) {
+    return addresses.stream()
+        .map(
+            address ->
+                address instanceof InetSocketAddress tcp
+                    ? tcp.getHostString() + ":" + tcp.getPort()
+                    : address.toString())
+        .collect(joining(" and "));
   }
 
   /** A commit that is under way ends first. */

@@ -17,13 +17,14 @@ import io.quorate.protocol.Limits;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.state.QueryProtocol;
+import io.quorate.protocol.wire.QueryWire;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.store.Store;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.Socket;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.Channels;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Clock;
@@ -61,16 +62,19 @@ class NodeOverSocketTest {
 
   private Store store;
   private AbciServer server;
-  private Socket engine;
+  private UnixDomainSocketAddress socket;
+  private SocketChannel engine;
 
   @BeforeEach
   void start(@TempDir Path folder) throws IOException {
     store = Store.open(folder);
+    socket = UnixDomainSocketAddress.of(folder.resolve("abci.sock"));
+    Claims claims = new Claims(store, SigningKey.generate(new SecureRandom()));
     server =
         new AbciServer(
-            new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+            List.of(socket),
             new NodeApplication(
-                new Claims(store, SigningKey.generate(new SecureRandom())),
+                claims,
                 new Pulse(Duration.ofSeconds(10)),
                 Drill.NONE,
                 new Lanes(new Learner(2, 1, Runnable::run), true),
@@ -80,6 +84,7 @@ class NodeOverSocketTest {
                     Retention.ALL,
                     new GenesisFile.EvidenceAge(0, Duration.ZERO),
                     Clock.systemUTC()),
+                new ReadIndexService(claims, "chain", 12, Clock.systemUTC()),
                 Clock.systemUTC()));
     connect();
     call(INIT);
@@ -96,15 +101,14 @@ class NodeOverSocketTest {
   void aMessageMayArriveAByteAtATime() throws IOException {
     String text = "x".repeat(300);
     for (byte next : framed(List.of(echo(text)))) {
-      engine.getOutputStream().write(next);
+      Channels.newOutputStream(engine).write(next);
     }
     assertThat(reply().getEcho().getMessage()).isEqualTo(text);
   }
 
   @Test
   void aHundredMessagesInOneWriteAreAnsweredInOrder() throws IOException {
-    engine
-        .getOutputStream()
+    Channels.newOutputStream(engine)
         .write(framed(IntStream.range(0, 100).mapToObj(i -> echo("n" + i)).toList()));
     for (int i = 0; i < 100; i++) {
       assertThat(reply().getEcho().getMessage()).isEqualTo("n" + i);
@@ -113,8 +117,8 @@ class NodeOverSocketTest {
 
   @Test
   void noiseEndsOnlyItsOwnConnection() throws IOException {
-    engine.getOutputStream().write(Bytes.fromHex("ffffffff07").toArray());
-    assertThat(engine.getInputStream().read()).isEqualTo(-1);
+    Channels.newOutputStream(engine).write(Bytes.fromHex("ffffffff07").toArray());
+    assertThat(Channels.newInputStream(engine).read()).isEqualTo(-1);
     connect();
     assertThat(call(INFO).getInfo().getAppVersion()).isEqualTo(1);
   }
@@ -138,6 +142,36 @@ class NodeOverSocketTest {
     call(COMMIT);
     assertThat(query("lost", 0).getCode()).isEqualTo(QueryProtocol.ABSENT);
     assertThat(query("kept", 0).getInfo()).isEqualTo("1");
+  }
+
+  @Test
+  void aReadIndexIsNeverBelowWhatTheKeyHasVotedOn() throws IOException {
+    // The key has voted at height 12, and so vouched for block 11, which this store has lost.
+    call(block(10, "a=1"));
+    call(COMMIT);
+    assertThat(readIndex()).isEqualTo(11);
+    call(block(11));
+    call(COMMIT);
+    assertThat(readIndex()).as("the last block that changed the state").isEqualTo(10);
+    call(block(12, "a=2"));
+    call(COMMIT);
+    assertThat(readIndex()).isEqualTo(12);
+  }
+
+  private long readIndex() throws IOException {
+    var query = QueryWire.ReadIndexQuery.newBuilder().setNonce(Hash.of(Bytes.EMPTY).toByteString());
+    return QueryWire.ReadIndexReply.parseFrom(
+            call(Abci.Request.newBuilder()
+                    .setQuery(
+                        Abci.Query.newBuilder()
+                            .setPath(ByteString.copyFromUtf8(QueryProtocol.READ_INDEX_PATH))
+                            .setData(query.build().toByteString()))
+                    .build())
+                .getQuery()
+                .getValue())
+        .getIndexes(0)
+        .getIndex()
+        .getHeight();
   }
 
   @Test
@@ -207,17 +241,16 @@ class NodeOverSocketTest {
     if (engine != null) {
       engine.close();
     }
-    engine = new Socket(InetAddress.getLoopbackAddress(), server.port());
-    engine.setTcpNoDelay(true);
+    engine = SocketChannel.open(socket);
   }
 
   private Abci.Response call(Abci.Request request) throws IOException {
-    engine.getOutputStream().write(framed(List.of(request)));
+    Channels.newOutputStream(engine).write(framed(List.of(request)));
     return reply();
   }
 
   private Abci.Response reply() throws IOException {
-    return Abci.Response.parseDelimitedFrom(engine.getInputStream());
+    return Abci.Response.parseDelimitedFrom(Channels.newInputStream(engine));
   }
 
   private static byte[] framed(List<Abci.Request> requests) throws IOException {

@@ -11,6 +11,7 @@ import io.quorate.protocol.state.Fate;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.tx.TxId;
@@ -20,6 +21,7 @@ import io.quorate.proxy.shards.Dispatcher;
 import io.quorate.proxy.shards.Tree;
 import io.quorate.proxy.shards.TreeWriter;
 import io.quorate.proxy.shards.When;
+import io.quorate.proxy.shards.WriteStatus;
 import io.quorate.shards.Mover;
 import java.time.Duration;
 import java.util.List;
@@ -121,7 +123,10 @@ final class Bank implements AutoCloseable {
         .as("%s", phase)
         .containsExactly(BALANCE + 2 * moved, BALANCE - moved, BALANCE - moved);
     Fate fate =
-        User.patiently().until(() -> tree.find(id).fate(), found -> found != Fate.Missing.NOT_YET);
+        User.patiently()
+            .until(
+                () -> WriteStatus.find(tree, new CommandId(id, 0)).fate(),
+                found -> found != Fate.Missing.NOT_YET);
     assertThat(fate instanceof Fate.Ran).isEqualTo(moved == 1);
   }
 

@@ -81,7 +81,6 @@ class BulkIT {
       assertThat(user.run("export", back, "--node", node.address()).exit()).isIn(4, 5);
     }
     assertThat(back).doesNotExist();
-    cluster.write("rows/later=1");
     assertThat(user.run("export", back).ok().line("RESUMED")).isNotEmpty();
     assertThat(Files.mismatch(rows, back)).isEqualTo(-1);
 
@@ -90,8 +89,8 @@ class BulkIT {
 
     interruptImport();
     user.run("del", "rows/0000500").ok();
-    assertThat(user.run("import", rows).ok().err()).contains("all are written again");
-    user.run("get", "rows/0000500").ok();
+    assertThat(user.run("import", rows).ok().line("CHANGED")).isEqualTo("1");
+    user.run("get", "rows/0000500").exits(3);
   }
 
   private void interruptImport() throws IOException {

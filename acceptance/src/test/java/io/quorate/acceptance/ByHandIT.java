@@ -2,6 +2,8 @@ package io.quorate.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quorate.cli.local.NodeHome;
+import io.quorate.cli.local.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -28,7 +30,8 @@ class ByHandIT {
     user.run("put", "a/b=10").ok();
     assertThat(user.run("get", "a/b").ok().line("RESULT")).isEqualTo("10");
     assertThat(Files.readString(user.file("APP.log")))
-        .contains("Listening for the engine on 127.0.0.1:" + (base + 58));
+        .containsPattern("Listening for the engine on /.*abci.sock");
+    assertThat(Ports.isFree(base + 58)).as("no other user can reach the application").isTrue();
     assertThat(user.run("node", "reset").exits(2).line("BAD")).contains("seems to be running");
     stop();
 
@@ -40,6 +43,36 @@ class ByHandIT {
         user.spawn("./quorate engine node --home \"$QUORATE_HOME/node\"", user.file("ENGINE.log")));
     awaitReady();
     user.run("get", "a/b").exits(3);
+  }
+
+  @Test
+  void aNodeOnTcpMovesToASocketUnlessItsOperatorAsksForTcp() throws IOException {
+    int base = TestCluster.freeBasePort();
+    // Too long for a socket's path, and in need of quoting.
+    NodeHome node = new NodeHome(user.file("a \"quoted\" folder " + "x".repeat(100)));
+    Output made =
+        user.run("node", "init", "--open", "--base-port", base, "--dir", node.folder()).ok();
+    String tcp = "127.0.0.1:" + (base + 58);
+    Files.writeString(
+        node.config().file(),
+        Files.readString(node.config().file())
+            .replaceFirst(
+                "# Quorate keeps this path.*\nproxy_app = .*",
+                "proxy_app = \"tcp://" + tcp + "\""));
+
+    processes.add(user.spawn(made.line("APP") + " --abci " + tcp, user.file("APP.log")));
+    start(made, "ENGINE");
+    awaitReady();
+    user.run("put", "a=1").ok();
+    assertThat(node.config().file()).content().contains("tcp://" + tcp);
+    stop();
+
+    start(made, "APP");
+    User.patiently().until(() -> Files.readString(user.file("APP.log")).contains("abci.sock"));
+    start(made, "ENGINE");
+    awaitReady();
+    assertThat(user.run("get", "a").ok().line("RESULT")).isEqualTo("1");
+    assertThat(Ports.isFree(base + 58)).isTrue();
   }
 
   private void start(Output printed, String label) throws IOException {

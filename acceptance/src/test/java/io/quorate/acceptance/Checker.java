@@ -78,7 +78,7 @@ record Checker(TestCluster cluster) {
     Disk.write(
         cluster.user.file("history.jsonl"),
         steps.stream()
-            .filter(step -> step.kind() != Step.Kind.READ)
+            .filter(step -> step.kind() != Step.Kind.STALE_READ)
             .map(step -> step.toJson() + "\n")
             .collect(joining()));
     return cluster
@@ -107,7 +107,7 @@ record Checker(TestCluster cluster) {
   }
 
   /**
-   * A default read gives the value after some height: none below what its client has seen, and none
+   * A stale read gives the value after some height: none below what its client has seen, and none
    * that is too old.
    */
   private static List<String> falseReads(List<Step> steps) {
@@ -132,7 +132,7 @@ record Checker(TestCluster cluster) {
             .toList()) {
       Map.Entry<Long, Long> longAgo =
           heightByEnd.floorEntry(step.began() - Settings.DEFAULT.maxAge().toNanos());
-      if (step.kind() == Step.Kind.READ
+      if (step.kind() == Step.Kind.STALE_READ
           && (!values.get(step.key()).floorEntry(step.height()).getValue().contains(step.result())
               || step.height() < seen.getOrDefault(step.client(), 0L)
               || (longAgo != null && step.height() < longAgo.getValue()))) {

@@ -275,7 +275,7 @@ class ClientIT {
     assertThat(
             Receipt.read(USER.file("example/transfer.receipt.json"))
                 .verify(CLUSTER.cluster.genesis()))
-        .contains("It set bank/south to 30.");
+        .contains("It set \"bank/south\" to \"30\".");
   }
 
   private static int total(List<Optional<Bytes>> values) {

@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.openqa.selenium.By;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebElement;
+import org.openqa.selenium.WindowType;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
@@ -30,6 +31,20 @@ class ConsoleIT {
 
   @AutoClose("quit")
   private ChromeDriver browser;
+
+  @Test
+  void onAClosedChainThePrintedLinkOpensTheConsoleOnceAndThenTheTokenDoes() throws IOException {
+    cluster.up("--nodes", 1).write("private/plan=1");
+    gateway = new TestGateway(cluster, "--private");
+    open();
+    browser.get(gateway.console);
+    awaitText("#children", "private");
+
+    browser.switchTo().newWindow(WindowType.TAB).get(gateway.console);
+    User.patiently().until(() -> find(By.name("token")).isDisplayed());
+    find(By.name("token")).sendKeys(gateway.token + "\n");
+    awaitText("#children", "private");
+  }
 
   @Test
   void aUserBrowsesEditsAndChecks() throws IOException {
@@ -99,7 +114,7 @@ class ConsoleIT {
     Path receipt = cluster.user.file("north.json");
     Disk.write(receipt, gateway.get("/v1/get?key=accounts/north&receipt=true").path("receipt"));
     find(By.id("receipt")).sendKeys(receipt.toString());
-    awaitText("#outcome", "accounts/north had the value 1200");
+    awaitText("#outcome", "\"accounts/north\" had the value \"1200\"");
     shoot("receipts");
     browser.executeScript(
         "const files = new DataTransfer(); files.items.add(new File([arguments[0]],"
@@ -135,7 +150,7 @@ class ConsoleIT {
     shoot("narrow");
 
     // To the browser, localhost is another site than 127.0.0.1.
-    browser.get("http://localhost:" + cluster.rpc(1).uri().getPort() + "/health");
+    browser.get("http://localhost:" + cluster.rpc(1).port() + "/health");
     browser.executeScript(
         "location = arguments[0]", "http://127.0.0.1:" + gateway.port + "/v1/get?key=accounts");
     awaitText("body", "another site's page");

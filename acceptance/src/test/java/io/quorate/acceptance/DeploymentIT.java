@@ -43,7 +43,7 @@ class DeploymentIT {
     User acme = users.get("acme");
     User client = new User("deployment-client");
     String key = client.run("keys", "new", "app", "--raw").ok().out().strip();
-    acme.run("grant", key, "/").ok();
+    acme.run("grant", key, "/").exits(7);
     assertThat(users.get("bolt").run("admins", "pending").ok().line("PENDING"))
         .contains(" 1/3 grant " + key);
     approve("bolt", "crux");
@@ -64,7 +64,9 @@ class DeploymentIT {
         .run(
             "trust",
             "--credential",
-            Files.writeString(client.file("login.txt"), "\ufeffapp:app's password\r\n"))
+            Files.writeString(client.file("login.txt"), "\ufeffapp:app's password\r\n"),
+            "--judge",
+            url(0, 44))
         .ok();
     client.run("put", "a=1").ok();
     assertGatewayAnswers(acme);
@@ -87,9 +89,9 @@ class DeploymentIT {
     assertThat(second).isNotEqualTo(first.toString());
     processes.startNode(dune, "dune", node(dune), "");
     Web.awaitHealthy(node(dune));
-    acme.run("validators", "remove", "dune").ok();
+    acme.run("validators", "remove", "dune").exits(7);
     approve("bolt", "crux");
-    acme.run("validators", "add", "dune", second, "--force").ok();
+    acme.run("validators", "add", "dune", second, "--force").exits(7);
     approve("bolt", "crux");
     assertRejoins(dune, client, "2");
 
@@ -209,7 +211,7 @@ class DeploymentIT {
     processes.start(acme, "gateway", "./quorate serve --private --listen 127.0.0.1:" + (base + 90));
     processes.awaitPort("gateway", base + 90);
     String curl = "cd \"$QUORATE_HOME\"; curl -s --cacert ca.pem '" + url(0, 45) + "/v1/get?key=a'";
-    assertThat(acme.shell(curl).ok().out()).contains("needs the token");
+    assertThat(acme.shell(curl).ok().out()).contains("needs the gateway's token");
     acme.shell("cd \"$QUORATE_HOME\"; grep -Ff gateway-token gateway.log").exits(1);
     assertThat(
             acme.shell(curl + " -H \"Authorization: Bearer $(cat gateway-token)\"")
@@ -238,7 +240,10 @@ class DeploymentIT {
   private void approve(String... names) {
     String id = users.get("acme").run("admins", "pending", "--raw").ok().out().strip();
     for (String name : names) {
-      User.patiently().until(() -> users.get(name).run("admins", "approve", id).exit() == 0);
+      users
+          .get(name)
+          .run("admins", "approve", id)
+          .exits(name.equals(names[names.length - 1]) ? 0 : 7);
     }
   }
 

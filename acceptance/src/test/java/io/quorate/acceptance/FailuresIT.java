@@ -8,7 +8,6 @@ import io.quorate.client.QuorateException;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.proxy.Proxy;
-import io.quorate.proxy.Settings;
 import io.quorate.proxy.Snapshot;
 import io.quorate.proxy.Writer;
 import io.quorate.proxy.files.Disk;
@@ -128,11 +127,11 @@ class FailuresIT {
     for (Path profile : List.of(user.home.profile("local"), guest.home.profile("default"))) {
       Profile.update(profile, known -> known.renewed(monthAgo));
     }
-    User.patiently()
-        .until(() -> Instant.now().isAfter(stoppedAt.plus(Settings.DEFAULT.lifetime())));
+    User.patiently().until(() -> Instant.now().isAfter(stoppedAt.plusSeconds(30)));
     user.run("cluster", "start").ok();
 
-    assertThat(user.run("get", "a", "--max-age", "30s").ok().line("RESULT")).isEqualTo("1");
+    assertThat(user.run("get", "a", "--stale", "--max-age", "30s").ok().line("RESULT"))
+        .isEqualTo("1");
     user.run("run", "increment(a)").ok();
     assertThat(cluster.cases()).as("nor is a cluster that was stopped as a whole").isEmpty();
     assertThat(guest.run("get", "a").exits(4).line("BAD")).endsWith("run: quorate trust --renew");

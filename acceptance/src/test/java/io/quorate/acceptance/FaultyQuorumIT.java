@@ -2,9 +2,13 @@ package io.quorate.acceptance;
 
 import static io.quorate.acceptance.TestCluster.texts;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.cli.local.NodeHome;
+import io.quorate.client.Quorate;
+import io.quorate.client.VerificationFailedException;
+import io.quorate.client.View;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Written;
@@ -33,11 +37,14 @@ class FaultyQuorumIT {
   void oneHonestNodeConvictsAQuorumAndTheChainIsRecovered() throws IOException {
     Written earlier = cluster.up("--open", "--drills").write("a/b=10", "a/c=" + LONG_VALUE);
     User guest = cluster.guest("faulty-quorum-guest", "--node", cluster.rpc(2));
+    User believer = cluster.guest("faulty-quorum-believer", "--alone", "--node", cluster.rpc(2));
+    Quorate running =
+        Quorate.builder().home(believer.home.folder()).nodes(cluster.rpc(2).toString()).connect();
     User audit = startAuditor();
 
     Instant written = Instant.now();
     Output refused =
-        user.run("txverify", "wrong=234", "--node", cluster.rpc(1), "--timeout", "5s").exits(6);
+        believer.run("txverify", "wrong=234", "--node", cluster.rpc(1), "--timeout", "5s").exits(6);
     assertThat(refused.line("BAD")).isEqualTo("Cannot verify tentative result '234'!");
     String height = refused.line("HEIGHT");
     JsonNode found = cluster.verdictOn(written, "faulty-quorum");
@@ -53,12 +60,22 @@ class FaultyQuorumIT {
                     .content()
                     .contains("DISAGREEMENT WITH CLUSTER QUORUM!", "The Judge has the report"));
     stopAuditor();
-    Output deceived = user.run("txverify", "wrong=234", "--node", cluster.rpc(2)).ok();
+    Output deceived = believer.run("txverify", "wrong=234", "--node", cluster.rpc(2)).ok();
     assertThat(deceived.out()).containsPattern("RESULT: 234\nPROOF : [0-9a-f]{64}\nOK\n");
 
     Path verdict = user.file("verdict.json");
     user.run("judge", "export", found.path("id").asText(), verdict).ok();
-    clientsThatHeedTheVerdictRefuse(guest, verdict, Long.parseLong(height));
+    try (running) {
+      clientsThatHeedTheVerdictRefuse(guest, believer, verdict, Long.parseLong(height));
+      View before = running.read();
+      believer.run("trust", "--verdict", verdict).ok();
+      assertThatThrownBy(() -> running.get("a/b"))
+          .isInstanceOf(VerificationFailedException.class)
+          .hasMessageContaining("verdict");
+      assertThatThrownBy(() -> before.get("a/b"))
+          .isInstanceOf(VerificationFailedException.class)
+          .hasMessageContaining("verdict");
+    }
 
     user.run("cluster", "stop", "node1").ok();
     Path folder = user.file("recovery");
@@ -114,27 +131,39 @@ class FaultyQuorumIT {
         .containsExactly("closed");
   }
 
-  private void clientsThatHeedTheVerdictRefuse(User guest, Path verdict, long height) {
-    NodeAddress judge = cluster.cluster.judge().address();
+  private void clientsThatHeedTheVerdictRefuse(
+      User guest, User believer, Path verdict, long height) {
+    NodeAddress faulty = cluster.rpc(2);
     assertThat(
-            user.run("get", "a/b", "--node", cluster.rpc(2), "--judge", judge, "--json")
+            believer
+                .run(
+                    "get",
+                    "a/b",
+                    "--node",
+                    faulty,
+                    "--judge",
+                    cluster.cluster.judge().address(),
+                    "--json")
                 .exits(4)
                 .json()
                 .path("rule")
                 .asText())
         .isEqualTo("NOT_CONVICTED");
-    user.run("put", "a/b=11", "--node", cluster.rpc(2), "--verdict", verdict).exits(4);
-    assertThat(user.run("get", "a/b", "--node", cluster.rpc(2)).ok().line("RESULT"))
-        .as("the local profile holds neither")
+    believer.run("put", "a/b=11", "--node", faulty, "--verdict", verdict).exits(4);
+    assertThat(believer.run("get", "a/b", "--node", faulty).ok().line("RESULT"))
+        .as("this profile has dropped its Judge")
         .isEqualTo("10");
 
     for (long at : List.of(height - 1, height)) {
       Path receipt = user.file("at.receipt.json");
-      user.run("get", "a/b", "--node", cluster.rpc(2), "--height", at, "--receipt", receipt).ok();
-      user.run("verify", receipt, "--verdict", verdict).exits(at < height ? 0 : 4);
+      believer.run("get", "a/b", "--node", faulty, "--height", at, "--receipt", receipt).ok();
+      believer.run("verify", receipt, "--verdict", verdict).exits(at < height ? 0 : 4);
+      user.run("verify", receipt).exits(at < height ? 0 : 4);
     }
 
-    guest.run("trust", "--judge", judge).ok();
+    // Neither of these profiles was told of a Judge or a verdict.
+    user.run("get", "a/b", "--node", faulty).exits(4);
+    user.run("put", "a/b=11", "--node", faulty).exits(4);
     guest.run("get", "a/b", "--height", height).exits(4);
     assertThat(Profile.read(guest.home.profile("default")).safeguards().firstFalseHeader())
         .isEqualTo(height + 1);

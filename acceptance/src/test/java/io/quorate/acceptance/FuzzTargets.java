@@ -11,6 +11,7 @@ import io.quorate.machine.Machine;
 import io.quorate.monitor.Claims;
 import io.quorate.monitor.Pulse;
 import io.quorate.node.NodeApplication;
+import io.quorate.node.ReadIndexService;
 import io.quorate.node.Retention;
 import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
@@ -181,6 +182,7 @@ public final class FuzzTargets {
             Trust.startingAt("chain", 1, GENESIS.validators().set().hash()),
             new Retention(
                 Retention.ALL, new GenesisFile.EvidenceAge(0, Duration.ZERO), Clock.systemUTC()),
+            new ReadIndexService(new Claims(store, KEY), "chain", 0, Clock.systemUTC()),
             Clock.systemUTC());
     Set<String> passed =
         Set.of("query", "checkTx", "prepareProposal", "processProposal", "loadChunk", "applyChunk");

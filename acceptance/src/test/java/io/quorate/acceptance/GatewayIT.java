@@ -65,8 +65,9 @@ class GatewayIT {
                         .request("/v1/verify")
                         .POST(HttpRequest.BodyPublishers.ofString(put.toString())))
                 .path("proved")
-                .toString())
-        .contains("It set g/a b to sum(x,y).");
+                .valueStream()
+                .map(JsonNode::asText))
+        .contains("It set \"g/a b\" to \"sum(x,y)\".");
     assertThat(gateway.get("/v1/ics23?key=g/n").path("proof").asText()).isNotEmpty();
 
     gateway.expect(200, gateway.post("/v1/del", "{'key':'g','recursive':true}"));
@@ -106,7 +107,7 @@ class GatewayIT {
     String put = "{'key':'guarded','value':'1'}";
     gateway.expect(
         401, gateway.post("/v1/put", put).setHeader("Authorization", "Bearer " + "0".repeat(48)));
-    gateway.expect(401, gateway.request("/v1/get?key=a&linearizable=true"));
+
     for (String origin : List.of("http://site.example", "null", "http://127.0.0.1:1")) {
       gateway.expect(403, gateway.post("/v1/put", put).header("Origin", origin));
     }

@@ -13,6 +13,7 @@ import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.light.EngineHashes;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.state.QueryProtocol;
 import io.quorate.protocol.trie.Inner;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Node;
@@ -46,6 +47,10 @@ final class LyingNode implements AutoCloseable {
    * One call. A lie may change its parameters before it asks the real node, and the result after.
    */
   record Call(String method, ObjectNode parameters, EngineRpc honest) {
+    boolean asks(String path) {
+      return method.equals("abci_query") && parameters.path("path").asText().equals(path);
+    }
+
     JsonNode pass() {
       return honest.call(method, parameters);
     }
@@ -82,7 +87,7 @@ final class LyingNode implements AutoCloseable {
   /** Answers another query than the one that was asked. */
   static Function<Call, JsonNode> asking(Consumer<QueryWire.Query.Builder> edit) {
     return call -> {
-      if (call.method().equals("abci_query")) {
+      if (call.asks(QueryProtocol.PATH)) {
         var query =
             Messages.parse(QueryWire.Query.parser(), Json.hex(call.parameters(), "data"), "query")
                 .toBuilder();
@@ -96,7 +101,7 @@ final class LyingNode implements AutoCloseable {
   /** Edits only the proofs of a block's changes, or only the others. */
   static Function<Call, JsonNode> proving(UnaryOperator<QueryWire.Proof> edit, boolean ofChanges) {
     return call ->
-        call.method().equals("abci_query")
+        call.asks(QueryProtocol.PATH)
                 && Messages.parse(
                             QueryWire.Query.parser(), Json.hex(call.parameters(), "data"), "query")
                         .getChanges()
@@ -106,19 +111,21 @@ final class LyingNode implements AutoCloseable {
   }
 
   static Function<Call, JsonNode> proving(UnaryOperator<QueryWire.Proof> edit) {
-    return editing(
-        "abci_query",
-        result ->
-            ((ObjectNode) result.path("response"))
-                .put(
-                    "value",
-                    Bytes.of(
-                            edit.apply(
-                                Messages.parse(
-                                    QueryWire.Proof.parser(),
-                                    Json.base64(result.path("response"), "value"),
-                                    "proof")))
-                        .base64()));
+    return answering(
+        QueryProtocol.PATH,
+        value -> Bytes.of(edit.apply(Messages.parse(QueryWire.Proof.parser(), value, "proof"))));
+  }
+
+  /** Changes the value in each reply to one kind of query. */
+  static Function<Call, JsonNode> answering(String path, UnaryOperator<Bytes> edit) {
+    return call -> {
+      JsonNode result = call.pass();
+      if (call.asks(path)) {
+        ((ObjectNode) result.path("response"))
+            .put("value", edit.apply(Json.base64(result.path("response"), "value")).base64());
+      }
+      return result;
+    };
   }
 
   /** Returns all that a trie shows as a proof, but for the leaves to hide. */

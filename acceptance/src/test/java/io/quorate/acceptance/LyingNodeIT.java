@@ -36,7 +36,6 @@ import io.quorate.protocol.wire.QueryWire;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Settings;
 import io.quorate.proxy.Snapshot;
-import io.quorate.proxy.Threads;
 import io.quorate.proxy.Writer;
 import io.quorate.proxy.Written;
 import io.quorate.proxy.files.GenesisFile;
@@ -52,7 +51,6 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -257,18 +255,11 @@ class LyingNodeIT {
       assertThat(writer.write(TestCluster.command("get(a/b)")).outcome().value().text())
           .isEqualTo("10");
     }
-    try (Proxy proxy =
-            proxy(settings.withTimeout(User.PATIENCE).withLifetime(Duration.ofSeconds(1)));
+    try (Proxy proxy = proxy(settings);
         Writer writer = proxy.writer(CLUSTER.admin())) {
-      CompletableFuture<Written> swallowed = writer.submit(TestCluster.command("never=1"));
-      User.patiently()
-          .until(
-              () -> {
-                CLUSTER.write();
-                return swallowed.isDone();
-              });
+
       assertThatExceptionOfType(RejectedException.class)
-          .isThrownBy(() -> Threads.await(swallowed))
+          .isThrownBy(() -> writer.write(TestCluster.command("never=1")))
           .withMessageContaining("proved to have expired");
     }
   }
@@ -316,11 +307,18 @@ class LyingNodeIT {
         };
     assertRefused(LyingNodeIT::get, "10", stale, Rule.NO_GOING_BACK);
 
-    // To a profile that has seen nothing, only its age gives it away.
+    // A profile that has seen nothing learns it from the validators, or for a stale read from its
+    // age.
     liar.lie = stale;
+    try (Proxy proxy = proxy(settings)) {
+      assertBreaks(() -> get(proxy), Rule.FRESH);
+    }
     settings =
-        settings.withClock(
-            Clock.fixed(CLUSTER.write().provedBy().time().plus(settings.maxAge()), ZoneOffset.UTC));
+        settings
+            .withStale(true)
+            .withClock(
+                Clock.fixed(
+                    CLUSTER.write().provedBy().time().plus(settings.maxAge()), ZoneOffset.UTC));
     try (Proxy proxy = proxy(settings)) {
       assertBreaks(() -> get(proxy), Rule.FRESH);
       liar.lie = LyingNode.Call::pass;

@@ -3,6 +3,7 @@ package io.quorate.acceptance;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.cli.local.Engine;
 import io.quorate.cli.local.NodeHome;
+import io.quorate.cli.local.Ports;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -38,7 +39,9 @@ final class Processes implements AutoCloseable {
     if (!isAlive(name + "-app")) {
       kill(name + "-engine");
       start(user, name + "-app", "./quorate node --dir '" + node.folder() + "' " + options);
-      awaitPort(name + "-app", node.ports().abci());
+      User.patiently()
+          .failFast(name + "-app ended", () -> !isAlive(name + "-app"))
+          .until(() -> Ports.accepts(node.abciSocket().address()));
     }
     if (!isAlive(name + "-engine")) {
       start(

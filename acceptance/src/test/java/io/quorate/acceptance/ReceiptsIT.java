@@ -52,17 +52,17 @@ class ReceiptsIT {
     Map<String, String> stories =
         Map.of(
             "get r/b r/none",
-            "r/none had no value",
+            "\"r/none\" had no value",
             "ls r",
-            "r had exactly the 2 child(ren)",
+            "\"r\" had exactly the 2 child(ren)",
             "run 'sum(r/a,r/a)'",
-            "A step yielded 2.",
+            "A step yielded \"2\".",
             "txn --if r/a=2 --then x=1 --else y=2",
             "only its else branch",
             "put 'z=get(nothing)'",
             "It was rejected, and changed nothing: nothing has no value.",
             "result " + id,
-            "It set r/a to 1.",
+            "It set \"r/a\" to \"1\".",
             "result 1-" + "0".repeat(64),
             "It never ran.");
     User stranger = new User("receipts-stranger");
@@ -153,7 +153,7 @@ class ReceiptsIT {
                 .line("INFO"))
         .isEqualTo("sha256:" + Hash.of(Bytes.of(content)) + ":" + content.length);
     assertThat(USER.run("verify", receipt, "--file", document).ok().out())
-        .contains("is the document that deal stands for");
+        .contains("is the document that \"deal\" stands for");
     USER.run("put", "deal", "--file", document, "--digest", "--receipt", document).exits(2);
     for (String undoing : List.of("deals/1=other", "del deals/1", "del -r deals")) {
       Path undone = USER.file("undone.receipt.json");

@@ -2,6 +2,7 @@ package io.quorate.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
 class RightsIT {
@@ -27,6 +28,28 @@ class RightsIT {
       assertThat(alice.run("get", "team/a").ok().line("RESULT")).isEqualTo("2");
       assertThat(alice.shell("curl -s '" + cluster.rpc(1) + "/broadcast_tx_sync?tx=\"a=1\"'").out())
           .contains("This chain is closed");
+    }
+  }
+
+  @Test
+  void aChangeThatWaitsForApprovalsIsNotCalledDone() {
+    try (TestCluster cluster = new TestCluster("approvals")) {
+      User admin = cluster.up("--nodes", 1).user;
+      String second = admin.run("keys", "new", "second", "--raw").ok().out().strip();
+      admin.run("admins", "add", second).ok();
+      admin.run("admins", "threshold", 2).ok();
+
+      Path receipt = admin.file("grant.json");
+      Output first = admin.run("grant", second, "shop", "--receipt", receipt).exits(7);
+      assertThat(first.line("BAD")).contains("1 more admin(s)");
+      assertThat(admin.run("result", first.line("ID")).exits(7).line("STATUS"))
+          .isEqualTo("approved");
+      assertThat(admin.run("verify", receipt).ok().out())
+          .contains("did not take effect")
+          .doesNotContain("was applied");
+      admin
+          .run("result", admin.run("grant", second, "shop", "--key", "second").ok().line("ID"))
+          .ok();
     }
   }
 }

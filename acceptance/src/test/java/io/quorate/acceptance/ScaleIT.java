@@ -48,8 +48,7 @@ class ScaleIT {
       Path config = cluster.node(1).config().file();
       Files.writeString(
           config,
-          Files.readString(config)
-              .replace("127.0.0.1:" + cluster.node(1).ports().abci(), "127.0.0.1:" + liar.port()));
+          Files.readString(config).replaceFirst("unix://[^\"]*", "tcp://127.0.0.1:" + liar.port()));
       cluster.up().write("count=0");
       fill(1_000_000);
       try (Load load = Load.counting(user.proxy(TestCluster.PATIENT), cluster.admin())) {

@@ -109,6 +109,7 @@ class ShardsIT {
             .ok()
             .line("ID");
     assertThat(USER.run("result", id).ok().line("SHARD")).isEqualTo("2");
+    assertThat(USER.run("result", id, "--shard", 1).ok().line("SHARD")).isEqualTo("2");
     assertThat(
             USER.run("get", "bank2/note", "bank3/note", "--receipt", values, "--timeout", "60s")
                 .ok()

@@ -22,8 +22,8 @@ record Step(
     long ended,
     boolean settledLate) {
   enum Kind {
+    STALE_READ,
     READ,
-    LINEARIZABLE_READ,
     WRITE,
     SWAP,
     INCREMENT
@@ -32,7 +32,7 @@ record Step(
   /** Returns the value that it left, if it wrote one. */
   Optional<String> written() {
     return switch (kind) {
-      case READ, LINEARIZABLE_READ -> Optional.empty();
+      case STALE_READ, READ -> Optional.empty();
       case WRITE -> Optional.of(value);
       case SWAP -> Optional.of(value).filter(unused -> result.equals("true"));
       case INCREMENT -> Optional.of(Long.toString(Long.parseLong(result) + 1));

@@ -33,20 +33,22 @@ final class TestGateway implements AutoCloseable {
             "./quorate serve --timeout 60s --listen 127.0.0.1:" + port + " " + options, log);
     User.patiently().until(() -> !process.isAlive() || Files.readString(log).contains("OK\n"));
     Output printed = new Output("serve", 0, Files.readString(log), "");
-    token = printed.line("TOKEN");
+    token = cluster.user.home.gatewayToken();
     console = printed.line("CONSOLE");
   }
 
   HttpRequest.Builder request(String path) {
+    return anonymous(path).header("Authorization", "Bearer " + token);
+  }
+
+  HttpRequest.Builder anonymous(String path) {
     return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path))
         .timeout(User.PATIENCE);
   }
 
   /** Takes JSON with single quotes. */
   HttpRequest.Builder post(String path, String json) {
-    return request(path)
-        .header("Authorization", "Bearer " + token)
-        .POST(HttpRequest.BodyPublishers.ofString(json.replace('\'', '"')));
+    return request(path).POST(HttpRequest.BodyPublishers.ofString(json.replace('\'', '"')));
   }
 
   <T> CompletableFuture<HttpResponse<T>> send(

@@ -54,8 +54,7 @@ final class Workload implements AutoCloseable {
   }
 
   private static final int CLIENTS = 6;
-  private static final Settings HASTY =
-      Settings.DEFAULT.withTimeout(Duration.ofSeconds(4)).withLifetime(Duration.ofSeconds(8));
+  private static final Settings HASTY = Settings.DEFAULT.withTimeout(Duration.ofSeconds(4));
 
   private final Queue<Step> steps = new ConcurrentLinkedQueue<>();
   private final Map<CommandId, BiFunction<Outcome, Long, Step>> unsettled =
@@ -94,14 +93,13 @@ final class Workload implements AutoCloseable {
   List<Step> finish() {
     ending = true;
     assertThat(clients).allSatisfy(client -> assertThat(client).succeedsWithin(User.PATIENCE));
-    try (Proxy proxy = cluster.user.proxy(TestCluster.PATIENT);
-        Writer writer = proxy.writer(cluster.admin())) {
+    try (Proxy proxy = cluster.user.proxy(TestCluster.PATIENT)) {
       unsettled.forEach(
           (id, step) -> {
             Fate fate =
                 User.patiently()
                     .until(
-                        () -> writer.barrier().fate(id.envelope()),
+                        () -> proxy.read().fate(id.envelope()),
                         found -> found != Fate.Missing.NOT_YET);
             assertThat(fate).isNotEqualTo(Fate.Missing.TOO_LONG_AGO);
             if (fate instanceof Fate.Ran ran && ran.record().outcome(id).failure() == null) {
@@ -109,8 +107,8 @@ final class Workload implements AutoCloseable {
             }
           });
       long began = System.nanoTime();
-      Snapshot last = writer.barrier();
-      keys.forEach(key -> steps.add(read(CLIENTS, Step.Kind.LINEARIZABLE_READ, key, last, began)));
+      Snapshot last = proxy.read();
+      keys.forEach(key -> steps.add(read(CLIENTS, Step.Kind.READ, key, last, began)));
     }
     return List.copyOf(steps);
   }
@@ -171,12 +169,12 @@ final class Workload implements AutoCloseable {
 
     private Optional<Step> act(Proxy proxy, Writer writer, String value) {
       Step.Kind kind = List.of(Step.Kind.values()).get(random.nextInt(Step.Kind.values().length));
-      boolean reads = kind == Step.Kind.READ || kind == Step.Kind.LINEARIZABLE_READ;
+      boolean reads = kind == Step.Kind.STALE_READ || kind == Step.Kind.READ;
       String key =
           keys.get(kind == Step.Kind.INCREMENT ? 0 : random.nextInt(reads ? 0 : 1, keys.size()));
       long began = System.nanoTime();
       if (reads) {
-        Snapshot state = kind == Step.Kind.READ ? proxy.read() : writer.barrier();
+        Snapshot state = kind == Step.Kind.STALE_READ ? proxy.readStale() : proxy.read();
         return Optional.of(
             read(
                 id,

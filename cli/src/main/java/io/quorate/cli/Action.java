@@ -40,6 +40,8 @@ abstract class Action implements Callable<Integer> {
     Report report = new Report(form());
     try {
       return run(report).code;
+    } catch (StandardOutput.Failed e) {
+      return StandardOutput.CLOSED_PIPE;
     } catch (RuntimeException e) {
       if (verbose) {
         e.printStackTrace(System.err);

@@ -15,14 +15,10 @@ abstract class AdminAction extends StatementAction {
   Optional<String> show(Statement statement, Bytes yielded, Report report) {
     long missing = Long.parseLong(yielded.text());
     report.json().put("approvalsMissing", missing);
-    report.line(
-        "INFO",
-        missing == 0
-            ? statement
-            : "Approved. It takes effect when "
-                + missing
-                + " more admin(s) have sent the same command, or: quorate admins approve "
-                + new Proposal(statement, List.of(), 0).id());
+    report.line("INFO", missing == 0 ? statement : "Approved.");
+    if (missing > 0) {
+      report.json().put("pending", new Proposal(statement, List.of(), 0).id().toString());
+    }
     return Optional.empty();
   }
 

@@ -9,6 +9,7 @@ import io.quorate.proxy.bulk.Import;
 import io.quorate.proxy.bulk.RowFormat;
 import io.quorate.proxy.shards.Tree;
 import io.quorate.proxy.shards.TreeWriter;
+import io.quorate.proxy.shards.When;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -22,14 +23,15 @@ import picocli.CommandLine.Parameters;
 abstract class BulkAction extends ClientAction {
   @Parameters(
       paramLabel = "FILE",
-      description = "JSON Lines (.jsonl) or CSV (.csv), with key and value.")
+      description =
+          "JSON Lines (.jsonl), CSV (.csv) or tab-separated text (.tsv), with key and value.")
   @Nullable Path file;
 
   @Option(
       names = "--format",
       order = 1,
       paramLabel = "NAME",
-      description = "jsonl or csv (default: by the file's ending).")
+      description = "jsonl, csv or tsv (default: by the file's ending).")
   @Nullable String format;
 
   RowFormat rowFormat() {
@@ -82,11 +84,18 @@ abstract class BulkAction extends ClientAction {
                 requireNonNull(file),
                 rowFormat(),
                 KeyPath.parse(under),
-                home.imports(),
+                home().imports(),
                 bar);
       }
       done.last().ifPresent(written -> report.number("HEIGHT", written.provedBy().stateHeight()));
       count(done.rows(), done.resumed(), report);
+      if (done.changed() > 0) {
+        report.number("CHANGED", done.changed());
+        report.text(
+            "NOTE",
+            "That many of the earlier run's rows have another value by now, and keep it. Importing"
+                + " again writes every row anew.");
+      }
       done.last().ifPresent(written -> report.proof(written.provedBy()));
       return report.ok();
     }
@@ -125,7 +134,13 @@ abstract class BulkAction extends ClientAction {
       try (Tree tree = open();
           ProgressBar bar = new ProgressBar()) {
         done =
-            Export.run(tree, height, KeyPath.parse(prefix), requireNonNull(file), rowFormat(), bar);
+            Export.run(
+                tree,
+                When.at(height),
+                KeyPath.parse(prefix),
+                requireNonNull(file),
+                rowFormat(),
+                bar);
       }
       report.height(done.state());
       count(done.rows(), done.resumed(), report);

@@ -50,7 +50,7 @@ final class Chain extends ClientAction {
   }
 
   private static void show(JsonNode block, Report report) {
-    report.line(
+    report.item(
         "BLOCK",
         block.path("height")
             + " "

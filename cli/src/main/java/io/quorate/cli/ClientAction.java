@@ -52,14 +52,22 @@ abstract class ClientAction extends Action {
       names = "--timeout",
       order = 52,
       paramLabel = "TIME",
-      description = "How long to wait (default: 10s).")
+      description = "How long a read may take, and a write may wait for its block (default: 10s).")
   @Nullable String timeout;
+
+  @Option(
+      names = "--stale",
+      order = 53,
+      description =
+          "Let reads take any state up to --max-age old. They may miss others' writes, but need no"
+              + " quorum.")
+  boolean stale;
 
   @Option(
       names = "--max-age",
       order = 53,
       paramLabel = "TIME",
-      description = "The oldest signed header that a read accepts (default: 60s).")
+      description = "The oldest signed header that a stale read accepts (default: 60s).")
   @Nullable String maxAge;
 
   @Option(
@@ -102,19 +110,28 @@ abstract class ClientAction extends Action {
           "Spread work that any shard can do by: signals (the default), shortest or round-robin.")
   @Nullable String dispatch;
 
-  final Home home = Home.fromEnvironment();
+  static Home home() {
+    return Home.fromEnvironment();
+  }
 
   static Optional<String> setting(@Nullable String flag, String variable) {
     return Optional.ofNullable(flag).or(() -> Home.variable("QUORATE_" + variable));
   }
 
+  private static boolean isSet(String variable) {
+    return switch (setting(null, variable).orElse("0")) {
+      case "1", "true" -> true;
+      case "0", "false" -> false;
+      default -> throw new InputException("QUORATE_%s is 1, true, 0 or false.", variable);
+    };
+  }
+
   /** Returns the named profile, or else the current one if there is one. */
   static Optional<Profile> profileIfAny(@Nullable String flag) {
-    Home home = Home.fromEnvironment();
     return Optional.of(
             setting(flag, "PROFILE")
-                .map(home::existingProfile)
-                .orElseGet(() -> home.profile(home.currentProfile())))
+                .map(home()::existingProfile)
+                .orElseGet(() -> home().profile(home().currentProfile())))
         .filter(Files::exists)
         .map(Profile::read);
   }
@@ -124,7 +141,7 @@ abstract class ClientAction extends Action {
   }
 
   Path profileFile() {
-    return home.existingProfile(namedProfile().orElseGet(home::currentProfile));
+    return home().existingProfile(namedProfile().orElseGet(home()::currentProfile));
   }
 
   Settings settings() {
@@ -132,6 +149,7 @@ abstract class ClientAction extends Action {
     return defaults
         .withNodes(addresses(nodes, "NODE"))
         .withTimeout(setting(timeout, "TIMEOUT").map(Durations::parse).orElse(defaults.timeout()))
+        .withStale(stale || isSet("STALE"))
         .withMaxAge(setting(maxAge, "MAX_AGE").map(Durations::parse).orElse(defaults.maxAge()));
   }
 
@@ -167,7 +185,8 @@ abstract class ClientAction extends Action {
   }
 
   SigningKey signingKey(@Nullable String key) {
-    return home.signingKey(setting(key, "KEY").orElseGet(() -> Profile.read(profileFile()).key()));
+    return home()
+        .signingKey(setting(key, "KEY").orElseGet(() -> Profile.read(profileFile()).key()));
   }
 
   static long firstFalseHeader(Path file, Trust trust) {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import io.quorate.cli.local.Cluster;
 import io.quorate.cli.local.ClusterMembers;
 import io.quorate.cli.local.ClusterRepair;
+import io.quorate.cli.local.Layout;
 import io.quorate.cli.local.NodeHome;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.shard.Shard;
@@ -37,13 +38,13 @@ import picocli.CommandLine.Parameters;
 final class ClusterCommand extends Group {
   /** Changes the cluster, one command at a time, and then shows it. */
   abstract static class Change extends Action {
-    final Cluster cluster = new Cluster(Home.fromEnvironment(), Action::progress);
 
-    abstract void change();
+    abstract void change(Cluster cluster);
 
     @Override
     Exit run(Report report) {
-      cluster.exclusively(this::change);
+      Cluster cluster = new Cluster(Home.fromEnvironment(), Action::progress);
+      cluster.exclusively(() -> change(cluster));
       if (cluster.exists()) {
         show(cluster, report);
       }
@@ -167,7 +168,7 @@ final class ClusterCommand extends Group {
     int shard = 1;
 
     @Override
-    void change() {
+    void change(Cluster cluster) {
       List<Cluster> chains = cluster.chains();
       if (shard < 1 || shard > chains.size()) {
         throw new InputException(
@@ -191,8 +192,14 @@ final class ClusterCommand extends Group {
         description = "Take it out even though the chain may then halt.")
     boolean force;
 
+    @Mixin Confirmation confirmation = new Confirmation();
+
     @Override
-    void change() {
+    void change(Cluster cluster) {
+      cluster
+          .parts(List.of(name))
+          .nodes()
+          .forEach(node -> confirmation.askBeforeErasing("the keys and data in " + node.folder()));
       new ClusterMembers(
               Home.fromEnvironment(),
               cluster.parts(List.of(name)).nodes().stream()
@@ -212,7 +219,7 @@ final class ClusterCommand extends Group {
     @Mixin LayoutOptions layout = new LayoutOptions();
 
     @Override
-    void change() {
+    void change(Cluster cluster) {
       cluster.init(layout.resolve(cluster, false));
     }
   }
@@ -226,7 +233,7 @@ final class ClusterCommand extends Group {
     List<String> names = new ArrayList<>();
 
     @Override
-    void change() {
+    void change(Cluster cluster) {
       cluster.start(cluster.parts(names));
     }
   }
@@ -239,7 +246,7 @@ final class ClusterCommand extends Group {
     @Mixin LayoutOptions layout = new LayoutOptions();
 
     @Override
-    void change() {
+    void change(Cluster cluster) {
       layout.up(cluster, false);
     }
   }
@@ -253,7 +260,7 @@ final class ClusterCommand extends Group {
     List<String> names = new ArrayList<>();
 
     @Override
-    void change() {
+    void change(Cluster cluster) {
       if (cluster.exists() || !names.isEmpty()) {
         cluster.stop(cluster.parts(names));
       }
@@ -269,9 +276,15 @@ final class ClusterCommand extends Group {
   static final class Reset extends Change {
     @Mixin LayoutOptions layout = new LayoutOptions();
 
+    @Mixin Confirmation confirmation = new Confirmation();
+
     @Override
-    void change() {
-      cluster.reset(layout.resolve(cluster, false));
+    void change(Cluster cluster) {
+      Layout wanted = layout.resolve(cluster, false);
+      if (cluster.exists()) {
+        confirmation.askBeforeErasing("the local cluster's data in " + cluster.folder());
+      }
+      cluster.reset(wanted);
       cluster.start(cluster.all());
     }
   }
@@ -281,8 +294,13 @@ final class ClusterCommand extends Group {
       description = "Stop the cluster, and erase its data and its profile. Your keys stay.",
       footer = "  quorate cluster delete")
   static final class Delete extends Change {
+    @Mixin Confirmation confirmation = new Confirmation();
+
     @Override
-    void change() {
+    void change(Cluster cluster) {
+      if (cluster.exists()) {
+        confirmation.askBeforeErasing("the local cluster's data in " + cluster.folder());
+      }
       cluster.delete();
     }
   }

@@ -59,6 +59,9 @@ final class ClusterLogs extends Action {
           .forEach(daemon -> logs.put(node.name() + " " + daemon.role(), new Logs(daemon.log())));
     }
     logs.forEach((source, log) -> print(source, log.lastLines(Math.max(0, lines))));
+    if (follow) {
+      StandardOutput.exitWithReader();
+    }
     while (!System.out.checkError() && follow && Deadline.in(Duration.ofDays(1)).pause(POLL)) {
       logs.forEach((source, log) -> print(source, log.newLines()));
     }

@@ -4,6 +4,7 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.tx.Statement;
+import io.quorate.protocol.tx.TypedText;
 import java.util.Optional;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -26,9 +27,19 @@ final class Del extends StatementAction {
       description = "Also delete everything beneath the key.")
   boolean recursive;
 
+  @Option(
+      names = "--force",
+      order = 2,
+      description = "Allow -r on /, which deletes the whole tree.")
+  boolean force;
+
   @Override
   Statement statement() {
-    return new Statement.Delete(KeyPath.parse(path), recursive);
+    Statement delete = new Statement.Delete(KeyPath.parse(path), recursive);
+    if (!force) {
+      TypedText.refuseWholeTree(delete, "--force");
+    }
+    return delete;
   }
 
   @Override
@@ -37,7 +48,7 @@ final class Del extends StatementAction {
     return yielded.text().equals("0")
         ? Optional.of(
             "Nothing was deleted: "
-                + Printable.of(path)
+                + Printable.word(path)
                 + (recursive
                     ? " is proved absent."
                     : " is proved to have no value. If it has keys beneath it, add -r."))

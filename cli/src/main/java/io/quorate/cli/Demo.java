@@ -40,7 +40,7 @@ final class Demo extends Action {
     Home home = Home.fromEnvironment();
     Cluster cluster = new Cluster(home, Action::progress);
     cluster.exclusively(() -> layout.up(cluster, true));
-    home.useProfile(Cluster.PROFILE);
+    boolean current = home.offerProfile(Cluster.PROFILE);
     List<NodeHome> nodes = cluster.chains().get(0).nodes();
     System.out.printf(
         "%n%d node(s) are up. This client trusts only their genesis file, and checks every answer"
@@ -76,15 +76,19 @@ final class Demo extends Action {
         Stop it with:
           %1$s cluster stop
         """,
-        Shell.line(Shell.quorate(), List.of()));
+        (current ? "" : "QUORATE_PROFILE=" + Cluster.PROFILE + " ")
+            + Shell.line(Shell.quorate(), List.of()));
     return shown ? Exit.DONE : Exit.BROKEN;
   }
 
   private static boolean show(String story, NodeHome node, String command, String argument) {
     List<String> arguments =
         new ArrayList<>(List.of(command, argument, "--node", node.rpc().toString()));
+    List<String> profile = List.of("--profile", Cluster.PROFILE);
+    boolean current = Home.fromEnvironment().currentProfile().equals(Cluster.PROFILE);
+    arguments.addAll(current ? List.of() : profile);
     System.out.printf("%n%s%n$ %s%n", story, Shell.line(Shell.quorate(), arguments));
-    arguments.addAll(List.of("--profile", Cluster.PROFILE));
+    arguments.addAll(current ? profile : List.of());
     if (command.equals("put")) {
       arguments.addAll(List.of("--key", NewChain.ADMIN_KEY));
     }

@@ -19,7 +19,6 @@ import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.Home;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.Pass;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -138,17 +137,17 @@ final class DirectoryCommand extends Group {
                 + " it.",
             own);
       }
-      URI address = NodeAddress.listening(requireNonNullElse(listen, own.toString()));
+      NodeAddress address = NodeAddress.listening(requireNonNullElse(listen, own.toString()));
       AggregatorServer server =
           new AggregatorServer(
               home().network(),
               key,
-              Pass.NONE.with(ca, null),
-              address.getHost(),
-              address.getPort());
+              ca == null ? Pass.NONE : Pass.NONE.withCa(ca),
+              address.host(),
+              address.port());
       Runtime.getRuntime().addShutdownHook(new Thread(server::close));
       LoggerFactory.getLogger(DirectoryCommand.class)
-          .info("The aggregator listens on {}:{}.", address.getHost(), address.getPort());
+          .info("The aggregator listens on {}:{}.", address.host(), address.port());
       return new CompletableFuture<Exit>().join();
     }
   }
@@ -229,9 +228,7 @@ final class DirectoryCommand extends Group {
     AgentSettings change(Optional<AgentSettings> before) {
       if (endpoint == null
           && before.isEmpty()
-          && !NodeAddress.parse(aggregators).stream()
-              .allMatch(
-                  address -> address.uri().getHost().matches("localhost|127(\\.[0-9]+){3}"))) {
+          && !NodeAddress.parse(aggregators).stream().allMatch(NodeAddress::isLoopback)) {
         throw new InputException("Say with --endpoint where other machines reach this node's RPC.");
       }
       progress(

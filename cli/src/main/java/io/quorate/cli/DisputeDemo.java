@@ -48,6 +48,12 @@ final class DisputeDemo {
   private void tell() {
     String honest = cluster.nodes().get(0).rpc().toString();
     String faulty = cluster.nodes().get(1).rpc().toString();
+    step(
+        "A profile heeds its chain's Judge. This one drops it, to show what a quorum can do before"
+            + " a verdict.",
+        Exit.DONE,
+        "trust",
+        "--alone");
     step("An ordinary write.", Exit.DONE, "put", "balance=100", "--node", honest);
     step(
         "This write sets off the drill in nodes 2, 3 and 4. They are a quorum, so their false state"

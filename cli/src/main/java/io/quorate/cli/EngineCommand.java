@@ -1,11 +1,13 @@
 package io.quorate.cli;
 
 import io.quorate.cli.local.Engine;
+import io.quorate.cli.local.NodeHome;
 import io.quorate.proxy.files.Disk;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -27,6 +29,12 @@ final class EngineCommand extends Action {
     if (path) {
       System.out.println(binary);
       return Exit.DONE;
+    }
+    int home = arguments.indexOf("--home") + 1;
+    if (home > 0 && home < arguments.size()) {
+      Optional.of(new NodeHome(Path.of(arguments.get(home))))
+          .filter(NodeHome::exists)
+          .ifPresent(node -> node.abciSocket().prepareEngine());
     }
     try {
       Process engine = Engine.command(binary, arguments).inheritIO().start();

@@ -1,11 +1,14 @@
 package io.quorate.cli;
 
+import static run.endive.wasm.types.OpCode.UNREACHABLE;
+
 import io.quorate.client.OutcomeUnknownException;
 import io.quorate.client.RejectedException;
 import io.quorate.client.UnreachableException;
 import io.quorate.client.VerificationFailedException;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.VerificationException;
+import io.quorate.proxy.UnfinishedException;
 
 /** The exit codes. People script them. */
 enum Exit {
@@ -16,6 +19,8 @@ enum Exit {
   UNVERIFIED(4),
   UNREACHABLE(5),
   UNKNOWN(6),
+  /** Some of the work is done and stays done, as an approval or an import's first rows. */
+  UNFINISHED(7),
   /** A fault of Quorate or of its store. */
   BROKEN(70);
 
@@ -33,6 +38,8 @@ enum Exit {
     } else if (failure instanceof VerificationFailedException
         || failure instanceof VerificationException) {
       return UNVERIFIED;
+    } else if (failure instanceof UnfinishedException) {
+      return UNFINISHED;
     } else if (failure instanceof UnreachableException) {
       return UNREACHABLE;
     }

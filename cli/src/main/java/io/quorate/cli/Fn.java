@@ -14,6 +14,7 @@ import io.quorate.protocol.wire.StateWire;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Snapshot;
 import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.files.OutputFile;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -147,7 +148,7 @@ final class Fn extends Group {
       StateWire.Module module = state.moduleRecord(function);
       List<KeyPath> grants = state.grants(function);
       if (out != null) {
-        Disk.write(out, state.module(function).toByteString()::writeTo);
+        OutputFile.write(out, state.module(function).toByteString()::writeTo);
       }
       code(name, Bytes.utf8(function.code().toString()), report);
       report.number("BYTES", module.getSize());

@@ -10,8 +10,8 @@ import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Expression;
 import io.quorate.protocol.tx.Failure;
-import io.quorate.protocol.tx.Language;
 import io.quorate.protocol.tx.Statement;
+import io.quorate.protocol.tx.TypedText;
 import io.quorate.proxy.Snapshot;
 import io.quorate.proxy.files.Json;
 import io.quorate.proxy.shards.Tree;
@@ -69,7 +69,7 @@ final class FnTry extends ValueAction {
 
   @Override
   Exit answer(Report report) {
-    Expression.Call call = Language.call(text);
+    Expression.Call call = TypedText.call(text);
     Command command = Command.of(new Statement.Run(call)).withFuel(fuel);
     Statement.Deploy draft = file == null ? null : Fn.deployment(call.name(), file);
     try (Tree tree = open()) {

@@ -79,7 +79,7 @@ final class GenesisCommand extends Group {
     @Override
     Exit run(Report report) {
       Founder founder =
-          Founder.create(place.home, place.node(), name, host, new Ports(basePort), rpc);
+          Founder.create(place.home(), place.node(), name, host, new Ports(basePort), rpc);
       Path file = out != null ? out : Path.of(name + ".member.json");
       founder.write(file);
       report.text("VALIDATOR", founder.validator());
@@ -217,7 +217,11 @@ final class GenesisCommand extends Group {
     Exit run(Report report) {
       Assembly assembly = new Assembly(requireNonNull(assembled));
       Path engine = Engine.binary(Action::progress);
-      assembly.join(place.home, NodePlace.PROFILE, place.node(), pass::over);
+      assembly.join(
+          place.home(),
+          place.home().profileFor(NodePlace.PROFILE, GenesisFile.trust(assembly.genesis())),
+          place.node(),
+          pass::over);
       progress("Compare DIGEST with the other members' before you start.");
       report.text("DIGEST", assembly.digest());
       return place.showHowToRun(engine, report);

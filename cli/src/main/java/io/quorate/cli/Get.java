@@ -55,7 +55,7 @@ final class Get extends ReadAction {
     }
     receipt.check();
     try (Tree tree = open()) {
-      Cut snapshot = cut(tree, when -> tree.values(when, keys), report);
+      Cut snapshot = cut(when -> tree.values(when, keys), report);
       List<Snapshot.Item> items = snapshot.items(keys);
       if (items.size() == 1) {
         Optional.ofNullable(items.get(0).value()).ifPresent(value -> report.value("RESULT", value));
@@ -86,7 +86,7 @@ final class Get extends ReadAction {
   }
 
   private static String absence(Snapshot.Item item) {
-    return Printable.of(item.key().toString())
+    return Printable.word(item.key().toString())
         + (item.entry().exists()
             ? " is proved to have no value. It has keys beneath it, which 'quorate ls' lists."
             : " is proved absent.");

@@ -43,7 +43,7 @@ final class HistoryCommand extends ReadAction {
       throw new InputException("A history has no bare form. Use --json.");
     }
     try (Tree tree = open()) {
-      Snapshot newest = cut(tree, when -> tree.history(when, key, recursive), report).only();
+      Snapshot newest = cut(when -> tree.history(when, key, recursive), report).only();
       ArrayNode changes = report.json().putArray("changes");
       int left = last;
       History part = null;
@@ -59,7 +59,7 @@ final class HistoryCommand extends ReadAction {
           if (json) {
             changes.add(Answers.change(change));
           }
-          report.line("CHANGE", line(change));
+          report.item("CHANGE", line(change));
         }
       } while (left > 0 && part.earlierHeight() > 0 && !part.beforeTrust());
       if (part.beforeTrust()) {
@@ -74,7 +74,7 @@ final class HistoryCommand extends ReadAction {
           ? report.ok()
           : report.bad(
               Exit.ABSENT,
-              Printable.of(key.toString())
+              Printable.word(key.toString())
                   + " is proved never to have had a value"
                   + (recursive ? "." : ". For the keys beneath it, add -r."));
     }

@@ -6,9 +6,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.cli.local.Cluster;
 import io.quorate.protocol.InputException;
 import io.quorate.proxy.Settings;
-import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.Home;
 import io.quorate.proxy.files.Json;
+import io.quorate.proxy.files.OutputFile;
 import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.Pass;
@@ -74,6 +74,7 @@ final class JudgeCommand extends Group {
                   .map(Durations::parse)
                   .orElse(Settings.DEFAULT.timeout()),
               ClientAction.profileIfAny(profile).map(Profile::pass).orElse(Pass.NONE))) {
+        report.json().put("verified", false);
         return ask(client, report);
       } catch (JudgeClient.Refusal e) {
         return report.bad(
@@ -97,6 +98,7 @@ final class JudgeCommand extends Group {
     static Exit show(JsonNode found, Report report) {
       report.line("CASE", Findings.text(found, "id") + " " + Findings.text(found, "status"));
       Findings.show(found, report);
+      // The Judge's own fields must not overwrite this one.
       report.json().put("verified", false);
       report.text("NOTE", UNVERIFIED);
       return report.ok();
@@ -159,7 +161,7 @@ final class JudgeCommand extends Group {
     @Override
     Exit ask(JudgeClient client, Report report) {
       VerdictFile verdict = client.verdict(client.show(id));
-      Disk.write(requireNonNull(file), verdict::writeTo);
+      OutputFile.write(requireNonNull(file), verdict::writeTo);
       report.text("FILE", file);
       report.text("DIGEST", verdict.digest());
       report.text(

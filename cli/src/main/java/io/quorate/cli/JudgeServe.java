@@ -7,7 +7,6 @@ import io.quorate.judge.JudgeSettings;
 import io.quorate.protocol.PublicKey;
 import io.quorate.proxy.files.Home;
 import io.quorate.proxy.rpc.NodeAddress;
-import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -67,12 +66,12 @@ final class JudgeServe extends Action {
   @Override
   Exit run(Report report) {
     System.setProperty("org.slf4j.simpleLogger.showDateTime", "true");
-    URI address = NodeAddress.listening(listen);
+    NodeAddress address = NodeAddress.listening(listen);
     var settings =
         new JudgeSettings(
             folder != null ? folder : Home.fromEnvironment().folder().resolve("judge"),
-            address.getHost(),
-            address.getPort(),
+            address.host(),
+            address.port(),
             genesisFiles,
             observers.stream().map(String::strip).map(PublicKey::parse).collect(toSet()),
             webhook == null ? null : NodeAddress.parse(webhook));

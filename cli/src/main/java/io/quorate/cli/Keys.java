@@ -18,7 +18,9 @@ import picocli.CommandLine.Parameters;
     footer = {"  quorate keys new alice", "  quorate keys list"})
 final class Keys extends Group {
   abstract static class KeyAction extends Action {
-    final Home home = Home.fromEnvironment();
+    static Home home() {
+      return Home.fromEnvironment();
+    }
 
     @Option(names = "--raw", order = 91, description = "Print only the public key.")
     boolean raw;
@@ -31,7 +33,7 @@ final class Keys extends Group {
     Exit show(List<String> names, Report report) {
       ArrayNode keys = report.json().putArray("keys");
       for (String name : names) {
-        PublicKey key = home.key(name).publicKey();
+        PublicKey key = home().key(name).publicKey();
         keys.addObject().put("name", name).put("publicKey", key.toString());
         report.line("KEY", name + " " + key);
         report.raw(Bytes.utf8(key + "\n"));
@@ -50,11 +52,11 @@ final class Keys extends Group {
 
     @Override
     Exit run(Report report) {
-      if (home.keyNames().contains(name)) {
+      if (home().keyNames().contains(name)) {
         throw new InputException(
             "There is a key '%s' already. 'quorate keys list %s' shows it.", name, name);
       }
-      home.ensureKey(name);
+      home().ensureKey(name);
       return show(List.of(name), report);
     }
   }
@@ -69,7 +71,7 @@ final class Keys extends Group {
 
     @Override
     Exit run(Report report) {
-      return show(name == null ? home.keyNames() : List.of(name), report);
+      return show(name == null ? home().keyNames() : List.of(name), report);
     }
   }
 }

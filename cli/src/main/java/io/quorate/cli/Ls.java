@@ -34,7 +34,7 @@ final class Ls extends ReadAction {
     receipt.check();
     KeyPath key = KeyPath.parse(path);
     try (Tree tree = open()) {
-      Cut snapshot = cut(tree, when -> tree.beneath(when, key), report);
+      Cut snapshot = cut(when -> tree.beneath(when, key), report);
       boolean exists = key.isRoot() || snapshot.entry(key).exists();
       if (exists) {
         Consumer<String> names = report.names();
@@ -45,7 +45,7 @@ final class Ls extends ReadAction {
       report.proof(snapshot);
       return exists
           ? report.ok()
-          : report.bad(Exit.ABSENT, Printable.of(key.toString()) + " is proved absent.");
+          : report.bad(Exit.ABSENT, Printable.word(key.toString()) + " is proved absent.");
     }
   }
 }

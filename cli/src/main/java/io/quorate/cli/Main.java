@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.cli.local.Engine;
-import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
@@ -26,7 +25,8 @@ import picocli.CommandLine.Option;
       "  quorate get --help",
       "",
       "Exit codes: 0 done, 1 rejected by the cluster, 2 wrong usage or input,",
-      "3 proved absent, 4 verification failed, 5 unreachable, 6 outcome unknown."
+      "3 proved absent, 4 verification failed, 5 unreachable, 6 outcome unknown,",
+      "7 begun and not finished."
     })
 public final class Main extends Group {
   private static final List<Class<?>> COMMANDS =
@@ -86,13 +86,9 @@ public final class Main extends Group {
   }
 
   public static void main(String[] arguments) {
-    System.setOut(
-        new PrintStream(
-            new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)), false, UTF_8));
+    StandardOutput.install();
     System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
-    int exit = run(List.of(arguments));
-    System.out.flush();
-    System.exit(exit);
+    System.exit(StandardOutput.finish(run(List.of(arguments))));
   }
 
   static int run(List<String> given) {

@@ -11,6 +11,8 @@ import io.quorate.cli.local.Restoration;
 import io.quorate.node.Checkpoint;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
+import io.quorate.proxy.files.GenesisFile;
+import io.quorate.proxy.files.Profile;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.store.Inspection;
 import java.nio.file.Files;
@@ -71,7 +73,7 @@ abstract class NodeCare extends Action {
           "The node will fetch the blocks after "
               + done.height()
               + " from its peers. If they have pruned those, use 'quorate node reset --sync'.");
-      if (!Files.exists(place.home.profile(place.home.currentProfile()))) {
+      if (!Files.exists(place.home().profile(place.home().currentProfile()))) {
         progress(
             "For a profile, run: quorate trust --genesis "
                 + place.node().genesis()
@@ -161,13 +163,26 @@ abstract class NodeCare extends Action {
         }
       }
       peers.addAll(NodeAddress.parse(added));
+      NodeAddress named = judge == null ? null : NodeAddress.parse(judge);
+      NodeAddress reportTo = named == null ? old.judge() : named;
       new NodeSettings(
               old.ports(),
               List.copyOf(peers),
-              judge == null ? old.judge() : NodeAddress.parse(judge),
+              reportTo,
               keep == null ? old.keep() : NodeSettings.keep(keep),
-              pass.over(old.pass()))
+              pass.over(
+                  old.pass()
+                      .extendedTo(NodeSettings.contacts(NodeAddress.parse(added), named, null)),
+                  NodeSettings.contacts(List.copyOf(peers), reportTo, place.node().genesis())))
           .write(place.node().settingsFile());
+      if (named != null) {
+        place
+            .home()
+            .profilesOf(GenesisFile.trust(place.node().genesis()))
+            .forEach(
+                name ->
+                    Profile.update(place.home().profile(name), profile -> profile.judgedBy(named)));
+      }
       if (pass.isGiven()) {
         progress("That is for the node. Give your own profile the same with 'quorate trust'.");
       }

@@ -121,7 +121,7 @@ abstract class NodeChange extends Action {
                 + " --credential.");
       }
       try (DirectoryClient directory =
-          new DirectoryClient(NodeAddress.parse(aggregators), pass.over(Pass.NONE))) {
+          new DirectoryClient(NodeAddress.parse(aggregators), pass.over(Pass.NONE, List.of()))) {
         List<NodeAddress> found =
             directory.endpoints(
                 GenesisFile.trust(genesis).chainId(),
@@ -158,26 +158,28 @@ abstract class NodeChange extends Action {
             "%s has a config or data folder that is not a Quorate node's. Choose another --dir.",
             node.folder());
       }
+      List<NodeAddress> found = peers();
+      NodeAddress reportTo = judge == null ? null : NodeAddress.parse(judge);
       var settings =
           new NodeSettings(
               new Ports(basePort),
-              peers(),
-              judge == null ? null : NodeAddress.parse(judge),
+              found,
+              reportTo,
               NodeSettings.keep(keep),
-              pass.over(Pass.NONE));
+              pass.over(Pass.NONE, NodeSettings.contacts(found, reportTo, genesis)));
       Path engine = Engine.binary(Action::progress);
       if (genesis == null) {
         NewChain.create(
-            place.home,
-            NodePlace.PROFILE,
+            place.home(),
+            place.home().unusedProfile(NodePlace.PROFILE),
             List.of(Map.of(node, settings.ports())),
             open,
             settings.judge(),
             settings.keep());
       } else {
         Auditor.create(
-            place.home,
-            NodePlace.PROFILE,
+            place.home(),
+            place.home().profileFor(NodePlace.PROFILE, GenesisFile.trust(genesis)),
             node,
             settings,
             genesis,
@@ -185,7 +187,7 @@ abstract class NodeChange extends Action {
             sync,
             !aggregators.isEmpty());
       }
-      progress("Commands now use the profile '" + NodePlace.PROFILE + "'.");
+
       return place.showHowToRun(engine, report);
     }
   }
@@ -204,11 +206,14 @@ abstract class NodeChange extends Action {
             "Fetch a recent state, instead of running every block. Peers that prune need this.")
     boolean sync;
 
+    @Mixin Confirmation confirmation = new Confirmation();
+
     @Override
     Exit run(Report report) {
       place.node().checkStopped();
+      confirmation.askBeforeErasing("the blocks and the store in " + place.node().folder());
       Path engine = Engine.binary(Action::progress);
-      NewChain.reset(place.home, NodePlace.PROFILE, place.node(), sync);
+      NewChain.reset(place.home(), place.node(), sync);
       return place.showHowToRun(engine, report);
     }
   }

@@ -10,14 +10,17 @@ import io.quorate.node.NodePlan;
 import io.quorate.node.RunningNode;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
+import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.rpc.NodeAddress;
 import java.net.InetSocketAddress;
-import java.net.URI;
+import java.net.SocketAddress;
+import java.net.UnixDomainSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,7 +56,9 @@ final class NodeCommand extends Action {
       names = "--abci",
       order = 2,
       paramLabel = "HOST:PORT",
-      description = "Listen here, not on loopback. Whoever reaches this port controls the node.")
+      description =
+          "Also listen for the engine on this TCP port, beside the private Unix socket. Whoever"
+              + " reaches it controls the node.")
   @Nullable String abci;
 
   @Option(
@@ -156,7 +161,8 @@ final class NodeCommand extends Action {
             node.snapshot(),
             node.agentFile(),
             node.validatorKey(),
-            address(abci, ports.abci()),
+            node.votedHeight(),
+            abciAddresses(node, log),
             address(metrics, ports.metrics()),
             Optional.of(new NodePlan.Sync(ports.relay(), node::syncFromPeers))
                 .filter(sync -> node.config().syncs()),
@@ -197,9 +203,29 @@ final class NodeCommand extends Action {
   }
 
   private static InetSocketAddress address(@Nullable String given, int usualPort) {
-    URI address =
-        given != null ? NodeAddress.listening(given) : NodeAddress.loopback(usualPort).uri();
-    return new InetSocketAddress(address.getHost(), address.getPort());
+    NodeAddress address =
+        given != null ? NodeAddress.listening(given) : NodeAddress.loopback(usualPort);
+    return new InetSocketAddress(address.host(), address.port());
+  }
+
+  private List<SocketAddress> abciAddresses(NodeHome node, Logger log) {
+    // An engine that is reached over TCP may run out of sight, and its config must stay as it is.
+    if (abci == null || node.abciSocket().address() instanceof UnixDomainSocketAddress) {
+      node.abciSocket().prepare();
+    }
+    Disk.makePrivate(node.folder());
+    SocketAddress usual = node.abciSocket().address();
+    List<SocketAddress> all =
+        abci == null
+            ? List.of(usual)
+            : Stream.concat(
+                    Stream.of(usual).filter(UnixDomainSocketAddress.class::isInstance),
+                    Stream.of(address(abci, 0)))
+                .toList();
+    if (all.stream().anyMatch(InetSocketAddress.class::isInstance)) {
+      log.warn("The engine connects over TCP. Whoever reaches that port controls this node.");
+    }
+    return all;
   }
 
   private MonitorSettings monitorSettings(NodeHome node) {

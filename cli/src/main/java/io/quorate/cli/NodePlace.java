@@ -16,7 +16,9 @@ import picocli.CommandLine.Option;
 final class NodePlace {
   static final String PROFILE = "node";
 
-  final Home home = Home.fromEnvironment();
+  Home home() {
+    return Home.fromEnvironment();
+  }
 
   @Option(
       names = "--dir",
@@ -26,12 +28,13 @@ final class NodePlace {
   @Nullable Path folder;
 
   NodeHome node() {
-    return new NodeHome(folder != null ? folder : home.folder().resolve("node"));
+    return new NodeHome(folder != null ? folder : home().folder().resolve("node"));
   }
 
   /** Prints what the node is, and the two commands that run it. */
   Exit showHowToRun(Path engine, Report report) {
     NodeHome node = node();
+    node.abciSocket().prepare();
     Action.progress("Run APP and ENGINE in two terminals, in either order.");
     PublicKey key = node.validatorKey().publicKey();
     report.text("CHAIN", Printable.of(GenesisFile.trust(node.genesis()).chainId()));

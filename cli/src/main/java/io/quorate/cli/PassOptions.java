@@ -1,7 +1,11 @@
 package io.quorate.cli;
 
+import io.quorate.protocol.InputException;
+import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.Pass;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -18,14 +22,31 @@ final class PassOptions {
       names = "--credential",
       order = 41,
       paramLabel = "FILE",
-      description = "Over https, log in with the USER:PASSWORD in this file.")
+      description =
+          "Over https, log in with the USER:PASSWORD in this file: to the nodes, and to a Judge"
+              + " that is named with it.")
   @Nullable Path credential;
 
+  @Option(
+      names = "--for",
+      order = 42,
+      split = ",",
+      paramLabel = "URL",
+      description = "Give the credential to these addresses instead.")
+  List<String> origins = new ArrayList<>();
+
   boolean isGiven() {
-    return ca != null || credential != null;
+    return ca != null || credential != null || !origins.isEmpty();
   }
 
-  Pass over(Pass known) {
-    return known.with(ca, credential);
+  /** Takes whom the credential is for, unless the flags say. */
+  Pass over(Pass known, List<NodeAddress> usual) {
+    if (credential == null && !origins.isEmpty()) {
+      throw new InputException("--for needs --credential.");
+    }
+    Pass pass = ca == null ? known : known.withCa(ca);
+    return credential == null
+        ? pass
+        : pass.withCredential(credential, origins.isEmpty() ? usual : NodeAddress.parse(origins));
   }
 }

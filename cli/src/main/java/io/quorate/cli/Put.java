@@ -8,8 +8,8 @@ import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Expression;
 import io.quorate.protocol.tx.Guard;
-import io.quorate.protocol.tx.Language;
 import io.quorate.protocol.tx.Statement;
+import io.quorate.protocol.tx.TypedText;
 import io.quorate.proxy.Document;
 import io.quorate.proxy.files.Disk;
 import java.nio.file.Path;
@@ -111,7 +111,7 @@ final class Put extends StatementAction {
             ? (digest ? Document.read(file).value() : Bytes.of(Disk.read(file, Limits.VALUE_BYTES)))
             : value != null ? Bytes.utf8(value) : null;
     return literal == null
-        ? Language.assignment(target)
+        ? TypedText.assignment(target)
         : new Statement.Put(KeyPath.parse(target), new Expression.Literal(literal));
   }
 

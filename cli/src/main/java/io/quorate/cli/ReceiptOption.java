@@ -1,14 +1,11 @@
 package io.quorate.cli;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.proxy.Receipts;
-import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.Json;
-import java.nio.file.Files;
+import io.quorate.proxy.files.OutputFile;
 import java.nio.file.Path;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -26,12 +23,7 @@ final class ReceiptOption {
   /** Fails now if the file could not be written later. */
   void check() {
     if (file != null) {
-      Path folder = requireNonNullElse(file.toAbsolutePath().getParent(), file);
-      if (Files.isDirectory(file) || !Files.isDirectory(folder) || !Files.isWritable(folder)) {
-        throw new InputException(
-            "Cannot write the receipt %s: it must be a file in a folder that you can write to.",
-            file);
-      }
+      OutputFile.check(file);
       if (file.toFile().length() > 0 && !isReceipt(file)) {
         throw new InputException(
             "%s is there already, and is not a receipt. Choose another name for the receipt.",
@@ -42,7 +34,7 @@ final class ReceiptOption {
 
   void save(Supplier<JsonNode> receipt, Report report) {
     if (file != null) {
-      Disk.write(file, receipt.get());
+      OutputFile.write(file, receipt.get());
       report.text("RECEIPT", file);
     }
   }

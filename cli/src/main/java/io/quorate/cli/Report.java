@@ -46,9 +46,15 @@ final class Report {
   void line(String label, Object text) {
     if (form == Form.LABELS) {
       begin(label);
-      out.print(" " + text);
+      out.print(" " + Printable.visible(text.toString()));
       endLine();
     }
+  }
+
+  /** As {@link #line}, for one of many. It ends the command if nobody can read them any more. */
+  void item(String label, Object text) {
+    line(label, text);
+    StandardOutput.check();
   }
 
   void text(String label, Object text) {
@@ -86,6 +92,7 @@ final class Report {
         case RAW -> out.print(name + "\n");
         case LABELS -> out.print(" " + word(name));
       }
+      StandardOutput.check();
     };
   }
 
@@ -140,7 +147,7 @@ final class Report {
   Exit ok(JsonNode answer) {
     if (form == Form.LABELS) {
       endLine();
-      out.print("OK\n");
+      out.print(json.path("verified").asBoolean(true) ? "OK\n" : "OK (not verified)\n");
     }
     return finish(Exit.DONE, answer);
   }
@@ -172,12 +179,7 @@ final class Report {
     if (form == Form.JSON) {
       out.print(answer + "\n");
     }
-    // A script must not take a value that was cut short, as on a full disk, for the whole.
-    if (out.checkError() && exit == Exit.DONE) {
-      System.err.println(
-          "BAD : The command was done, but its output could not be written in full.");
-      return Exit.BROKEN;
-    }
+    out.flush();
     return exit;
   }
 }

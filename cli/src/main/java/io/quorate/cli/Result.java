@@ -6,10 +6,8 @@ import io.quorate.protocol.state.TxRecord;
 import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Outcome;
-import io.quorate.proxy.Proxy;
-import io.quorate.proxy.Receipts;
-import io.quorate.proxy.Snapshot;
 import io.quorate.proxy.shards.Tree;
+import io.quorate.proxy.shards.WriteStatus;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -18,7 +16,8 @@ import picocli.CommandLine.Parameters;
     name = "result",
     description = {
       "Prove what became of a write.",
-      "Exit code: 0 applied, 1 rejected, 3 never applied, 6 not settled yet or too long ago."
+      "Exit code: 0 applied, 1 rejected, 3 never applied, 6 not settled yet or too long ago, 7 one"
+          + " approval of too few."
     },
     footer = "  quorate result \"$(quorate tx a/b=10 | sed -n 's/^ID: //p')\"")
 final class Result extends ValueAction {
@@ -32,38 +31,23 @@ final class Result extends ValueAction {
     receipt.check();
     CommandId id = CommandId.parse(text);
     try (Tree tree = open()) {
-      Tree.Found found = tree.find(id.envelope());
-      Snapshot snapshot = found.state();
-      Fate fate = found.fate();
-      Proxy proxy = tree.shards().get(snapshot.shard());
+      WriteStatus status = WriteStatus.find(tree, id);
       report.text("ID", id);
-      receipt.save(() -> Receipts.ofWrite(proxy, snapshot, id, null), report);
-      if (fate instanceof Fate.Ran ran) {
-        return ran(id, ran.record(), snapshot, report);
+      receipt.save(status::receipt, report);
+      if (status.fate() instanceof Fate.Ran ran) {
+        return ran(status, ran.record(), report);
       }
-      report.proof(snapshot.header());
-      report.text("STATUS", ((Fate.Missing) fate).label());
-      return switch ((Fate.Missing) fate) {
-        case NEVER ->
-            report.bad(
-                Exit.ABSENT, "The write was never applied, and has expired. It is safe to repeat.");
-        case NOT_YET ->
-            report.bad(
-                Exit.UNKNOWN,
-                "The write has not been applied by height "
-                    + snapshot.height()
-                    + ", but can be until the chain's time passes "
-                    + id.envelope().expiresAt()
-                    + ". Ask again after that.");
-        case TOO_LONG_AGO ->
-            report.bad(Exit.UNKNOWN, "The chain no longer keeps records of writes that old.");
-      };
+      report.proof(status.state().header());
+      report.text("STATUS", ((Fate.Missing) status.fate()).label());
+      return report.bad(
+          status.fate() == Fate.Missing.NEVER ? Exit.ABSENT : Exit.UNKNOWN, status.absence());
     }
   }
 
-  private static Exit ran(CommandId id, TxRecord record, Snapshot snapshot, Report report) {
-    Outcome outcome = record.outcome(id);
+  private static Exit ran(WriteStatus status, TxRecord record, Report report) {
+    Outcome outcome = record.outcome(status.id());
     Failure failure = outcome.failure();
+    long missing = status.missingApprovals();
     report.number("HEIGHT", record.height());
     report.text("TIME", record.time());
     report.text("SIGNER", record.signer());
@@ -81,11 +65,22 @@ final class Result extends ValueAction {
     if (!outcome.value().isEmpty()) {
       report.value("RESULT", outcome.value());
     }
-    report.proof(snapshot.header());
-    report.text("STATUS", failure == null ? "applied" : "rejected");
+    report.proof(status.state().header());
+    report.text(
+        "STATUS",
+        failure != null || outcome.isSkipped() ? "rejected" : missing > 0 ? "approved" : "applied");
     if (failure != null) {
       throw new RejectedException(failure, failure.message());
     }
-    return report.ok();
+    if (outcome.isSkipped()) {
+      return report.bad(Exit.REJECTED, "A condition did not hold, so nothing was changed.");
+    }
+    return missing == 0
+        ? report.ok()
+        : report.bad(
+            Exit.UNFINISHED,
+            "It counted as one approval, and the change then needed "
+                + missing
+                + " more. 'quorate admins pending' shows whether it still waits.");
   }
 }

@@ -1,8 +1,8 @@
 package io.quorate.cli;
 
 import io.quorate.protocol.Bytes;
-import io.quorate.protocol.tx.Language;
 import io.quorate.protocol.tx.Statement;
+import io.quorate.protocol.tx.TypedText;
 import java.util.Optional;
 import picocli.CommandLine;
 import picocli.CommandLine.Parameters;
@@ -23,7 +23,7 @@ final class Run extends StatementAction {
 
   @Override
   Statement statement() {
-    return new Statement.Run(Language.call(call));
+    return new Statement.Run(TypedText.call(call));
   }
 
   @Override

@@ -7,7 +7,6 @@ import io.quorate.protocol.InputException;
 import io.quorate.proxy.files.Home;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.shards.Tree;
-import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -21,8 +20,8 @@ import picocli.CommandLine.Option;
     name = "serve",
     description = {
       "Serve a verifying HTTP API and the console, until stopped.",
-      "It signs with your key. Writes need its token: QUORATE_TOKEN, or one that it makes once and"
-          + " keeps in QUORATE_HOME/gateway-token."
+      "It signs with your key. Requests need its token: QUORATE_TOKEN, or one that it makes once"
+          + " and keeps in QUORATE_HOME/gateway-token. On an open chain, reads do not."
     },
     footer = {
       "  quorate serve",
@@ -56,20 +55,29 @@ final class Serve extends ClientAction {
   @Option(
       names = "--private",
       order = 4,
-      description = "Ask for the token on reads too, and do not print it.")
+      description = "Ask for the token on reads even if the chain is open.")
   boolean closed;
+
+  @Option(
+      names = "--public",
+      order = 5,
+      description = "Let anyone read without the token, even if the chain is closed.")
+  boolean open;
 
   @Override
   Exit run(Report report) {
     System.setProperty("org.slf4j.simpleLogger.showDateTime", "true");
-    URI address = NodeAddress.listening(listen);
-    String token = Home.variable("QUORATE_TOKEN").orElseGet(home::gatewayToken);
+    if (closed && open) {
+      throw new InputException("Choose one of --private and --public.");
+    }
+    NodeAddress address = NodeAddress.listening(listen);
+    String token = Home.variable("QUORATE_TOKEN").orElseGet(home()::gatewayToken);
     if (!token.matches("[A-Za-z0-9._~-]{" + LEAST_TOKEN + ",}")) {
       throw new InputException(
           "The token must have %d or more letters, digits, '.', '_', '~' and '-'.", LEAST_TOKEN);
     }
     Tree tree = open();
-    Cluster cluster = new Cluster(home, Action::progress);
+    Cluster cluster = new Cluster(home(), Action::progress);
     NodeAddress cases =
         tree.main()
             .judge()
@@ -83,25 +91,37 @@ final class Serve extends ClientAction {
         new Gateway(
             writer(tree, key),
             new GatewaySettings(
-                address.getHost(), address.getPort(), hosts, token, closed, cases, home.imports()));
+                address,
+                hosts,
+                token,
+                closed
+                    ? GatewaySettings.Readers.NOBODY
+                    : open
+                        ? GatewaySettings.Readers.ANYONE
+                        : GatewaySettings.Readers.ANYONE_IF_CHAIN_IS_OPEN,
+                cases,
+                home().imports()));
     Runtime.getRuntime().addShutdownHook(new Thread(gateway::close));
     String base =
         "http://"
-            + (Set.of("0.0.0.0", "[::]").contains(address.getHost())
-                ? "localhost"
-                : address.getHost())
+            + (Set.of("0.0.0.0", "[::]").contains(address.host()) ? "localhost" : address.host())
             + ":"
             + gateway.port()
             + "/";
     report.text("API", base + "openapi.json");
-    boolean given = Home.variable("QUORATE_TOKEN").isPresent();
-    boolean secret = given || closed;
     report.text(
         "TOKEN",
-        !secret
-            ? token
-            : given ? "as in QUORATE_TOKEN" : "as in " + home.folder().resolve("gateway-token"));
-    report.text("CONSOLE", base + (secret ? "" : "#token=" + token));
+        "as in "
+            + (Home.variable("QUORATE_TOKEN").isPresent()
+                ? "QUORATE_TOKEN"
+                : home().folder().resolve("gateway-token")));
+    // Under systemd nobody is there to follow the link, and others may read the journal.
+    report.text(
+        "CONSOLE",
+        base
+            + (Home.variable("JOURNAL_STREAM").isPresent() && System.getenv("TERM") == null
+                ? ""
+                : "#login=" + gateway.issueLoginCode()));
     report.ok();
     return new CompletableFuture<Exit>().join();
   }

@@ -31,6 +31,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -131,7 +132,8 @@ final class ShardsCommand extends ClientAction {
     return tree;
   }
 
-  private static void move(Mover mover, KeyPath directory, int shard, Report report) {
+  /** Returns whether the move was made, and does not wait for approvals. */
+  private static boolean move(Mover mover, KeyPath directory, int shard, Report report) {
     long missing = mover.move(directory, shard);
     report
         .json()
@@ -151,6 +153,13 @@ final class ShardsCommand extends ClientAction {
                     + directory.word()
                     + " "
                     + shard));
+    return missing == 0;
+  }
+
+  private static Exit end(boolean moved, Report report) {
+    return moved
+        ? report.ok()
+        : report.bad(Exit.UNFINISHED, "A move waits for more admins' approval.");
   }
 
   @CommandLine.Command(
@@ -179,11 +188,11 @@ final class ShardsCommand extends ClientAction {
           TreeWriter writer = writer(tree, key)) {
         Mover mover = new Mover(writer);
         mover.resume();
-        move(mover, path, target, report);
+        boolean moved = move(mover, path, target, report);
         if (!tree.values(When.NEWEST, List.of(path)).entry(path).exists()) {
           report.text("NOTE", "It holds no keys so far.");
         }
-        return report.ok();
+        return end(moved, report);
       }
     }
   }
@@ -266,10 +275,11 @@ final class ShardsCommand extends ClientAction {
           TreeWriter writer = writer(tree, key)) {
         Mover mover = new Mover(writer);
         mover.resume();
-        plan(tree, report)
-            .moves()
-            .forEach((directory, shard) -> move(mover, KeyPath.parse(directory), shard, report));
-        return report.ok();
+        boolean moved = true;
+        for (Map.Entry<String, Integer> move : plan(tree, report).moves().entrySet()) {
+          moved &= move(mover, KeyPath.parse(move.getKey()), move.getValue(), report);
+        }
+        return end(moved, report);
       }
     }
   }

@@ -1,9 +1,11 @@
 package io.quorate.cli;
 
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.state.Proposal;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.proxy.Written;
+import java.util.List;
 import java.util.Optional;
 
 /** A write of one statement. */
@@ -27,6 +29,15 @@ abstract class StatementAction extends WriteAction {
     Optional<String> absent =
         show(written.command().then().get(0), written.outcome().value(), report);
     report.proof(written.provedBy());
+    long missing = written.command().missingApprovals(written.outcome());
+    if (missing > 0) {
+      return report.bad(
+          Exit.UNFINISHED,
+          "It has not taken effect yet. It will when "
+              + missing
+              + " more admin(s) have sent the same command, or: quorate admins approve "
+              + new Proposal(written.command().then().get(0), List.of(), 0).id());
+    }
     return absent.map(reason -> report.bad(Exit.ABSENT, reason)).orElseGet(report::ok);
   }
 }

@@ -18,7 +18,7 @@ final class Status extends ClientAction {
   @Override
   Exit run(Report report) {
     try (Proxy proxy = connect()) {
-      report.text("PROFILE", namedProfile().orElseGet(home::currentProfile));
+      report.text("PROFILE", namedProfile().orElseGet(home()::currentProfile));
       report.text("CHAIN", Printable.of(proxy.light().profile().trust().chainId()));
       if (proxy.shard() != 0) {
         report.text(

@@ -2,24 +2,23 @@ package io.quorate.cli;
 
 import io.quorate.client.OutcomeUnknownException;
 import io.quorate.client.QuorateException;
-import io.quorate.client.VerificationFailedException;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
-import io.quorate.protocol.Rule;
+import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.shard.Want;
 import io.quorate.protocol.state.TxRecord;
 import io.quorate.protocol.tx.Command;
-import io.quorate.protocol.tx.Language;
+import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Statement;
-import io.quorate.protocol.tx.TxId;
+import io.quorate.protocol.tx.TypedText;
 import io.quorate.proxy.Flight;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Snapshot;
 import io.quorate.proxy.Threads;
+import io.quorate.proxy.Unsettled;
 import io.quorate.proxy.Written;
 import io.quorate.proxy.files.Json;
 import io.quorate.proxy.shards.Tree;
-import io.quorate.proxy.shards.TreeWriter;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -36,7 +35,7 @@ abstract class TextAction extends StatementAction {
 
   @Override
   final Statement statement() {
-    return Language.statement(text);
+    return TypedText.statement(text);
   }
 
   @Override
@@ -49,47 +48,43 @@ abstract class TextAction extends StatementAction {
   final Exit answer(Report report) {
     Statement statement = statement();
     Command command = withOptions(Command.of(statement).withFuel(DEFAULT_FUEL));
-    try (Tree tree = open();
-        TreeWriter writer = writer(tree, key)) {
-      if (tree.isSharded()) {
-        // Only a proof can show that it has reached the right shard.
-        Written written = writer.write(command);
-        return follow(
-            tree.of(written),
-            written.id().envelope(),
-            () -> written,
-            statement,
-            Optional.empty(),
-            report);
-      }
-      Flight flight = writer.main().send(List.of(command));
-      // A node's word that the command failed is never passed on: the proof is awaited instead.
-      Optional<TxRecord> hearsay =
-          writer
-              .main()
-              .hearsay(flight)
-              .filter(record -> record.outcomes().get(0).failure() == null);
-      return follow(
-          tree.main(),
-          flight.envelope().id(),
-          () -> Threads.await(flight.outcome(0)),
-          statement,
-          hearsay,
-          report);
-    }
+    return send(
+        writer -> {
+          Tree tree = writer.tree();
+          if (tree.isSharded()) {
+            // Only a proof can show that it has reached the right shard.
+            Written written = writer.write(command);
+            return follow(
+                tree.of(written), written.id(), () -> written, statement, Optional.empty(), report);
+          }
+          Flight flight = writer.main().send(List.of(command));
+          // A node's word that the command failed is never passed on: the proof is awaited instead.
+          Optional<TxRecord> hearsay =
+              writer
+                  .main()
+                  .hearsay(flight)
+                  .filter(record -> record.outcomes().get(0).failure() == null);
+          return follow(
+              tree.main(),
+              Unsettled.id(flight.envelope(), 0),
+              () -> Threads.await(flight.outcome(0)),
+              statement,
+              hearsay,
+              report);
+        });
   }
 
   abstract String label();
 
   abstract Exit follow(
       Proxy proxy,
-      TxId id,
+      CommandId id,
       Supplier<Written> outcome,
       Statement statement,
       Optional<TxRecord> hearsay,
       Report report);
 
-  private static Bytes claimed(TxRecord hearsay, TxId id, Report report) {
+  private static Bytes claimed(TxRecord hearsay, CommandId id, Report report) {
     report.json().put("verified", false);
     locate(hearsay.height(), id, hearsay.outcomes().get(0), report);
     return hearsay.outcomes().get(0).value();
@@ -119,7 +114,7 @@ abstract class TextAction extends StatementAction {
     @Override
     Exit follow(
         Proxy proxy,
-        TxId id,
+        CommandId id,
         Supplier<Written> outcome,
         Statement statement,
         Optional<TxRecord> hearsay,
@@ -156,7 +151,7 @@ abstract class TextAction extends StatementAction {
     @Override
     Exit follow(
         Proxy proxy,
-        TxId id,
+        CommandId id,
         Supplier<Written> outcome,
         Statement statement,
         Optional<TxRecord> hearsay,
@@ -172,7 +167,7 @@ abstract class TextAction extends StatementAction {
       show(statement, located(proxy, written, report).outcome().value(), report);
       try {
         checkBlock(proxy, written, statement, report);
-      } catch (QuorateException e) {
+      } catch (QuorateException | VerificationException e) {
         return report.bad(
             Exit.of(e),
             "The write is proved applied, but its block could not be checked. " + e.getMessage());
@@ -182,11 +177,7 @@ abstract class TextAction extends StatementAction {
 
     private static void checkBlock(
         Proxy proxy, Written written, Statement statement, Report report) {
-      if (proxy.block(written.height()).envelope(written.id().envelope()).isEmpty()) {
-        throw new VerificationFailedException(
-            Rule.BLOCK_CONTENT,
-            "The signed block " + written.height() + " does not hold the transaction.");
-      }
+      var unused = proxy.block(written.height()).command(written.id());
       Snapshot after = proxy.readAt(written.height());
       if (statement instanceof Statement.Put put
           && written.outcome().firstHeight() == 0

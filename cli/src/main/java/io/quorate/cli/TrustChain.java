@@ -2,6 +2,8 @@ package io.quorate.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quorate.cli.local.NodeSettings;
+import io.quorate.client.QuorateException;
 import io.quorate.client.UnreachableException;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
@@ -15,6 +17,7 @@ import io.quorate.proxy.Safeguards;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Home;
 import io.quorate.proxy.files.Profile;
+import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.Pass;
 import io.quorate.proxy.shards.Members;
@@ -34,7 +37,8 @@ import picocli.CommandLine.Option;
 @CommandLine.Command(
     name = "trust",
     description = {
-      "Write a profile that trusts a chain, and make it the current one.",
+      "Write a profile that trusts a chain. It becomes the current one, unless that is another"
+          + " chain's.",
       "Get the genesis file or the header's hash from someone you trust, never from the node.",
       "--node, --directory, --key, --ca, --credential, --judge, --verdict and --witness are kept in"
           + " the profile, and can be given alone."
@@ -101,6 +105,18 @@ final class TrustChain extends ClientAction {
       description = "Find nodes through these aggregators, and more whenever those known fail.")
   List<String> aggregators = new ArrayList<>();
 
+  @Option(
+      names = "--replace",
+      order = 9,
+      description = "Replace the profile even if it trusts another chain.")
+  boolean replace;
+
+  @Option(
+      names = "--use",
+      order = 10,
+      description = "Make it the current profile even if that trusts another chain.")
+  boolean use;
+
   @Mixin PassOptions pass = new PassOptions();
 
   @Override
@@ -130,9 +146,9 @@ final class TrustChain extends ClientAction {
                     sameRoot
                             || shard != null
                             || (settings().nodes().isEmpty() && aggregators.isEmpty())
-                        ? home.currentProfile()
+                        ? home().currentProfile()
                         : Home.DEFAULT);
-    Path own = sameRoot || shard != null ? home.existingProfile(name) : home.profile(name);
+    Path own = sameRoot || shard != null ? home().existingProfile(name) : home().profile(name);
     Path file = shard == null ? own : shardProfile(own, shard);
     Optional<Profile> old = Files.exists(file) ? Optional.of(Profile.read(file)) : Optional.empty();
     Optional<Profile> sameService =
@@ -150,11 +166,25 @@ final class TrustChain extends ClientAction {
             ? sameService.map(Profile::nodes).orElseGet(this::listedNodes)
             : settings().nodes();
     if (key != null) {
-      home.key(key);
+      home().key(key);
     }
-    // Another chain's nodes must not learn this one's credential.
-    Pass through = pass.over(sameService.map(Profile::pass).orElse(Pass.NONE));
-    Trust trust = sameRoot ? old.orElseThrow().trust() : root(addresses, through);
+    List<NodeAddress> logins =
+        NodeSettings.contacts(addresses, judge == null ? null : NodeAddress.parse(judge), genesis);
+    Trust trust =
+        sameRoot
+            ? old.orElseThrow().trust()
+            : root(addresses, pass.over(sameService.map(Profile::pass).orElse(Pass.NONE), logins));
+    Optional<String> predecessor =
+        Optional.ofNullable(genesis).flatMap(GenesisFile::succession).map(Succession::oldChainId);
+    // Of another chain's profile nothing is kept: its Judge, witnesses and logins are not this
+    // one's.
+    Optional<Profile> sameChain =
+        old.filter(
+            before ->
+                before.isOf(trust) || predecessor.equals(Optional.of(before.trust().chainId())));
+    checkConsent(name, old.isPresent() && sameChain.isEmpty(), trust);
+    Pass through =
+        pass.over(sameChain.or(() -> sameService).map(Profile::pass).orElse(Pass.NONE), logins);
     try (Nodes asked =
         Nodes.of(
             Profile.fresh(addresses, null, trust).reaching(addresses, through).finding(directory),
@@ -164,8 +194,9 @@ final class TrustChain extends ClientAction {
             "%s is no chain of shard %d.", Printable.brief(trust.chainId()), shard);
       }
       Safeguards kept =
-          old.filter(known -> !alone)
-              .map(known -> known.safeguards().falseFrom(Long.MAX_VALUE))
+          sameChain
+              .filter(before -> !alone)
+              .map(before -> before.safeguards().falseFrom(Long.MAX_VALUE))
               .orElse(Safeguards.NONE);
       Profile fresh =
           new Profile(
@@ -181,13 +212,15 @@ final class TrustChain extends ClientAction {
               through,
               directory);
       // Under the same root, what the profile has seen still holds.
-      Profile profile = old.map(fresh::merged).orElse(fresh);
+      Profile merged = sameChain.map(fresh::merged).orElse(fresh);
+      Profile profile =
+          sameRoot || alone || merged.safeguards().judge() != null
+              ? merged
+              : merged.judgedBy(chainsJudge(asked));
       // Verdicts and receipts of the chain that this one takes over from still need its trust.
-      Optional.ofNullable(genesis)
-          .flatMap(GenesisFile::succession)
-          .map(Succession::oldChainId)
+      predecessor
           .flatMap(chain -> old.filter(known -> known.trust().chainId().equals(chain)))
-          .ifPresent(known -> known.write(home.retiredProfile(name, known.trust().chainId())));
+          .ifPresent(known -> known.write(home().retiredProfile(name, known.trust().chainId())));
       profile.write(file);
       if (shard == null && genesis != null) {
         new Members(own).write(GenesisFile.shards(genesis));
@@ -195,7 +228,14 @@ final class TrustChain extends ClientAction {
       if (shard == null && renew) {
         new Members(own).renew();
       }
-      home.useProfile(name);
+      if (shard == null && (alone || judge != null)) {
+        new Members(own).setJudge(profile.safeguards().judge());
+      }
+      if (use) {
+        home().useProfile(name);
+      } else {
+        home().offerProfile(name);
+      }
       report.text("PROFILE", name);
       report.text("CHAIN", Printable.of(trust.chainId()));
       Optional.ofNullable(profile.safeguards().judge())
@@ -209,6 +249,35 @@ final class TrustChain extends ClientAction {
         return report.ok();
       }
       return check(profile, asked, report);
+    }
+  }
+
+  private void checkConsent(String name, boolean replacesAnother, Trust trust) {
+    if (replacesAnother && !replace) {
+      throw new InputException(
+          "The profile '%s' trusts another chain, and is left as it is. To keep both, add --profile"
+              + " NEW --use. To replace it, add --replace.",
+          name);
+    }
+    // Without a word from the user, their next command would go to a chain that they did not mean.
+    Optional<String> current =
+        home().currentOfAnotherChain(trust).filter(other -> !other.equals(name));
+    if (current.isPresent() && !use && namedProfile().isEmpty()) {
+      throw new InputException(
+          "Your current profile, '%s', trusts another chain. To switch to this one, add --use. To"
+              + " only add a profile, add --profile NAME.",
+          current.get());
+    }
+  }
+
+  /** A node's word will do for where the Judge is, as every verdict is checked. */
+  private @Nullable NodeAddress chainsJudge(Nodes asked) {
+    NodeAddress founded = genesis == null ? null : GenesisFile.judge(genesis);
+    try {
+      return founded != null ? founded : asked.ask(EngineRpc::judge).orElse(null);
+    } catch (QuorateException e) {
+      progress("No Judge is known for this chain. If it has one, run: quorate trust --judge URL");
+      return null;
     }
   }
 

@@ -3,13 +3,18 @@ package io.quorate.cli;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.Expression;
+import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.tx.TxnLanguage;
+import io.quorate.protocol.tx.TypedText;
 import io.quorate.proxy.Written;
 import io.quorate.proxy.files.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Stack;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
@@ -32,18 +37,70 @@ final class TxnCommand extends WriteAction {
   List<String> conditions = new ArrayList<>();
 
   @Option(
+      names = "--force",
+      order = 6,
+      description = "Allow the step 'del -r /', which deletes the whole tree.")
+  boolean force;
+
+  // These four only declare their options. The steps go to the two lists below, in the order typed.
+  @Option(
       names = "--then",
       order = 2,
       paramLabel = "STMT",
+      parameterConsumer = Steps.class,
       description = "KEY=TEXT, a call, 'del KEY' or 'del -r KEY'. Steps run in order.")
-  List<String> then = new ArrayList<>();
+  List<String> thenOption = List.of();
+
+  @Option(
+      names = "--then-put",
+      order = 3,
+      arity = "2",
+      paramLabel = "KEY VALUE",
+      hideParamSyntax = true,
+      parameterConsumer = Steps.class,
+      description = "A step that stores VALUE as it is, and never interprets it.")
+  List<String> thenPutOption = List.of();
 
   @Option(
       names = "--else",
-      order = 3,
+      order = 4,
       paramLabel = "STMT",
+      parameterConsumer = Steps.class,
       description = "A step to run if a condition does not hold.")
-  List<String> otherwise = new ArrayList<>();
+  List<String> elseOption = List.of();
+
+  @Option(
+      names = "--else-put",
+      order = 5,
+      arity = "2",
+      paramLabel = "KEY VALUE",
+      hideParamSyntax = true,
+      parameterConsumer = Steps.class,
+      description = "As --then-put, if a condition does not hold.")
+  List<String> elsePutOption = List.of();
+
+  private final List<List<String>> then = new ArrayList<>();
+  private final List<List<String>> otherwise = new ArrayList<>();
+
+  /** Takes a step's one or two words, whatever they look like. */
+  static final class Steps implements CommandLine.IParameterConsumer {
+    // The parser's interface has this type.
+    @SuppressWarnings("JdkObsolete")
+    @Override
+    public void consumeParameters(
+        Stack<String> rest,
+        CommandLine.Model.ArgSpec option,
+        CommandLine.Model.CommandSpec command) {
+      String name = ((CommandLine.Model.OptionSpec) option).longestName();
+      if (rest.size() < option.arity().max()) {
+        throw new CommandLine.ParameterException(
+            command.commandLine(), name + " needs " + option.paramLabel() + ".");
+      }
+      TxnCommand txn = (TxnCommand) command.userObject();
+      (name.startsWith("--then") ? txn.then : txn.otherwise)
+          .add(name.endsWith("-put") ? List.of(rest.pop(), rest.pop()) : List.of(rest.pop()));
+    }
+  }
 
   @Override
   Command command() {
@@ -55,9 +112,21 @@ final class TxnCommand extends WriteAction {
     }
     return new Command(
         conditions.stream().map(TxnLanguage::condition).toList(),
-        then.stream().map(TxnLanguage::step).toList(),
-        otherwise.stream().map(TxnLanguage::step).toList(),
+        then.stream().map(this::step).toList(),
+        otherwise.stream().map(this::step).toList(),
         Command.AUTOMATIC);
+  }
+
+  private Statement step(List<String> words) {
+    Statement step =
+        words.size() == 1
+            ? TxnLanguage.step(words.get(0))
+            : new Statement.Put(
+                KeyPath.parse(words.get(0)), new Expression.Literal(Bytes.utf8(words.get(1))));
+    if (!force) {
+      TypedText.refuseWholeTree(step, "--force");
+    }
+    return step;
   }
 
   @Override
@@ -72,7 +141,7 @@ final class TxnCommand extends WriteAction {
     }
     report.raw(values.isEmpty() ? Bytes.EMPTY : values.get(values.size() - 1));
     report.proof(written.provedBy());
-    return written.outcome().otherwise() && otherwise.isEmpty()
+    return written.outcome().isSkipped()
         ? report.bad(Exit.REJECTED, "A condition did not hold, so nothing was changed.")
         : report.ok();
   }

@@ -4,20 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
-import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.shard.Shard;
 import io.quorate.proxy.Document;
+import io.quorate.proxy.Proxy;
 import io.quorate.proxy.ReceiptWords;
 import io.quorate.proxy.Receipts;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Home;
-import io.quorate.proxy.files.Json;
 import io.quorate.proxy.files.Profile;
+import io.quorate.proxy.files.Sealed;
 import io.quorate.proxy.shards.Members;
 import io.quorate.proxy.verdict.Verdict;
 import io.quorate.proxy.verdict.VerdictFile;
@@ -25,11 +26,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -38,7 +39,8 @@ import picocli.CommandLine.Parameters;
 @CommandLine.Command(
     name = "verify",
     description = {
-      "Check a receipt or a verdict offline. No node and no Judge is asked or trusted.",
+      "Check a receipt or a verdict. No node is asked. Unless --genesis is given, the profile's"
+          + " Judge is asked for verdicts against a receipt.",
       "The exit code is 0 if the file says what its evidence proves, and 4 if not."
     },
     footer = {
@@ -80,11 +82,12 @@ final class Verify extends Action {
       description = "Refuse a receipt from the height that this verdict proves false.")
   @Nullable String verdict;
 
+  private final Set<String> asked = new HashSet<>();
+
   @Override
   Exit run(Report report) {
-    JsonNode given =
-        Json.read(requireNonNull(file), "file", Limits.VERDICT_BYTES, Receipts::within);
-    if (Receipts.FORM.isOf(given)) {
+    JsonNode given = Sealed.read(requireNonNull(file), "file");
+    if (Receipts.isIn(given)) {
       checkReceipt(given, report);
     } else if (!given.path("format").asText().equals("quorate-verdict")) {
       throw new InputException("%s is neither a receipt nor a verdict.", file);
@@ -105,10 +108,11 @@ final class Verify extends Action {
     if (document != null) {
       Document read = Document.read(document);
       words.add(
-          Printable.of(document.toString())
+          Printable.quoted(Bytes.utf8(document.toString()))
               + " is the document that "
-              + Printable.of(
+              + Printable.quoted(
                   read.keyIn(proved)
+                      .map(Bytes::utf8)
                       .orElseThrow(
                           () ->
                               new VerificationException(
@@ -132,8 +136,7 @@ final class Verify extends Action {
 
   /** A verdict on another shard of the same tree says nothing of this one. */
   private Receipts.Anchor anchor(String chainId) {
-    List<Profile> known = profilesFor(chainId);
-    Trust trust = known.get(0).trust();
+    Trust trust = trustFor(chainId);
     long held =
         ClientAction.setting(verdict, "VERDICT")
             .map(Path::of)
@@ -146,13 +149,22 @@ final class Verify extends Action {
             .orElse(Long.MAX_VALUE);
     return new Receipts.Anchor(
         trust,
-        known.stream()
-            .mapToLong(one -> one.safeguards().firstFalseHeader())
-            .reduce(held, Math::min));
+        profilesOf(chainId).stream().mapToLong(this::firstFalseHeader).reduce(held, Math::min));
+  }
+
+  /** A verdict that any of the user's profiles holds counts, whichever root is trusted. */
+  private long firstFalseHeader(Path profileFile) {
+    Profile known = Profile.read(profileFile);
+    if (genesis != null
+        || known.safeguards().judge() == null
+        || !asked.add(known.safeguards().judge() + " " + known.trust().chainId())) {
+      return known.safeguards().firstFalseHeader();
+    }
+    return Proxy.firstFalseHeader(profileFile, known);
   }
 
   private void checkVerdict(VerdictFile stated, Report report) {
-    Verdict checked = stated.verify(profilesFor(stated.chainId()).get(0).trust());
+    Verdict checked = stated.verify(trustFor(stated.chainId()));
     if (genesis != null) {
       checked.checkNames(GenesisFile.roster(genesis));
     }
@@ -169,39 +181,49 @@ final class Verify extends Action {
     sentences.forEach(sentence -> report.line(label, sentence));
   }
 
-  /** Returns one or more, the one to trust first. */
-  private List<Profile> profilesFor(String chainId) {
+  private Trust trustFor(String chainId) {
     if (genesis != null) {
-      return List.of(Profile.fresh(List.of(), null, GenesisFile.trust(genesis, chainId)));
+      return GenesisFile.trust(genesis, chainId);
     }
-    Home home = Home.fromEnvironment();
-    Function<String, Profile> read =
-        name -> {
-          Path own = home.existingProfile(name);
-          return new Members(own)
-              .files().stream()
-                  .map(Profile::read)
-                  .filter(shard -> shard.trust().chainId().equals(chainId))
-                  .findAny()
-                  .orElseGet(() -> Profile.read(own));
-        };
-    List<Profile> found =
-        ClientAction.setting(profile, "PROFILE")
-            .map(read)
-            .map(List::of)
-            .orElseGet(
-                () ->
-                    home.profileNames().stream()
-                        .map(read)
-                        .filter(known -> known.trust().chainId().equals(chainId))
-                        .sorted(Comparator.comparingLong(known -> known.trust().firstHeight()))
-                        .toList());
-    if (found.isEmpty()) {
-      throw new InputException(
-          "None of your profiles trusts the chain %s. Give its genesis file, from a source of your"
-              + " own, with --genesis.",
-          Printable.brief(chainId));
+    return ClientAction.setting(profile, "PROFILE")
+        .map(name -> fileOf(name, chainId))
+        .or(() -> profilesOf(chainId).stream().findFirst())
+        .map(found -> Profile.read(found).trust())
+        .orElseThrow(
+            () ->
+                new InputException(
+                    "None of your profiles trusts the chain %s. Give its genesis file, from a"
+                        + " source of your own, with --genesis.",
+                    Printable.brief(chainId)));
+  }
+
+  /**
+   * Returns the files of the profiles of a chain, beginning with the one that reaches back
+   * furthest.
+   */
+  private List<Path> profilesOf(String chainId) {
+    try {
+      return Home.fromEnvironment().profileNames().stream()
+          .map(name -> fileOf(name, chainId))
+          .filter(found -> Profile.read(found).trust().chainId().equals(chainId))
+          .sorted(Comparator.comparingLong(found -> Profile.read(found).trust().firstHeight()))
+          .toList();
+    } catch (InputException e) {
+      // An outsider's check needs no home, and a named profile no other.
+      if (genesis == null && profile == null) {
+        throw e;
+      }
+      progress("The verdicts in your profiles are left aside. " + e.getMessage());
+      return List.of();
     }
-    return found;
+  }
+
+  private static Path fileOf(String name, String chainId) {
+    Path own = Home.fromEnvironment().existingProfile(name);
+    return new Members(own)
+        .files().stream()
+            .filter(shard -> Profile.read(shard).trust().chainId().equals(chainId))
+            .findAny()
+            .orElse(own);
   }
 }

@@ -45,7 +45,10 @@ final class WatchCommand extends ClientAction {
                 + " from height "
                 + watch.position().replace(".-1", "").replace(",", ", ")
                 + (watch.position().contains(",") ? ", one for each shard." : "."));
-        for (long seen = 0; seen < count && !System.out.checkError(); ) {
+        if (count == Long.MAX_VALUE) {
+          StandardOutput.exitWithReader();
+        }
+        for (long seen = 0; seen < count; ) {
           Optional<Change> change = watch.poll(Duration.ofMinutes(1));
           if (change.isPresent()) {
             System.out.print(
@@ -53,6 +56,8 @@ final class WatchCommand extends ClientAction {
                         ? Answers.change(change.get())
                         : "CHANGE: " + HistoryCommand.line(change.get()))
                     + "\n");
+            System.out.flush();
+            StandardOutput.check();
             seen++;
           }
         }

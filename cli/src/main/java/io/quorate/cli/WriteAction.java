@@ -11,6 +11,7 @@ import io.quorate.proxy.Receipts;
 import io.quorate.proxy.Written;
 import io.quorate.proxy.shards.Tree;
 import io.quorate.proxy.shards.TreeWriter;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -50,10 +51,20 @@ abstract class WriteAction extends ValueAction {
   @Override
   Exit answer(Report report) {
     Command command = withOptions(command());
+    return send(
+        writer -> {
+          Written written = writer.write(command);
+          return show(located(writer.tree().of(written), written, report), report);
+        });
+  }
+
+  final Exit send(Function<TreeWriter, Exit> work) {
     try (Tree tree = open();
         TreeWriter writer = writer(tree, key)) {
-      Written written = writer.write(command);
-      return show(located(tree.of(written), written, report), report);
+      Interruption interruption = new Interruption(writer, form());
+      try (interruption) {
+        return work.apply(writer);
+      }
     }
   }
 

@@ -1,33 +1,44 @@
 package io.quorate.gateway;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
+import io.quorate.client.QuorateException;
 import io.quorate.protocol.Printable;
+import io.quorate.proxy.Proxy;
 import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps other sites' pages out altogether, and keeps the signing key for those who have the token.
+ * Keeps other sites' pages out altogether, and keeps the tree and the signing key for those who
+ * have the token. The caller writes the Host header, so that can only ever refuse a request.
  */
 final class Access {
   private static final Set<String> LOOPBACK = Set.of("localhost", "127.0.0.1", "[::1]");
 
   private final Set<String> hosts;
-  private final byte[] authorization;
+  private final GatewaySettings settings;
+  private final Proxy chain;
+  private final ConsoleLogin login = new ConsoleLogin();
+  private volatile @Nullable Boolean open;
 
-  Access(GatewaySettings settings) {
+  Access(GatewaySettings settings, Proxy chain) {
+    this.settings = settings;
+    this.chain = chain;
     hosts =
         Stream.concat(
-                Stream.concat(LOOPBACK.stream(), Stream.of(settings.host())),
+                Stream.concat(LOOPBACK.stream(), Stream.of(settings.listen().host())),
                 settings.otherHosts().stream())
             .map(Access::bare)
             .collect(toSet());
-    authorization = settings.token().getBytes(UTF_8);
+  }
+
+  ConsoleLogin login() {
+    return login;
   }
 
   void checkSite(Context request) {
@@ -62,21 +73,58 @@ final class Access {
   }
 
   void checkToken(Context request) {
-    String given =
-        requireNonNullElse(request.header("Authorization"), "").replaceFirst("(?i)^Bearer +", "");
-    if (!java.security.MessageDigest.isEqual(authorization, given.getBytes(UTF_8))) {
+    if (!hasToken(request)) {
       request.header("WWW-Authenticate", "Bearer");
       throw new HttpResponseException(
           401,
-          "This needs the token that 'quorate serve' printed, as: Authorization: Bearer TOKEN");
+          "This needs the gateway's token, as: Authorization: Bearer TOKEN. It is QUORATE_TOKEN, or"
+              + " the file gateway-token in its QUORATE_HOME.");
     }
   }
 
-  /** To plain HTTP beyond loopback, a browser may not say which site's page is asking. */
-  void checkTokenBeyondLoopback(Context request) {
-    if (!LOOPBACK.contains(bare(requireNonNullElse(request.header("Host"), "")))) {
+  void checkRead(Context request) {
+    if (!mayRead(request)) {
       checkToken(request);
     }
+  }
+
+  boolean mayRead(Context request) {
+    return hasToken(request)
+        || switch (settings.readers()) {
+          case NOBODY -> false;
+          case ANYONE_IF_CHAIN_IS_OPEN -> isChainOpen();
+          case ANYONE -> true;
+        };
+  }
+
+  /**
+   * There are few places for streams. To plain HTTP beyond loopback, a browser may not say which
+   * site's page is asking, and any page could take them all.
+   */
+  void checkStream(Context request) {
+    if (!settings.listen().isLoopback() || !settings.otherHosts().isEmpty()) {
+      checkToken(request);
+    }
+  }
+
+  private boolean hasToken(Context request) {
+    String given =
+        requireNonNullElse(request.header("Authorization"), "").replaceFirst("(?i)^Bearer +", "");
+    return ConsoleLogin.matches(settings.token(), given) || login.isSession(given);
+  }
+
+  /** That is fixed at the genesis. Until a node has proved it, the chain counts as closed. */
+  private boolean isChainOpen() {
+    Boolean known = open;
+    if (known == null) {
+      try {
+        known = chain.readSettled().chain().getOpen();
+        open = known;
+      } catch (QuorateException e) {
+        return false;
+      }
+    }
+    return known;
   }
 
   private static String bare(String host) {

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** One request, with what most routes need of it. */
 record Exchange(Context http, TreeWriter writer, Access access) {
@@ -66,6 +67,10 @@ record Exchange(Context http, TreeWriter writer, Access access) {
   }
 
   JsonNode body(int limit) throws IOException {
+    return Json.parse(bytes(limit));
+  }
+
+  byte[] bytes(int limit) throws IOException {
     byte[] body =
         http.req().getContentLengthLong() > limit
             ? null
@@ -76,19 +81,20 @@ record Exchange(Context http, TreeWriter writer, Access access) {
           String.format(
               Locale.ROOT, "The body has more than %,d bytes, which is the limit.", limit));
     }
-    return Json.parse(body);
+    return body;
   }
 
   /** Returns the state that the request asks for. */
   When when() {
-    if (!flag("linearizable")) {
-      return When.at(number("height").orElse(null));
+    if (Stream.of(flag("linearizable"), flag("stale"), number("height").isPresent())
+            .filter(given -> given)
+            .count()
+        > 1) {
+      throw new InputException("Choose one of height, stale and linearizable.");
     }
-    if (number("height").isPresent()) {
-      throw new InputException("Choose one of height and linearizable.");
-    }
-    access.checkToken(http);
-    return writer.linearizable();
+    return flag("linearizable")
+        ? When.LINEARIZABLE
+        : flag("stale") ? When.STALE : When.at(number("height").orElse(null));
   }
 
   /** Returns the state of the chain that has a key. */

@@ -23,6 +23,7 @@ import io.quorate.client.VerificationFailedException;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.VerificationException;
 import io.quorate.proxy.Proxy;
+import io.quorate.proxy.UnfinishedException;
 import io.quorate.proxy.files.Json;
 import io.quorate.proxy.shards.TreeWriter;
 import io.quorate.proxy.verdict.JudgeClient;
@@ -67,6 +68,8 @@ public final class Gateway implements AutoCloseable {
   private static final int HEADER_BYTES = 64 * 1_024;
 
   private static final String ROUTE = "route";
+  private static final String LOGIN = "/v1/login";
+  private static final int LOGIN_BYTES = 1_000;
 
   interface Route {
     void answer(Exchange request) throws IOException;
@@ -81,16 +84,16 @@ public final class Gateway implements AutoCloseable {
   public Gateway(TreeWriter writer, GatewaySettings settings) {
     this.proxy = writer.tree().main();
     this.writer = writer;
-    this.access = new Access(settings);
+    this.access = new Access(settings, proxy);
     try {
       http =
           Javalin.create(config -> configure(config, settings))
-              .start(settings.host(), settings.port());
+              .start(settings.listen().host(), settings.listen().port());
     } catch (JavalinException e) {
       throw new InputException(
           "Cannot listen on %s:%d. Stop the program that has the port, or choose another with"
               + " --listen.",
-          settings.host(), settings.port());
+          settings.listen().host(), settings.listen().port());
     }
   }
 
@@ -98,11 +101,33 @@ public final class Gateway implements AutoCloseable {
     return http.port();
   }
 
+  /** Returns a code for the console's link, which works once. */
+  public String issueLoginCode() {
+    return access.login().issueCode();
+  }
+
+  private static void login(Exchange request) throws IOException {
+    String code = Json.text(Contract.checked(request.body(LOGIN_BYTES), "Login"), "code");
+    request.reply(
+        Json.object()
+            .put(
+                "session",
+                request
+                    .access()
+                    .login()
+                    .redeem(code)
+                    .orElseThrow(
+                        () ->
+                            new HttpResponseException(
+                                401, "That link has been used, or has expired."))));
+  }
+
   /** Returns the API by method and path, as "GET /v1/get". */
   static Map<String, Route> routes(GatewaySettings settings) {
     Streams streams = new Streams(settings.imports());
     Insights insights = new Insights(settings);
     Map<String, Route> routes = new TreeMap<>();
+    routes.put("POST " + LOGIN, Gateway::login);
     routes.put("GET /v1/get", Reads::get);
     routes.put("GET /v1/values", Reads::values);
     routes.put("GET /v1/ls", Reads::ls);
@@ -161,8 +186,10 @@ public final class Gateway implements AutoCloseable {
                   path,
                   request -> {
                     request.attribute(ROUTE, path);
-                    if (operation.has("security") || settings.closed()) {
+                    if (operation.has("security")) {
                       access.checkToken(request);
+                    } else if (!path.equals(LOGIN)) {
+                      access.checkRead(request);
                     }
                     Contract.checkQuery(operation, request);
                     route.answer(new Exchange(request, writer, access));
@@ -183,6 +210,8 @@ public final class Gateway implements AutoCloseable {
             404,
             RejectedException.class,
             409,
+            UnfinishedException.class,
+            424,
             NotKeptException.class,
             410,
             VerificationFailedException.class,
@@ -230,19 +259,24 @@ public final class Gateway implements AutoCloseable {
                             .record((long) (1e6 * millis), TimeUnit.NANOSECONDS)));
     config.routes.get(
         "/metrics",
-        request ->
-            request
-                .contentType("text/plain; version=0.0.4; charset=utf-8")
-                .result(meters.scrape()));
+        request -> {
+          access.checkRead(request);
+          request.contentType("text/plain; version=0.0.4; charset=utf-8").result(meters.scrape());
+        });
     config.routes.get(
         "/health",
         request -> {
+          // A load balancer has no token, and learns only whether the gateway serves.
+          ObjectNode answer;
           try {
-            Exchange.reply(
-                request, 200, Json.object().put("ok", true).put("height", proxy.read().height()));
+            answer = Json.object().put("height", proxy.read().height()).put("ok", true);
           } catch (QuorateException e) {
-            Exchange.reply(request, 503, failure(e).put("ok", false));
+            answer = failure(e).put("ok", false);
           }
+          Exchange.reply(
+              request,
+              answer.path("ok").asBoolean() ? 200 : 503,
+              access.mayRead(request) ? answer : answer.retain("ok"));
         });
   }
 

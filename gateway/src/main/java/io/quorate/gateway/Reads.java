@@ -1,6 +1,5 @@
 package io.quorate.gateway;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.client.History;
@@ -15,6 +14,7 @@ import io.quorate.proxy.Receipts;
 import io.quorate.proxy.Snapshot;
 import io.quorate.proxy.Trail;
 import io.quorate.proxy.files.Json;
+import io.quorate.proxy.files.Sealed;
 import io.quorate.proxy.shards.Cut;
 import java.io.IOException;
 import java.util.List;
@@ -32,7 +32,7 @@ final class Reads {
             Answers.proved(state).setAll(Answers.item(item)),
             () -> state.receiptOfValues(List.of(key)));
     if (item.value() == null) {
-      request.refuse(404, answer, Printable.of(key.toString()) + " is proved to have no value.");
+      request.refuse(404, answer, Printable.word(key.toString()) + " is proved to have no value.");
     } else {
       request.reply(answer);
     }
@@ -67,7 +67,7 @@ final class Reads {
         });
     request.withReceipt(answer, () -> state.receiptOfListing(key, recursive));
     if (items.isEmpty() && !key.isRoot() && !state.entry(key).exists()) {
-      request.refuse(404, answer, Printable.of(key.toString()) + " is proved absent.");
+      request.refuse(404, answer, Printable.word(key.toString()) + " is proved absent.");
     } else {
       request.reply(answer);
     }
@@ -96,10 +96,10 @@ final class Reads {
   }
 
   static void verify(Exchange request) throws IOException {
-    JsonNode receipt = Receipts.within(request.body(2 * Limits.REPLY_BYTES));
+    byte[] given = request.bytes(2 * Limits.REPLY_BYTES);
     long firstFalse = request.proxy().firstFalseHeader();
     try {
-      ObjectNode proved = Receipts.verify(receipt, request.tree()::anchor);
+      ObjectNode proved = Receipts.verify(Sealed.json(given), request.tree()::anchor);
       ObjectNode answer = Json.object().set("statement", proved);
       ReceiptWords.proved(proved).forEach(answer.putArray("proved")::add);
       ReceiptWords.assumed(proved, firstFalse != Long.MAX_VALUE)

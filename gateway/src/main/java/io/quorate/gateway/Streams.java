@@ -97,7 +97,11 @@ final class Streams {
           Files.copy(request.http().bodyInputStream(), file);
           Import.Done done =
               Import.run(request.writer(), file, format, under, folder, (rows, total) -> {});
-          request.reply(Json.object().put("rows", done.rows()).put("resumed", done.resumed()));
+          request.reply(
+              Json.object()
+                  .put("rows", done.rows())
+                  .put("resumed", done.resumed())
+                  .put("changed", done.changed()));
         });
   }
 
@@ -114,7 +118,7 @@ final class Streams {
           Export.Done done =
               Export.run(
                   request.tree(),
-                  request.number("height").orElse(null),
+                  request.when(),
                   request.key("prefix"),
                   file,
                   format,
@@ -167,7 +171,7 @@ final class Streams {
         places,
         request,
         unused -> {
-          Path scratch = Files.createTempDirectory(Files.createDirectories(folder), "transfer");
+          Path scratch = Files.createTempDirectory(Disk.createFolder(folder), "transfer");
           try {
             work.on(scratch.resolve("rows"));
           } finally {
@@ -178,7 +182,7 @@ final class Streams {
 
   private static void inPlace(Semaphore places, Exchange request, Gateway.Route work)
       throws IOException {
-    request.access().checkTokenBeyondLoopback(request.http());
+    request.access().checkStream(request.http());
     if (!places.tryAcquire()) {
       throw new HttpResponseException(
           503, "The gateway has as many of these under way as it takes. Try again later.");

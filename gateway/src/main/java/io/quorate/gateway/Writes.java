@@ -16,16 +16,16 @@ import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Expression;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Guard;
-import io.quorate.protocol.tx.Language;
 import io.quorate.protocol.tx.Outcome;
 import io.quorate.protocol.tx.Statement;
+import io.quorate.protocol.tx.TypedText;
 import io.quorate.proxy.Answers;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Receipts;
 import io.quorate.proxy.Snapshot;
 import io.quorate.proxy.Written;
 import io.quorate.proxy.files.Json;
-import io.quorate.proxy.shards.Tree;
+import io.quorate.proxy.shards.WriteStatus;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,22 +72,25 @@ final class Writes {
   }
 
   static void result(Exchange request) {
-    CommandId id = CommandId.parse(request.text("id"));
-    Tree.Found found = request.tree().find(id.envelope());
-    Snapshot state = found.state();
-    Fate fate = found.fate();
+    WriteStatus status = WriteStatus.find(request.tree(), CommandId.parse(request.text("id")));
     ObjectNode answer =
         request.withReceipt(
-            Answers.proved(state).put("id", id.toString()),
-            () -> Receipts.ofWrite(request.tree().shards().get(state.shard()), state, id, null));
-    if (fate instanceof Fate.Ran ran) {
-      finish(request, answer.put("height", ran.record().height()), ran.record().outcome(id), 200);
+            Answers.proved(status.state()).put("id", status.id().toString()), status::receipt);
+    if (status.fate() instanceof Fate.Ran ran) {
+      Outcome outcome = ran.record().outcome(status.id());
+      Optional.of(status.missingApprovals())
+          .filter(missing -> missing > 0)
+          .ifPresent(missing -> answer.put("approvalsMissing", missing));
+      finish(
+          request,
+          answer.put("height", ran.record().height()),
+          outcome,
+          outcome.isSkipped() ? 412 : 200);
     } else {
-      String status = ((Fate.Missing) fate).label();
       request.refuse(
-          fate == Fate.Missing.NEVER ? 404 : 504,
-          answer.put("status", status),
-          "The write has no record: " + status + ".");
+          status.fate() == Fate.Missing.NEVER ? 404 : 504,
+          answer.put("status", ((Fate.Missing) status.fate()).label()),
+          status.absence());
     }
   }
 
@@ -181,15 +184,19 @@ final class Writes {
         key(json),
         value.isPresent()
             ? new Expression.Literal(value.get())
-            : Language.call(Json.text(json, "call")));
+            : TypedText.call(Json.text(json, "call")));
   }
 
   private static Statement delete(JsonNode json) {
-    return new Statement.Delete(key(json), Json.flag(json, "recursive"));
+    var delete = new Statement.Delete(key(json), Json.flag(json, "recursive"));
+    if (!Json.flag(json, "force")) {
+      TypedText.refuseWholeTree(delete, "\"force\": true");
+    }
+    return delete;
   }
 
   private static Statement run(JsonNode json) {
-    return new Statement.Run(Language.call(Json.text(json, "call")));
+    return new Statement.Run(TypedText.call(Json.text(json, "call")));
   }
 
   private static KeyPath key(JsonNode json) {

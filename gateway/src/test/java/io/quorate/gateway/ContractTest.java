@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.proxy.files.Json;
+import io.quorate.proxy.rpc.NodeAddress;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -30,12 +31,17 @@ class ContractTest {
         .containsExactlyInAnyOrderElementsOf(
             Gateway.routes(
                     new GatewaySettings(
-                        "localhost", 0, List.of(), "token", false, null, Path.of("unused")))
+                        NodeAddress.loopback(1),
+                        List.of(),
+                        "token",
+                        GatewaySettings.Readers.NOBODY,
+                        null,
+                        Path.of("unused")))
                 .keySet());
   }
 
   @Test
-  void everyPostButTheOneThatOnlyChecksNeedsTheToken() {
+  void everyPostThatWritesNeedsTheToken() {
     assertThat(
             spec.path("paths")
                 .propertyStream()
@@ -44,7 +50,7 @@ class ContractTest {
                         path.getValue().has("post")
                             && !path.getValue().path("post").has("security"))
                 .map(Map.Entry::getKey))
-        .containsExactly("/v1/verify");
+        .containsExactlyInAnyOrder("/v1/verify", "/v1/login");
   }
 
   @Test

@@ -15,6 +15,7 @@ import io.quorate.proxy.verdict.VerdictFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -60,11 +61,13 @@ final class Docket implements AutoCloseable {
       // The driver unpacks its library at each start, and a killed process leaves that behind.
       Disk.delete(folder.resolve("native"));
       System.setProperty(
-          "org.sqlite.tmpdir", Files.createDirectories(folder.resolve("native")).toString());
+          "org.sqlite.tmpdir", Disk.createFolder(folder.resolve("native")).toString());
+      Disk.makePrivate(folder);
       var config = new org.sqlite.SQLiteConfig();
       config.setSynchronous(org.sqlite.SQLiteConfig.SynchronousMode.FULL);
       config.setLockingMode(org.sqlite.SQLiteConfig.LockingMode.EXCLUSIVE);
       connection = config.createConnection("jdbc:sqlite:" + file.toAbsolutePath().toUri());
+      Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-------"));
     } catch (IOException | SQLException e) {
       throw cannotOpen(e);
     }

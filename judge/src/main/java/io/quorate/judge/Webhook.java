@@ -30,7 +30,7 @@ final class Webhook implements AutoCloseable {
 
   Webhook(Docket docket, NodeAddress target) {
     this.docket = docket;
-    this.target = target.uri();
+    this.target = target.url().uri();
     thread.start();
   }
 

@@ -26,10 +26,10 @@ import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Failure;
-import io.quorate.protocol.tx.Language;
 import io.quorate.protocol.tx.ShardStep;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.tx.TxnLanguage;
+import io.quorate.protocol.tx.TypedText;
 import io.quorate.protocol.wire.EngineWire;
 import io.quorate.protocol.wire.QueryWire;
 import io.quorate.protocol.wire.ShardWire;
@@ -463,7 +463,7 @@ class ShardsTest {
                   ADMIN,
                   command(
                       new Statement.RunOn(
-                          Language.call(call),
+                          TypedText.call(call),
                           List.of(new Hold(from, input)),
                           List.of(shards.evidence(from, Want.withBarriers(List.of(input)))))));
         };

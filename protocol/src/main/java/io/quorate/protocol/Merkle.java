@@ -18,16 +18,19 @@ public final class Merkle {
     return level.get(0);
   }
 
-  /** Returns the hashes beside the way from an item up to the root, lowest first. */
-  public static List<Hash> path(List<Bytes> items, int index) {
-    List<Hash> path = new ArrayList<>();
+  /** Returns for each item the hashes beside its way up to the root, lowest first. */
+  public static List<List<Hash>> paths(List<Bytes> items) {
+    List<List<Hash>> paths = items.stream().<List<Hash>>map(item -> new ArrayList<>()).toList();
     List<Hash> level = items.stream().map(Merkle::leaf).toList();
-    for (int at = index; level.size() > 1; at /= 2, level = above(level)) {
-      if ((at ^ 1) < level.size()) {
-        path.add(level.get(at ^ 1));
+    for (int depth = 0; level.size() > 1; depth++, level = above(level)) {
+      for (int index = 0; index < items.size(); index++) {
+        int beside = (index >> depth) ^ 1;
+        if (beside < level.size()) {
+          paths.get(index).add(level.get(beside));
+        }
       }
     }
-    return path;
+    return paths;
   }
 
   /** Whether the path leads from an item at this place, among so many, to the root. */

@@ -18,7 +18,9 @@ public enum Rule {
   QUORUM,
   /** The trust was used or renewed within the trusting period. */
   TRUSTING_PERIOD,
-  /** The header is recent by the client's clock, and not ahead of it. */
+  /**
+   * The state is no older than the validators' read index, or for a stale read than its age limit.
+   */
   FRESH,
   /** The header is no older than any that the profile has seen. */
   NO_GOING_BACK,

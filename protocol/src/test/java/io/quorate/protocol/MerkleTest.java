@@ -19,7 +19,7 @@ class MerkleTest {
                       items.get(index),
                       claimed,
                       count,
-                      Merkle.path(items, index)))
+                      Merkle.paths(items).get(index)))
               .isEqualTo(claimed == index);
         }
       }

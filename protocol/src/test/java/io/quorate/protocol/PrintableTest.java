@@ -2,6 +2,7 @@ package io.quorate.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -23,5 +24,16 @@ class PrintableTest {
   void whatCouldPassForOtherTextIsQuoted() {
     assertThat(Stream.of("", " a", "\"a\"").map(Printable::of))
         .containsExactly("\"\"", "\" a\"", "\"\\\"a\\\"\"");
+  }
+
+  @Test
+  void noCharacterIsHiddenFromPeopleAndStoredCommandsKeepTheirText() {
+    for (String hidden :
+        List.of("\u200b", "\u200f", "\u00ad", "\u00a0", "\u3164", "\ufe0f", "\udb40\udc41")) {
+      assertThat(Printable.of("a" + hidden + "b")).matches("\"a(\\\\u[0-9a-f]{4})+b\"");
+      assertThat(CommandText.quoted(Bytes.utf8("a" + hidden))).isEqualTo("\"a" + hidden + "\"");
+    }
+    assertThat(Printable.quoted(Bytes.utf8("a\u201d b"))).isEqualTo("\"a\\u201d b\"");
+    assertThat(Printable.of("caf\u00e9 \u201cnoir\u201d")).isEqualTo("caf\u00e9 \u201cnoir\u201d");
   }
 }

@@ -10,9 +10,7 @@ import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.state.Fate;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.tx.CommandId;
-import io.quorate.proxy.Receipts;
 import io.quorate.proxy.Settings;
-import io.quorate.proxy.Snapshot;
 import io.quorate.proxy.Threads;
 import io.quorate.proxy.Written;
 import io.quorate.proxy.files.GenesisFile;
@@ -25,6 +23,7 @@ import io.quorate.proxy.shards.Tree;
 import io.quorate.proxy.shards.TreeWatch;
 import io.quorate.proxy.shards.TreeWriter;
 import io.quorate.proxy.shards.When;
+import io.quorate.proxy.shards.WriteStatus;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -80,8 +79,8 @@ public final class Quorate implements AutoCloseable {
   }
 
   /**
-   * Returns the newest state that a node proves. It includes this profile's own earlier writes, and
-   * is at most the maximum age old.
+   * Returns the newest state. It includes every write that anybody finished before this call,
+   * unless the builder chose {@linkplain Builder#stale stale reads}.
    */
   public View read() {
     return new View(tree, When.NEWEST);
@@ -95,12 +94,9 @@ public final class Quorate implements AutoCloseable {
     return new View(tree, When.at(height));
   }
 
-  /**
-   * Returns a state that includes every write that anybody finished before this call. That costs
-   * one empty write.
-   */
+  /** As {@link #read}, but includes every finished write even if the builder chose stale reads. */
   public View readLinearizable() {
-    return new View(tree, writer().linearizable());
+    return new View(tree, When.LINEARIZABLE);
   }
 
   /**
@@ -185,17 +181,19 @@ public final class Quorate implements AutoCloseable {
    *
    * @throws RejectedException if it ran and failed
    * @throws OutcomeUnknownException if it may still run, or was too long ago to tell
+   * @throws InputException if there is no record of it, and it may be another chain's
    */
   public Optional<WriteResult> result(String id) {
-    CommandId command = CommandId.parse(id);
-    Fate fate = tree.find(command.envelope()).fate();
-    if (fate instanceof Fate.Ran ran) {
+    WriteStatus status = WriteStatus.find(tree, CommandId.parse(id));
+    if (status.fate() instanceof Fate.Ran ran) {
       return Optional.of(
-          WriteResult.of(command, ran.record().height(), ran.record().outcome(command)));
+          WriteResult.of(
+              status.id().withoutChain(),
+              ran.record().height(),
+              ran.record().outcome(status.id())));
     }
-    if (fate != Fate.Missing.NEVER) {
-      throw new OutcomeUnknownException(
-          command, null, "The write's outcome is unknown: " + ((Fate.Missing) fate).label() + ".");
+    if (status.fate() != Fate.Missing.NEVER) {
+      throw new OutcomeUnknownException(status.id(), null, status.absence());
     }
     return Optional.empty();
   }
@@ -204,9 +202,7 @@ public final class Quorate implements AutoCloseable {
    * Returns a receipt that shows a write's command, result, signer and time, and no other caller's.
    */
   public Receipt receipt(String id) {
-    CommandId command = CommandId.parse(id);
-    Snapshot state = tree.find(command.envelope()).state();
-    return new Receipt(Receipts.ofWrite(tree.shards().get(state.shard()), state, command, null));
+    return new Receipt(WriteStatus.find(tree, CommandId.parse(id)).receipt());
   }
 
   /**
@@ -303,14 +299,27 @@ public final class Quorate implements AutoCloseable {
       return this;
     }
 
-    /** Sets how long a write, a read or one page may take. The default is 10 s. */
+    /**
+     * Sets how long a read or one page may take, and how long a write lives. The default is 10 s. A
+     * write that has not run by then may take 25 s more, until the chain proves that it never will.
+     */
     @CanIgnoreReturnValue
     public Builder timeout(Duration wait) {
       settings = settings.withTimeout(wait);
       return this;
     }
 
-    /** Sets how old the signed header under a read may be. The default is 60 s. */
+    /**
+     * Lets reads take any state of at most the {@linkplain #maxAge maximum age}. They may then miss
+     * other clients' writes, but need no quorum.
+     */
+    @CanIgnoreReturnValue
+    public Builder stale() {
+      settings = settings.withStale(true);
+      return this;
+    }
+
+    /** Sets how old the signed header under a stale read may be. The default is 60 s. */
     @CanIgnoreReturnValue
     public Builder maxAge(Duration age) {
       settings = settings.withMaxAge(age);
@@ -356,6 +365,7 @@ public final class Quorate implements AutoCloseable {
         if (!Files.exists(chosen.profile(name))) {
           Profile.fresh(settings.nodes(), null, trust)
               .finding(directory)
+              .judgedBy(GenesisFile.judge(genesis))
               .write(chosen.profile(name));
         } else if (!Profile.read(chosen.profile(name)).trust().agreesWith(trust)) {
           throw new InputException(

@@ -3,15 +3,16 @@ package io.quorate.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.quorate.protocol.Limits;
 import io.quorate.protocol.VerificationException;
 import io.quorate.proxy.ReceiptWords;
 import io.quorate.proxy.Receipts;
-import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Json;
+import io.quorate.proxy.files.OutputFile;
+import io.quorate.proxy.files.Sealed;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * A proof of one answer that can be checked offline, with {@link #verify} or {@code quorate
@@ -26,12 +27,12 @@ public final class Receipt {
 
   /** Reads a receipt. Nothing in it is to be believed before {@link #verify}. */
   public static Receipt read(Path file) {
-    return new Receipt(Json.read(file, "receipt", Limits.VERDICT_BYTES, json -> json));
+    return new Receipt(verifying(() -> Sealed.read(file, "receipt")));
   }
 
   /** Writes it as one JSON file. */
   public void save(Path file) {
-    Disk.write(file, json);
+    OutputFile.write(file, json);
   }
 
   /**
@@ -40,11 +41,18 @@ public final class Receipt {
    * @throws VerificationFailedException if it does not prove what it states
    */
   public List<String> verify(Path genesis) {
+    return verifying(
+        () ->
+            ReceiptWords.proved(
+                Receipts.verify(
+                    Json.parse(toString().getBytes(UTF_8)),
+                    chainId ->
+                        new Receipts.Anchor(GenesisFile.trust(genesis, chainId), Long.MAX_VALUE))));
+  }
+
+  private static <T> T verifying(Supplier<T> check) {
     try {
-      return ReceiptWords.proved(
-          Receipts.verify(
-              Json.parse(toString().getBytes(UTF_8)),
-              chainId -> new Receipts.Anchor(GenesisFile.trust(genesis, chainId), Long.MAX_VALUE)));
+      return check.get();
     } catch (VerificationException e) {
       throw new VerificationFailedException(e.rule(), String.valueOf(e.getMessage()));
     }

@@ -5,8 +5,8 @@ import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Expression;
 import io.quorate.protocol.tx.Guard;
-import io.quorate.protocol.tx.Language;
 import io.quorate.protocol.tx.Statement;
+import io.quorate.protocol.tx.TypedText;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -72,12 +72,12 @@ public final class Txn {
 
   /** Stores the result of a call, such as {@code sum(a/b,"5")}. */
   public Txn compute(String key, String call) {
-    return step(new Statement.Put(KeyPath.parse(key), Language.call(call)));
+    return step(new Statement.Put(KeyPath.parse(key), TypedText.call(call)));
   }
 
   /** Computes a call without storing its result. */
   public Txn run(String call) {
-    return step(new Statement.Run(Language.call(call)));
+    return step(new Statement.Run(TypedText.call(call)));
   }
 
   /** Deletes a key's value, and leaves the keys beneath it. */
@@ -85,9 +85,16 @@ public final class Txn {
     return step(new Statement.Delete(KeyPath.parse(key), false));
   }
 
-  /** Deletes a key's value and all beneath it. */
+  /** Deletes a key's value and all beneath it. The root is refused: see {@link #deleteAll}. */
   public Txn deleteTree(String key) {
-    return step(new Statement.Delete(KeyPath.parse(key), true));
+    Statement delete = new Statement.Delete(KeyPath.parse(key), true);
+    TypedText.refuseWholeTree(delete, "deleteAll()");
+    return step(delete);
+  }
+
+  /** Deletes every value of the whole tree. */
+  public Txn deleteAll() {
+    return step(new Statement.Delete(KeyPath.ROOT, true));
   }
 
   /** Makes a name stand for a WebAssembly module, and yields the module's SHA-256 in hex. */

@@ -2,14 +2,12 @@ package io.quorate.proxy;
 
 import static java.util.Objects.requireNonNull;
 
-import io.quorate.client.OutcomeUnknownException;
 import io.quorate.client.QuorateException;
 import io.quorate.client.RejectedException;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.state.Fate;
 import io.quorate.protocol.state.TxRecord;
 import io.quorate.protocol.tx.Code;
-import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.proxy.rpc.Deadline;
@@ -38,7 +36,8 @@ public final class Flight {
 
   private final List<Taken> journal = new CopyOnWriteArrayList<>();
   private final Envelope envelope;
-  private final Deadline deadline;
+  private volatile Deadline deadline;
+  private volatile boolean extended;
   private final long started = System.nanoTime();
   private final CompletableFuture<Landed> landed = new CompletableFuture<>();
   private final Map<NodeAddress, Problem> problems = new LinkedHashMap<>();
@@ -61,7 +60,7 @@ public final class Flight {
 
   /** Completes with a command's proved outcome, or with a {@link QuorateException}. */
   public CompletableFuture<Written> outcome(int index) {
-    CommandId id = new CommandId(envelope.id(), index);
+
     return landed.handle(
         (at, failure) -> {
           if (at != null) {
@@ -71,17 +70,12 @@ public final class Flight {
           List<Problem> known = problems();
           throw failure instanceof RejectedException never
               ? never
-              : new OutcomeUnknownException(
-                  id,
+              : Unsettled.failure(
+                  envelope,
+                  index,
                   Problem.brokenRule(known),
-                  "The write's outcome is unknown: "
-                      + requireNonNull(failure).getMessage()
-                      + " "
-                      + (known.isEmpty() ? "" : Problem.list(known) + " ")
-                      + "It may be applied until "
-                      + envelope.id().expiresAt()
-                      + ". Before you repeat it, ask: quorate result "
-                      + id);
+                  requireNonNull(failure).getMessage()
+                      + (known.isEmpty() ? "" : " " + Problem.list(known)));
         });
   }
 
@@ -102,7 +96,18 @@ public final class Flight {
   }
 
   boolean isDueAgain() {
-    return resendAt.hasPassed();
+    return !extended && resendAt.hasPassed();
+  }
+
+  /** Whether its life is over, and the wait for the proof of that has not begun. */
+  boolean canExtend() {
+    return !extended && deadline.hasPassed();
+  }
+
+  /** Waits on for the header that proves its expiry. It is not sent again. */
+  void extend() {
+    extended = true;
+    deadline = Deadline.in(Unsettled.PROOF_OF_EXPIRY);
   }
 
   /** Whether this header could tell more than those already tried. */
@@ -145,9 +150,7 @@ public final class Flight {
       landed.completeExceptionally(
           new RejectedException(
               Failure.of(Code.EXPIRED),
-              ("The write was never applied: it is proved to have expired first. "
-                      + Problem.list(problems()))
-                  .strip()));
+              (Unsettled.EXPIRED + " " + Problem.list(problems())).strip()));
     }
   }
 

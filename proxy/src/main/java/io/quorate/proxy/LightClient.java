@@ -13,6 +13,7 @@ import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.wire.EngineWire;
 import io.quorate.proxy.files.Profile;
+import io.quorate.proxy.rpc.Deadline;
 import io.quorate.proxy.rpc.EngineRpc;
 import java.time.Clock;
 import java.time.Duration;
@@ -20,6 +21,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
@@ -30,9 +32,12 @@ import org.jspecify.annotations.Nullable;
  * profile.
  */
 public final class LightClient {
+  private static final Duration RECENT = Duration.ofMillis(500);
+
   private final Clock clock;
   private final Map<Hash, ValidatorSet> sets = new ConcurrentHashMap<>();
   private volatile Profile profile;
+  private volatile Deadline refetch = Deadline.in(Duration.ZERO);
   private volatile @Nullable VerifiedHeader newest;
 
   private volatile BiConsumer<EngineRpc, VerifiedHeader> guard = (node, header) -> {};
@@ -87,7 +92,33 @@ public final class LightClient {
           header.height(),
           seen);
     }
+    refetch = Deadline.in(RECENT);
     return header;
+  }
+
+  /**
+   * As {@link #current}, but spares the request if one was made a moment ago. An older header might
+   * be of a state that the nodes have pruned.
+   */
+  VerifiedHeader recent(EngineRpc node) {
+    VerifiedHeader known = newest;
+    if (known == null || refetch.hasPassed() || known.height() < profile.seenHeight()) {
+      return current(node);
+    }
+    guard.accept(node, known);
+    return known;
+  }
+
+  /** Returns the validators who sign the header after this one. */
+  ValidatorSet validatorsAfter(EngineRpc node, VerifiedHeader header) {
+    ValidatorSet next =
+        Optional.ofNullable(sets.get(header.nextValidators()))
+            .orElseGet(() -> node.validators(header.height() + 1));
+    if (!next.hash().equals(header.nextValidators())) {
+      throw noHandover(header.height() + 1);
+    }
+    sets.put(next.hash(), next);
+    return next;
   }
 
   public VerifiedHeader at(EngineRpc node, long height) {
@@ -124,7 +155,9 @@ public final class LightClient {
                   : requireNonNull(reached.get());
           VerifiedHeader header = before.verify(handover);
           reached.set(before.after(header));
-          found.add(header.encode());
+          if (header.isHandover()) {
+            found.add(header.canonical());
+          }
         });
     Trust after = requireNonNull(reached.get());
     if (!after.agreesWith(root)

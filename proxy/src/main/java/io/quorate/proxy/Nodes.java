@@ -188,7 +188,7 @@ public final class Nodes implements AutoCloseable {
 
   /** Returns the node to write through. */
   public NodeAddress current() {
-    return inTurn(current.get()).get(0);
+    return inTurn().get(0);
   }
 
   /** Gives a node nothing for a while, unless no other is left. */
@@ -207,6 +207,11 @@ public final class Nodes implements AutoCloseable {
       left.set(0);
       roll.search(List.of());
     }
+  }
+
+  /** Returns all the nodes, beginning with the one to write through. */
+  List<NodeAddress> inTurn() {
+    return inTurn(current.get());
   }
 
   private List<NodeAddress> inTurn(@Nullable NodeAddress first) {

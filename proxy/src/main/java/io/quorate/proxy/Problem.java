@@ -79,7 +79,7 @@ public record Problem(
             + list(problems)
             + (rule == Rule.SAME_CHAIN && !list(problems).contains(Trust.ANOTHER_SHARD)
                 ? " If the cluster was made anew, trust its new genesis file: quorate trust"
-                    + " --genesis FILE"
+                    + " --genesis FILE --replace"
                 : ""));
   }
 

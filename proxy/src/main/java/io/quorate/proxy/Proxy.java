@@ -1,21 +1,31 @@
 package io.quorate.proxy;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.quorate.client.RejectedException;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.shard.Hold;
 import io.quorate.protocol.shard.Shard;
+import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Envelope;
+import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.wire.EngineWire;
 import io.quorate.proxy.files.Profile;
+import io.quorate.proxy.rpc.Deadline;
 import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.rpc.NodeAddress;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -39,7 +49,9 @@ public final class Proxy implements AutoCloseable {
   private final ScheduledExecutorService saver =
       Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("quorate-profile", task));
   private final Sentry sentry;
+  private final ChainClock chainClock;
   private final Reader reader = new Reader(this::read);
+  private final Object reading = new Object();
   private Profile saved;
 
   public Proxy(Path profileFile, Settings settings) {
@@ -58,6 +70,7 @@ public final class Proxy implements AutoCloseable {
             ? Nodes.of(saved, settings.timeout())
             : new Nodes(settings.nodes(), settings.timeout(), saved.pass());
     this.light = new LightClient(saved, settings.clock());
+    this.chainClock = new ChainClock(settings.clock());
     this.sentry = new Sentry(profileFile, settings, light);
     light.guardWith(sentry::check);
     try {
@@ -77,11 +90,19 @@ public final class Proxy implements AutoCloseable {
             TimeUnit.MILLISECONDS);
   }
 
-  /**
-   * Returns the newest state: under a fresh header, and no older than any that the profile has
-   * seen.
-   */
+  /** Returns the newest state: a linearizable one, unless the settings allow a stale one. */
   public Snapshot read() {
+    return settings.stale() ? readStale() : readLinearizable();
+  }
+
+  /** Returns a state that holds every write that anybody finished before this call. */
+  public Snapshot readLinearizable() {
+    checkCurrent();
+    return snapshot(new ReadIndexRound(light, chainClock)::header);
+  }
+
+  /** Returns a state of a bounded age, and no older than any that the profile has seen. */
+  public Snapshot readStale() {
     checkCurrent();
     return snapshot(
         node -> {
@@ -110,6 +131,8 @@ public final class Proxy implements AutoCloseable {
     // Past a verdict no newest header would be accepted, but the heights before it still are.
     if (height >= light.profile().seenHeight() && firstFalseHeader() == Long.MAX_VALUE) {
       long newest = snapshot(light::current).height();
+      // The node may only be behind.
+      newest = height > newest ? read().height() : newest;
       if (height > newest) {
         throw new InputException(
             "The newest height that can be proved is %d, not yet %d.", newest, height);
@@ -149,9 +172,54 @@ public final class Proxy implements AutoCloseable {
     return writer(key, flight -> {});
   }
 
-  /** Also shows each envelope that it sends to a journal. */
+  /** Also shows each envelope to a journal, before it is sent. */
   public Writer writer(SigningKey key, Consumer<Flight> journal) {
     return new Writer(this, key, journal);
+  }
+
+  /**
+   * Returns the root's entry if the chain admits the signer's envelopes, and otherwise throws
+   * {@link RejectedException}. A node's refusal would prove nothing, and leave the write open until
+   * it expired. This proof settles it before anything is sent.
+   */
+  @CanIgnoreReturnValue
+  public Entry checkAdmitted(PublicKey signer) {
+    Failure failure = Failure.of(Code.NO_RIGHTS, signer.toString(), 0);
+    checkCurrent();
+    return nodes
+        .ask(node -> Snapshot.through(node, light.current(node)).rootIfAdmitted(signer))
+        .or(() -> readLinearizable().rootIfAdmitted(signer))
+        .orElseThrow(() -> new RejectedException(failure, failure.message()));
+  }
+
+  /**
+   * Returns the time by the validators' clocks. While no quorum answers, it goes by this machine's,
+   * and by the difference that was last seen.
+   */
+  public Instant now() {
+    synchronized (reading) {
+      if (chainClock.claimReading()) {
+        var unused = hearsQuorum();
+      }
+    }
+    return chainClock.now();
+  }
+
+  /** Whether more than 2/3 of the power answer just now, through any of the nodes. */
+  public boolean hearsQuorum() {
+    Deadline deadline = Deadline.in(ChainClock.SLOWEST_ANSWER.multipliedBy(2));
+    for (NodeAddress node : nodes.inTurn()) {
+      try {
+        if (!deadline.hasPassed()
+            && new ReadIndexRound(light, chainClock)
+                .hearsQuorum(nodes.rpc(node, deadline.orSooner(ChainClock.SLOWEST_ANSWER)))) {
+          return true;
+        }
+      } catch (RuntimeException e) {
+        LOG.debug("No quorum is heard through {}: {}", node, Problem.of(node, e).reason());
+      }
+    }
+    return false;
   }
 
   /** Signs commands that declare their fuel. The envelope's life begins now. */
@@ -163,7 +231,9 @@ public final class Proxy implements AutoCloseable {
       List<Command> commands, List<Hold> holds, Duration lifetime, SigningKey key) {
     byte[] nonce = new byte[Envelope.NONCE_SIZE];
     new SecureRandom().nextBytes(nonce);
-    long expiry = settings.clock().instant().plus(lifetime).getEpochSecond();
+    // Expiry is in whole seconds, and rounding down could leave a short life none at all.
+    Duration life = Collections.max(List.of(lifetime, Duration.ofSeconds(2)));
+    long expiry = now().plus(life).getEpochSecond();
     return Envelope.sign(chainId(), Bytes.of(nonce), expiry, commands, holds, key);
   }
 
@@ -178,11 +248,11 @@ public final class Proxy implements AutoCloseable {
 
   /** Returns the Judge that the settings or the profile name. */
   public Optional<NodeAddress> judge() {
-    return Optional.ofNullable(settings.safeguards().orElse(light.profile().safeguards()).judge());
+    return sentry.judge();
   }
 
   private Snapshot under(VerifiedHeader header) {
-    return new Snapshot(new Source.AnyNode(nodes), header);
+    return new Snapshot(new Source.AnyNode(nodes, () -> sentry.checkTrue(header.height())), header);
   }
 
   /** Returns the state under which a write was proved. */
@@ -193,6 +263,15 @@ public final class Proxy implements AutoCloseable {
   /** Returns from which header on a verdict rules the chain out, or {@link Long#MAX_VALUE}. */
   public long firstFalseHeader() {
     return sentry.firstFalseHeader();
+  }
+
+  /** As {@link #firstFalseHeader()}, by a profile and its Judge, and without asking a node. */
+  public static long firstFalseHeader(Path profileFile, Profile profile) {
+    try (Sentry sentry =
+        new Sentry(profileFile, Settings.DEFAULT, new LightClient(profile, Clock.systemUTC()))) {
+      sentry.consultJudge(true);
+      return sentry.firstFalseHeader();
+    }
   }
 
   public boolean isClosed() {

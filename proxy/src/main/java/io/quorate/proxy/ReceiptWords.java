@@ -1,6 +1,7 @@
 package io.quorate.proxy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.shard.Shard;
 import io.quorate.protocol.state.Fate;
@@ -8,10 +9,21 @@ import io.quorate.protocol.tx.Failure;
 import io.quorate.proxy.files.Json;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Says in words what a verified receipt proves, and what that rests on. */
+/**
+ * Says in words what a verified receipt proves, and what that rests on. Users' text is always in
+ * quotes, so that none of it can pass for our words.
+ */
 public final class ReceiptWords {
+  private static final int SHOWN_CHARACTERS = 200;
+
+  /** A receipt has only a command's text, in which no key can begin so. */
+  private static final Pattern ADMINS_STEP =
+      Pattern.compile("(grant |revoke |validators |admins (?!withdraw)|shards (?!home))[^;]*");
+
   private ReceiptWords() {}
 
   public static List<String> proved(JsonNode proved) {
@@ -31,7 +43,7 @@ public final class ReceiptWords {
   }
 
   private static List<String> provedOf(JsonNode proved) {
-    String where = "height " + proved.path("height") + " of the chain " + brief(proved, "chain");
+    String where = "height " + proved.path("height") + " of the chain " + word(proved, "chain");
     return switch (proved.path("kind").asText()) {
       case "values" ->
           proved
@@ -42,7 +54,7 @@ public final class ReceiptWords {
                       "At "
                           + where
                           + ", "
-                          + brief(value, "key")
+                          + quoted(value, "key")
                           + (value.has("absent")
                               ? " had no value."
                               : " had the value "
@@ -60,7 +72,7 @@ public final class ReceiptWords {
                           && Shard.numberOf(proved.path("chain").asText()) != 0
                       ? "that shard's part of "
                       : "")
-                  + brief(proved, "key")
+                  + quoted(proved, "key")
                   + " had exactly the "
                   + proved.path("names").size()
                   + (proved.path("recursive").asBoolean() ? " descendant(s)" : " child(ren)")
@@ -96,12 +108,12 @@ public final class ReceiptWords {
               ? "By "
                   + where
                   + " the write "
-                  + brief(proved, "id")
+                  + word(proved, "id")
                   + " had expired without running. It never ran."
               : "At "
                   + where
                   + " there was no record of the write "
-                  + brief(proved, "id")
+                  + word(proved, "id")
                   + ". That settles nothing ("
                   + status
                   + ").");
@@ -112,11 +124,11 @@ public final class ReceiptWords {
                 "At "
                     + where
                     + ", dated "
-                    + brief(proved, "time")
+                    + Json.time(proved, "time")
                     + ", the key "
-                    + brief(proved, "signer")
+                    + word(proved, "signer")
                     + " sent: "
-                    + brief(proved, "command")));
+                    + shortened(proved.path("command").asText(), Printable::command)));
     if (proved.has("firstHeight")) {
       words.add(
           "That repeated a request which ran at height "
@@ -129,10 +141,18 @@ public final class ReceiptWords {
             called ->
                 words.add(
                     "It called "
-                        + brief(called, "name")
+                        + word(called, "name")
                         + ", the module whose SHA-256 is "
-                        + brief(called, "hash")
+                        + word(called, "hash")
                         + "."));
+    String missing = proved.at("/results/0/value").asText("0");
+    if (ADMINS_STEP.matcher(proved.path("command").asText()).matches() && !missing.equals("0")) {
+      words.add(
+          "It counted as one approval, and did not take effect: that needed "
+              + Printable.word(missing)
+              + " more.");
+      return words;
+    }
     JsonNode failure = proved.path("failure");
     words.add(
         proved.has("failure")
@@ -154,19 +174,19 @@ public final class ReceiptWords {
             result ->
                 words.add(
                     result.has("key")
-                        ? "It set " + brief(result, "key") + " to " + value(result) + "."
+                        ? "It set " + quoted(result, "key") + " to " + value(result) + "."
                         : result.has("deleted")
                             ? "It deleted "
-                                + value(result)
+                                + word(result, "value")
                                 + " value(s) at "
                                 + (result.path("recursive").asBoolean() ? "or beneath " : "")
-                                + brief(result, "deleted")
+                                + quoted(result, "deleted")
                                 + "."
                             : result.has("deployed")
                                 ? "It deployed, as "
-                                    + brief(result, "deployed")
+                                    + word(result, "deployed")
                                     + ", the module whose SHA-256 is "
-                                    + value(result)
+                                    + word(result, "value")
                                     + "."
                                 : "A step yielded " + value(result) + "."));
     return words;
@@ -174,11 +194,26 @@ public final class ReceiptWords {
 
   private static String value(JsonNode json) {
     return json.has("value")
-        ? brief(json, "value")
+        ? shortened(json.path("value").asText(), text -> Printable.quoted(Bytes.utf8(text)))
         : "(" + Json.base64(json, "valueBase64").size() + " bytes that are not text)";
   }
 
-  private static String brief(JsonNode json, String field) {
-    return Printable.brief(json.path(field).asText());
+  private static String shortened(String text, UnaryOperator<String> show) {
+    int length = text.codePointCount(0, text.length());
+    return length <= SHOWN_CHARACTERS
+        ? show.apply(text)
+        : show.apply(text.substring(0, text.offsetByCodePoints(0, SHOWN_CHARACTERS)))
+            + "... ("
+            + length
+            + " characters in all, which the receipt has)";
+  }
+
+  /** A key is never cut short, as two could then look alike. */
+  private static String quoted(JsonNode json, String field) {
+    return Printable.quoted(Bytes.utf8(json.path(field).asText()));
+  }
+
+  private static String word(JsonNode json, String field) {
+    return Printable.word(json.path(field).asText());
   }
 }

@@ -1,11 +1,13 @@
 package io.quorate.proxy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
+import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Merkle;
 import io.quorate.protocol.Messages;
@@ -13,6 +15,7 @@ import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.shard.Shard;
 import io.quorate.protocol.state.Fate;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.tx.Command;
@@ -22,15 +25,17 @@ import io.quorate.protocol.wire.EngineWire;
 import io.quorate.protocol.wire.ReceiptWire;
 import io.quorate.proxy.files.Json;
 import io.quorate.proxy.files.Sealed;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes receipts and checks them. Both ask a snapshot the same question: one a node's, the other
- * one that has only the receipt's pages.
+ * Makes receipts and checks them. A check makes the receipt again from its own pages, and demands
+ * the same bytes. So one question under one signed header has one receipt, with nothing to spare.
  */
 public final class Receipts {
   public static final Sealed.Form FORM = new Sealed.Form("receipt", 1);
@@ -38,47 +43,43 @@ public final class Receipts {
   /** A chain's trust root, and from which header on a verdict rules it out. */
   public record Anchor(Trust root, long firstFalseHeader) {}
 
+  /** One chain's part of a receipt: what it states, and its evidence. */
+  private record Part(ObjectNode statement, ReceiptWire.Receipt evidence) {}
+
   private Receipts() {}
 
   public static JsonNode ofValues(Proxy proxy, Snapshot state, List<KeyPath> keys) {
-    return make(
-        proxy,
-        state,
-        ReceiptWire.Receipt.newBuilder()
-            .setValues(
-                ReceiptWire.Values.newBuilder()
-                    .addAllKeys(keys.stream().map(KeyPath::toString).toList())));
+    if (keys.isEmpty()) {
+      throw new InputException("A receipt needs one or more keys.");
+    }
+    return make(proxy, state, values(keys));
   }
 
   public static JsonNode ofListing(Proxy proxy, Snapshot state, KeyPath key, boolean recursive) {
-    return make(
-        proxy,
-        state,
-        ReceiptWire.Receipt.newBuilder()
-            .setListing(
-                ReceiptWire.Listing.newBuilder().setKey(key.toString()).setRecursive(recursive)));
+    return make(proxy, state, listing(key, recursive));
   }
 
   /** Takes the command if the caller has it. Otherwise it is read from its block. */
   public static JsonNode ofWrite(
       Proxy proxy, Snapshot state, CommandId id, @Nullable Command known) {
-    var write = ReceiptWire.Write.newBuilder().setId(id.toString());
+    var write = ReceiptWire.Write.newBuilder().setId(id.withoutChain().toString());
     if (state.fate(id.envelope()) instanceof Fate.Ran ran) {
       List<Bytes> outcomes = ran.record().outcomes().stream().map(Outcome::encode).toList();
       write
           .setOutcome(ran.record().outcome(id).encode().toByteString())
-          .addAllPath(Merkle.path(outcomes, id.index()).stream().map(Hash::toByteString).toList())
+          .addAllPath(
+              Merkle.paths(outcomes).get(id.index()).stream().map(Hash::toByteString).toList())
           .setCommand(
-              (known != null ? known : commandIn(proxy.block(ran.record().height()), id))
+              (known != null ? known : proxy.block(ran.record().height()).command(id))
                   .encode()
                   .toByteString());
     }
     return make(proxy, state, ReceiptWire.Receipt.newBuilder().setWrite(write));
   }
 
-  /** Returns the receipt in a gateway's answer, or else the JSON itself. */
-  public static JsonNode within(JsonNode json) {
-    return FORM.isOf(json.path("receipt")) ? json.path("receipt") : json;
+  /** Whether the JSON is a receipt, or a gateway's answer with one. */
+  public static boolean isIn(JsonNode json) {
+    return FORM.isOf(within(json));
   }
 
   /**
@@ -92,32 +93,33 @@ public final class Receipts {
 
   /** Takes what is trusted of each chain, as a receipt may be of several shards. */
   public static ObjectNode verify(JsonNode file, Function<String, Anchor> anchors) {
-    Sealed sealed = Sealed.parse(file, FORM);
+    Sealed sealed = Sealed.parse(within(file), FORM);
     ReceiptWire.Receipt receipt = evidence(sealed);
     Limits.check("The receipt", receipt.getOthersCount() + 1L, "parts", Limits.SHARDS);
-    ObjectNode proved =
-        together(
+    Sealed again =
+        seal(
             Stream.concat(Stream.of(receipt), receipt.getOthersList().stream())
-                .map(part -> verify(part, anchors))
+                .map(part -> remake(part, anchors))
                 .toList());
-    sealed.checkStates(proved, FORM);
-    return proved;
+    if (!again.evidence().equals(sealed.evidence())) {
+      throw new VerificationException(
+          Rule.WELL_FORMED,
+          "The receipt's evidence is not in canonical form: it holds something that its proof does"
+              + " not need.");
+    }
+    sealed.checkStates(again.summary(), FORM);
+    if (!FORM.isOf(file)) {
+      checkAnswer(file, again.summary());
+    }
+    return (ObjectNode) again.summary();
   }
 
   /** Makes one receipt of those of several shards. */
   public static JsonNode join(List<JsonNode> receipts) {
-    List<Sealed> parts =
-        receipts.stream()
+    return seal(receipts.stream()
             .map(json -> Sealed.parse(Json.parse(json.toString().getBytes(UTF_8)), FORM))
-            .toList();
-    var all =
-        evidence(parts.get(0)).toBuilder()
-            .addAllOthers(parts.stream().skip(1).map(Receipts::evidence).toList())
-            .build();
-    Limits.check("The receipt", all.getSerializedSize(), "bytes of evidence", Limits.REPLY_BYTES);
-    return new Sealed(
-            together(parts.stream().map(part -> (ObjectNode) part.summary()).toList()),
-            Bytes.of(all))
+            .map(part -> new Part((ObjectNode) part.summary(), evidence(part)))
+            .toList())
         .toJson(FORM);
   }
 
@@ -126,42 +128,155 @@ public final class Receipts {
     return proved.has("parts") ? proved.path("parts").valueStream() : Stream.of(proved);
   }
 
-  private static ObjectNode together(List<ObjectNode> parts) {
-    return parts.size() == 1
-        ? parts.get(0)
-        : Json.object().put("kind", "shards").set("parts", Json.object().arrayNode().addAll(parts));
+  private static JsonNode within(JsonNode json) {
+    return json.has("format") ? json : json.path("receipt");
   }
 
-  private static ObjectNode verify(ReceiptWire.Receipt receipt, Function<String, Anchor> anchors) {
-    EngineWire.Header claimed = receipt.getHeader().getSignedHeader().getHeader();
+  /** Whoever is handed a gateway's answer reads that, and not the receipt inside it. */
+  private static void checkAnswer(JsonNode answer, JsonNode proved) {
+    List<JsonNode> values =
+        parts(proved).flatMap(part -> part.path("values").valueStream()).toList();
+    Set<String> listed =
+        parts(proved)
+            .flatMap(
+                part ->
+                    part.path("names")
+                        .valueStream()
+                        .map(
+                            name ->
+                                part.path("recursive").asBoolean()
+                                        || part.path("key").asText().equals("/")
+                                    ? name.asText()
+                                    : part.path("key").asText() + "/" + name.asText()))
+            .collect(toSet());
+    boolean agrees =
+        Stream.concat(
+                    Stream.of(answer).filter(one -> one.has("key")),
+                    answer.path("values").valueStream())
+                .allMatch(
+                    item ->
+                        values.stream()
+                            .anyMatch(
+                                value ->
+                                    Stream.of("key", "value", "valueBase64", "absent")
+                                        .allMatch(
+                                            field -> item.path(field).equals(value.path(field)))))
+            && answer
+                .path("items")
+                .valueStream()
+                .allMatch(item -> listed.contains(item.path("key").asText()))
+            && (!answer.has("id")
+                || CommandId.parse(answer.path("id").asText())
+                    .withoutChain()
+                    .toString()
+                    .equals(proved.path("id").asText()))
+            && answer.path("branch").equals(proved.path("branch"));
+    if (!agrees) {
+      throw new VerificationException(
+          Rule.FOLLOWS_FROM_EVIDENCE, "The answer says something else than the receipt inside it.");
+    }
+  }
+
+  private static Sealed seal(List<Part> parts) {
+    List<Integer> shards =
+        parts.stream()
+            .map(part -> Shard.numberOf(part.statement().path("chain").asText()))
+            .toList();
+    if (parts.size() > 1
+        && !shards.equals(
+            shards.stream().filter(shard -> shard != 0).distinct().sorted().toList())) {
+      throw new VerificationException(
+          Rule.WELL_FORMED, "The receipt's parts are not one for each shard, in order.");
+    }
+    var all =
+        parts.get(0).evidence().toBuilder()
+            .addAllOthers(parts.stream().skip(1).map(Part::evidence).toList())
+            .build();
+    Limits.check("The receipt", all.getSerializedSize(), "bytes of evidence", Limits.REPLY_BYTES);
+    return new Sealed(
+        parts.size() == 1
+            ? parts.get(0).statement()
+            : Json.object()
+                .put("kind", "shards")
+                .set(
+                    "parts",
+                    Json.object().arrayNode().addAll(parts.stream().map(Part::statement).toList())),
+        Bytes.of(all));
+  }
+
+  private static JsonNode make(Proxy proxy, Snapshot state, ReceiptWire.Receipt.Builder question) {
+    return seal(List.of(
+            answer(
+                question,
+                state,
+                proxy
+                    .nodes()
+                    .ask(node -> proxy.light().handoversBefore(node, state.header().height())))))
+        .toJson(FORM);
+  }
+
+  private static Part remake(ReceiptWire.Receipt given, Function<String, Anchor> anchors) {
+    EngineWire.Header claimed = given.getHeader().getSignedHeader().getHeader();
     Anchor anchor = anchors.apply(claimed.getChainId());
-    Trust root = anchor.root();
-    long firstFalseHeader = anchor.firstFalseHeader();
-    root.checkChain(claimed);
+    anchor.root().checkChain(claimed);
+    List<EngineWire.LightBlock> handovers =
+        new ArrayList<>(beforeRoot(given.getHandoversList(), anchor.root()));
     VerifiedHeader header =
-        root.through(receipt.getHandoversList(), claimed.getHeight(), handover -> {})
-            .verify(receipt.getHeader());
-    if (header.height() >= firstFalseHeader) {
+        anchor
+            .root()
+            .through(
+                given.getHandoversList(),
+                claimed.getHeight(),
+                handover -> handovers.add(handover.canonical()))
+            .verify(given.getHeader());
+    if (header.height() >= anchor.firstFalseHeader()) {
       throw new VerificationException(
           Rule.NOT_CONVICTED,
           "The receipt rests on the state after height %d, and a verified verdict shows the chain"
               + " false from height %d on.",
           header.stateHeight(),
-          firstFalseHeader - 1);
+          anchor.firstFalseHeader() - 1);
     }
-    return ReceiptStatement.of(
-        new Snapshot(new Source.Recorded(receipt.getPagesList().iterator()), header), receipt);
+    Part part =
+        answer(
+            question(given),
+            new Snapshot(new Source.Recorded(given.getPagesList().iterator()), header),
+            handovers);
+    return part.evidence().hasWrite() && !part.statement().has("command")
+        ? new Part(
+            part.statement(),
+            part.evidence().toBuilder()
+                .setWrite(ReceiptWire.Write.newBuilder().setId(part.evidence().getWrite().getId()))
+                .build())
+        : part;
   }
 
-  private static JsonNode make(Proxy proxy, Snapshot state, ReceiptWire.Receipt.Builder receipt) {
-    receipt
-        .setHeader(state.header().encode())
-        .addAllHandovers(
-            proxy
-                .nodes()
-                .ask(node -> proxy.light().handoversBefore(node, state.header().height())));
+  /**
+   * Handovers from before a profile's root are for those who start from the genesis, and must lead
+   * to that root.
+   */
+  private static List<EngineWire.LightBlock> beforeRoot(
+      List<EngineWire.LightBlock> handovers, Trust root) {
+    List<EngineWire.LightBlock> found = new ArrayList<>();
+    EngineWire.Header first =
+        handovers.isEmpty() ? null : handovers.get(0).getSignedHeader().getHeader();
+    boolean leads =
+        first != null
+            && first.getHeight() < root.firstHeight()
+            && Trust.startingAt(
+                    root.chainId(),
+                    first.getHeight(),
+                    Hash.from(Bytes.of(first.getValidatorsHash())))
+                .through(handovers, root.firstHeight(), handover -> found.add(handover.canonical()))
+                .agreesWith(root);
+    return leads ? found : List.of();
+  }
+
+  private static Part answer(
+      ReceiptWire.Receipt.Builder receipt, Snapshot state, List<EngineWire.LightBlock> handovers) {
+    receipt.setHeader(state.header().canonical()).addAllHandovers(handovers);
     AtomicLong size = new AtomicLong();
-    ObjectNode proved =
+    ObjectNode statement =
         ReceiptStatement.of(
             state.recording(
                 page -> {
@@ -173,28 +288,43 @@ public final class Receipts {
                   receipt.addPages(page);
                 }),
             receipt.build());
-    return new Sealed(proved, Bytes.of(receipt.build())).toJson(FORM);
+    return new Part(statement, receipt.build());
+  }
+
+  /** Returns a receipt's question alone, spelled as a client spells it. */
+  private static ReceiptWire.Receipt.Builder question(ReceiptWire.Receipt given) {
+    ReceiptWire.Write write = given.getWrite();
+    if (given.hasWrite()) {
+      return ReceiptWire.Receipt.newBuilder()
+          .setWrite(
+              ReceiptWire.Write.newBuilder()
+                  .setId(CommandId.parse(write.getId()).withoutChain().toString())
+                  .setCommand(write.getCommand())
+                  .setOutcome(write.getOutcome())
+                  .addAllPath(write.getPathList()));
+    }
+    if (given.hasListing()) {
+      return listing(KeyPath.parse(given.getListing().getKey()), given.getListing().getRecursive());
+    }
+    List<KeyPath> keys = given.getValues().getKeysList().stream().map(KeyPath::parse).toList();
+    return keys.isEmpty() ? ReceiptWire.Receipt.newBuilder() : values(keys);
+  }
+
+  private static ReceiptWire.Receipt.Builder values(List<KeyPath> keys) {
+    return ReceiptWire.Receipt.newBuilder()
+        .setValues(
+            ReceiptWire.Values.newBuilder()
+                .addAllKeys(keys.stream().map(KeyPath::toString).toList()));
+  }
+
+  private static ReceiptWire.Receipt.Builder listing(KeyPath key, boolean recursive) {
+    return ReceiptWire.Receipt.newBuilder()
+        .setListing(
+            ReceiptWire.Listing.newBuilder().setKey(key.toString()).setRecursive(recursive));
   }
 
   private static ReceiptWire.Receipt evidence(Sealed sealed) {
     Limits.check("The receipt", sealed.evidence().size(), "bytes of evidence", Limits.REPLY_BYTES);
-    var receipt = Messages.parse(ReceiptWire.Receipt.parser(), sealed.evidence(), "receipt");
-    if (!Bytes.of(receipt).equals(sealed.evidence())) {
-      throw new VerificationException(
-          Rule.WELL_FORMED, "The receipt's evidence is not in canonical form.");
-    }
-    return receipt;
-  }
-
-  private static Command commandIn(SignedBlock block, CommandId id) {
-    return block
-        .envelope(id.envelope())
-        .map(envelope -> envelope.commands().get(id.index()))
-        .orElseThrow(
-            () ->
-                new VerificationException(
-                    Rule.BLOCK_CONTENT,
-                    "The signed block %d does not hold the transaction.",
-                    block.header().height()));
+    return Messages.parse(ReceiptWire.Receipt.parser(), sealed.evidence(), "receipt");
   }
 }

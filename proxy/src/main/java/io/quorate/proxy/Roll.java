@@ -79,7 +79,7 @@ final class Roll implements AutoCloseable {
   }
 
   /**
-   * Anyone can get an address into a directory, so one from there is never shown the credential.
+   * A transport sets TLS up only if its addresses need it, so those that were found have their own.
    */
   Transport transport(NodeAddress node) {
     return strangers == null || given.contains(node) ? transport : requireNonNull(strangers);
@@ -116,7 +116,7 @@ final class Roll implements AutoCloseable {
       trouble = "";
       if (!found.isEmpty()) {
         Optional.ofNullable(strangers).ifPresent(Transport::close);
-        strangers = new Transport(found, new Pass(pass.ca(), ""));
+        strangers = new Transport(found, pass);
         List<NodeAddress> before = all;
         all =
             Stream.concat(

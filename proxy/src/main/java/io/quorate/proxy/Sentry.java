@@ -42,28 +42,29 @@ final class Sentry implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Sentry.class);
   private static final Duration WITNESS_PATIENCE = Duration.ofSeconds(2);
 
+  /** A Judge that hangs must not hold up every command for long. */
+  private static final Duration JUDGE_PATIENCE = Duration.ofSeconds(3);
+
   private static final long HIGHEST = 999_999_999_999_999_999L;
 
   private final Path profileFile;
   private final Settings settings;
-  private final Safeguards safeguards;
   private final LightClient light;
-  private final Optional<JudgeClient> judge;
   private final Optional<Nodes> witnesses;
   private final AtomicLong firstFalse;
   private final Set<String> examined = ConcurrentHashMap.newKeySet();
   private final Set<String> warned = ConcurrentHashMap.newKeySet();
   private final Map<NodeAddress, Deadline> resting = new HashMap<>();
   private @Nullable Hash compared;
+  private volatile Profile stored;
+  private volatile List<Object> storedVersion = List.of();
 
   Sentry(Path profileFile, Settings settings, LightClient light) {
     this.profileFile = profileFile;
     this.settings = settings;
-    this.safeguards = settings.safeguards().orElse(light.profile().safeguards());
     this.light = light;
-    this.judge =
-        Optional.ofNullable(safeguards.judge())
-            .map(address -> new JudgeClient(address, settings.timeout(), light.profile().pass()));
+    this.stored = light.profile();
+    Safeguards safeguards = settings.safeguards().orElse(stored.safeguards());
     this.witnesses =
         Optional.of(safeguards.witnesses())
             .filter(all -> !all.isEmpty())
@@ -72,7 +73,42 @@ final class Sentry implements AutoCloseable {
   }
 
   long firstFalseHeader() {
+    followProfile();
     return firstFalse.get();
+  }
+
+  Optional<NodeAddress> judge() {
+    followProfile();
+    return Optional.ofNullable(
+        settings
+            .safeguards()
+            .orElse(stored.safeguards())
+            .orElse(light.profile().safeguards())
+            .judge());
+  }
+
+  /** Takes up a verdict or a Judge that another process has put into the profile since. */
+  private void followProfile() {
+    try {
+      List<Object> version = Disk.version(profileFile);
+      if (!version.isEmpty() && !version.equals(storedVersion)) {
+        Profile now = Profile.read(profileFile);
+        if (now.trust().chainId().equals(light.profile().trust().chainId())) {
+          stored = now;
+          firstFalse.accumulateAndGet(now.safeguards().firstFalseHeader(), Math::min);
+        }
+        storedVersion = version;
+      }
+    } catch (InputException e) {
+      warnOnce("A verdict that the profile gets from now on will be missed. " + e.getMessage());
+    }
+  }
+
+  private JudgeClient connect(NodeAddress address) {
+    return new JudgeClient(
+        address,
+        settings.safeguards().judge() != null ? settings.timeout() : JUDGE_PATIENCE,
+        light.profile().pass().orElse(stored.pass()));
   }
 
   /**
@@ -80,8 +116,10 @@ final class Sentry implements AutoCloseable {
    * answer; the profile's may be absent.
    */
   void consultJudge(boolean first) {
-    try {
-      judge.ifPresent(this::consult);
+    try (JudgeClient client = judge().map(this::connect).orElse(null)) {
+      if (client != null) {
+        consult(client);
+      }
     } catch (UnreachableException | JudgeClient.Refusal e) {
       if (first && settings.safeguards().judge() != null) {
         throw new UnreachableException(String.valueOf(e.getMessage()));
@@ -93,14 +131,14 @@ final class Sentry implements AutoCloseable {
   /** Throws unless the header may be believed. */
   void check(EngineRpc node, VerifiedHeader header) {
     witnesses.ifPresent(nodes -> compare(nodes, node, header));
-    if (header.height() >= firstFalse.get()) {
+    if (header.height() >= firstFalseHeader()) {
       throw new VerificationException(Rule.NOT_CONVICTED, "%s", reason());
     }
   }
 
   /** Refuses at once what would need this header, without asking a node. */
   void checkTrue(long header) {
-    if (header >= firstFalse.get()) {
+    if (header >= firstFalseHeader()) {
       throw new VerificationFailedException(Rule.NOT_CONVICTED, reason());
     }
   }
@@ -208,7 +246,13 @@ final class Sentry implements AutoCloseable {
           witness.address(),
           header.height(),
           saved);
-      judge.ifPresent(client -> client.submit(file.evidence()));
+      judge()
+          .ifPresent(
+              address -> {
+                try (JudgeClient client = connect(address)) {
+                  client.submit(file.evidence());
+                }
+              });
     } catch (InputException | UnreachableException | JudgeClient.Refusal e) {
       LOG.warn(
           "The fork is not reported. 'quorate judge submit' can send its verdict later. {}",
@@ -224,7 +268,7 @@ final class Sentry implements AutoCloseable {
 
   @Override
   public void close() {
-    judge.ifPresent(JudgeClient::close);
+
     witnesses.ifPresent(Nodes::close);
   }
 }

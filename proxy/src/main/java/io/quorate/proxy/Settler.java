@@ -1,5 +1,6 @@
 package io.quorate.proxy;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.state.Fate;
@@ -10,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,12 +32,14 @@ final class Settler implements AutoCloseable {
 
   private final Nodes nodes;
   private final LightClient light;
+  private final BooleanSupplier hearsQuorum;
   private final List<Flight> flights = new ArrayList<>();
   private boolean closed;
 
-  Settler(Nodes nodes, LightClient light) {
-    this.nodes = nodes;
-    this.light = light;
+  Settler(Proxy proxy) {
+    this.nodes = proxy.nodes();
+    this.light = proxy.light();
+    this.hearsQuorum = proxy::hearsQuorum;
     Threads.daemon("quorate-settler", this::run).start();
   }
 
@@ -66,9 +70,7 @@ final class Settler implements AutoCloseable {
       for (List<Flight> open = awaitFlights(); !open.isEmpty(); open = awaitFlights()) {
         Flight oldest = open.get(0);
         poll(open, oldest.deadline());
-        open.stream()
-            .filter(flight -> flight.deadline().hasPassed())
-            .forEach(flight -> flight.giveUp("no signed header proved it in time."));
+        endOverdue(open);
         resend(open);
         if (!oldest.isOver()) {
           Duration pause = QUICKEST_POLL.plus(open.get(open.size() - 1).age().dividedBy(32));
@@ -91,7 +93,30 @@ final class Settler implements AutoCloseable {
     return List.copyOf(flights);
   }
 
-  private void poll(List<Flight> open, Deadline deadline) {
+  /**
+   * An envelope's life ends with its caller's timeout. A live chain will soon prove either that or
+   * its record, which is worth the wait. A halted one will not.
+   */
+  private void endOverdue(List<Flight> open) {
+    List<Flight> overdue =
+        open.stream().filter(flight -> !flight.isOver() && flight.deadline().hasPassed()).toList();
+    boolean live =
+        overdue.stream().anyMatch(Flight::canExtend)
+            && hearsQuorum.getAsBoolean()
+            && nodes.inTurn().stream()
+                .anyMatch(node -> poll(overdue, Deadline.in(ChainClock.SLOWEST_ANSWER)));
+    for (Flight flight : overdue) {
+      if (live && flight.canExtend()) {
+        flight.extend();
+      } else {
+        flight.giveUp("no signed header proved it in time.");
+      }
+    }
+  }
+
+  /** Returns whether the current node proved what it was asked. If not, the next one takes over. */
+  @CanIgnoreReturnValue
+  private boolean poll(List<Flight> open, Deadline deadline) {
     NodeAddress address = nodes.current();
     try {
       EngineRpc node = nodes.rpc(address, deadline);
@@ -104,10 +129,12 @@ final class Settler implements AutoCloseable {
       for (int i = 0; i < asking.size(); i++) {
         asking.get(i).learn(fates.get(i), header);
       }
+      return true;
     } catch (RuntimeException e) {
       Problem problem = Problem.of(address, e);
       open.forEach(flight -> flight.note(problem));
       nodes.leave(address);
+      return false;
     }
   }
 

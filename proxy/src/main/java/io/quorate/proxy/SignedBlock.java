@@ -2,7 +2,11 @@ package io.quorate.proxy;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.Rule;
+import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Transaction;
 import io.quorate.protocol.tx.TxId;
@@ -23,6 +27,18 @@ public record SignedBlock(VerifiedHeader header, List<Bytes> transactions) {
         .flatMap(transaction -> transaction.envelope().stream())
         .filter(envelope -> envelope.id().equals(id))
         .findFirst();
+  }
+
+  /** Returns a command that the state records as having run in this block. */
+  public Command command(CommandId id) {
+    return envelope(id.envelope())
+        .map(envelope -> envelope.commands().get(id.index()))
+        .orElseThrow(
+            () ->
+                new VerificationException(
+                    Rule.BLOCK_CONTENT,
+                    "The signed block %d does not hold the transaction.",
+                    header.height()));
   }
 
   /** Returns the transactions that are well formed. */

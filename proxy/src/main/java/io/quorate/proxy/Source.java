@@ -1,7 +1,15 @@
 package io.quorate.proxy;
 
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Limits;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.state.Attachments;
+import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.trie.Ranges;
+import io.quorate.protocol.trie.Recorder;
+import io.quorate.protocol.trie.ShownTrie;
+import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.wire.QueryWire;
 import io.quorate.proxy.rpc.EngineRpc;
 import java.util.Iterator;
@@ -16,9 +24,11 @@ import java.util.function.Function;
 interface Source {
   <T> T page(QueryWire.Query query, Function<QueryWire.Proof, T> check);
 
-  record AnyNode(Nodes nodes) implements Source {
+  /** Takes what throws if the state may not be believed any more, as after a verdict. */
+  record AnyNode(Nodes nodes, Runnable guard) implements Source {
     @Override
     public <T> T page(QueryWire.Query query, Function<QueryWire.Proof, T> check) {
+      guard.run();
       return nodes.ask(node -> check.apply(node.prove(query)));
     }
   }
@@ -30,14 +40,44 @@ interface Source {
     }
   }
 
-  /** Keeps the pages that passed, for a receipt. */
+  /** Keeps the pages that passed, for a receipt, each cut down to what its query needs. */
   record Recording(Source source, Consumer<QueryWire.Proof> keep) implements Source {
     @Override
     public <T> T page(QueryWire.Query query, Function<QueryWire.Proof, T> check) {
       Map.Entry<QueryWire.Proof, T> passed =
-          source.page(query, proof -> Map.entry(proof, check.apply(proof)));
+          source.page(
+              query,
+              proof -> {
+                // The whole page first, so that a lie in it is named by the rule that it breaks.
+                T answer = check.apply(proof);
+                QueryWire.Proof least = least(query, proof);
+                return Map.entry(least, least.equals(proof) ? answer : check.apply(least));
+              });
       keep.accept(passed.getKey());
       return passed.getValue();
+    }
+
+    /** Returns the page that an honest node gives, which is the only one of its kind. */
+    private static QueryWire.Proof least(QueryWire.Query query, QueryWire.Proof proof) {
+      Trie shown = ShownTrie.read(proof);
+      var needed =
+          proof.toBuilder()
+              .clearAttachments()
+              .addAllAttachments(
+                  proof.getAttachmentsList().stream()
+                      .filter(given -> isCommittedTo(shown, given))
+                      .toList());
+      return Recorder.prove(
+          ShownTrie.read(needed.build()),
+          Ranges.decode(query.getRangesList()),
+          query.getAttachments(),
+          Limits.PAGE_LEAVES);
+    }
+
+    private static boolean isCommittedTo(Trie shown, QueryWire.Attachment given) {
+      Leaf leaf = shown.find(Bytes.of(given.getKey()));
+      return leaf != null
+          && Attachments.checked(leaf, () -> Bytes.of(given.getContent())).attachment() != null;
     }
   }
 

@@ -23,6 +23,7 @@ import org.slf4j.LoggerFactory;
 public final class Watcher implements Watch {
   private static final Logger LOG = LoggerFactory.getLogger(Watcher.class);
   private static final Duration PAUSE = Duration.ofMillis(100);
+  private static final Duration BETWEEN_READS = Duration.ofSeconds(2);
   private static final Duration AFTER_FAILURE = Duration.ofSeconds(1);
 
   /** How many heights it first looks over at once. This doubles while they hold nothing. */
@@ -35,6 +36,7 @@ public final class Watcher implements Watch {
   private final Deque<Change> ready = new ArrayDeque<>();
   private long scanned;
   private long window = LEAST_WINDOW;
+  private Deadline nextRead = Deadline.in(BETWEEN_READS);
   private boolean failing;
   private volatile boolean closed;
 
@@ -98,7 +100,12 @@ public final class Watcher implements Watch {
   }
 
   private boolean scan() {
-    Snapshot newest = trail.proxy().read();
+    Snapshot newest = trail.proxy().readSettled();
+    // A node that shows nothing new may be behind, or hiding the rest. A read finds that out.
+    if (nextRead.hasPassed() && newest.height() <= scanned) {
+      newest = trail.proxy().read();
+      nextRead = Deadline.in(BETWEEN_READS);
+    }
     if (newest.height() <= scanned) {
       return false;
     }

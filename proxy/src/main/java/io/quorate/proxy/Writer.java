@@ -1,14 +1,10 @@
 package io.quorate.proxy;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.client.QuorateException;
-import io.quorate.client.RejectedException;
 import io.quorate.machine.Forecast;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.SigningKey;
-import io.quorate.protocol.light.VerifiedHeader;
-import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.state.TxRecord;
 import io.quorate.protocol.trie.Leaf;
@@ -86,7 +82,7 @@ public final class Writer implements AutoCloseable {
     // A shard also looks up each key's place and locks.
     this.fuelFactor = proxy.shard() == 0 ? 1 : 2;
     this.key = key;
-    this.settler = new Settler(proxy.nodes(), proxy.light());
+    this.settler = new Settler(proxy);
     this.packer = Threads.daemon("quorate-packer", this::pack);
     packer.start();
   }
@@ -94,14 +90,6 @@ public final class Writer implements AutoCloseable {
   /** Returns the command's proved outcome, or throws a {@link QuorateException}. */
   public Written write(Command command) {
     return Threads.await(submit(command));
-  }
-
-  /**
-   * Commits an empty command, and returns a state from its height or later. So that state holds all
-   * that was done before this call.
-   */
-  public Snapshot barrier() {
-    return proxy.after(write(Command.of()).orThrow());
   }
 
   /** Returns the chain's id and the signer's key, within which request ids count. */
@@ -134,18 +122,20 @@ public final class Writer implements AutoCloseable {
    */
   public Flight send(List<Command> commands) {
     commands.forEach(Writer::sizeOf);
-    Deadline deadline = proxy.nodes().newDeadline();
-    proxy.checkCurrent();
-    checkRights(deadline);
-    return launch(commands, deadline);
+    proxy.checkAdmitted(key.publicKey());
+    return launch(commands);
   }
 
-  private Flight launch(List<Command> commands, Deadline deadline) {
+  private Flight launch(List<Command> commands) {
+    Envelope envelope = proxy.sign(commands, key);
     Flight flight =
-        new Flight(proxy.sign(commands, key), deadline, proxy.light().profile().seenHeight());
+        new Flight(
+            envelope,
+            Deadline.in(proxy.settings().lifetime()),
+            proxy.light().profile().seenHeight());
+    journal.accept(flight);
     settler.follow(flight);
     flight.broadcast(proxy.nodes());
-    journal.accept(flight);
     return flight;
   }
 
@@ -173,29 +163,6 @@ public final class Writer implements AutoCloseable {
       }
     } while (!flight.isOver() && flight.deadline().pause(Duration.ofMillis(10)));
     return Optional.empty();
-  }
-
-  /**
-   * A node's refusal would prove nothing, and leave the write open until it expired. A proof that
-   * the signer has no rights settles it before anything is sent. Returns the root's entry, which
-   * comes with it.
-   */
-  @CanIgnoreReturnValue
-  private Entry checkRights(Deadline deadline) {
-    Failure failure = Failure.of(Code.NO_RIGHTS, key.publicKey().toString(), 0);
-    return proxy
-        .nodes()
-        .ask(
-            deadline,
-            node -> {
-              VerifiedHeader header = proxy.light().current(node);
-              Optional<Entry> root = Snapshot.through(node, header).rootIfAdmitted(key.publicKey());
-              if (root.isEmpty()) {
-                header.checkFresh(proxy.settings().clock().instant(), proxy.settings().maxAge());
-              }
-              return root;
-            })
-        .orElseThrow(() -> new RejectedException(failure, failure.message()));
   }
 
   private static int sizeOf(Command command) {
@@ -267,11 +234,10 @@ public final class Writer implements AutoCloseable {
   }
 
   private void dispatch(Waiting first) {
-    Deadline deadline = proxy.nodes().newDeadline();
     try {
       proxy.checkCurrent();
       if (rightsDue.hasPassed() || !settler.isBusy()) {
-        extraFuel = Fuel.forSums(checkRights(deadline));
+        extraFuel = Fuel.forSums(proxy.checkAdmitted(key.publicKey()));
         rightsDue = Deadline.in(RIGHTS_LAST);
       }
     } catch (RuntimeException e) {
@@ -280,8 +246,7 @@ public final class Writer implements AutoCloseable {
     }
     List<Waiting> batch = takeBatch(first);
     try {
-      Flight flight =
-          launch(batch.stream().map(waiting -> waiting.fuelled(extraFuel)).toList(), deadline);
+      Flight flight = launch(batch.stream().map(waiting -> waiting.fuelled(extraFuel)).toList());
       for (int i = 0; i < batch.size(); i++) {
         CompletableFuture<Written> result = batch.get(i).result();
         var unused =

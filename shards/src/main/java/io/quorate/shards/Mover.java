@@ -8,6 +8,7 @@ import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.proxy.Snapshot;
+import io.quorate.proxy.UnfinishedException;
 import io.quorate.proxy.Written;
 import io.quorate.proxy.rpc.Deadline;
 import io.quorate.proxy.shards.Courier;
@@ -71,7 +72,7 @@ public final class Mover {
     try {
       new Removal(courier, source, directory, () -> Deadline.in(PATIENCE)).run();
     } catch (UnreachableException e) {
-      throw new UnreachableException(
+      throw new UnfinishedException(
           "The move of "
               + directory.word()
               + " is not finished. Nothing is lost: the nodes go on with it once the shards answer."

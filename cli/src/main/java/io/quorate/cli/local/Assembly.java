@@ -10,7 +10,6 @@ import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.state.Genesis;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.state.Succession;
-import io.quorate.proxy.Safeguards;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Home;
@@ -28,8 +27,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -110,7 +109,8 @@ public record Assembly(Path folder) {
   }
 
   /** Gives a founder's node its genesis and configs, and the user a profile. */
-  public void join(Home home, String profile, NodeHome node, UnaryOperator<Pass> pass) {
+  public void join(
+      Home home, String profile, NodeHome node, BiFunction<Pass, List<NodeAddress>, Pass> pass) {
     if (Files.exists(node.genesis())
         || node.exists()
         || Files.exists(node.folder().resolve("data"))) {
@@ -134,7 +134,11 @@ public record Assembly(Path folder) {
     NodeSettings given = NodeSettings.read(configs(name).resolve("quorate.json"));
     var settings =
         new NodeSettings(
-            given.ports(), given.peers(), given.judge(), given.keep(), pass.apply(Pass.NONE));
+            given.ports(),
+            given.peers(),
+            given.judge(),
+            given.keep(),
+            pass.apply(Pass.NONE, NodeSettings.contacts(given.peers(), given.judge(), genesis())));
     Disk.copy(configs(name).resolve("config.toml"), node.config().file());
     settings.write(node.settingsFile());
     node.join(genesis());
@@ -142,10 +146,10 @@ public record Assembly(Path folder) {
         .reaching(
             Stream.concat(Stream.of(node.rpc()), settings.peers().stream()).toList(),
             settings.pass())
-        .with(new Safeguards(settings.judge(), List.of(), Long.MAX_VALUE))
-        .write(home.profile(profile));
+        .judgedBy(settings.judge())
+        .writeOver(home.profile(profile));
     new Members(home.profile(profile)).write(GenesisFile.shards(genesis()));
-    home.useProfile(profile);
+    home.offerProfile(profile);
   }
 
   private void write(
@@ -162,7 +166,7 @@ public record Assembly(Path folder) {
               founder.ports(), others.stream().map(Founder::rpc).toList(), judge, keep, Pass.NONE)
           .write(configs(founder.name()).resolve("quorate.json"));
     }
-    Disk.write(genesis(), genesis);
+    Disk.write(genesis(), GenesisFile.withJudge(genesis, judge));
   }
 
   private Roster roster(List<Founder> founders) {

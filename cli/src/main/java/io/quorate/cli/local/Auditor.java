@@ -65,8 +65,10 @@ public final class Auditor {
       node.join(genesis);
     }
     Profile.fresh(List.of(node.rpc()), null, GenesisFile.trust(genesis))
-        .write(home.profile(profile));
-    home.useProfile(profile);
+        .judgedBy(settings.judge())
+        .judgedBy(GenesisFile.judge(genesis))
+        .writeOver(home.profile(profile));
+    home.offerProfile(profile);
   }
 
   /** Returns the engine's form of a node's P2P address. The host is the one that the user named. */
@@ -83,6 +85,6 @@ public final class Auditor {
     if (!port.find()) {
       throw new InputException("It names no P2P port.");
     }
-    return Json.hex(info, "id").hex() + "@" + node.address().uri().getHost() + ":" + port.group(1);
+    return Json.hex(info, "id").hex() + "@" + node.address().host() + ":" + port.group(1);
   }
 }

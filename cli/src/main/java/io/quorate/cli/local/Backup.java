@@ -14,6 +14,7 @@ import io.quorate.proxy.Document;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Json;
+import io.quorate.proxy.files.OutputFile;
 import io.quorate.proxy.files.Sealed;
 import io.quorate.store.Inspection;
 import io.quorate.store.SnapshotFile;
@@ -65,6 +66,7 @@ public record Backup(Path file) {
     if (!Files.isDirectory(file.toAbsolutePath().resolveSibling("."))) {
       throw new InputException("There is no folder for %s. Is its disk mounted?", file);
     }
+    OutputFile.check(file);
     String chainId = GenesisFile.trust(node.genesis()).chainId();
     AtomicLong height = new AtomicLong();
     new Checkpoint(node.store())
@@ -89,7 +91,7 @@ public record Backup(Path file) {
               }
               // A backup of a damaged store would be worse than none.
               var unused = inspect(data.resolve(node.store().getFileName()), node.genesis());
-              Disk.write(file, out -> zip(label, node, data, out));
+              OutputFile.write(file, out -> zip(label, node, data, out));
             });
     return height.get();
   }

@@ -200,6 +200,9 @@ public final class Cluster {
               + " it and begin anew with 'quorate cluster reset'.",
           folder());
     }
+    if (Files.exists(home.profile(PROFILE))) {
+      throw foreignProfile();
+    }
     checkFree(layout);
     List<Map<NodeHome, Ports>> nodes =
         Stream.<Map<NodeHome, Ports>>generate(LinkedHashMap::new).limit(layout.shards()).toList();
@@ -224,7 +227,7 @@ public final class Cluster {
             + layout
             + ") in "
             + folder()
-            + ". Commands now use its profile, '"
+            + ". Its profile is '"
             + PROFILE
             + "'.");
   }
@@ -232,6 +235,9 @@ public final class Cluster {
   /** Erases the cluster for a new one, but only once the new one's ports are known to be free. */
   public void reset(Layout layout) {
     if (exists()) {
+      if (!ownsProfile()) {
+        throw foreignProfile();
+      }
       stop(all());
     }
     checkFree(layout);
@@ -286,8 +292,10 @@ public final class Cluster {
   public void delete() {
     if (exists()) {
       stop(all());
-      Disk.delete(home.profile(PROFILE));
-      Disk.delete(new Members(home.profile(PROFILE)).folder());
+      if (ownsProfile()) {
+        Disk.delete(home.profile(PROFILE));
+        Disk.delete(new Members(home.profile(PROFILE)).folder());
+      }
     }
     Disk.delete(folder());
   }
@@ -351,11 +359,12 @@ public final class Cluster {
       if (layout().drills() && number <= Drill.HIGHEST_DIGIT) {
         arguments.addAll(List.of("--drill-index", Integer.toString(number)));
       }
+      node.abciSocket().prepare();
       node.app().start(Jvm.server("1g", arguments));
     }
     for (NodeHome node : down) {
       // An engine that finds no application sleeps for 3 s before it tries again.
-      Readiness.awaitPort(node.name(), node.app(), node.ports().abci());
+      Readiness.awaitListener(node.name(), node.app(), node.abciSocket().address());
       node.engine().start(Engine.command(engine, node.engineArguments()));
     }
     if (chosen.judge()) {
@@ -371,7 +380,9 @@ public final class Cluster {
   void switchTo(Path successor) {
     String old = GenesisFile.trust(genesis()).chainId();
     Disk.copy(genesis(), retired().resolve(old + ".json"));
-    Profile.fresh(List.of(), null, GenesisFile.trust(genesis()))
+    Profile retired =
+        Profile.fresh(List.of(), null, GenesisFile.trust(genesis())).judgedBy(judge().address());
+    (Files.exists(profileFile()) ? retired.merged(Profile.read(profileFile())) : retired)
         .write(home.retiredProfile(PROFILE, old));
     Disk.write(pendingSwitch(), folder().relativize(successor).toString());
     finishSwitch();
@@ -383,12 +394,7 @@ public final class Cluster {
       Path successor = folder().resolve(new String(Disk.read(pendingSwitch(), 1_000), UTF_8));
       nodes().forEach(node -> Switchover.run(node, successor));
       Disk.copy(successor, genesis());
-      Profile.update(
-          profileFile(),
-          old ->
-              Profile.fresh(old.nodes(), old.key(), GenesisFile.trust(successor))
-                  .finding(old.directory())
-                  .with(old.safeguards().falseFrom(Long.MAX_VALUE)));
+      Profile.update(profileFile(), old -> old.movedTo(GenesisFile.trust(successor)));
       Disk.delete(pendingSwitch());
     } else if (nodes().stream().allMatch(this::wasSwitchedByHand)) {
       switchTo(nodes().get(0).genesis());
@@ -420,13 +426,36 @@ public final class Cluster {
   /** These validators are the user's own processes, so starting them vouches for them. */
   private void refreshProfile() {
     Path file = home.profile(PROFILE);
-    if (Files.exists(file)
-        && Profile.read(file).trust().chainId().equals(GenesisFile.trust(genesis()).chainId())) {
-      Profile.update(file, profile -> profile.renewed(Instant.now()));
-      new Members(file).renew();
-    } else {
+    if (!Files.exists(file)) {
       NewChain.writeProfile(home, PROFILE, nodes());
+    } else if (!ownsProfile()) {
+      throw foreignProfile();
+    } else {
+      // A genesis without a Judge is from before profiles had one.
+      NodeAddress missing = GenesisFile.judge(genesis()) == null ? judge().address() : null;
+      Profile.update(file, profile -> profile.renewed(Instant.now()).judgedBy(missing));
+      new Members(file).renew();
     }
+  }
+
+  /**
+   * Whether the profile of that name is of this cluster's chain, or of one that it took over from.
+   */
+  private boolean ownsProfile() {
+    Path file = home.profile(PROFILE);
+    if (!Files.exists(file)) {
+      return true;
+    }
+    String chainId = Profile.read(file).trust().chainId();
+    return chainId.equals(GenesisFile.trust(genesis()).chainId())
+        || Disk.names(retired(), ".json").contains(chainId);
+  }
+
+  private InputException foreignProfile() {
+    return new InputException(
+        "The local cluster needs the profile name '%s', and yours of that name trusts another"
+            + " chain. Rename or delete %s.",
+        PROFILE, home.profile(PROFILE));
   }
 
   private static void checkFree(Layout layout) {

@@ -9,6 +9,7 @@ import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Settings;
+import io.quorate.proxy.UnfinishedException;
 import io.quorate.proxy.Writer;
 import io.quorate.proxy.Written;
 import io.quorate.proxy.files.Disk;
@@ -62,10 +63,9 @@ public record ClusterMembers(Home home, Cluster cluster, Consumer<String> progre
             + " fetched the state and caught up in "
             + Duration.between(began, Instant.now()).toSeconds()
             + " s.");
-    if (change(
-        new Statement.AddValidator(node.validatorKey().publicKey(), node.name(), NewChain.POWER))) {
-      progress.accept(node.name() + " is a validator.");
-    }
+    change(
+        new Statement.AddValidator(node.validatorKey().publicKey(), node.name(), NewChain.POWER));
+    progress.accept(node.name() + " is a validator.");
     announce();
   }
 
@@ -82,9 +82,7 @@ public record ClusterMembers(Home home, Cluster cluster, Consumer<String> progre
         if (!force) {
           Turnout.checkRestSuffice(proxy, key);
         }
-        if (!change(new Statement.RemoveValidator(key))) {
-          return;
-        }
+        change(new Statement.RemoveValidator(key));
       }
     }
     cluster.stop(chosen);
@@ -93,15 +91,17 @@ public record ClusterMembers(Home home, Cluster cluster, Consumer<String> progre
     announce();
   }
 
-  /** Returns whether the change took effect. If so, the new set has signed a header. */
-  private boolean change(Statement statement) {
-    long missing = Long.parseLong(send(Command.of(statement)).outcome().value().text());
+  /** Returns once the new set has signed a header. */
+  private void change(Statement statement) {
+    Written written = send(Command.of(statement));
+    long missing = written.command().missingApprovals(written.outcome());
     if (missing > 0) {
-      progress.accept(missing + " more admin(s) must approve. See 'quorate admins pending'.");
-    } else {
-      send(Command.of());
+      throw new UnfinishedException(
+          "The validators have not changed yet: "
+              + missing
+              + " more admin(s) must approve. See 'quorate admins pending'.");
     }
-    return missing == 0;
+    send(Command.of());
   }
 
   @CanIgnoreReturnValue

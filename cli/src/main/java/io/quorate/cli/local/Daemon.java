@@ -47,7 +47,7 @@ public record Daemon(Path folder, String role) {
             List.of("bash", "-c", DETACH, "quorate", log().toString(), pidFile().toString()));
     detached.addAll(command.command());
     try {
-      Files.createDirectories(folder);
+      Disk.createFolder(folder);
       command
           .command(detached)
           .directory(folder.toFile())
@@ -91,7 +91,11 @@ public record Daemon(Path folder, String role) {
   boolean isEngineHere(ProcessHandle process) {
     List<String> arguments = process.info().arguments().map(List::of).orElse(List.of());
     int home = arguments.indexOf("--home") + 1;
-    return home > 0 && home < arguments.size() && namesFolder(arguments.get(home));
+    // 'quorate engine' has the same arguments, before and beside the engine that it starts.
+    return !arguments.contains("-jar")
+        && home > 0
+        && home < arguments.size()
+        && namesFolder(arguments.get(home));
   }
 
   private boolean isOurs(ProcessHandle process) {

@@ -38,7 +38,7 @@ public final class Engine {
    * built the first time.
    */
   public static Path binary(Consumer<String> progress) {
-    Optional<Path> named = Home.variable("QUORATE_ENGINE").map(Path::of);
+    Optional<Path> named = Home.pathIn("QUORATE_ENGINE");
     if (named.isPresent()) {
       if (!Files.isRegularFile(named.get()) || !Files.isExecutable(named.get())) {
         throw new InputException(
@@ -82,8 +82,7 @@ public final class Engine {
   }
 
   private static Path cache() {
-    return Home.variable("XDG_CACHE_HOME")
-        .map(Path::of)
+    return Home.pathIn("XDG_CACHE_HOME")
         .orElseGet(
             () ->
                 Home.userFolder()

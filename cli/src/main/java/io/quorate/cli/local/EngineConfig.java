@@ -8,6 +8,7 @@ import io.quorate.proxy.files.Disk;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -18,6 +19,10 @@ import java.util.regex.Pattern;
 public record EngineConfig(Path file) {
   public static final String LOOPBACK = "127.0.0.1";
 
+  private static final Pattern ABCI =
+      Pattern.compile("(?m)^proxy_app *= *\"((?:[^\"\\\\\\n]|\\\\.)*+)\"");
+  private static final String ABCI_COMMENT =
+      "# Quorate keeps this path up to date. A tcp:// address is left as it is.";
   private static final int MOST_BYTES = 1_000_000;
 
   /** Listens for peers on every interface, unless the host that they dial is loopback. */
@@ -34,12 +39,42 @@ public record EngineConfig(Path file) {
                         + ":"
                         + ports.p2p(),
                 "rpc", LOOPBACK + ":" + ports.rpc(),
-                "abci", LOOPBACK + ":" + ports.abci(),
                 "relay", LOOPBACK + ":" + ports.relay())
             .entrySet()) {
       config = config.replace("${" + setting.getKey() + "}", setting.getValue());
     }
     Disk.write(file, config);
+  }
+
+  /** Returns the Unix socket that the engine dials, unless it dials a TCP address. */
+  Optional<Path> abciSocket() {
+    Matcher setting = ABCI.matcher(text());
+    return setting.find() && setting.group(1).startsWith("unix://")
+        ? Optional.of(
+            Path.of(setting.group(1).substring("unix://".length()).replaceAll("\\\\(.)", "$1")))
+        : Optional.empty();
+  }
+
+  /**
+   * Whether it has the TCP port that nodes were first made with, and not by the operator's choice.
+   */
+  boolean hasFirstAbciPort(Ports ports) {
+    String config = text();
+    return !config.contains(ABCI_COMMENT)
+        && config.contains("\nproxy_app = \"tcp://" + LOOPBACK + ":" + ports.abci() + "\"");
+  }
+
+  void setAbciSocket(Path socket) {
+    String config = text();
+    Disk.write(
+        file,
+        ABCI.matcher(config)
+            .replaceFirst(
+                Matcher.quoteReplacement(
+                    (config.contains(ABCI_COMMENT) ? "" : ABCI_COMMENT + "\n")
+                        + "proxy_app = \"unix://"
+                        + socket.toString().replaceAll("[\\\\\"]", "\\\\$0")
+                        + "\"")));
   }
 
   public void setPeers(List<String> peers) {

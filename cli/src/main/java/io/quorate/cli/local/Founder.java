@@ -4,9 +4,9 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.state.Roster;
-import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.Home;
 import io.quorate.proxy.files.Json;
+import io.quorate.proxy.files.OutputFile;
 import io.quorate.proxy.files.Sealed;
 import io.quorate.proxy.rpc.NodeAddress;
 import java.nio.file.Path;
@@ -76,7 +76,7 @@ public record Founder(
   }
 
   public void write(Path file) {
-    Disk.write(
+    OutputFile.write(
         file,
         Json.object()
             .put("format", "quorate-" + FORM.name())
@@ -96,7 +96,7 @@ public record Founder(
 
   private static void check(String name, String host) {
     Roster.checkName(name);
-    if (!host.matches("[A-Za-z0-9.-]{1,253}")) {
+    if (!host.matches("[A-Za-z0-9._-]{1,253}")) {
       throw new InputException(
           "A host is a name or an IPv4 address, without a port, not %s.", Printable.brief(host));
     }

@@ -11,7 +11,6 @@ import io.quorate.protocol.state.Genesis;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.tx.Statement;
-import io.quorate.proxy.Safeguards;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Home;
 import io.quorate.proxy.files.Profile;
@@ -76,13 +75,17 @@ public final class NewChain {
               List.of(new Statement.Grant(admin, KeyPath.ROOT))),
           nodes.keySet().stream().map(NodeHome::rpc).toList());
     }
-    List<JsonNode> files = link(parts);
+    List<JsonNode> files =
+        link(parts).stream().map(file -> GenesisFile.withJudge(file, judge)).toList();
     for (int i = chains.size() - 1; i > 0; i--) {
       for (NodeHome node : chains.get(i).keySet()) {
         node.begin(files.get(i));
       }
     }
-    begin(home, profile, List.copyOf(chains.get(0).keySet()), files.get(0));
+    List<NodeHome> first = List.copyOf(chains.get(0).keySet());
+    first.forEach(node -> node.begin(files.get(0)));
+    writeProfile(home, profile, first);
+    home.offerProfile(profile);
   }
 
   /**
@@ -134,7 +137,7 @@ public final class NewChain {
    * Erases a node's chain. One with peers fetches it again. A lone one takes a new id, as under the
    * old its key would sign two blocks for one height.
    */
-  public static void reset(Home home, String profile, NodeHome node, boolean sync) {
+  public static void reset(Home home, NodeHome node, boolean sync) {
     ObjectNode genesis = GenesisFile.json(node.genesis());
     if (sync) {
       if (isOnlyFounder(node)) {
@@ -157,32 +160,26 @@ public final class NewChain {
           "This is its shard's only node, and the other shards rest on its chain. Use 'quorate node"
               + " restore', or make the whole tree anew.");
     }
-    begin(
-        home,
-        profile,
-        List.of(node),
-        genesis.put("chain_id", newId()).put("genesis_time", Instant.now().toString()));
+    List<String> profiles = home.profilesOf(GenesisFile.trust(node.genesis()));
+    node.begin(genesis.put("chain_id", newId()).put("genesis_time", Instant.now().toString()));
+    // Their chain is gone, so they follow the node to its new one.
+    profiles.forEach(
+        name ->
+            Profile.update(
+                home.profile(name), old -> old.movedTo(GenesisFile.trust(node.genesis()))));
   }
 
   static void writeProfile(Home home, String profile, List<NodeHome> nodes) {
     NodeHome first = nodes.get(0);
     List<Shard> shards = GenesisFile.shards(first.genesis());
-    // With shards, a client reports to the Judge too.
+
     Profile.fresh(
             nodes.stream().map(NodeHome::rpc).toList(),
             ADMIN_KEY,
             GenesisFile.trust(first.genesis()))
-        .with(
-            new Safeguards(
-                shards.isEmpty() ? null : first.settings().judge(), List.of(), Long.MAX_VALUE))
+        .judgedBy(first.settings().judge())
         .write(home.profile(profile));
     new Members(home.profile(profile)).write(shards);
-  }
-
-  private static void begin(Home home, String profile, List<NodeHome> nodes, JsonNode genesis) {
-    nodes.forEach(node -> node.begin(genesis));
-    writeProfile(home, profile, nodes);
-    home.useProfile(profile);
   }
 
   /** Returns an id for a chain that takes over from another, as the same shard if that is one. */

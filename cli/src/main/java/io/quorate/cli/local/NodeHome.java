@@ -153,9 +153,7 @@ public record NodeHome(Path folder) {
 
   public void checkStopped() {
     // An engine that waits for its application has opened its stores, but no port.
-    ProcessHandle.allProcesses()
-        .filter(engine()::isEngineHere)
-        .findAny()
+    runningEngine()
         .ifPresent(
             process -> {
               throw new InputException(
@@ -172,6 +170,22 @@ public record NodeHome(Path folder) {
                       + " first.",
                   port);
             });
+  }
+
+  /** Returns an engine with this folder as its home, whoever started it. */
+  Optional<ProcessHandle> runningEngine() {
+    return ProcessHandle.allProcesses().filter(engine()::isEngineHere).findAny();
+  }
+
+  public AbciSocket abciSocket() {
+    return new AbciSocket(this);
+  }
+
+  /** Returns the last height at which its key has voted. If that is lost, it may be any. */
+  public long votedHeight() {
+    return Files.exists(signerState())
+        ? Json.read(signerState(), "signer's state", json -> Json.number(json, "height"))
+        : Long.MAX_VALUE;
   }
 
   public NodeAddress rpc() {
@@ -197,6 +211,7 @@ public record NodeHome(Path folder) {
     ensureKeys();
     config().write(name(), settings.ports(), p2pHost, otherPeers);
     settings.write(settingsFile());
+    abciSocket().prepare();
   }
 
   /** Clears the engine's blocks and our store, and begins the given chain. */

@@ -7,12 +7,15 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import io.quorate.proxy.Nodes;
 import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Json;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.Pass;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,18 +55,33 @@ public record NodeSettings(
     return keep == Retention.ALL ? "all" : Long.toString(keep);
   }
 
+  /** Returns whom a node logs in to: its peers, its Judge, and the other shards of its genesis. */
+  public static List<NodeAddress> contacts(
+      List<NodeAddress> peers, @Nullable NodeAddress judge, @Nullable Path genesis) {
+    return Stream.of(
+            peers.stream(),
+            Stream.ofNullable(judge),
+            Stream.ofNullable(genesis)
+                .filter(Files::exists)
+                .flatMap(file -> GenesisFile.shards(file).stream())
+                .flatMap(shard -> NodeAddress.parse(shard.nodes()).stream()))
+        .flatMap(addresses -> addresses)
+        .toList();
+  }
+
   static NodeSettings read(Path file) {
     return Json.readSecret(
         file,
         "node's settings",
         json -> {
-          Json.checkVersion(json, VERSION);
+          List<NodeAddress> peers =
+              Json.list(json, "peers", peer -> NodeAddress.parse(peer.asText()));
+          NodeAddress judge =
+              json.hasNonNull("judge") ? NodeAddress.parse(Json.text(json, "judge")) : null;
+          Pass pass =
+              Pass.of(json, () -> contacts(peers, judge, file.resolveSibling("genesis.json")));
           return new NodeSettings(
-              new Ports((int) Json.number(json, "basePort")),
-              Json.list(json, "peers", peer -> NodeAddress.parse(peer.asText())),
-              json.hasNonNull("judge") ? NodeAddress.parse(Json.text(json, "judge")) : null,
-              keep(json),
-              Pass.of(json));
+              new Ports((int) Json.number(json, "basePort")), peers, judge, keep(json), pass);
         });
   }
 

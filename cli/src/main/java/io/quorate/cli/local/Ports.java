@@ -5,7 +5,8 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
-import java.net.Socket;
+import java.net.SocketAddress;
+import java.nio.channels.SocketChannel;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
@@ -59,10 +60,9 @@ public record Ports(int base) {
   }
 
   /** Connects rather than binds, which could take the port from a process that is about to. */
-  static boolean accepts(int port) {
-    try (Socket probe = new Socket()) {
-      probe.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 1_000);
-      return true;
+  public static boolean accepts(SocketAddress address) {
+    try (SocketChannel probe = SocketChannel.open(address)) {
+      return probe.isConnected();
     } catch (IOException closed) {
       return false;
     }

@@ -12,6 +12,9 @@ import io.quorate.proxy.files.Json;
 import io.quorate.proxy.rpc.Deadline;
 import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.rpc.NodeFailure;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -49,14 +52,18 @@ final class Readiness {
   }
 
   static void awaitPort(String owner, Daemon daemon, int port) {
-    if (!Deadline.in(PATIENCE).await(() -> isAlive(owner, daemon) && Ports.accepts(port))) {
+    awaitListener(owner, daemon, new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
+  }
+
+  static void awaitListener(String owner, Daemon daemon, SocketAddress address) {
+    if (!Deadline.in(PATIENCE).await(() -> isAlive(owner, daemon) && Ports.accepts(address))) {
       throw new UnreachableException(
           "The "
               + daemon.role()
               + " of "
               + owner
-              + " did not listen on port "
-              + port
+              + " did not listen on "
+              + address
               + " in time. See "
               + daemon.log());
     }
@@ -73,6 +80,12 @@ final class Readiness {
     }
     Settings settings = Settings.DEFAULT.withNodes(chosen.stream().map(NodeHome::rpc).toList());
     try (Proxy proxy = new Proxy(profile, settings)) {
+      if (proxy.firstFalseHeader() != Long.MAX_VALUE) {
+        progress.accept(
+            "A verdict has convicted this chain, and the profile refuses it. Run 'quorate cluster"
+                + " repair'.");
+        return;
+      }
       awaitEach(proxy, this::checkJoined);
       // The first block after a pause bears the time of the pause's start. An empty command brings
       // a second at once.

@@ -5,7 +5,6 @@ import io.quorate.protocol.Printable;
 import io.quorate.protocol.light.Trust;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.GenesisFile;
-import io.quorate.proxy.files.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -61,10 +60,7 @@ public record Restoration(long height, boolean newKey, Optional<Path> aside) {
           "The backup is of the chain %s, and the node in %s of another. Choose another --dir.",
           Printable.brief(chain.chainId()), node.folder());
     }
-    boolean signedSince =
-        !keepsKey
-            || Json.read(node.signerState(), "signer's state", json -> Json.number(json, "height"))
-                > height;
+    boolean signedSince = !keepsKey || node.votedHeight() > height;
     if (signedSince
         && (node.exists() ? node : unpacked).settings().peers().isEmpty()
         && unpacked.roster().set().members().size() == 1) {
@@ -78,7 +74,7 @@ public record Restoration(long height, boolean newKey, Optional<Path> aside) {
   private static void putAside(Path path, Path aside) {
     if (Files.exists(path)) {
       try {
-        Disk.move(path, Files.createDirectories(aside).resolve(path.getFileName()));
+        Disk.move(path, Disk.createFolder(aside).resolve(path.getFileName()));
       } catch (IOException e) {
         throw Disk.failed("write", aside, e);
       }

@@ -44,6 +44,11 @@ public final class VerifiedHeader {
         .build();
   }
 
+  /** As {@link #encode}, without anything that no signature covers. */
+  public EngineWire.LightBlock canonical() {
+    return CanonicalBlock.of(this);
+  }
+
   /** Whether this header builds on the block with that hash. */
   public boolean follows(Hash block) {
     return block.matches(header().getLastBlockId().getHash());
@@ -101,7 +106,8 @@ public final class VerifiedHeader {
       throw new VerificationException(
           Rule.FRESH,
           "Its newest signed header, %d, is %,d s old, and a read accepts %,d s (--max-age). An"
-              + " idle chain's newest header is up to 20 s old, and older just after a start.",
+              + " idle chain's newest header is up to 20 s old, and older just after a start. If"
+              + " the chain is live, set this machine's clock.",
           height(),
           age.toSeconds(),
           maxAge.toSeconds());

@@ -2,6 +2,7 @@ package io.quorate.protocol.state;
 
 import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.CommandText;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
@@ -166,6 +167,6 @@ public final class KeyPath {
   public String word() {
     return toString().matches("[A-Za-z0-9_./-]+")
         ? toString()
-        : "/" + Printable.quoted(Bytes.utf8(toString()));
+        : "/" + CommandText.quoted(Bytes.utf8(toString()));
   }
 }

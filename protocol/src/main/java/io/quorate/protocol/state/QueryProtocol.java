@@ -15,6 +15,12 @@ public final class QueryProtocol {
   /** Gives what the node says of its lanes. */
   public static final String LANES_PATH = "quorate.lanes.v1";
 
+  /** Gives validators' signed word on how far the chain is, for a linearizable read. */
+  public static final String READ_INDEX_PATH = "quorate.read-index.v1";
+
+  /** Gives the address of the Judge that the node reports to, as text, or nothing. */
+  public static final String JUDGE_PATH = "quorate.judge.v1";
+
   public static final int MALFORMED = 1;
 
   /** The node has not reached that height. */

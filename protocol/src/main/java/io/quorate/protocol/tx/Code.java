@@ -105,6 +105,11 @@ public enum Code {
             : this == ABSENT && Integers.isInteger(Bytes.utf8(subject))
                 ? " It was read as a key. As a number it needs quotes: \"" + subject + "\"."
                 : "";
-    return String.format(Locale.ROOT, wording, Printable.of(subject), detail) + hint;
+    // These subjects are the machine's own phrases. All others are users' text.
+    boolean phrase =
+        this == ALREADY_MEMBER || this == NOT_A_MEMBER || this == BAD_MODULE || this == TRAPPED;
+    return String.format(
+            Locale.ROOT, wording, phrase ? Printable.of(subject) : Printable.word(subject), detail)
+        + hint;
   }
 }

@@ -72,6 +72,17 @@ public record Command(
         .toList();
   }
 
+  /**
+   * Returns how many more admins had to approve when it ran, before all of it could take effect.
+   */
+  public long missingApprovals(Outcome outcome) {
+    return shown(outcome).stream()
+        .filter(ran -> ran.getKey() instanceof Statement.Admin)
+        .mapToLong(ran -> Long.parseLong(ran.getValue().text()))
+        .max()
+        .orElse(0);
+  }
+
   public Bytes encode() {
     return Bytes.of(CommandCodec.encode(this));
   }

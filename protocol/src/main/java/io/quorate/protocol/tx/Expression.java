@@ -3,6 +3,7 @@ package io.quorate.protocol.tx;
 import static java.util.stream.Collectors.joining;
 
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.CommandText;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
@@ -24,7 +25,7 @@ public sealed interface Expression {
 
     @Override
     public String toString() {
-      return Printable.quoted(value);
+      return CommandText.quoted(value);
     }
   }
 

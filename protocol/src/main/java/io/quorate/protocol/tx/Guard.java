@@ -1,6 +1,7 @@
 package io.quorate.protocol.tx;
 
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.CommandText;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
@@ -54,7 +55,7 @@ public record Guard(KeyPath key, Test test, Bytes operand) {
     return key.word()
         + test.symbol
         + (test == Test.EQUALS || test == Test.DIFFERS
-            ? Printable.quoted(operand)
+            ? CommandText.quoted(operand)
             : operand.text());
   }
 }

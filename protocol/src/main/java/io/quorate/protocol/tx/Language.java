@@ -9,7 +9,8 @@ import java.util.List;
 import java.util.regex.Matcher;
 
 /**
- * Parses the text that people type: {@code KEY=TEXT} and calls. docs/language.md is the grammar.
+ * Parses plain text on the chain: {@code KEY=TEXT} and calls. Old blocks must replay as they ran,
+ * so this never changes. Clients read what people type with {@link TypedText}.
  */
 public final class Language {
   static final String HOW_TO_QUOTE =
@@ -39,8 +40,7 @@ public final class Language {
     return assignment(text);
   }
 
-  public static Statement.Put assignment(String typed) {
-    String text = withoutComment(typed);
+  static Statement.Put assignment(String text) {
     int split = text.indexOf('=');
     if (split < 0) {
       throw new InputException("Expected KEY=TEXT, but %s has no '='.", Printable.brief(text));
@@ -70,9 +70,9 @@ public final class Language {
     }
   }
 
-  /** Parses a call, which may have spaces around it. */
-  public static Expression.Call call(String typed) {
-    String text = trim(withoutComment(typed));
+  /** Parses a call without a comment. It may have spaces around it. */
+  static Expression.Call call(String typed) {
+    String text = trim(typed);
     if (!isCall(text)) {
       throw new InputException(
           "Expected a call such as sum(a/b,\"5\"), not %s.", Printable.brief(text));
@@ -88,7 +88,7 @@ public final class Language {
     return comment < 0 ? text : text.substring(0, comment);
   }
 
-  private static boolean isCall(String text) {
+  static boolean isCall(String text) {
     Matcher name = Expression.Call.NAME.matcher(text);
     return name.lookingAt() && text.startsWith("(", name.end()) && text.endsWith(")");
   }

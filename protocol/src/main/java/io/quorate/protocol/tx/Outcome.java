@@ -53,6 +53,11 @@ public record Outcome(
     return values.isEmpty() ? Bytes.EMPTY : values.get(values.size() - 1);
   }
 
+  /** Whether a condition did not hold and there was no other branch, so that nothing ran. */
+  public boolean isSkipped() {
+    return failure == null && otherwise && values.isEmpty();
+  }
+
   public Bytes encode() {
     var wire =
         StateWire.Outcome.newBuilder()

@@ -3,10 +3,10 @@ package io.quorate.protocol.tx;
 import static java.util.stream.Collectors.joining;
 
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.CommandText;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
-import io.quorate.protocol.Printable;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.shard.Hold;
 import io.quorate.protocol.shard.Shard;
@@ -218,13 +218,13 @@ public sealed interface Statement {
     @Override
     public String toString() {
       return "shards trust "
-          + Printable.of(shard.chainId())
+          + CommandText.of(shard.chainId())
           + " "
           + shard.from()
           + " "
           + shard.validators()
           + " "
-          + Printable.of(String.join(",", shard.nodes()));
+          + CommandText.of(String.join(",", shard.nodes()));
     }
   }
 

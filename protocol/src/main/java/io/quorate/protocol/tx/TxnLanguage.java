@@ -67,6 +67,6 @@ public final class TxnLanguage {
     Matcher delete = DELETE.matcher(text);
     return delete.matches()
         ? new Statement.Delete(KeyPath.parse(delete.group(2)), delete.group(1) != null)
-        : Language.statement(text);
+        : TypedText.statement(text);
   }
 }

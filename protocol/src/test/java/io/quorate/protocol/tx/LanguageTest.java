@@ -56,9 +56,9 @@ class LanguageTest {
 
   @Test
   void nestingIsBounded() {
-    assertThat(Language.call("get(".repeat(16) + "a" + ")".repeat(16)).depth()).isEqualTo(16);
+    assertThat(TypedText.call("get(".repeat(16) + "a" + ")".repeat(16)).depth()).isEqualTo(16);
     assertThatExceptionOfType(InputException.class)
-        .isThrownBy(() -> Language.call("get(".repeat(100_000) + "a" + ")".repeat(100_000)))
+        .isThrownBy(() -> TypedText.call("get(".repeat(100_000) + "a" + ")".repeat(100_000)))
         .withMessageContaining("limit is 16");
   }
 }

@@ -75,6 +75,12 @@ final class CsvRows {
           if (cells == null) {
             return;
           }
+          if (cells.stream().anyMatch(cell -> mayHoldRows(cell, header.separator()))) {
+            throw new InputException(
+                "A cell begins with a quote that only a later line closes, so it is unclear whether"
+                    + " this is one row or several. If that quote is part of the value, put the"
+                    + " value in quotes and double it.");
+          }
           if (count < header.rowsBefore()
               && cells.stream().filter(cell -> !cell.isBlank()).count() > 1) {
             LoggerFactory.getLogger(CsvRows.class)
@@ -92,12 +98,12 @@ final class CsvRows {
     }
   }
 
-  static RowFormat.Sink sink(OutputStream out, boolean atStart) throws IOException {
+  static RowFormat.Sink sink(OutputStream out, char separator, boolean atStart) throws IOException {
     if (atStart) {
-      out.write((String.join(",", COLUMNS) + "\n").getBytes(UTF_8));
+      out.write((String.join(String.valueOf(separator), COLUMNS) + "\n").getBytes(UTF_8));
     }
     CsvGenerator csv = FACTORY.createGenerator(new java.io.OutputStreamWriter(out, UTF_8));
-    csv.setSchema(CsvSchema.emptySchema());
+    csv.setSchema(CsvSchema.emptySchema().withColumnSeparator(separator));
     return new RowFormat.Sink() {
       @Override
       public void write(Row row) throws IOException {
@@ -113,6 +119,7 @@ final class CsvRows {
         }
         boolean binary =
             !row.value().isUtf8()
+                || mayHoldRows(text, separator)
                 || INNER_FORMULA.matcher(text).find()
                 || text.chars().anyMatch(c -> Character.isISOControl(c) && "\t\r\n".indexOf(c) < 0);
         boolean formula = FORMULA.matcher(text).matches() && !NUMBER.matcher(text).matches();
@@ -164,6 +171,14 @@ final class CsvRows {
               "An encoding is empty, escaped, base64 or base64-both, not %s.",
               Printable.brief(cells.get(encoding)));
     };
+  }
+
+  /**
+   * Many programs write tab-separated files with no quoting at all. Two stray quotes in such a file
+   * would make one cell of all the rows between them.
+   */
+  private static boolean mayHoldRows(String cell, char separator) {
+    return separator == '\t' && cell.contains("\t") && (cell.contains("\n") || cell.contains("\r"));
   }
 
   private static String bare(String cell) {

@@ -2,33 +2,41 @@ package io.quorate.proxy.bulk;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.Json;
+import io.quorate.proxy.files.OutputFile;
 import io.quorate.proxy.shards.Cut;
 import io.quorate.proxy.shards.Tree;
 import io.quorate.proxy.shards.When;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.util.Optional;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
- * Writes every value at and beneath a key, all of one proved height. The file gets its name only
- * when it is whole.
+ * Writes every value at and beneath a key, all of one proved height.
+ *
+ * <p>After an interruption it keeps the rows that it had written, if they still hash to what it
+ * noted and the state proves that nothing beneath the key has changed since. So the file is always
+ * the one that a new export would give.
  */
 public final class Export {
-  private static final int VERSION = 1;
+  private static final int VERSION = 2;
   private static final long CHECKPOINT_BYTES = 1_000_000;
 
   /**
@@ -38,98 +46,58 @@ public final class Export {
    */
   public record Done(Cut state, long rows, long resumed) {}
 
-  private final FileChannel channel;
-  private final RowFormat.Sink sink;
+  private final OutputFile output;
   private final Path checkpoint;
   private final ObjectNode job;
+  private final MessageDigest digest = Hash.newDigest();
+  private final RowFormat.Sink sink;
+  private @Nullable KeyPath after;
   private long rows;
   private long unsaved;
 
-  private Export(FileChannel channel, RowFormat format, Path checkpoint, ObjectNode job)
-      throws IOException {
-    long bytes = job.path("bytes").asLong();
-    this.channel = channel.truncate(bytes).position(bytes);
-    this.sink =
-        format.sink(new BufferedOutputStream(Channels.newOutputStream(channel)), bytes == 0);
-    this.checkpoint = checkpoint;
+  private Export(OutputFile output, RowFormat format, ObjectNode job) throws IOException {
+    this.output = output;
+    this.checkpoint = output.partial().resolveSibling(output.partial().getFileName() + ".json");
     this.job = job;
-    this.rows = job.path("rows").asLong();
+    long bytes = resume();
+    this.sink =
+        format.sink(
+            new BufferedOutputStream(
+                new DigestOutputStream(
+                    Channels.newOutputStream(output.channel().truncate(bytes).position(bytes)),
+                    digest)),
+            bytes == 0);
   }
 
-  /**
-   * Exports, or goes on with an interrupted export of the same thing, at the height that that one
-   * had.
-   */
   public static Done run(
-      Tree tree,
-      @Nullable Long height,
-      KeyPath prefix,
-      Path file,
-      RowFormat format,
-      Progress progress) {
-    if (Files.exists(file) && !Files.isRegularFile(file)) {
-      throw new InputException("Cannot write %s: it is a folder or a device, not a file.", file);
-    }
-    Path partial = file.resolveSibling(file.getFileName() + ".partial");
-    Path checkpoint = file.resolveSibling(file.getFileName() + ".partial.json");
-    ObjectNode wanted =
-        Json.object()
-            .put("version", VERSION)
-            .put("chain", tree.main().chainId())
-            .put("prefix", prefix.toString())
-            .put("format", format.name());
-    ObjectNode job =
-        Optional.of(checkpoint)
-            .filter(Files::exists)
-            .map(found -> Json.read(found, "checkpoint", json -> json))
-            .filter(
-                json ->
-                    wanted
-                        .propertyStream()
-                        .allMatch(field -> field.getValue().equals(json.path(field.getKey()))))
-            .filter(
-                json ->
-                    (height == null
-                            || json.path("heights")
-                                .valueStream()
-                                .allMatch(at -> at.asLong() == height))
-                        && partial.toFile().length() >= json.path("bytes").asLong())
-            .map(ObjectNode.class::cast)
-            .orElse(wanted);
-    Cut state =
-        tree.beneath(
-            job.has("heights")
-                ? new When(
-                    proxy ->
-                        proxy.readAt(
-                            job.path("heights").path(Integer.toString(proxy.shard())).asLong()),
-                    true,
-                    false)
-                : When.at(height),
-            prefix);
+      Tree tree, When when, KeyPath prefix, Path file, RowFormat format, Progress progress) {
+    OutputFile.check(file);
+    Cut state = tree.beneath(when, prefix);
     Entry top = state.entry(prefix);
     long total = top.beneath().valued() + (top.value() == null ? 0 : 1);
-    if (total == 0 && !prefix.isRoot() && file.toFile().length() > 0) {
+    if (total == 0 && file.toFile().length() > 0) {
       throw new InputException(
           "%s is proved to hold nothing, so %s is left as it is.",
-          Printable.of(prefix.toString()), file);
+          Printable.word(prefix.toString()), file);
     }
-    long resumed = job.path("rows").asLong();
-    if (!job.has("heights")) {
-      Disk.delete(checkpoint);
-    }
+    ObjectNode job =
+        Json.object()
+            .put("version", VERSION)
+            .put("prefix", prefix.toString())
+            .put("format", format.name());
+    // A key's record has the height of the last change at or beneath it.
     state
         .states()
         .forEach(
             part ->
-                job.withObjectProperty("heights")
-                    .put(Integer.toString(part.shard()), part.height()));
-    try (FileChannel channel =
-        FileChannel.open(partial, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
-      Export export = new Export(channel, format, checkpoint, job);
+                job.withObjectProperty("records")
+                    .put(part.header().header().getChainId(), part.entry(prefix).encode().hex()));
+    try (OutputFile output = OutputFile.open(file)) {
+      Export export = new Export(output, format, job);
+      long resumed = export.rows;
       state.walk(
           prefix.subtree(),
-          job.has("after") ? KeyPath.parse(job.path("after").asText()) : null,
+          export.after,
           true,
           item -> {
             if (item.value() != null) {
@@ -138,19 +106,60 @@ public final class Export {
             }
             return true;
           });
-      export.sync();
-      if (export.rows != total) {
-        Disk.delete(checkpoint);
-        throw new InputException("%s was changed between two runs. Export again.", checkpoint);
-      }
+      export.finish(total);
+      return new Done(state, total, resumed);
     } catch (IOException e) {
-      throw Disk.failed("write", partial, e);
+      throw Disk.failed("write", file, e);
     } catch (UncheckedIOException e) {
-      throw Disk.failed("write", partial, requireNonNull(e.getCause()));
+      throw Disk.failed("write", file, requireNonNull(e.getCause()));
     }
-    Disk.move(partial, file);
+  }
+
+  /** Returns how many bytes of the partial file stand. */
+  private long resume() throws IOException {
+    if (!Files.exists(checkpoint)) {
+      return 0;
+    }
+    try {
+      JsonNode noted = Json.read(checkpoint, "checkpoint", json -> json);
+      long bytes = Json.number(noted, "bytes");
+      if (job.propertyStream()
+              .allMatch(field -> field.getValue().equals(noted.path(field.getKey())))
+          && hashOfFirst(bytes).equals(Json.text(noted, "sha256"))) {
+        KeyPath last = KeyPath.parse(Json.text(noted, "after"));
+        rows = Json.number(noted, "rows");
+        after = last;
+        output.keepPartial();
+        return bytes;
+      }
+    } catch (InputException e) {
+      LoggerFactory.getLogger(Export.class).warn("{}", e.getMessage());
+    }
+    LoggerFactory.getLogger(Export.class)
+        .info(
+            "The export starts afresh, as the tree or {} has changed since it was interrupted.",
+            output.partial());
+    digest.reset();
     Disk.delete(checkpoint);
-    return new Done(state, total, resumed);
+    return 0;
+  }
+
+  private String hashOfFirst(long bytes) throws IOException {
+
+    var into = Channels.newChannel(new DigestOutputStream(OutputStream.nullOutputStream(), digest));
+    long end = Math.min(bytes, output.channel().size());
+    for (long at = 0; at < end; ) {
+      at += output.channel().transferTo(at, end - at, into);
+    }
+    return end == bytes ? hashSoFar() : "";
+  }
+
+  private String hashSoFar() {
+    try {
+      return Bytes.of(((MessageDigest) digest.clone()).digest()).hex();
+    } catch (CloneNotSupportedException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   private void write(Row row) {
@@ -159,12 +168,16 @@ public final class Export {
       rows++;
       unsaved += (long) row.key().key().size() + row.value().size();
       if (unsaved >= CHECKPOINT_BYTES) {
-        sync();
+        sink.flush();
+        output.channel().force(true);
         Disk.write(
             checkpoint,
-            job.put("after", row.key().toString())
+            job.deepCopy()
+                .put("after", row.key().toString())
                 .put("rows", rows)
-                .put("bytes", channel.position()));
+                .put("bytes", output.channel().position())
+                .put("sha256", hashSoFar()));
+        output.keepPartial();
         unsaved = 0;
       }
     } catch (IOException e) {
@@ -172,8 +185,12 @@ public final class Export {
     }
   }
 
-  private void sync() throws IOException {
+  private void finish(long total) throws IOException {
     sink.flush();
-    channel.force(true);
+    Disk.delete(checkpoint);
+    if (rows != total) {
+      throw new InputException("%s was changed between two runs. Export again.", checkpoint);
+    }
+    output.commit();
   }
 }

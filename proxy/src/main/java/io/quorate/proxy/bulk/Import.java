@@ -2,7 +2,9 @@ package io.quorate.proxy.bulk;
 
 import static java.util.stream.Collectors.toSet;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.client.OutcomeUnknownException;
 import io.quorate.client.QuorateException;
 import io.quorate.client.RejectedException;
 import io.quorate.client.VerificationFailedException;
@@ -14,15 +16,16 @@ import io.quorate.protocol.Limits;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Command;
-import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Fuel;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.proxy.Snapshot;
 import io.quorate.proxy.Threads;
+import io.quorate.proxy.UnfinishedException;
 import io.quorate.proxy.Written;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.Json;
 import io.quorate.proxy.shards.TreeWriter;
+import io.quorate.proxy.shards.When;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -30,16 +33,15 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.LoggerFactory;
 
 /**
  * Writes a file's rows. It reads the whole file first, so a fault in it changes nothing. Each batch
@@ -56,11 +58,20 @@ public final class Import {
    * What an import did.
    *
    * @param resumed how many of the rows an earlier run had written
+   * @param changed how many of those have another value by now, which they keep
    * @param last the write of the last batch that this run sent
    */
-  public record Done(long rows, long resumed, Optional<Written> last) {}
+  public record Done(long rows, long resumed, long changed, Optional<Written> last) {}
 
-  private record Batch(Command command, Set<KeyPath> keys, CompletableFuture<Written> write) {}
+  /** Takes how many of the file's rows there are up to its end. */
+  private record Batch(
+      long end, Command command, Set<KeyPath> keys, CompletableFuture<Written> write) {}
+
+  /**
+   * What a checkpoint holds: the first rows that are written, and the ends of later batches that
+   * are.
+   */
+  private record Checkpoint(String run, long rows, List<Long> ahead) {}
 
   private final TreeWriter writer;
   private final Path checkpoint;
@@ -72,11 +83,13 @@ public final class Import {
   private final long skipped;
   private long resumed;
   private long resumedThrough;
-  private String run;
+  private final String run;
+  private final Set<Long> ahead = new TreeSet<>();
   private long done;
   private long read;
   private long bytes;
   private long fuel;
+  private boolean launched;
   private @Nullable Written last;
 
   private Import(TreeWriter writer, Path checkpoint, long total, Progress progress) {
@@ -85,18 +98,22 @@ public final class Import {
     this.total = total;
     this.progress = progress;
     continued = Files.exists(checkpoint);
-    Map.Entry<String, Long> earlier =
+    Checkpoint earlier =
         !continued
-            ? Map.entry(newRun(), 0L)
+            ? new Checkpoint(UUID.randomUUID().toString(), 0, List.of())
             : Json.read(
                 checkpoint,
                 "checkpoint",
                 json -> {
                   Json.checkVersion(json, VERSION);
-                  return Map.entry(Json.text(json, "run"), Json.number(json, "rows"));
+                  return new Checkpoint(
+                      Json.text(json, "run"),
+                      Json.number(json, "rows"),
+                      Json.list(json, "ahead", JsonNode::asLong));
                 });
-    run = earlier.getKey();
-    skipped = earlier.getValue();
+    run = earlier.run();
+    skipped = earlier.rows();
+    ahead.addAll(earlier.ahead());
     resumed = skipped;
     resumedThrough = skipped;
     done = skipped;
@@ -141,55 +158,82 @@ public final class Import {
             total.get(),
             progress);
     job.save();
-    format.read(file, under, job::take);
-    job.send();
-    job.settle(0);
-    boolean intact = job.earlierRowsHold(each -> format.read(file, under, each));
+    long changed;
+    try {
+      format.read(file, under, job::take);
+      job.send();
+      job.settle(0);
+      changed = job.countChanged(each -> format.read(file, under, each));
+    } catch (QuorateException | InputException e) {
+      throw job.stop(e);
+    }
     Disk.delete(job.checkpoint);
-    if (!intact) {
-      LoggerFactory.getLogger(Import.class)
-          .warn(
-              "Rows that the interrupted import wrote have other values by now, so all are written"
-                  + " again.");
-      return run(writer, file, format, under, checkpoints, progress);
-    }
     if (job.done != job.total) {
-      throw new InputException("%s changed while it was imported. Import it again.", file);
+      throw new UnfinishedException(
+          file
+              + " changed while it was imported, and "
+              + job.done
+              + " row(s) are written. Import it again.");
     }
-    return new Done(job.total, job.resumed, Optional.ofNullable(job.last));
+    return new Done(job.total, job.resumed, changed, Optional.ofNullable(job.last));
   }
 
-  /** Whether the tree still has the rows that this run left to an earlier one. */
-  private boolean earlierRowsHold(Consumer<Consumer<Row>> file) {
-    if (resumedThrough == 0) {
-      return true;
+  /**
+   * Settles what is still in flight, and returns the failure as it is only if nothing was written.
+   */
+  private RuntimeException stop(RuntimeException cause) {
+    long written = done;
+    boolean unsure =
+        cause instanceof OutcomeUnknownException || (writer.tree().isSharded() && launched);
+    for (Batch batch : sent) {
+      try {
+        if (Threads.await(batch.write()).outcome().failure() == null) {
+          ahead.add(batch.end());
+          written += batch.command().then().size();
+        }
+      } catch (QuorateException e) {
+        unsure |= e instanceof OutcomeUnknownException;
+      }
     }
-    Snapshot whole = writer.tree().isSharded() ? null : writer.main().barrier();
-    Function<List<KeyPath>, List<Snapshot.Item>> read =
-        keys ->
-            whole != null
-                ? whole.items(keys)
-                : writer.tree().values(writer.linearizable(), keys).items(keys);
+    save();
+    return written == 0 && ahead.isEmpty() && !unsure
+        ? cause
+        : new UnfinishedException(
+            "The import stopped with "
+                + (unsure || continued ? "at least " : "")
+                + written
+                + " of "
+                + total
+                + " rows written. The same command writes the rest, and no row twice. "
+                + cause.getMessage());
+  }
+
+  /** Counts the rows that an earlier run wrote, and that the tree no longer has so. */
+  private long countChanged(Consumer<Consumer<Row>> file) {
+    if (resumedThrough == 0) {
+      return 0;
+    }
     List<Row> batch = new ArrayList<>();
     AtomicLong left = new AtomicLong(resumedThrough);
-    AtomicBoolean hold = new AtomicBoolean(true);
+    AtomicLong changed = new AtomicLong();
     file.accept(
         row -> {
-          if (hold.get() && left.getAndDecrement() > 0) {
+          if (left.getAndDecrement() > 0) {
             batch.add(row);
             if (left.get() == 0
                 || batch.size() == Limits.KEYS_AT_ONCE
                 || row.value().size() > BATCH_BYTES) {
-              hold.set(
-                  read.apply(batch.stream().map(Row::key).toList()).stream()
-                      .map(Snapshot.Item::value)
-                      .toList()
-                      .equals(batch.stream().map(Row::value).toList()));
+              List<KeyPath> keys = batch.stream().map(Row::key).toList();
+              List<Snapshot.Item> now = writer.tree().values(When.NEWEST, keys).items(keys);
+              changed.addAndGet(
+                  IntStream.range(0, keys.size())
+                      .filter(i -> !batch.get(i).value().equals(now.get(i).value()))
+                      .count());
               batch.clear();
             }
           }
         });
-    return hold.get();
+    return changed.get();
   }
 
   private void take(Row row) {
@@ -215,13 +259,21 @@ public final class Import {
     }
     Set<KeyPath> keys = rows.stream().map(Statement.Put::key).collect(toSet());
     // Batches in flight may run in any order, and of two rows with one key the later must win.
+    boolean written = ahead.contains(read);
     settle(
-        sent.stream().allMatch(batch -> Collections.disjoint(batch.keys(), keys))
+        !written && sent.stream().allMatch(batch -> Collections.disjoint(batch.keys(), keys))
             ? IN_FLIGHT - 1
             : 0);
-    Command command =
-        Command.of(rows.toArray(Statement[]::new)).withRequestId("import " + run + " " + read);
-    sent.add(new Batch(command, keys, writer.submitApart(command)));
+    if (written) {
+      resumed += rows.size();
+      done = read;
+      resumedThrough = read;
+    } else {
+      Command command =
+          Command.of(rows.toArray(Statement[]::new)).withRequestId("import " + run + " " + read);
+      sent.add(new Batch(read, command, keys, writer.submitApart(command)));
+      launched = true;
+    }
     rows.clear();
     bytes = 0;
     fuel = 0;
@@ -230,21 +282,7 @@ public final class Import {
   private void settle(int leaving) {
     while (sent.size() > leaving) {
       Batch batch = sent.remove();
-      Written written = await(batch);
-      Failure failure = written.outcome().failure();
-      if (failure != null) {
-        sent.forEach(this::await);
-        // Under the same request ids, the next run would get this failure back.
-        run = newRun();
-        save();
-        throw new RejectedException(
-            failure,
-            failure.message()
-                + " The first "
-                + done
-                + " row(s) are written, and perhaps some later ones. The same command goes on from"
-                + " there.");
-      }
+      Written written = await(batch).orThrow();
       last =
           last == null || written.provedBy().height() > last.provedBy().height() ? written : last;
       done += batch.command().then().size();
@@ -256,7 +294,6 @@ public final class Import {
     }
   }
 
-  @CanIgnoreReturnValue
   private Written await(Batch batch) {
     CompletableFuture<Written> write = batch.write();
     for (int tries = 1; ; tries++) {
@@ -267,11 +304,7 @@ public final class Import {
             e instanceof VerificationFailedException
                 || (e instanceof RejectedException refused && !refused.failure().is(Code.EXPIRED));
         if (lasting || tries == TRIES) {
-          LoggerFactory.getLogger(Import.class)
-              .warn(
-                  "The import stopped after {} of {} rows. The same command goes on from there.",
-                  done,
-                  total);
+
           throw e;
         }
         write = writer.submitApart(batch.command());
@@ -280,11 +313,9 @@ public final class Import {
   }
 
   private void save() {
-    Disk.write(checkpoint, Json.object().put("version", VERSION).put("run", run).put("rows", done));
+    ObjectNode json = Json.object().put("version", VERSION).put("run", run).put("rows", done);
+    ahead.stream().filter(end -> end > done).forEach(json.putArray("ahead")::add);
+    Disk.write(checkpoint, json);
     progress.at(done, total);
-  }
-
-  private static String newRun() {
-    return java.util.UUID.randomUUID().toString();
   }
 }

@@ -14,7 +14,8 @@ import java.util.function.Consumer;
 /** A kind of file with rows. */
 public enum RowFormat {
   JSONL,
-  CSV;
+  CSV,
+  TSV;
 
   /** Writes rows to a stream that stays the caller's. */
   interface Sink extends java.io.Flushable {
@@ -32,10 +33,11 @@ public enum RowFormat {
   public static RowFormat named(String name) {
     return switch (name.substring(name.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT)) {
       case "jsonl", "ndjson", "json" -> JSONL;
-      case "csv", "tsv" -> CSV;
+      case "csv" -> CSV;
+      case "tsv" -> TSV;
       default ->
           throw new InputException(
-              "The format of %s is not clear. Choose jsonl or csv, with --format.",
+              "The format of %s is not clear. Choose jsonl, csv or tsv, with --format.",
               Printable.brief(name));
     };
   }
@@ -43,7 +45,7 @@ public enum RowFormat {
   /** Hands over each row. A fault in the file is an {@link InputException} that names its line. */
   void read(Path file, KeyPath under, Consumer<Row> each) {
     try {
-      if (this == CSV) {
+      if (this != JSONL) {
         CsvRows.read(file, under, each);
       } else {
         JsonRows.read(file, under, each);
@@ -54,7 +56,9 @@ public enum RowFormat {
   }
 
   Sink sink(OutputStream out, boolean atStart) throws IOException {
-    return this == CSV ? CsvRows.sink(out, atStart) : JsonRows.sink(out);
+    return this == JSONL
+        ? JsonRows.sink(out)
+        : CsvRows.sink(out, this == TSV ? '\t' : ',', atStart);
   }
 
   static InputException at(long line, Exception cause) {

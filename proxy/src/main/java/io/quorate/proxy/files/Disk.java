@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.InputException;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -13,19 +14,31 @@ import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
 
 /** Reads and writes whole files, with errors that a user can act on. */
 public final class Disk {
+  private static final Set<PosixFilePermission> PRIVATE_FOLDER =
+      PosixFilePermissions.fromString("rwx------");
+  private static final int OTHERS = 0b111_111;
+  private static final int STICKY = 1 << 9;
+  private static final Map<Path, Object> THREAD_LOCKS = new ConcurrentHashMap<>();
+
   /** What goes into a file. */
   public interface Content {
     void writeTo(OutputStream out) throws IOException;
@@ -46,13 +59,17 @@ public final class Disk {
     }
   }
 
-  /** Replaces a file in one step. Only its owner can read it, as it may hold a key. */
+  /**
+   * Replaces a file of Quorate's own in one step. Only its owner can read it, as it may hold a key.
+   * A file that the user names is an {@link OutputFile}.
+   */
   public static void write(Path file, Content content) {
     if (Files.exists(file) && !Files.isRegularFile(file)) {
       throw new InputException("Cannot write %s: it is a folder or a device, not a file.", file);
     }
     try {
-      Path folder = Files.createDirectories(requireNonNull(file.toAbsolutePath().getParent()));
+      Path target = Files.exists(file) ? file.toRealPath() : file.toAbsolutePath();
+      Path folder = createFolder(requireNonNull(target.getParent()));
       Path draft = Files.createTempFile(folder, ".", ".tmp");
       try {
         try (FileChannel channel = FileChannel.open(draft, StandardOpenOption.WRITE)) {
@@ -61,7 +78,7 @@ public final class Disk {
           out.flush();
           channel.force(true);
         }
-        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
       } finally {
         Files.deleteIfExists(draft);
       }
@@ -94,25 +111,71 @@ public final class Disk {
     }
   }
 
+  /** Makes a folder, and those above it, for their owner alone. */
+  @CanIgnoreReturnValue
+  public static Path createFolder(Path folder) throws IOException {
+    return Files.isDirectory(folder)
+        ? folder
+        : Files.createDirectories(folder, PosixFilePermissions.asFileAttribute(PRIVATE_FOLDER));
+  }
+
+  /**
+   * Closes a folder to other users. One that is missing, read-only, or meant for sharing as /tmp
+   * is, stays as it is.
+   */
+  public static void makePrivate(Path folder) {
+    try {
+      int mode = (int) Files.getAttribute(folder, "unix:mode");
+      if ((mode & OTHERS) != 0 && (mode & STICKY) == 0 && Files.isWritable(folder)) {
+        Files.setAttribute(folder, "unix:mode", mode & ~OTHERS);
+      }
+    } catch (NoSuchFileException missing) {
+      LoggerFactory.getLogger(Disk.class).debug("There is no {}.", folder);
+    } catch (IOException e) {
+      LoggerFactory.getLogger(Disk.class)
+          .warn("{}", failed("keep other users out of", folder, e).getMessage());
+    }
+  }
+
+  /** Returns something that changes whenever the file is replaced, or nothing if it is missing. */
+  public static List<Object> version(Path file) {
+    try {
+      return !Files.exists(file)
+          ? List.of()
+          : List.copyOf(
+              new TreeMap<>(Files.readAttributes(file, "fileKey,lastModifiedTime,size")).values());
+    } catch (IOException e) {
+      throw failed("read", file, e);
+    }
+  }
+
   /** Runs an action while no other thread or process holds the lock file. */
   public static void locked(Path lockFile, Runnable action) {
+    withLock(lockFile, true, action);
+  }
+
+  /** As {@link #locked}, but does nothing if another process holds the lock file. */
+  public static void unlessLocked(Path lockFile, Runnable action) {
+    withLock(lockFile, false, action);
+  }
+
+  private static void withLock(Path lockFile, boolean wait, Runnable action) {
     // The operating system's lock is per process, so threads also need one of their own.
     synchronized (
         THREAD_LOCKS.computeIfAbsent(lockFile.toAbsolutePath().normalize(), path -> new Object())) {
       try {
-        Files.createDirectories(requireNonNull(lockFile.toAbsolutePath().getParent()));
+        createFolder(requireNonNull(lockFile.toAbsolutePath().getParent()));
         try (FileChannel channel =
             FileChannel.open(lockFile, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
-          channel.lock();
-          action.run();
+          if ((wait ? channel.lock() : channel.tryLock()) != null) {
+            action.run();
+          }
         }
       } catch (IOException e) {
-        throw failed("lock", lockFile, e);
+        throw failed("write in", requireNonNull(lockFile.toAbsolutePath().getParent()), e);
       }
     }
   }
-
-  private static final Map<Path, Object> THREAD_LOCKS = new ConcurrentHashMap<>();
 
   /** Returns the names in a folder that end so, sorted and without the ending. */
   public static List<String> names(Path folder, String ending) {
@@ -153,7 +216,9 @@ public final class Disk {
                 ? "permission denied"
                 : cause instanceof FileAlreadyExistsException
                     ? cause.getMessage() + " is in the way"
-                    : cause.getMessage();
+                    : cause instanceof FileSystemException refusal && refusal.getReason() != null
+                        ? refusal.getReason()
+                        : cause.getMessage();
     return new InputException("Cannot %s %s: %s.", verb, file, why);
   }
 }

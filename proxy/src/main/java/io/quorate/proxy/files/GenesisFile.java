@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The engine's genesis file, whose {@code app_state} is ours. A misspelt field there is refused, as
@@ -32,6 +33,7 @@ import java.util.function.Function;
 public final class GenesisFile {
   private static final int VERSION = 1;
   private static final String RECOVERY = "recovery";
+  private static final String JUDGE = "judge";
 
   /** The engine takes evidence of double signing until it is older than both of these. */
   public record EvidenceAge(long blocks, Duration time) {}
@@ -93,6 +95,20 @@ public final class GenesisFile {
                 Hash.parse(Json.text(shard, "validators")),
                 Json.list(shard, "nodes", node -> NodeAddress.parse(node.asText()).toString()),
                 0));
+  }
+
+  /**
+   * Returns the Judge that the chain was founded with. It stands outside {@code app_state}, as it
+   * is advice to clients and no part of consensus.
+   */
+  public static @Nullable NodeAddress judge(Path file) {
+    return read(
+            file, json -> Optional.ofNullable(json.path(JUDGE).textValue()).map(NodeAddress::parse))
+        .orElse(null);
+  }
+
+  public static JsonNode withJudge(JsonNode genesis, @Nullable NodeAddress judge) {
+    return judge == null ? genesis : genesis.<ObjectNode>deepCopy().put(JUDGE, judge.toString());
   }
 
   public static Roster roster(Path file) {

@@ -2,17 +2,21 @@ package io.quorate.proxy.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.light.Trust;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -26,15 +30,46 @@ public record Home(Path folder) {
   /** Returns {@code QUORATE_HOME}, or else {@code ~/.quorate}. */
   public static Home fromEnvironment() {
     return new Home(
-        variable("QUORATE_HOME")
-            .map(Path::of)
+        pathIn("QUORATE_HOME")
             .orElseGet(() -> userFolder().resolve(".quorate"))
             .toAbsolutePath()
             .normalize());
   }
 
   public static Path userFolder() {
-    return Path.of(variable("HOME").orElseGet(() -> System.getProperty("user.home")));
+    // Java gives "?" for a user who is not in the password file, as in many containers.
+    return pathIn("HOME")
+        .or(() -> Optional.of(Path.of(System.getProperty("user.home"))).filter(Path::isAbsolute))
+        .orElseThrow(
+            () -> new InputException("This user has no home folder. Set HOME, or QUORATE_HOME."));
+  }
+
+  /** Returns the path in an environment variable. */
+  public static Optional<Path> pathIn(String name) {
+    return variable(name)
+        .map(
+            text -> {
+              if (text.contains("\uFFFD")) {
+                throw new InputException(
+                    "%s has bytes that are not text in this locale. Use a UTF-8 locale"
+                        + " (LC_ALL=C.UTF-8).",
+                    name);
+              }
+              return Path.of(text);
+            });
+  }
+
+  /** Closes the folder to other users, unless it is not Quorate's alone. */
+  private void makePrivate() {
+    Stream.of(
+            folder.resolve("profiles"),
+            folder.resolve("keys"),
+            imports(),
+            folder.resolve("cluster"))
+        .forEach(Disk::makePrivate);
+    if (!folder.toString().equals(variable("HOME").orElse(""))) {
+      Disk.makePrivate(folder);
+    }
   }
 
   /** Returns an environment variable that is set and not empty. */
@@ -69,7 +104,59 @@ public record Home(Path folder) {
               + " one with 'quorate trust --genesis FILE --node HOST:PORT'.",
           name, folder);
     }
+    makePrivate();
     return profile(name);
+  }
+
+  /** Returns the names of the profiles that trust a chain. */
+  public List<String> profilesOf(Trust root) {
+    return profileNames().stream().filter(name -> Profile.read(profile(name)).isOf(root)).toList();
+  }
+
+  /** Returns the name if no profile has it, and otherwise one with a number after it. */
+  public String unusedProfile(String name) {
+    return firstProfile(name, known -> false);
+  }
+
+  /** As {@link #unusedProfile}, but a profile of this same chain will do too. */
+  public String profileFor(String name, Trust root) {
+    return firstProfile(name, known -> known.isOf(root));
+  }
+
+  private String firstProfile(String name, Predicate<Profile> replaceable) {
+    return Stream.iterate(1, number -> number + 1)
+        .map(number -> number == 1 ? name : name + number)
+        .filter(
+            free -> !Files.exists(profile(free)) || replaceable.test(Profile.read(profile(free))))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** Returns the current profile's name if there is one, and it trusts another chain than this. */
+  public Optional<String> currentOfAnotherChain(Trust root) {
+    return Optional.of(currentProfile())
+        .filter(name -> Files.exists(profile(name)) && !Profile.read(profile(name)).isOf(root));
+  }
+
+  /**
+   * Makes a profile the current one, and returns true, unless commands would then go to another
+   * chain than they do now. That needs the user's own word.
+   */
+  @CanIgnoreReturnValue
+  public boolean offerProfile(String name) {
+    Optional<String> other = currentOfAnotherChain(Profile.read(profile(name)).trust());
+    if (other.isPresent()) {
+      LoggerFactory.getLogger(Home.class)
+          .warn(
+              "Commands still use the profile '{}', which is of another chain. To switch, run:"
+                  + " quorate profiles --use {}",
+              other.get(),
+              name);
+    } else if (!currentProfile().equals(name)) {
+      useProfile(name);
+      LoggerFactory.getLogger(Home.class).info("Commands now use the profile '{}'.", name);
+    }
+    return other.isEmpty();
   }
 
   /** Returns the name of the profile that commands use when none is named. */
@@ -79,6 +166,7 @@ public record Home(Path folder) {
   }
 
   public void useProfile(String name) {
+    makePrivate();
     Disk.write(folder.resolve("current-profile"), name + "\n");
   }
 
@@ -90,14 +178,12 @@ public record Home(Path folder) {
   /** Returns the gateway's token, which is made the first time. */
   public String gatewayToken() {
     Path file = folder.resolve("gateway-token");
-    Disk.locked(
-        folder.resolve(".lock"),
+    ensure(
+        file,
         () -> {
-          if (!Files.exists(file)) {
-            byte[] secret = new byte[24];
-            new SecureRandom().nextBytes(secret);
-            Disk.write(file, Bytes.of(secret).hex() + "\n");
-          }
+          byte[] secret = new byte[24];
+          new SecureRandom().nextBytes(secret);
+          Disk.write(file, Bytes.of(secret).hex() + "\n");
         });
     return new String(Disk.read(file, 1_000), UTF_8).strip();
   }
@@ -145,20 +231,32 @@ public record Home(Path folder) {
   /** Returns a key, making it if there is none of that name. An existing one is never replaced. */
   public SigningKey ensureKey(String name) {
     Path file = file("keys", name);
-    Disk.locked(
-        file.resolveSibling(".lock"),
+    ensure(
+        file,
         () -> {
-          if (!Files.exists(file)) {
-            SigningKey key = SigningKey.generate(new SecureRandom());
-            Disk.write(
-                file,
-                Json.object()
-                    .put("version", KEY_VERSION)
-                    .put("publicKey", key.publicKey().toString())
-                    .put("seed", key.seed().hex()));
-          }
+          SigningKey key = SigningKey.generate(new SecureRandom());
+          Disk.write(
+              file,
+              Json.object()
+                  .put("version", KEY_VERSION)
+                  .put("publicKey", key.publicKey().toString())
+                  .put("seed", key.seed().hex()));
         });
     return key(name);
+  }
+
+  /** Takes no lock for a file that is there, so a read-only home serves. */
+  private void ensure(Path file, Runnable make) {
+    if (!Files.exists(file)) {
+      Disk.locked(
+          file.resolveSibling(".lock"),
+          () -> {
+            if (!Files.exists(file)) {
+              make.run();
+            }
+          });
+      makePrivate();
+    }
   }
 
   private Path file(String kind, String name) {

@@ -1,7 +1,9 @@
 package io.quorate.proxy.files;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -59,6 +61,17 @@ public final class Json {
           Printable.brief(e.getOriginalMessage()));
     } catch (IOException e) {
       throw new InputException("It is not JSON text: %s", e.getMessage());
+    }
+  }
+
+  /** Whether these bytes would be JSON, but for a field that they have twice. */
+  static boolean hasDuplicateField(byte[] json) {
+    try (JsonParser parser = MAPPER.createParser(json)) {
+      parser.disable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION).nextToken();
+      return parser.skipChildren().currentToken() == JsonToken.END_OBJECT
+          && parser.nextToken() == null;
+    } catch (IOException notJson) {
+      return false;
     }
   }
 

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.protocol.Hash;
+import io.quorate.protocol.InputException;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.proxy.Safeguards;
@@ -15,9 +16,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * A client's settings for one chain, and what it has verified of it.
@@ -61,11 +66,11 @@ public record Profile(
   }
 
   public static Profile read(Path file) {
-    return Json.read(
+    return Json.readSecret(
         file,
         "profile",
         json -> {
-          Json.checkVersion(json, VERSION);
+          Pass pass = Pass.of(json, () -> nodesWithTheirJudge(json));
           NavigableMap<Long, Hash> sets = new TreeMap<>();
           json.path("validatorSets")
               .forEach(
@@ -81,9 +86,64 @@ public record Profile(
                   json.hasNonNull("judge") ? NodeAddress.parse(Json.text(json, "judge")) : null,
                   Json.list(json, "witnesses", node -> NodeAddress.parse(node.asText())),
                   Json.number(json, "firstFalseHeader", Long.MAX_VALUE)),
-              Pass.of(json),
+              pass,
               Json.list(json, "directory", node -> NodeAddress.parse(node.asText())));
         });
+  }
+
+  /**
+   * Returns the chains of the profiles that share a folder with this one. Damaged ones are skipped.
+   */
+  public static Set<String> chainsBeside(Path file) {
+    Set<String> chains = new TreeSet<>();
+    for (String name : Disk.names(file.toAbsolutePath().resolveSibling("."), ".json")) {
+      try {
+        chains.add(read(file.resolveSibling(name + ".json")).trust().chainId());
+      } catch (InputException e) {
+        LoggerFactory.getLogger(Profile.class).warn("{}", e.getMessage());
+      }
+    }
+    return chains;
+  }
+
+  /** A Judge on another host than the nodes' may be left over from another chain. */
+  private static List<NodeAddress> nodesWithTheirJudge(JsonNode json) {
+    List<NodeAddress> nodes = Json.list(json, "nodes", node -> NodeAddress.parse(node.asText()));
+    return Stream.concat(
+            nodes.stream(),
+            Stream.ofNullable(json.path("judge").textValue())
+                .map(NodeAddress::parse)
+                .filter(judge -> nodes.stream().anyMatch(node -> node.host().equals(judge.host()))))
+        .toList();
+  }
+
+  /** Whether it trusts the same chain as a root does, from whichever height. */
+  public boolean isOf(Trust root) {
+    return trust.agreesWith(root);
+  }
+
+  /** Returns the same settings for the chain that takes this one's place. */
+  public Profile movedTo(Trust root) {
+    return new Profile(
+        nodes,
+        key,
+        trustingPeriod,
+        root,
+        0,
+        Instant.now(),
+        safeguards.falseFrom(Long.MAX_VALUE),
+        pass,
+        directory);
+  }
+
+  /** Returns this with a Judge, unless it has one. */
+  public Profile judgedBy(@Nullable NodeAddress judge) {
+    return with(safeguards.orElse(new Safeguards(judge, List.of(), Long.MAX_VALUE)));
+  }
+
+  /** Writes it, with what a profile of the same chain in that file had verified. */
+  public void writeOver(Path file) {
+    (Files.exists(file) ? merged(read(file)) : this).write(file);
   }
 
   public void write(Path file) {

@@ -7,9 +7,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -23,6 +25,28 @@ public record Sealed(JsonNode summary, Bytes evidence) {
     }
   }
 
+  /** Reads such a file, and names it in any complaint. */
+  public static JsonNode read(Path file, String kind) {
+    try {
+      return json(Disk.read(file, Limits.VERDICT_BYTES));
+    } catch (InputException e) {
+      throw new InputException("Cannot use the %s %s. %s", kind, file, e.getMessage());
+    }
+  }
+
+  /** Two programs may read a repeated field differently, so that is a forgery and not a typo. */
+  public static JsonNode json(byte[] content) {
+    try {
+      return Json.parse(content);
+    } catch (InputException e) {
+      if (Json.hasDuplicateField(content)) {
+        throw new VerificationException(
+            Rule.WELL_FORMED, "The file states a field twice. %s", e.getMessage());
+      }
+      throw e;
+    }
+  }
+
   /**
    * Takes the JSON apart. An unknown version is an {@link InputException}, and changed evidence a
    * {@link VerificationException}.
@@ -33,6 +57,10 @@ public record Sealed(JsonNode summary, Bytes evidence) {
           "It is not a %s: its 'format' is not quorate-%s.", form.name(), form.name());
     }
     Json.checkVersion(json, form.version());
+    if (!json.path("version").isInt()) {
+      throw new VerificationException(
+          Rule.WELL_FORMED, "The %s's version is not a number.", form.name());
+    }
     Bytes evidence = Json.base64(json, "evidence");
     if (!Hash.of(evidence).toString().equals(json.path("digest").asText())
         || !evidence.base64().equals(json.path("evidence").asText())) {

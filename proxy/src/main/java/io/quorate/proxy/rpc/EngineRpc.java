@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.protobuf.MessageLite;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
@@ -21,6 +22,7 @@ import io.quorate.protocol.wire.QueryWire;
 import io.quorate.proxy.files.Json;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
@@ -141,6 +143,25 @@ public record EngineRpc(Transport transport, NodeAddress address, Deadline deadl
     return Claim.verify(Messages.parse(DisputeWire.Signed.parser(), reply, "claim"));
   }
 
+  /** Returns the read indexes that the node has so far: its own, or others' too. */
+  public QueryWire.ReadIndexReply readIndex(Bytes nonce, QueryWire.ReadIndexQuery.Reach reach) {
+    var query =
+        QueryWire.ReadIndexQuery.newBuilder().setNonce(nonce.toByteString()).setReach(reach);
+    return Messages.parse(
+        QueryWire.ReadIndexReply.parser(),
+        query(QueryProtocol.READ_INDEX_PATH, query.build()),
+        "read index");
+  }
+
+  /** Returns the Judge that the node says it reports to. */
+  public Optional<NodeAddress> judge() {
+    return Optional.of(
+            query(QueryProtocol.JUDGE_PATH, QueryWire.Query.newBuilder().setHeight(0).build())
+                .text())
+        .filter(address -> !address.isEmpty())
+        .map(NodeAddress::parse);
+  }
+
   public QueryWire.Lanes lanes() {
     return Messages.parse(
         QueryWire.Lanes.parser(),
@@ -169,10 +190,14 @@ public record EngineRpc(Transport transport, NodeAddress address, Deadline deadl
     return !Json.flag(sync, "catching_up") && Json.number(sync, "latest_block_height") > 0;
   }
 
-  private Bytes query(String path, QueryWire.Query query) {
+  private Bytes query(String path, MessageLite query) {
     JsonNode reply =
         call("abci_query", Json.object().put("path", path).put("data", Bytes.of(query).hex()))
             .path("response");
+    // A node takes a path that it does not know for a key, and names that key in its reply.
+    if (Json.base64(reply, "key").equals(Bytes.utf8(path))) {
+      throw NodeFailure.outdated();
+    }
     long code = Json.number(reply, "code", 0);
     if (code == QueryProtocol.NOT_KEPT && Json.number(reply, "height", 0) > 0) {
       throw NodeFailure.notKept(Json.number(reply, "height"));

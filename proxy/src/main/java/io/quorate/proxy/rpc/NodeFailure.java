@@ -4,6 +4,10 @@ import java.util.OptionalLong;
 
 /** A node gave no answer, or said that it has none. That is not a lie. */
 public final class NodeFailure extends RuntimeException {
+  private static final String OUTDATED =
+      "It runs a release of Quorate that is too old for linearizable reads. Upgrade the nodes, or"
+          + " read with --stale.";
+
   private final boolean passing;
 
   private final OptionalLong earliest;
@@ -16,6 +20,15 @@ public final class NodeFailure extends RuntimeException {
     super(message);
     this.passing = passing;
     this.earliest = earliest;
+  }
+
+  /** Whether the node runs a release that does not know the question. */
+  public boolean isOutdated() {
+    return OUTDATED.equals(getMessage());
+  }
+
+  static NodeFailure outdated() {
+    return new NodeFailure(OUTDATED, false);
   }
 
   static NodeFailure notKept(long earliest) {

@@ -1,57 +1,118 @@
 package io.quorate.proxy.rpc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.files.Json;
 import java.io.ByteArrayInputStream;
 import java.nio.file.Path;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Supplier;
 import okhttp3.OkHttpClient;
 import okhttp3.tls.HandshakeCertificates;
-import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
- * What gets a client through a reverse proxy. It is used over https only.
+ * What gets a client through reverse proxies. It is used over https only.
  *
  * @param ca the only authorities to believe, in PEM; if empty, Java's own
- * @param credential {@code USER:PASSWORD}, or empty
+ * @param credentials {@code USER:PASSWORD}, by the origin that it was given for. No other sees it
  */
-public record Pass(String ca, String credential) {
-  public static final Pass NONE = new Pass("", "");
+public record Pass(String ca, Map<String, String> credentials) {
+  public static final Pass NONE = new Pass("", Map.of());
 
   private static final int MOST_BYTES = 1_000_000;
 
-  public static Pass of(JsonNode settings) {
-    return new Pass(settings.path("ca").asText(""), settings.path("credential").asText(""));
+  /** In version 1 of a profile or a node's settings, one credential went to whoever was asked. */
+  private static final int VERSION_WITH_ORIGINS = 2;
+
+  public Pass {
+    credentials = Map.copyOf(credentials);
   }
 
-  /** Returns this with what the given files hold. */
-  public Pass with(@Nullable Path caFile, @Nullable Path credentialFile) {
+  /**
+   * Checks the version of a file of settings, and reads its pass.
+   *
+   * @param givenFor whom a credential of version 1 was meant for
+   */
+  public static Pass of(JsonNode settings, Supplier<List<NodeAddress>> givenFor) {
+    if (Json.number(settings, "version") != 1) {
+      Json.checkVersion(settings, VERSION_WITH_ORIGINS);
+    }
     Pass pass =
         new Pass(
-            caFile == null ? ca : text(caFile),
-            credentialFile == null ? credential : text(credentialFile));
-    if (credentialFile != null && !pass.credential.matches("[^:\\p{Cntrl}]+:\\P{Cntrl}+")) {
-      throw new InputException("%s must hold one line, USER:PASSWORD.", credentialFile);
-    }
-    if (caFile != null) {
-      var unused = pass.authorities();
-    }
+            settings.path("ca").asText(""),
+            settings
+                .path("credentials")
+                .propertyStream()
+                .collect(toMap(Map.Entry::getKey, origin -> origin.getValue().asText())));
+    return settings.hasNonNull("credential")
+        ? pass.with(settings.path("credential").asText(), givenFor.get())
+        : pass;
+  }
+
+  /** Returns this with the authorities in a file. */
+  public Pass withCa(Path file) {
+    Pass pass = new Pass(text(file), credentials);
+    var unused = pass.authorities();
     return pass;
   }
 
+  /** Returns this with the credential in a file, for the https ones among these addresses. */
+  public Pass withCredential(Path file, List<NodeAddress> addresses) {
+    String credential = text(file);
+    if (!credential.matches("[^:\\p{Cntrl}]+:\\P{Cntrl}+")) {
+      throw new InputException("%s must hold one line, USER:PASSWORD.", file);
+    }
+    if (addresses.stream().noneMatch(NodeAddress::isSecure)) {
+      LoggerFactory.getLogger(Pass.class)
+          .warn("The credential is not kept, as it is for https addresses, and none was given.");
+    }
+    return with(credential, addresses);
+  }
+
+  /** Gives a node's one credential to further peers. With several, nothing says which is meant. */
+  public Pass extendedTo(List<NodeAddress> addresses) {
+    Set<String> distinct = Set.copyOf(credentials.values());
+    return distinct.size() == 1 ? with(distinct.iterator().next(), addresses) : this;
+  }
+
+  /** Takes the other's authorities and credentials where this has none. */
+  public Pass orElse(Pass other) {
+    Map<String, String> both = new HashMap<>(other.credentials);
+    both.putAll(credentials);
+    return new Pass(ca.isEmpty() ? other.ca : ca, both);
+  }
+
+  /** A file without credentials keeps version 1, which every release reads. */
   public void addTo(ObjectNode settings) {
     if (!ca.isEmpty()) {
       settings.put("ca", ca);
     }
-    if (!credential.isEmpty()) {
-      settings.put("credential", credential);
+    if (!credentials.isEmpty()) {
+      new TreeMap<>(credentials)
+          .forEach(settings.put("version", VERSION_WITH_ORIGINS).putObject("credentials")::put);
     }
+  }
+
+  /** Returns the value of the Authorization header for an address, if it is to get one. */
+  Optional<String> authorization(NodeAddress address) {
+    return Optional.ofNullable(credentials.get(address.origin()))
+        .filter(unused -> address.isSecure())
+        .map(credential -> "Basic " + Bytes.utf8(credential).base64());
   }
 
   void secure(OkHttpClient.Builder client) {
@@ -59,6 +120,14 @@ public record Pass(String ca, String credential) {
       HandshakeCertificates trusted = authorities();
       client.sslSocketFactory(trusted.sslSocketFactory(), trusted.trustManager());
     }
+  }
+
+  private Pass with(String credential, List<NodeAddress> addresses) {
+    Map<String, String> more = new HashMap<>(credentials);
+    addresses.stream()
+        .filter(NodeAddress::isSecure)
+        .forEach(address -> more.put(address.origin(), credential));
+    return new Pass(ca, more);
   }
 
   private HandshakeCertificates authorities() {

@@ -12,6 +12,7 @@ import io.quorate.proxy.files.Json;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.ConnectException;
+import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,7 @@ import javax.net.ssl.SSLPeerUnverifiedException;
 import okhttp3.Call;
 import okhttp3.ConnectionPool;
 import okhttp3.ConnectionSpec;
+import okhttp3.HttpUrl;
 import okhttp3.MediaType;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
@@ -42,6 +44,7 @@ public final class Transport implements AutoCloseable {
     T of(Response response) throws IOException;
   }
 
+  private static final String AUTHORIZATION = "Authorization";
   private static final int LINE_BYTES = 200_000;
 
   private final OkHttpClient http;
@@ -67,18 +70,24 @@ public final class Transport implements AutoCloseable {
   }
 
   JsonNode post(NodeAddress address, JsonNode body, Deadline deadline) {
-    return send(
-            new Request.Builder()
-                .url(address.uri().toString())
-                .post(RequestBody.create(body.toString().getBytes(UTF_8), JSON))
-                .build(),
-            Limits.REPLY_BYTES,
+    Request.Builder request =
+        new Request.Builder()
+            .url(address.url())
+            .post(RequestBody.create(body.toString().getBytes(UTF_8), JSON));
+    pass.authorization(address).ifPresent(value -> request.header(AUTHORIZATION, value));
+    return exchange(
+            address,
+            clientFor(address),
+            request.build(),
             deadline,
-            "a node's RPC port")
+            response -> read(response, Limits.REPLY_BYTES, "a node's RPC port"))
         .json();
   }
 
-  /** Gets a path of a Judge, or posts to it if there is a body. */
+  /**
+   * Gets a path of a Judge, or posts to it if there is a body. A Judge's reads are often public, so
+   * it sees a credential only once it has asked for one.
+   */
   public Reply call(
       NodeAddress address,
       String path,
@@ -86,15 +95,36 @@ public final class Transport implements AutoCloseable {
       @Nullable Bytes body,
       int limit,
       Deadline deadline) {
-    okhttp3.HttpUrl.Builder url =
-        okhttp3.HttpUrl.get(address.uri().toString()).newBuilder().addPathSegments(path);
+    HttpUrl.Builder url = address.url().newBuilder().addPathSegments(path);
     query.forEach(url::addQueryParameter);
     Request.Builder request = new Request.Builder().url(url.build());
-    return send(
-        (body == null ? request : request.post(RequestBody.create(body.toArray(), BINARY))).build(),
-        limit,
+    OkHttpClient client =
+        clientFor(address)
+            .newBuilder()
+            .authenticator(
+                (route, challenge) ->
+                    pass.authorization(address)
+                        .filter(unused -> challenge.request().header(AUTHORIZATION) == null)
+                        .map(
+                            value ->
+                                challenge
+                                    .request()
+                                    .newBuilder()
+                                    .header(AUTHORIZATION, value)
+                                    .build())
+                        .orElse(null))
+            .build();
+    if (body != null) {
+      // A proxy that wants a password may hang up on a long body, so it must be able to ask first.
+      pass.authorization(address).ifPresent(unused -> request.header("Expect", "100-continue"));
+      request.post(RequestBody.create(body.toArray(), BINARY));
+    }
+    return exchange(
+        address,
+        client,
+        request.build(),
         deadline,
-        "a Judge's port");
+        response -> read(response, limit, "a Judge's port"));
   }
 
   /**
@@ -111,15 +141,12 @@ public final class Transport implements AutoCloseable {
       Consumer<JsonNode> each) {
     Request request =
         new Request.Builder()
-            .url(
-                okhttp3.HttpUrl.get(address.uri().toString())
-                    .newBuilder()
-                    .addPathSegments(path)
-                    .build())
+            .url(address.url().newBuilder().addPathSegments(path).build())
             .post(RequestBody.create(body.toString().getBytes(UTF_8), JSON))
             .build();
     return exchange(
-        http.newBuilder().connectTimeout(silence).readTimeout(silence).build(),
+        address,
+        clientFor(address).newBuilder().connectTimeout(silence).readTimeout(silence).build(),
         request,
         deadline,
         response -> {
@@ -146,17 +173,15 @@ public final class Transport implements AutoCloseable {
         });
   }
 
-  private Reply send(Request request, int limit, Deadline deadline, String expected) {
-    return exchange(
-        http,
-        request.isHttps() && !pass.credential().isEmpty()
-            ? request
-                .newBuilder()
-                .header("Authorization", "Basic " + Bytes.utf8(pass.credential()).base64())
-                .build()
-            : request,
-        deadline,
-        response -> read(response, limit, expected));
+  private OkHttpClient clientFor(NodeAddress address) {
+    return ForwardProxy.of(address, System::getenv)
+        .map(
+            proxy -> {
+              OkHttpClient.Builder client = http.newBuilder();
+              proxy.applyTo(client);
+              return client.build();
+            })
+        .orElse(http);
   }
 
   private static Reply read(Response response, int limit, String expected) throws IOException {
@@ -174,16 +199,42 @@ public final class Transport implements AutoCloseable {
     }
   }
 
-  private <T> T exchange(
+  /** Names the forward proxy in a failure, as that may be its cause. */
+  private static <T> T exchange(
+      NodeAddress address,
+      OkHttpClient client,
+      Request request,
+      Deadline deadline,
+      Reading<T> reading) {
+    try {
+      return exchange(client, request, deadline, reading);
+    } catch (NodeFailure e) {
+      throw ForwardProxy.of(address, System::getenv)
+          .map(
+              proxy ->
+                  new NodeFailure(
+                      e.getMessage() + " It was asked through " + proxy + ".", e.isPassing()))
+          .orElse(e);
+    }
+  }
+
+  private static <T> T exchange(
       OkHttpClient client, Request request, Deadline deadline, Reading<T> reading) {
     Call call = client.newCall(request);
     call.timeout().timeout(Math.max(1, deadline.remaining().toMillis()), TimeUnit.MILLISECONDS);
     try (Response response = call.execute()) {
       if (response.code() == 401) {
         throw new NodeFailure(
-            "It wants a user and password that it knows (--credential FILE, over https).", false);
+            request.isHttps()
+                ? "It wants a user and password that it knows. Give one for it with: quorate trust"
+                    + " --credential FILE --for "
+                    + request.url().resolve("/")
+                : "It wants a user and password, which Quorate sends over https only.",
+            false);
       }
       return reading.of(response);
+    } catch (UnknownHostException e) {
+      throw new NodeFailure("No address is known for that host name.", false);
     } catch (ConnectException e) {
       throw new NodeFailure("Nothing accepts connections there. Is it running?", false);
     } catch (java.net.ProtocolException e) {

@@ -1,6 +1,9 @@
 package io.quorate.proxy.shards;
 
+import static java.util.Objects.requireNonNull;
+
 import io.quorate.client.QuorateException;
+import io.quorate.client.RejectedException;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.dispute.Suspicion;
 import io.quorate.protocol.state.Fate;
@@ -9,6 +12,8 @@ import io.quorate.proxy.Flight;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.SignedBlock;
 import io.quorate.proxy.Snapshot;
+import io.quorate.proxy.Threads;
+import io.quorate.proxy.Unsettled;
 import io.quorate.proxy.rpc.Deadline;
 import io.quorate.proxy.verdict.JudgeClient;
 import java.time.Duration;
@@ -31,9 +36,6 @@ final class Audit implements AutoCloseable {
 
   /** An honest node passes an envelope on to its peers far sooner. */
   private static final Duration GOSSIP = Duration.ofMillis(1_500);
-
-  /** By then an idle chain has signed a header past an envelope's expiry. */
-  private static final Duration HEARTBEATS = Duration.ofSeconds(25);
 
   private static final int MOST_BLOCKS = 50;
   private static final int MOST_OPEN = 64;
@@ -78,11 +80,11 @@ final class Audit implements AutoCloseable {
                           }
                         });
                   } else if (written == null && open.tryAcquire()) {
+                    // Its life is over, though the proof of that may still be to come.
                     Duration wait =
-                        Duration.between(
-                                proxy.settings().clock().instant(),
-                                flight.envelope().id().expiresAt())
-                            .plus(HEARTBEATS);
+                        Threads.cause(requireNonNull(failure)) instanceof RejectedException
+                            ? Duration.ZERO
+                            : Unsettled.PROOF_OF_EXPIRY;
                     CompletableFuture.delayedExecutor(
                             wait.toMillis(), TimeUnit.MILLISECONDS, threads)
                         .execute(

@@ -1,7 +1,6 @@
 package io.quorate.proxy.shards;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.quorate.client.OutcomeUnknownException;
 import io.quorate.client.QuorateException;
 import io.quorate.client.RejectedException;
 import io.quorate.client.UnreachableException;
@@ -17,7 +16,6 @@ import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.trie.Ranges;
 import io.quorate.protocol.tx.Code;
-import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.ShardStep;
@@ -27,6 +25,7 @@ import io.quorate.protocol.wire.QueryWire;
 import io.quorate.protocol.wire.ShardWire;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Snapshot;
+import io.quorate.proxy.Unsettled;
 import io.quorate.proxy.Written;
 import io.quorate.proxy.rpc.Deadline;
 import java.time.Duration;
@@ -73,19 +72,10 @@ public final class Courier {
     Snapshot decided;
     Fate fate;
     try {
-      prepare(envelope, envelope.participants(), deadline);
-      decided = decide(envelope, deadline);
+      decided = decideOrExpire(envelope, deadline);
       fate = decided.fate(id);
     } catch (QuorateException | IllegalStateException e) {
-      throw new OutcomeUnknownException(
-          new CommandId(id, 0),
-          null,
-          "The write's outcome is unknown. "
-              + e.getMessage()
-              + " It may be applied until "
-              + id.expiresAt()
-              + ". Before you repeat it, ask: quorate result "
-              + id);
+      throw Unsettled.failure(envelope, 0, null, String.valueOf(e.getMessage()));
     }
     try {
       var unused =
@@ -102,11 +92,28 @@ public final class Courier {
       return new Written(id, 0, envelope.commands().get(0), ran.record(), decided.header());
     }
     throw fate == Fate.Missing.NEVER
-        ? new RejectedException(
-            Failure.of(Code.EXPIRED),
-            "The write was never applied: it is proved to have expired first.")
-        : new OutcomeUnknownException(
-            new CommandId(id, 0), null, "The write's outcome is unknown: it was too long ago.");
+        ? new RejectedException(Failure.of(Code.EXPIRED), Unsettled.EXPIRED)
+        : Unsettled.failure(envelope, 0, null, "it was too long ago.");
+  }
+
+  /** If a participant is away, a live coordinator still proves that the envelope has expired. */
+  private Snapshot decideOrExpire(Envelope envelope, Deadline deadline) {
+    try {
+      prepare(envelope, envelope.participants(), deadline);
+      return decide(envelope, deadline);
+    } catch (UnreachableException e) {
+      int coordinator = Shard.numberOf(envelope.chainId());
+      if (shards.get(coordinator).hearsQuorum()) {
+        for (Deadline proof = Deadline.in(Unsettled.PROOF_OF_EXPIRY); proof.pause(FAILED_LOOK); ) {
+          Snapshot state = newest(coordinator);
+          if (state.fate(envelope.id()) != Fate.Missing.NOT_YET) {
+            LOG.warn("{}", e.getMessage());
+            return state;
+          }
+        }
+      }
+      throw e;
+    }
   }
 
   /** Returns once each of these participants has voted, or never will. */
@@ -174,7 +181,7 @@ public final class Courier {
       int coordinator = prepared.getCoordinator();
       Predicate<Snapshot> decided = state -> state.leaf(SystemKeys.decision(id)) != null;
       if (!decided.test(newest(coordinator))) {
-        if (!id.isExpiredAt(shards.get(coordinator).settings().clock().instant())) {
+        if (!id.isExpiredAt(shards.get(coordinator).now())) {
           return;
         }
         // A block bears the time of the one before, so on an idle chain the first abort is too

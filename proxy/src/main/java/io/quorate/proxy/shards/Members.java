@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The profiles of a tree's shards. They lie in a folder beside the profile that the user made, of
@@ -71,20 +72,46 @@ public record Members(Path profileFile) {
                           own.pass(),
                           List.of()));
       if (shard.number() != number) {
-        known
-            .reaching(
-                Stream.concat(known.nodes().stream(), NodeAddress.parse(shard.nodes()).stream())
-                    .distinct()
-                    .toList(),
-                known.pass())
-            .write(file);
+        writeIfNew(
+            file,
+            known
+                .reaching(
+                    Stream.concat(known.nodes().stream(), NodeAddress.parse(shard.nodes()).stream())
+                        .distinct()
+                        .toList(),
+                    known.pass())
+                .judgedBy(own.safeguards().judge()));
       }
     }
     IntStream.rangeClosed(shards.size() + 1, Limits.SHARDS)
         .mapToObj(this::file)
         .forEach(Disk::delete);
     // This comes last, and says whose the others are.
-    Profile.fresh(List.of(), null, own.trust()).write(file(number));
+    if (files().isEmpty()) {
+      Profile.fresh(List.of(), null, own.trust()).write(file(number));
+    }
+  }
+
+  /** Gives every shard's profile this Judge, or none. */
+  public void setJudge(@Nullable NodeAddress judge) {
+    files()
+        .forEach(
+            file ->
+                Profile.update(
+                    file,
+                    profile ->
+                        profile.with(
+                            new Safeguards(
+                                judge,
+                                profile.safeguards().witnesses(),
+                                profile.safeguards().firstFalseHeader()))));
+  }
+
+  /** So a read-only home serves for as long as nothing changes. */
+  private static void writeIfNew(Path file, Profile profile) {
+    if (!Files.exists(file) || !Profile.read(file).equals(profile)) {
+      profile.write(file);
+    }
   }
 
   /** Vouches again for every shard's validators. */

@@ -7,7 +7,6 @@ import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toMap;
 
 import io.quorate.client.OutcomeUnknownException;
-import io.quorate.client.RejectedException;
 import io.quorate.client.UnreachableException;
 import io.quorate.machine.Wants;
 import io.quorate.protocol.Bytes;
@@ -32,6 +31,7 @@ import io.quorate.proxy.Written;
 import io.quorate.proxy.rpc.Deadline;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -62,7 +62,7 @@ final class Router {
   private static final int MOST_CARRIED_KEYS = 7;
   private static final int PLANNERS = 64;
 
-  /** Also how long its locks last if this client dies. */
+  /** The longest that an envelope's locks last if this client dies. */
   private static final Duration CROSSING_LIFETIME = Duration.ofSeconds(15);
 
   private static final Duration PROBE_LASTS = Duration.ofSeconds(1);
@@ -149,8 +149,9 @@ final class Router {
 
   private static int rank(Written part) {
     Failure failure = part.outcome().failure();
+    // A shard on which the change still waits for approvals outweighs those where it took effect.
     return failure == null
-        ? 1
+        ? (part.command().missingApprovals(part.outcome()) > 0 ? 1 : 2)
         : Stream.of(
                     Code.NO_SUCH_GRANT,
                     Code.ALREADY_MEMBER,
@@ -158,7 +159,7 @@ final class Router {
                     Code.NO_SUCH_FUNCTION,
                     Code.NOT_APPROVED)
                 .anyMatch(failure::is)
-            ? 2
+            ? 3
             : 0;
   }
 
@@ -284,7 +285,7 @@ final class Router {
     if (wants.size() > MOST_CARRIED_KEYS) {
       return Optional.empty();
     }
-    Cut cut = tree.read(When.NEWEST, wants);
+    Cut cut = tree.read(When.LINEARIZABLE, wants);
     List<Hold> inputs =
         wants.stream().map(want -> new Hold(cut.ownerOf(want.path()), want)).toList();
     List<ShardWire.Evidence> evidence =
@@ -306,12 +307,18 @@ final class Router {
 
   Written commit(int coordinator, Command command, List<Hold> holds) {
     Proxy proxy = tree.shards.get(coordinator);
-    Envelope envelope = proxy.sign(List.of(command), holds, CROSSING_LIFETIME, writer.key);
+    Envelope envelope =
+        proxy.sign(
+            List.of(command),
+            holds,
+            Collections.min(List.of(CROSSING_LIFETIME, proxy.settings().lifetime())),
+            writer.key);
     Limits.check(
         "A command across shards",
         envelope.encode().size(),
         "bytes",
         Limits.CROSSING_BYTES / 2 - Envelope.OVERHEAD);
+    writer.sending(envelope);
     return courier.commit(envelope, proxy.nodes().newDeadline());
   }
 
@@ -332,7 +339,7 @@ final class Router {
         place.getTime() > remembered && (place.getOrigin() != 0 || !alone);
         epoch--) {
       int origin = Math.max(Shard.FIRST, place.getOrigin());
-      Snapshot before = tree.shards.get(origin).read();
+      Snapshot before = tree.shards.get(origin).readLinearizable();
       if (before.leaf(SystemKeys.request(writer.key.publicKey(), requestId)) != null) {
         return OptionalInt.of(origin);
       }
@@ -352,7 +359,8 @@ final class Router {
       Cut cut =
           new Cut(
               tree.shards,
-              tree.shards.each(tree.shards.numbers(), shard -> tree.shards.get(shard).read()),
+              tree.shards.each(
+                  tree.shards.numbers(), shard -> tree.shards.get(shard).readLinearizable()),
               Map.of());
       if (cut.isConsistent()) {
         return cut.states().stream()
@@ -386,16 +394,13 @@ final class Router {
                                     ? last
                                     : new Probe(
                                         CompletableFuture.runAsync(
-                                            () -> checkAdmitted(shard), tree.shards.threads),
+                                            () ->
+                                                tree.shards
+                                                    .get(shard)
+                                                    .checkAdmitted(writer.key.publicKey()),
+                                            tree.shards.threads),
                                         Deadline.in(PROBE_LASTS)))
                         .answer())
             .toArray(CompletableFuture<?>[]::new));
-  }
-
-  private void checkAdmitted(int shard) {
-    if (tree.shards.get(shard).read().rootIfAdmitted(writer.key.publicKey()).isEmpty()) {
-      Failure failure = Failure.of(Code.NO_RIGHTS, writer.key.publicKey().toString(), 0);
-      throw new RejectedException(failure, failure.message());
-    }
   }
 }

@@ -12,22 +12,18 @@ import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.shard.Shard;
 import io.quorate.protocol.shard.Want;
-import io.quorate.protocol.state.Fate;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Failure;
-import io.quorate.protocol.tx.TxId;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Receipts;
 import io.quorate.proxy.Safeguards;
 import io.quorate.proxy.Settings;
 import io.quorate.proxy.Snapshot;
-import io.quorate.proxy.Threads;
 import io.quorate.proxy.Written;
 import io.quorate.proxy.files.Profile;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -44,15 +40,15 @@ public final class Tree implements AutoCloseable {
   /** Stands for no choice of a shard. */
   public static final int ANY = 0;
 
-  /** A state, and what it proves of an envelope. */
-  public record Found(Snapshot state, Fate fate) {}
+  final Path profileFile;
 
   final Shards shards;
   final Atlas atlas;
   final int chosen;
   private final int main;
 
-  private Tree(Shards shards, Atlas atlas, int main, int chosen) {
+  private Tree(Path profileFile, Shards shards, Atlas atlas, int main, int chosen) {
+    this.profileFile = profileFile;
     this.shards = shards;
     this.atlas = atlas;
     this.main = main;
@@ -94,13 +90,14 @@ public final class Tree implements AutoCloseable {
               return new Proxy(
                   file,
                   (known.directory().isEmpty() ? known.finding(profile.directory()) : known)
-                      .with(known.safeguards().orElse(judgeOf(profile.safeguards()))),
+                      .reaching(known.nodes(), profile.pass().orElse(known.pass()))
+                      .judgedBy(profile.safeguards().judge()),
                   shard == main
                       ? settings.withSafeguards(asked)
                       : settings.withNodes(List.of()).withSafeguards(judgeOf(asked)));
             });
     var unused = shards.get(main);
-    return new Tree(shards, new Atlas(shards), main, chosen);
+    return new Tree(profileFile, shards, new Atlas(shards), main, chosen);
   }
 
   /** One Judge serves all shards. */
@@ -111,7 +108,7 @@ public final class Tree implements AutoCloseable {
   /** Returns this same connection, with every read confined to one shard. */
   public Tree only(int shard) {
     var unused = shards.get(shard);
-    return new Tree(shards, atlas, shard, shard);
+    return new Tree(profileFile, shards, atlas, shard, shard);
   }
 
   public boolean isSharded() {
@@ -243,39 +240,6 @@ public final class Tree implements AutoCloseable {
         throw Router.moving();
       }
     }
-  }
-
-  /**
-   * An id does not say where its envelope went, so it has never run only if every shard proves
-   * that.
-   */
-  public Found find(TxId id) {
-    List<CompletableFuture<Found>> answers =
-        List.copyOf(
-            shards
-                .begin(
-                    asked(),
-                    shard -> {
-                      Snapshot state = shards.get(shard).readSettled();
-                      return new Found(state, state.fate(id));
-                    })
-                .values());
-    return answers.stream()
-        .flatMap(
-            answer ->
-                answer
-                    .thenApply(Optional::of)
-                    .exceptionally(failure -> Optional.empty())
-                    .join()
-                    .stream())
-        .filter(found -> found.fate() instanceof Fate.Ran)
-        .findFirst()
-        .orElseGet(
-            () ->
-                answers.stream()
-                    .map(Threads::await)
-                    .min(Comparator.comparing(found -> found.fate() == Fate.Missing.NEVER))
-                    .orElseThrow());
   }
 
   /**

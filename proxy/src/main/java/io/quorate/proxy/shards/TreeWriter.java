@@ -1,8 +1,10 @@
 package io.quorate.proxy.shards;
 
+import io.quorate.client.QuorateException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.Envelope;
 import io.quorate.proxy.Proxy;
 import io.quorate.proxy.Threads;
 import io.quorate.proxy.Writer;
@@ -13,6 +15,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 
 /**
  * Sends one signer's commands to wherever their keys are. On one chain it is that chain's {@link
@@ -29,6 +32,7 @@ public final class TreeWriter implements AutoCloseable {
   private final Audit audit;
   private final Map<Integer, Writer> writers = new ConcurrentHashMap<>();
   private final Semaphore room = new Semaphore(MOST_WAITING, true);
+  private volatile Consumer<Envelope> sendingListener = envelope -> {};
   private volatile boolean closed;
 
   TreeWriter(Tree tree, SigningKey key, Dispatcher.Policy policy) {
@@ -57,13 +61,15 @@ public final class TreeWriter implements AutoCloseable {
 
   /**
    * Sends puts that need not be applied together, each to its own shard. Ends with a part that
-   * failed, if one did.
+   * failed, if one did. A part whose request id has run and failed before changed nothing then, and
+   * goes again under another. Those that were applied are not.
    */
   public CompletableFuture<Written> submitApart(Command puts) {
     if (!tree.isSharded() || tree.chosen != Tree.ANY) {
-      return submit(puts);
+      return submitUntilNew(puts, 0);
     }
-    List<CompletableFuture<Written>> parts = router.apart(puts).stream().map(this::submit).toList();
+    List<CompletableFuture<Written>> parts =
+        router.apart(puts).stream().map(part -> submitUntilNew(part, 0)).toList();
     return CompletableFuture.allOf(parts.toArray(CompletableFuture<?>[]::new))
         .thenApply(
             all ->
@@ -76,9 +82,24 @@ public final class TreeWriter implements AutoCloseable {
                     .orElseThrow());
   }
 
-  /** Returns the choice of states that hold all that was done before the read. */
-  public When linearizable() {
-    return new When(proxy -> on(proxy.shard()).barrier(), false, false);
+  private CompletableFuture<Written> submitUntilNew(Command part, int failures) {
+    return submit(
+            failures == 0 ? part : part.withRequestId(part.requestId() + " again " + failures))
+        .thenComposeAsync(
+            written ->
+                written.outcome().failure() != null && written.outcome().firstHeight() > 0
+                    ? submitUntilNew(part, failures + 1)
+                    : CompletableFuture.completedFuture(written),
+            tree.shards.threads);
+  }
+
+  /** Shows each envelope to the listener before it is sent. */
+  public void onSending(Consumer<Envelope> listener) {
+    sendingListener = listener;
+  }
+
+  void sending(Envelope envelope) {
+    sendingListener.accept(envelope);
   }
 
   public Tree tree() {
@@ -96,9 +117,14 @@ public final class TreeWriter implements AutoCloseable {
         writers.computeIfAbsent(
             shard,
             unused ->
-                shard == 0
-                    ? proxy.writer(key)
-                    : proxy.writer(key, flight -> audit.follow(proxy, flight)));
+                proxy.writer(
+                    key,
+                    flight -> {
+                      sending(flight.envelope());
+                      if (shard != 0) {
+                        audit.follow(proxy, flight);
+                      }
+                    }));
     if (closed) {
       writer.close();
     }

@@ -3,7 +3,6 @@ package io.quorate.proxy.verdict;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
-import io.quorate.protocol.Limits;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.dispute.EvidenceCodec;
 import io.quorate.protocol.light.Trust;
@@ -25,7 +24,7 @@ public record VerdictFile(JsonNode summary, Bytes evidence) {
   }
 
   public static VerdictFile read(Path file) {
-    return Json.read(file, "verdict", Limits.VERDICT_BYTES, VerdictFile::parse);
+    return parse(Sealed.read(file, "verdict"));
   }
 
   public static VerdictFile parse(JsonNode json) {

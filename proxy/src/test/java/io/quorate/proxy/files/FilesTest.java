@@ -65,10 +65,10 @@ class FilesTest {
 
   @Test
   void aLaterVersionIsNamed() throws IOException {
-    Path file = Files.writeString(folder.resolve("profile.json"), "{\"version\": 2}");
+    Path file = Files.writeString(folder.resolve("profile.json"), "{\"version\": 3}");
     assertThatExceptionOfType(InputException.class)
         .isThrownBy(() -> Profile.read(file))
-        .withMessageContainingAll(file.toString(), "version 2");
+        .withMessageContainingAll(file.toString(), "version 3");
   }
 
   @ParameterizedTest
@@ -116,7 +116,7 @@ class FilesTest {
         seen,
         Instant.ofEpochSecond(seen),
         new Safeguards(NodeAddress.loopback(80), List.of(NodeAddress.loopback(81)), 1_000 - seen),
-        new Pass("pem", "user:secret"),
+        new Pass("pem", Map.of("https://node.example:443", "user:secret")),
         List.of(NodeAddress.loopback(70)));
   }
 }

@@ -1,0 +1,90 @@
+package io.quorate.node;
+
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.Merkle;
+import io.quorate.protocol.light.ReadIndex;
+import io.quorate.protocol.wire.QueryWire;
+import io.quorate.proxy.rpc.Deadline;
+import io.quorate.proxy.rpc.NodeFailure;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+
+/**
+ * One signer of read indexes: this node or a peer. It is asked once for all the nonces that wait,
+ * so a slow one only gets larger batches.
+ */
+final class ReadIndexSource {
+  private static final int MOST_WAITING = 1_000;
+  private static final int REQUESTS_AT_ONCE = 2;
+  private static final Duration AFTER_FAILURE = Duration.ofMillis(100);
+
+  private record Waiting(Bytes nonce, CompletableFuture<QueryWire.SignedReadIndex> answer) {}
+
+  private final Function<Hash, QueryWire.SignedReadIndex> sign;
+  private final Executor threads;
+  private final List<Waiting> waiting = new ArrayList<>();
+  private int requests;
+  private Deadline resting = Deadline.in(Duration.ZERO);
+  private volatile boolean outdated;
+
+  /** Takes what has a Merkle root of nonces signed. */
+  ReadIndexSource(Function<Hash, QueryWire.SignedReadIndex> sign, Executor threads) {
+    this.sign = sign;
+    this.threads = threads;
+  }
+
+  /**
+   * Returns at once. The answer fails at once too if the signer has just failed, or is too busy.
+   */
+  synchronized CompletableFuture<QueryWire.SignedReadIndex> ask(Bytes nonce) {
+    if (!resting.hasPassed() || waiting.size() == MOST_WAITING) {
+      return CompletableFuture.failedFuture(new NodeFailure("It is not asked just now.", true));
+    }
+    Waiting next = new Waiting(nonce, new CompletableFuture<>());
+    waiting.add(next);
+    if (requests < REQUESTS_AT_ONCE) {
+      requests++;
+      threads.execute(this::serve);
+    }
+    return next.answer();
+  }
+
+  /** Whether it last failed for running too old a release. */
+  boolean isOutdated() {
+    return outdated;
+  }
+
+  private void serve() {
+    for (List<Waiting> batch = take(); !batch.isEmpty(); batch = take()) {
+      List<Bytes> nonces = batch.stream().map(Waiting::nonce).toList();
+      try {
+        List<QueryWire.SignedReadIndex> answers =
+            ReadIndex.withPaths(sign.apply(Merkle.root(nonces)), nonces);
+        outdated = false;
+        for (int place = 0; place < batch.size(); place++) {
+          batch.get(place).answer().complete(answers.get(place));
+        }
+      } catch (RuntimeException e) {
+        outdated = e instanceof NodeFailure failure && failure.isOutdated();
+        rest();
+        batch.forEach(failed -> failed.answer().completeExceptionally(e));
+      }
+    }
+  }
+
+  private synchronized List<Waiting> take() {
+    List<Waiting> batch = List.copyOf(waiting);
+    waiting.clear();
+    requests -= batch.isEmpty() ? 1 : 0;
+    return batch;
+  }
+
+  private synchronized void rest() {
+    resting = Deadline.in(AFTER_FAILURE);
+  }
+}
