@@ -1,5 +1,7 @@
 package io.quorate.acceptance;
 
+import org.junit.jupiter.params.provider.ValueSource;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.cli.local.NodeHome;
@@ -80,5 +82,12 @@ class FrozenDisputesIT {
     Safeguards safeguards = Profile.read(SAMPLES.resolve("profile.json")).safeguards();
     assertThat(safeguards.witnesses()).hasSize(1);
     assertThat(safeguards.firstFalseHeader()).isLessThan(Long.MAX_VALUE);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void aProfilesCredentialIsForItsNodesAndTheirJudge(int version) {
+    assertThat(Profile.read(SAMPLES.resolveSibling("credentials/version-" + version + ".json")).pass().credentials())
+        .containsOnlyKeys("https://127.0.0.1:1", "https://127.0.0.2:1", "https://127.0.0.1:2").containsValue("app:guards nothing");
   }
 }

@@ -77,16 +77,7 @@ final class Serve extends ClientAction {
           "The token must have %d or more letters, digits, '.', '_', '~' and '-'.", LEAST_TOKEN);
     }
     Tree tree = open();
-    Cluster cluster = new Cluster(home(), Action::progress);
-    NodeAddress cases =
-        tree.main()
-            .judge()
-            .or(
-                () ->
-                    Optional.of(cluster)
-                        .filter(Cluster::exists)
-                        .map(local -> local.judge().address()))
-            .orElse(null);
+    NodeAddress cases = tree.main().judge().orElse(null);
     Gateway gateway =
         new Gateway(
             writer(tree, key),
