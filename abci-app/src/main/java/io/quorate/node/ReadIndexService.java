@@ -1,5 +1,7 @@
 package io.quorate.node;
 
+import static java.util.stream.Collectors.toMap;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.quorate.monitor.Claims;
@@ -19,6 +21,8 @@ import io.quorate.proxy.rpc.Pass;
 import io.quorate.proxy.rpc.Transport;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -46,6 +50,10 @@ public final class ReadIndexService implements AutoCloseable {
   private static final int REPLY_BYTES = 1_000;
   private static final Duration READER_LASTS = Duration.ofMinutes(1);
   private static final Duration PEER_TIMEOUT = Duration.ofSeconds(3);
+
+  /** After this long, the peers that were spared at first are asked too. */
+  private static final Duration SPARING = Duration.ofMillis(50);
+
   private static final Duration RELAY_POLL = Duration.ofMillis(5);
 
   /**
@@ -55,6 +63,9 @@ public final class ReadIndexService implements AutoCloseable {
     final Map<ReadIndexSource, CompletableFuture<QueryWire.SignedReadIndex>> direct =
         new HashMap<>();
     final Set<ReadIndexSource> failed = new HashSet<>();
+    final Deadline sparingEnds = Deadline.in(SPARING);
+    boolean sparing = true;
+    boolean gaveAll;
     final Map<PublicKey, QueryWire.SignedReadIndex> relayed = new ConcurrentHashMap<>();
     final Map<ReadIndexSource, CompletableFuture<?>> relays = new HashMap<>();
   }
@@ -115,14 +126,27 @@ public final class ReadIndexService implements AutoCloseable {
       return reply.addIndexes(signer.sign(Hash.from(nonce))).build();
     }
     Round round = rounds.get(nonce, unused -> new Round());
+    List<Peer> asked =
+        !round.sparing || round.sparingEnds.hasPassed()
+            ? peers
+            : round.direct.isEmpty()
+                ? quickestQuorum()
+                : peers.stream().filter(peer -> round.direct.containsKey(peer.source())).toList();
     List<Peer> answered =
-        peers.stream().filter(peer -> collect(peer.source(), nonce, round, reply)).toList();
+        asked.stream().filter(peer -> collect(peer.source(), nonce, round, reply)).toList();
+    // If the reader comes back after all of these have answered, they were not enough.
+    round.sparing &= reply.getAwaited() > 0 && round.failed.isEmpty();
+    reply.setAwaited(reply.getAwaited() + peers.size() - asked.size());
+    // A reader that comes back after it has had all the peers' answers found a lie among them.
+    boolean again = round.gaveAll;
+    round.gaveAll |= reply.getAwaited() == 0;
     if (query.getReach() == QueryWire.ReadIndexQuery.Reach.PEERS_OF_PEERS
         && reply.getAwaited() == 0
-        && !signer.isQuorum(
-            reply.getIndexesList().stream()
-                .map(index -> PublicKey.of(index.getSigner()))
-                .toList())) {
+        && (again
+            || !signer.isQuorum(
+                reply.getIndexesList().stream()
+                    .map(index -> PublicKey.of(index.getSigner()))
+                    .toList()))) {
       answered.forEach(
           peer ->
               peer.rpc()
@@ -134,6 +158,27 @@ public final class ReadIndexService implements AutoCloseable {
           (int) round.relays.values().stream().filter(relay -> !relay.isDone()).count());
     }
     return reply.addAllIndexes(round.relayed.values()).build();
+  }
+
+  /**
+   * Returns as few as made a quorum of late, or else all. This node comes last, as it signs in this
+   * thread.
+   */
+  private List<Peer> quickestQuorum() {
+    Map<Peer, Long> took =
+        peers.stream().collect(toMap(peer -> peer, peer -> peer.source().lastNanos()));
+    List<Peer> chosen = new ArrayList<>(List.of(own));
+    for (Peer peer :
+        peers.stream()
+            .filter(other -> !other.equals(own))
+            .sorted(Comparator.comparing(took::get))
+            .toList()) {
+      if (!signer.isQuorum(
+          chosen.stream().flatMap(one -> one.source().signer().stream()).toList())) {
+        chosen.add(0, peer);
+      }
+    }
+    return chosen;
   }
 
   /** Adds to the reply how things stand with one source, and returns whether it has answered. */

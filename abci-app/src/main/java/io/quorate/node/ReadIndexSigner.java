@@ -4,6 +4,7 @@ import io.quorate.protocol.Hash;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.light.ReadIndex;
+import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.state.SystemRecords;
@@ -14,6 +15,7 @@ import io.quorate.store.Store;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /** Signs how far this node has come, for linearizable reads. */
 final class ReadIndexSigner {
@@ -27,6 +29,8 @@ final class ReadIndexSigner {
   private final Clock clock;
   private Deadline secondEnds = Deadline.in(Duration.ZERO);
   private int signatures;
+  private Optional<ValidatorSet> validators = Optional.empty();
+  private long validatorsHeight = -1;
 
   /**
    * Takes the last height at which the key had voted when the node started. A vote vouches for the
@@ -54,21 +58,23 @@ final class ReadIndexSigner {
 
   /** Whether these signers make a quorum of the validators, as far as this node knows them. */
   boolean isQuorum(List<PublicKey> signers) {
-    return store
-        .newest()
-        .map(newest -> Roster.of(newest.state()).set())
-        .filter(set -> set.isQuorum(set.powerOf(signers)))
-        .isPresent();
+    return validators().filter(set -> set.isQuorum(set.powerOf(signers))).isPresent();
   }
 
   boolean isValidator(PublicKey other) {
-    return store
+    return validators().filter(set -> set.keys().contains(other)).isPresent();
+  }
+
+  private synchronized Optional<ValidatorSet> validators() {
+    store
         .newest()
-        .filter(
-            newest ->
-                SystemRecords.power(newest.state().find(SystemKeys.validator(other))).getPower()
-                    > 0)
-        .isPresent();
+        .filter(newest -> newest.height() != validatorsHeight)
+        .ifPresent(
+            newest -> {
+              validators = Optional.of(Roster.of(newest.state()).set());
+              validatorsHeight = newest.height();
+            });
+    return validators;
   }
 
   private synchronized void countSignature() {

@@ -3,6 +3,7 @@ package io.quorate.node;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Merkle;
+import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.light.ReadIndex;
 import io.quorate.protocol.wire.QueryWire;
 import io.quorate.proxy.rpc.Deadline;
@@ -10,6 +11,7 @@ import io.quorate.proxy.rpc.NodeFailure;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
@@ -31,6 +33,8 @@ final class ReadIndexSource {
   private int requests;
   private Deadline resting = Deadline.in(Duration.ZERO);
   private volatile boolean outdated;
+  private volatile Optional<PublicKey> signer = Optional.empty();
+  private volatile long lastNanos;
 
   /** Takes what has a Merkle root of nonces signed. */
   ReadIndexSource(Function<Hash, QueryWire.SignedReadIndex> sign, Executor threads) {
@@ -54,6 +58,16 @@ final class ReadIndexSource {
     return next.answer();
   }
 
+  /** Returns whose key it last claimed to sign with, unless it has failed since. */
+  Optional<PublicKey> signer() {
+    return signer;
+  }
+
+  /** Returns how long its last answer took. */
+  long lastNanos() {
+    return lastNanos;
+  }
+
   /** Whether it last failed for running too old a release. */
   boolean isOutdated() {
     return outdated;
@@ -62,15 +76,19 @@ final class ReadIndexSource {
   private void serve() {
     for (List<Waiting> batch = take(); !batch.isEmpty(); batch = take()) {
       List<Bytes> nonces = batch.stream().map(Waiting::nonce).toList();
+      long began = System.nanoTime();
       try {
         List<QueryWire.SignedReadIndex> answers =
             ReadIndex.withPaths(sign.apply(Merkle.root(nonces)), nonces);
         outdated = false;
+        lastNanos = System.nanoTime() - began;
+        signer = Optional.of(PublicKey.of(answers.get(0).getSigner()));
         for (int place = 0; place < batch.size(); place++) {
           batch.get(place).answer().complete(answers.get(place));
         }
       } catch (RuntimeException e) {
         outdated = e instanceof NodeFailure failure && failure.isOutdated();
+        signer = Optional.empty();
         rest();
         batch.forEach(failed -> failed.answer().completeExceptionally(e));
       }

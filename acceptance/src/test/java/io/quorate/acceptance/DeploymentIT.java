@@ -69,6 +69,9 @@ class DeploymentIT {
             url(0, 44))
         .ok();
     client.run("put", "a=1").ok();
+    assertThat(client.run("get", "a", "--node", url(3, 43)).exits(5).line("BAD"))
+        .contains("--for " + url(3, 43));
+    client.run("trust", "--credential", client.file("login.txt"), "--for", url(3, 43)).ok();
     assertGatewayAnswers(acme);
 
     User dune = users.get("dune");

@@ -24,7 +24,8 @@ class EquivocationIT {
 
   @BeforeAll
   static void start() {
-    CLUSTER.up("--nodes", 2, "--open");
+    // One story convicts the chain, and the other must still be able to write to it.
+    CLUSTER.up("--nodes", 2, "--open").user.run("trust", "--alone").ok();
   }
 
   @Test

@@ -3,6 +3,7 @@ package io.quorate.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.client.Quorate;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.state.QueryProtocol;
@@ -19,6 +20,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
@@ -95,6 +97,18 @@ class FreshReadsIT {
         .isEqualTo("new");
     assertThat(lastChange()).as("a read writes nothing").isEqualTo(changed);
     assertThat(reader.home.keyNames()).isEmpty();
+  }
+
+  @Test
+  void aClientThatRemembersAProvedValueStillSeesTheNextWrite() {
+    try (Quorate reader = CLUSTER.client().nodes(CLUSTER.rpc(4).toString()).connect();
+        Quorate writer = CLUSTER.client().nodes(CLUSTER.rpc(1).toString()).connect()) {
+      for (int turn = 0; turn < 10; turn++) {
+        writer.put("turn", Integer.toString(turn));
+        assertThat(List.of(reader.get("turn"), reader.get("turn")))
+            .containsOnly(Optional.of(Bytes.utf8(Integer.toString(turn))));
+      }
+    }
   }
 
   @Test

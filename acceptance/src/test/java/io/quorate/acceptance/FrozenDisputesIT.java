@@ -1,7 +1,5 @@
 package io.quorate.acceptance;
 
-import org.junit.jupiter.params.provider.ValueSource;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.cli.local.NodeHome;
@@ -29,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Opens what real disputes left, at version 1 of every format. */
 class FrozenDisputesIT {
@@ -87,7 +86,11 @@ class FrozenDisputesIT {
   @ParameterizedTest
   @ValueSource(ints = {1, 2})
   void aProfilesCredentialIsForItsNodesAndTheirJudge(int version) {
-    assertThat(Profile.read(SAMPLES.resolveSibling("credentials/version-" + version + ".json")).pass().credentials())
-        .containsOnlyKeys("https://127.0.0.1:1", "https://127.0.0.2:1", "https://127.0.0.1:2").containsValue("app:guards nothing");
+    assertThat(
+            Profile.read(SAMPLES.resolveSibling("credentials/version-" + version + ".json"))
+                .pass()
+                .credentials())
+        .containsOnlyKeys("https://127.0.0.1:1", "https://127.0.0.2:1", "https://127.0.0.1:2")
+        .containsValue("app:guards nothing");
   }
 }

@@ -145,11 +145,11 @@ class FrozenIT {
   @CsvSource(
       delimiterString = " -> ",
       value = {
-        "write -> It set a/f to 3628800.",
+        "write -> It set \"a/f\" to \"3628800\".",
         "rejected -> It was rejected",
         "function -> It called primes, the module whose SHA-256 is",
         "repeat -> had no second effect",
-        "values -> none had no value",
+        "values -> \"none\" had no value",
         "listing -> exactly the 5 descendant(s)",
         "never -> It never ran."
       })

@@ -67,7 +67,7 @@ class FrozenShardsIT {
               String.join(
                   " ",
                   Receipt.read(SAMPLES.resolve("values.json")).verify(SAMPLES.resolve(genesis))))
-          .contains("a/x had the value 7", "b/x had the value 8");
+          .contains("\"a/x\" had the value \"7\"", "\"b/x\" had the value \"8\"");
     }
   }
 

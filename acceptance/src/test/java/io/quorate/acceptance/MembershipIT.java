@@ -102,7 +102,7 @@ class MembershipIT {
                         + "'")
                 .ok()
                 .out())
-        .contains("It set new to 2.");
+        .contains("It set \"new\" to \"2\".");
     assertThat(USER.shell("faketime '+1 year' ./quorate get new").exits(4).line("BAD"))
         .as("the clock did move")
         .contains("trusting period");

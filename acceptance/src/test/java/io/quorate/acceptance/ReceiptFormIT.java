@@ -5,7 +5,13 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
 import io.quorate.protocol.Messages;
+import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.light.EngineHashes;
+import io.quorate.protocol.light.Trust;
+import io.quorate.protocol.light.ValidatorSet;
+import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.wire.EngineWire;
 import io.quorate.protocol.wire.QueryWire;
 import io.quorate.protocol.wire.ReceiptWire;
@@ -14,6 +20,7 @@ import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.Json;
 import io.quorate.proxy.files.Sealed;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import org.junit.jupiter.api.Test;
@@ -62,6 +69,8 @@ class ReceiptFormIT {
                             .setKey(ByteString.copyFromUtf8("x"))
                             .setContent(ByteString.copyFromUtf8("PAID"))))),
     A_SPARE_HANDOVER("write", receipt -> receipt.addHandovers(receipt.getHeader())),
+    A_HANDOVER_FROM_BEFORE_THE_GENESIS(
+        "write", receipt -> receipt.addHandovers(selfSignedHandover(receipt.getHeader()))),
     A_KEY_SPELLED_OTHERWISE(
         "values",
         receipt ->
@@ -132,6 +141,36 @@ class ReceiptFormIT {
 
   private static ReceiptWire.Receipt.Builder evidence(Sealed sealed) {
     return Messages.parse(ReceiptWire.Receipt.parser(), sealed.evidence(), "receipt").toBuilder();
+  }
+
+  /** Anyone can sign this: it leads from a set of their own to the genesis's. */
+  private static EngineWire.LightBlock selfSignedHandover(EngineWire.LightBlock real) {
+    SigningKey key = new SigningKey(Hash.of(Bytes.EMPTY).bytes());
+    ValidatorSet own = new ValidatorSet(List.of(new ValidatorSet.Member(key.publicKey(), 10)));
+    var header =
+        real.getSignedHeader().getHeader().toBuilder()
+            .setHeight(0)
+            .setValidatorsHash(own.hash().toByteString())
+            .build();
+    var commit =
+        EngineWire.Commit.newBuilder()
+            .setBlockId(
+                EngineWire.BlockId.newBuilder()
+                    .setHash(EngineHashes.header(header).toByteString()));
+    commit.addPrecommits(
+        EngineWire.Precommit.newBuilder()
+            .setFlag(VerifiedHeader.FOR_THE_BLOCK)
+            .setValidatorAddress(key.publicKey().address().toByteString())
+            .setTime(header.getTime())
+            .setSignature(
+                key.sign(
+                        EngineHashes.precommit(
+                            header.getChainId(), commit.build(), header.getTime()))
+                    .toByteString()));
+    return Trust.startingAt(header.getChainId(), 0, own.hash())
+        .verify(
+            EngineWire.SignedHeader.newBuilder().setHeader(header).setCommit(commit).build(), own)
+        .canonical();
   }
 
   private static <T extends MessageLite> T padded(T message, Parser<T> parser) {

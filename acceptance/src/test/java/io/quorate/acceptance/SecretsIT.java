@@ -119,8 +119,7 @@ class SecretsIT {
               "/v1/export",
               "/v1/watch",
               "/v1/status",
-              "/v1/blocks",
-              "/metrics")) {
+              "/v1/blocks")) {
         gateway.expect(401, gateway.anonymous(path).timeout(Duration.ofSeconds(20)));
       }
       assertThat(gateway.expect(200, gateway.anonymous("/health"))).hasToString("{\"ok\":true}");

@@ -120,9 +120,11 @@ class ShardsIT {
                 .run("verify", values, "--genesis", CLUSTER.cluster.genesis())
                 .ok()
                 .out())
-        .contains("shard-2, bank2/note had the value two", "shard-3, bank3/note had the value two");
+        .contains(
+            "shard-2, \"bank2/note\" had the value \"two\"",
+            "shard-3, \"bank3/note\" had the value \"two\"");
     assertThat(Receipt.read(write).verify(CLUSTER.cluster.genesis()))
-        .contains("It set bank3/note to two.");
+        .contains("It set \"bank3/note\" to \"two\".");
     assertThat(USER.run("get", "bank2/note", "--shard", 1).exits(2).line("BAD"))
         .contains("belongs to another shard");
     assertThat(USER.run("get", "bank1/0", "--node", CLUSTER.rpc(2)).exits(4).line("BAD"))

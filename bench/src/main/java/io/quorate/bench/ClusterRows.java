@@ -69,6 +69,7 @@ public final class ClusterRows {
                   lone.millis(50),
                   "ms",
                   1.5));
+      warm(rig, Works.Kind.READ, 0, 256, 3);
       measure(
           rig,
           Works.Kind.READ,

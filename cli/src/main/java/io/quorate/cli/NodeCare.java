@@ -118,14 +118,16 @@ abstract class NodeCare extends Action {
       description =
           "Change a node's config/quorate.json. A running node follows within seconds, but --keep"
               + " needs a restart.",
-      footer = "  quorate node set --add-peer https://node.echo.example --ca ca.pem")
+      footer =
+          "  quorate node set --add-peer https://node.echo.example --ca ca.pem --credential"
+              + " login.txt")
   static final class Amend extends NodeCare {
     @Option(
         names = "--add-peer",
         order = 2,
         paramLabel = "ADDR",
         split = ",",
-        description = "Have the monitor ask this node's RPC too.")
+        description = "Ask this node's RPC too, for reads and for the monitor.")
     List<String> added = new ArrayList<>();
 
     @Option(
@@ -171,8 +173,7 @@ abstract class NodeCare extends Action {
               reportTo,
               keep == null ? old.keep() : NodeSettings.keep(keep),
               pass.over(
-                  old.pass()
-                      .extendedTo(NodeSettings.contacts(NodeAddress.parse(added), named, null)),
+                  old.pass(),
                   NodeSettings.contacts(List.copyOf(peers), reportTo, place.node().genesis())))
           .write(place.node().settingsFile());
       if (named != null) {

@@ -1,6 +1,5 @@
 package io.quorate.cli;
 
-import io.quorate.cli.local.Cluster;
 import io.quorate.gateway.Gateway;
 import io.quorate.gateway.GatewaySettings;
 import io.quorate.protocol.InputException;
@@ -9,7 +8,6 @@ import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.shards.Tree;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;

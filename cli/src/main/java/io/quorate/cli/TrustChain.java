@@ -3,7 +3,6 @@ package io.quorate.cli;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.cli.local.NodeSettings;
-import io.quorate.client.QuorateException;
 import io.quorate.client.UnreachableException;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
@@ -17,7 +16,6 @@ import io.quorate.proxy.Safeguards;
 import io.quorate.proxy.files.GenesisFile;
 import io.quorate.proxy.files.Home;
 import io.quorate.proxy.files.Profile;
-import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.Pass;
 import io.quorate.proxy.shards.Members;
@@ -212,7 +210,7 @@ final class TrustChain extends ClientAction {
               through,
               directory);
       // Under the same root, what the profile has seen still holds.
-      Profile merged = sameChain.map(fresh::merged).orElse(fresh);
+      Profile merged = old.map(fresh::merged).orElse(fresh);
       Profile profile =
           sameRoot || alone || merged.safeguards().judge() != null
               ? merged
@@ -270,15 +268,9 @@ final class TrustChain extends ClientAction {
     }
   }
 
-  /** A node's word will do for where the Judge is, as every verdict is checked. */
   private @Nullable NodeAddress chainsJudge(Nodes asked) {
     NodeAddress founded = genesis == null ? null : GenesisFile.judge(genesis);
-    try {
-      return founded != null ? founded : asked.ask(EngineRpc::judge).orElse(null);
-    } catch (QuorateException e) {
-      progress("No Judge is known for this chain. If it has one, run: quorate trust --judge URL");
-      return null;
-    }
+    return founded != null ? founded : asked.judge();
   }
 
   /** A shard's genesis says where its nodes were at the start. */

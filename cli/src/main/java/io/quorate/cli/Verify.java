@@ -125,6 +125,11 @@ final class Verify extends Action {
     }
     report.json().setAll(proved);
     say("PROVED", words, report);
+    if (!Receipts.FORM.isOf(given)) {
+      report.text(
+          "NOTE",
+          "This is a gateway's answer with a receipt inside. Only what is PROVED here is proved.");
+    }
     say(
         "ASSUMED",
         ReceiptWords.assumed(
@@ -149,6 +154,7 @@ final class Verify extends Action {
             .orElse(Long.MAX_VALUE);
     return new Receipts.Anchor(
         trust,
+        genesis != null || trust.firstHeight() == 1,
         profilesOf(chainId).stream().mapToLong(this::firstFalseHeader).reduce(held, Math::min));
   }
 

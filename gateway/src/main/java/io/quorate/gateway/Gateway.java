@@ -259,10 +259,10 @@ public final class Gateway implements AutoCloseable {
                             .record((long) (1e6 * millis), TimeUnit.NANOSECONDS)));
     config.routes.get(
         "/metrics",
-        request -> {
-          access.checkRead(request);
-          request.contentType("text/plain; version=0.0.4; charset=utf-8").result(meters.scrape());
-        });
+        request ->
+            request
+                .contentType("text/plain; version=0.0.4; charset=utf-8")
+                .result(meters.scrape()));
     config.routes.get(
         "/health",
         request -> {

@@ -249,7 +249,7 @@ class VerdictTest {
     Bytes key = KeyPath.parse("a").key();
     var receipt =
         ReceiptWire.Receipt.newBuilder()
-            .setHeader(stage.bare().getBlock())
+            .setHeader(canonical(stage.bare().getBlock()))
             .setValues(ReceiptWire.Values.newBuilder().addKeys("a"))
             .addPages(Recorder.prove(stage.before, Ranges.ofKeys(List.of(key)), true, 10));
     ObjectNode stated =
@@ -277,13 +277,20 @@ class VerdictTest {
         .isThrownBy(verified::get)
         .withMessageContaining("no handover");
     receipt.addHandovers(
-        Stage.signed(
-            Stage.header(2).setValidatorsHash(founders.hash().toByteString()).build(),
-            founders,
-            0,
-            5,
-            6));
+        canonical(
+            Stage.signed(
+                Stage.header(2).setValidatorsHash(founders.hash().toByteString()).build(),
+                founders,
+                0,
+                5,
+                6)));
     assertThat(verified.get().at("/values/0/value").asText()).isEqualTo("1");
+  }
+
+  private static EngineWire.LightBlock canonical(EngineWire.LightBlock block) {
+    return Trust.startingAt(Stage.CHAIN, 1, ValidatorSet.of(block).hash())
+        .verify(block)
+        .canonical();
   }
 
   @Test

@@ -59,7 +59,8 @@ class FunctionsTest {
 
     assertThat(run(ALICE, pay).functions())
         .containsExactly(new Outcome.Called("transfer", Hash.of(example("transfer"))));
-    assertThat(run(ALICE, pay).failure().message()).endsWith("That would overdraw the account.");
+    assertThat(run(ALICE, pay).failure().message())
+        .endsWith(": \"That would overdraw the account.\"");
     assertThat(call(ALICE, "transfer(\"" + ALICE.publicKey() + "\",\"20\")")).isEqualTo("20");
     assertThat(call(ALICE, alice + "=99")).isEqualTo("FORBIDDEN");
     assertThat(call(ALICE, alice + "=transfer(\"" + BOB.publicKey() + "\",\"1\")"))

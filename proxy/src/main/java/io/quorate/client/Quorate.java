@@ -10,6 +10,7 @@ import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.state.Fate;
 import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.tx.CommandId;
+import io.quorate.proxy.Nodes;
 import io.quorate.proxy.Settings;
 import io.quorate.proxy.Threads;
 import io.quorate.proxy.Written;
@@ -354,8 +355,8 @@ public final class Quorate implements AutoCloseable {
     }
 
     /**
-     * Returns the client. No node is asked until the first request, unless the tree's shards are
-     * not known yet.
+     * Returns the client. No node is asked until the first request, unless a new profile must learn
+     * of the Judge, or the tree's shards are not known yet.
      */
     public Quorate connect() {
       Home chosen = home;
@@ -363,11 +364,16 @@ public final class Quorate implements AutoCloseable {
       if (genesis != null) {
         Trust trust = GenesisFile.trust(genesis);
         if (!Files.exists(chosen.profile(name))) {
-          Profile.fresh(settings.nodes(), null, trust)
-              .finding(directory)
-              .judgedBy(GenesisFile.judge(genesis))
-              .write(chosen.profile(name));
-        } else if (!Profile.read(chosen.profile(name)).trust().agreesWith(trust)) {
+          Profile fresh =
+              Profile.fresh(settings.nodes(), null, trust)
+                  .finding(directory)
+                  .judgedBy(GenesisFile.judge(genesis));
+          try (Nodes asked = Nodes.of(fresh, settings.timeout())) {
+            fresh
+                .judgedBy(fresh.safeguards().judge() == null ? asked.judge() : null)
+                .write(chosen.profile(name));
+          }
+        } else if (!Profile.read(chosen.profile(name)).isOf(trust)) {
           throw new InputException(
               "The profile '%s' trusts another chain than %s. Name another profile, or move this"
                   + " one with 'quorate trust'.",

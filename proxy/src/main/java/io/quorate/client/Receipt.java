@@ -47,7 +47,8 @@ public final class Receipt {
                 Receipts.verify(
                     Json.parse(toString().getBytes(UTF_8)),
                     chainId ->
-                        new Receipts.Anchor(GenesisFile.trust(genesis, chainId), Long.MAX_VALUE))));
+                        new Receipts.Anchor(
+                            GenesisFile.trust(genesis, chainId), true, Long.MAX_VALUE))));
   }
 
   private static <T> T verifying(Supplier<T> check) {

@@ -96,7 +96,11 @@ public final class Flight {
   }
 
   boolean isDueAgain() {
-    return !extended && resendAt.hasPassed();
+    return resendAt.hasPassed();
+  }
+
+  boolean isExtended() {
+    return extended;
   }
 
   /** Whether its life is over, and the wait for the proof of that has not begun. */
@@ -104,9 +108,13 @@ public final class Flight {
     return !extended && deadline.hasPassed();
   }
 
-  /** Waits on for the header that proves its expiry. It is not sent again. */
+  /**
+   * Waits on for the header that proves its expiry. The nodes still take turns, but it is not sent
+   * again.
+   */
   void extend() {
     extended = true;
+    resendAt = Deadline.in(FIRST_RESEND);
     deadline = Deadline.in(Unsettled.PROOF_OF_EXPIRY);
   }
 
@@ -117,6 +125,10 @@ public final class Flight {
 
   /** Broadcasts to the current node. The waits between broadcasts grow with the envelope's age. */
   void broadcast(Nodes nodes) {
+    if (extended) {
+      resendAt = Deadline.in(FIRST_RESEND);
+      return;
+    }
     NodeAddress node = nodes.current();
     resendAt = Deadline.in(FIRST_RESEND.plus(age()));
     try {

@@ -186,6 +186,24 @@ public final class Nodes implements AutoCloseable {
         deadline.orSooner(share.compareTo(LEAST_PATIENCE) > 0 ? share : LEAST_PATIENCE));
   }
 
+  /**
+   * Returns the Judge that a node says it reports to, for a new profile. Its word will do, as every
+   * verdict is checked.
+   */
+  public @Nullable NodeAddress judge() {
+    try {
+      return ask(
+              newDeadline().orSooner(LEAST_PATIENCE.multipliedBy(3)),
+              node ->
+                  node.judge().filter(judge -> node.address().isLoopback() || !judge.isLoopback()))
+          .orElse(null);
+    } catch (QuorateException e) {
+      LOG.warn(
+          "No node said whether the chain has a Judge. If it has, run: quorate trust --judge URL");
+      return null;
+    }
+  }
+
   /** Returns the node to write through. */
   public NodeAddress current() {
     return inTurn().get(0);

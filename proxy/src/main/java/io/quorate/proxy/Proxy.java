@@ -34,6 +34,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -50,8 +51,10 @@ public final class Proxy implements AutoCloseable {
       Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("quorate-profile", task));
   private final Sentry sentry;
   private final ChainClock chainClock;
-  private final Reader reader = new Reader(this::read);
+  private final Reader reader = new Reader(this::readValues);
   private final Object reading = new Object();
+  private volatile boolean quiet = true;
+  private volatile @Nullable ProvedValues proved;
   private Profile saved;
 
   public Proxy(Path profileFile, Settings settings) {
@@ -118,6 +121,33 @@ public final class Proxy implements AutoCloseable {
    */
   public CompletableFuture<Optional<Bytes>> get(KeyPath key) {
     return reader.get(key);
+  }
+
+  /**
+   * While the state does not change, it fetches the proof as the read index is gathered, and not
+   * after. The answer is given only if the index then confirms that state.
+   */
+  private List<Optional<Bytes>> readValues(List<KeyPath> keys) {
+    if (settings.stale()) {
+      return valuesIn(readStale(), keys);
+    }
+    checkCurrent();
+    ReadIndexRound round = new ReadIndexRound(light, chainClock);
+    Snapshot guess = snapshot(round::begin);
+    List<Optional<Bytes>> early = quiet ? valuesIn(guess, keys) : null;
+    Snapshot state = snapshot(round::header);
+    boolean same = state.header().appHash().equals(guess.header().appHash());
+    quiet = same;
+    return same && early != null ? early : valuesIn(state, keys);
+  }
+
+  private List<Optional<Bytes>> valuesIn(Snapshot state, List<KeyPath> keys) {
+    ProvedValues known = proved;
+    if (known == null || !known.isOf(state)) {
+      known = new ProvedValues(state.header().appHash());
+      proved = known;
+    }
+    return known.get(state, keys);
   }
 
   /** Returns the state after a block. */

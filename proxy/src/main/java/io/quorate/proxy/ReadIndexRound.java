@@ -1,5 +1,6 @@
 package io.quorate.proxy;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
@@ -30,7 +31,7 @@ final class ReadIndexRound {
   private static final Duration QUICKEST_POLL = Duration.ofMillis(1);
 
   /** A node is polled for this long before the next gets a turn. What it has gathered stays. */
-  private static final Duration TURN = Duration.ofMillis(500);
+  private static final Duration TURN = Duration.ofSeconds(2);
 
   private final LightClient light;
   private final ChainClock clock;
@@ -46,11 +47,18 @@ final class ReadIndexRound {
     this.nonce = Bytes.of(random);
   }
 
+  /** Has the node begin to gather, and returns a header that may well turn out late enough. */
+  VerifiedHeader begin(EngineRpc node) {
+    poll(node);
+    return light.recent(node);
+  }
+
   /** Returns a header that is late enough, or throws what {@link Nodes#ask} takes for a reason. */
   VerifiedHeader header(EngineRpc node) {
-    Deadline turn = node.deadline().orSooner(TURN);
     QueryWire.ReadIndexReply reply = poll(node);
     VerifiedHeader header = light.recent(node);
+    // The other half is for the last requests, which would fail if they were cut short.
+    Deadline turn = Deadline.in(node.deadline().remaining().dividedBy(2)).orSooner(TURN);
     while (true) {
       // These sign the header after the next block that changes this state, whenever that comes.
       ValidatorSet validators = light.validatorsAfter(node, header);
@@ -94,6 +102,7 @@ final class ReadIndexRound {
     return false;
   }
 
+  @CanIgnoreReturnValue
   private QueryWire.ReadIndexReply poll(EngineRpc node) {
     return node.readIndex(nonce, QueryWire.ReadIndexQuery.Reach.PEERS_OF_PEERS);
   }

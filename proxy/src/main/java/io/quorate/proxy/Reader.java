@@ -12,7 +12,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
-import java.util.function.Supplier;
+import java.util.function.Function;
 
 /**
  * Reads single keys. Those that wait at the same time share a request, which begins after each of
@@ -24,13 +24,13 @@ final class Reader {
 
   private record Waiting(KeyPath key, CompletableFuture<Optional<Bytes>> value) {}
 
-  private final Supplier<Snapshot> newest;
+  private final Function<List<KeyPath>, List<Optional<Bytes>>> newest;
   private final Queue<Waiting> queue = new ArrayDeque<>();
   private final Executor threads =
       Executors.newCachedThreadPool(task -> Threads.daemon("quorate-reader", task));
   private int rounds;
 
-  Reader(Supplier<Snapshot> newest) {
+  Reader(Function<List<KeyPath>, List<Optional<Bytes>>> newest) {
     this.newest = newest;
   }
 
@@ -47,9 +47,9 @@ final class Reader {
   private void serve() {
     for (List<Waiting> round = take(); !round.isEmpty(); round = take()) {
       try {
-        List<Snapshot.Item> items = newest.get().items(round.stream().map(Waiting::key).toList());
+        List<Optional<Bytes>> values = newest.apply(round.stream().map(Waiting::key).toList());
         for (int i = 0; i < round.size(); i++) {
-          round.get(i).value().complete(Optional.ofNullable(items.get(i).value()));
+          round.get(i).value().complete(values.get(i));
         }
       } catch (UnreachableException e) {
         // Those who came meanwhile would each wait for one more timeout.

@@ -22,7 +22,7 @@ public final class ReceiptWords {
 
   /** A receipt has only a command's text, in which no key can begin so. */
   private static final Pattern ADMINS_STEP =
-      Pattern.compile("(grant |revoke |validators |admins (?!withdraw)|shards (?!home))[^;]*");
+      Pattern.compile("(grant |revoke |validators |admins (?!withdraw)|shards (?!home)).*");
 
   private ReceiptWords() {}
 
@@ -146,12 +146,16 @@ public final class ReceiptWords {
                         + word(called, "hash")
                         + "."));
     String missing = proved.at("/results/0/value").asText("0");
-    if (ADMINS_STEP.matcher(proved.path("command").asText()).matches() && !missing.equals("0")) {
+    if (ADMINS_STEP.matcher(proved.path("command").asText()).matches()
+        && !missing.equals("0")
+        && proved.path("branch").asText().equals("then")) {
       words.add(
-          "It counted as one approval, and did not take effect: that needed "
+          "Its first step counted as one approval, and did not take effect: that needed "
               + Printable.word(missing)
               + " more.");
-      return words;
+      if (proved.path("results").size() == 1) {
+        return words;
+      }
     }
     JsonNode failure = proved.path("failure");
     words.add(

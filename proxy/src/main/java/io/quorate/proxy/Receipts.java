@@ -27,9 +27,11 @@ import io.quorate.proxy.files.Json;
 import io.quorate.proxy.files.Sealed;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,8 +42,16 @@ import org.jspecify.annotations.Nullable;
 public final class Receipts {
   public static final Sealed.Form FORM = new Sealed.Form("receipt", 1);
 
-  /** A chain's trust root, and from which header on a verdict rules it out. */
-  public record Anchor(Trust root, long firstFalseHeader) {}
+  /**
+   * A chain's trust root, and from which header on a verdict rules it out.
+   *
+   * @param genesis whether the root is known to be the chain's beginning
+   */
+  public record Anchor(Trust root, boolean genesis, long firstFalseHeader) {
+    public Anchor(Trust root, long firstFalseHeader) {
+      this(root, root.firstHeight() == 1, firstFalseHeader);
+    }
+  }
 
   /** One chain's part of a receipt: what it states, and its evidence. */
   private record Part(ObjectNode statement, ReceiptWire.Receipt evidence) {}
@@ -158,7 +168,7 @@ public final class Receipts {
                         values.stream()
                             .anyMatch(
                                 value ->
-                                    Stream.of("key", "value", "valueBase64", "absent")
+                                    Stream.of("key", "value", "valueBase64", "absent", "writtenAt")
                                         .allMatch(
                                             field -> item.path(field).equals(value.path(field)))))
             && answer
@@ -170,7 +180,23 @@ public final class Receipts {
                     .withoutChain()
                     .toString()
                     .equals(proved.path("id").asText()))
-            && answer.path("branch").equals(proved.path("branch"));
+            && answer.path("branch").equals(proved.path("branch"))
+            && answer.path("code").equals(proved.at("/failure/code"))
+            && (!answer.has("status") || answer.path("status").equals(proved.path("status")))
+            && answer
+                .path("height")
+                .equals(proved.path(proved.has("firstHeight") ? "firstHeight" : "height"))
+            && answer.path("results").size() == proved.path("results").size()
+            // In an answer, a plain put yields nothing.
+            && IntStream.range(0, answer.path("results").size())
+                .allMatch(
+                    step -> {
+                      Optional<Bytes> stated =
+                          Json.value(answer.path("results").path(step), "value");
+                      JsonNode result = proved.path("results").path(step);
+                      return stated.equals(Json.value(result, "value"))
+                          || (result.has("key") && stated.equals(Optional.of(Bytes.EMPTY)));
+                    });
     if (!agrees) {
       throw new VerificationException(
           Rule.FOLLOWS_FROM_EVIDENCE, "The answer says something else than the receipt inside it.");
@@ -220,7 +246,8 @@ public final class Receipts {
     Anchor anchor = anchors.apply(claimed.getChainId());
     anchor.root().checkChain(claimed);
     List<EngineWire.LightBlock> handovers =
-        new ArrayList<>(beforeRoot(given.getHandoversList(), anchor.root()));
+        new ArrayList<>(
+            anchor.genesis() ? List.of() : beforeRoot(given.getHandoversList(), anchor.root()));
     VerifiedHeader header =
         anchor
             .root()
@@ -253,7 +280,7 @@ public final class Receipts {
 
   /**
    * Handovers from before a profile's root are for those who start from the genesis, and must lead
-   * to that root.
+   * to that root. Nothing more can be known of them.
    */
   private static List<EngineWire.LightBlock> beforeRoot(
       List<EngineWire.LightBlock> handovers, Trust root) {

@@ -150,7 +150,9 @@ final class Settler implements AutoCloseable {
     }
     NodeAddress slow = nodes.current();
     nodes.leave(slow);
-    if (!nodes.current().equals(slow) && due.get(0).age().toSeconds() >= 2) {
+    if (!nodes.current().equals(slow)
+        && !due.get(0).isExtended()
+        && due.get(0).age().toSeconds() >= 2) {
       LOG.warn(
           "{} has not proved the write after {} s. Trying {}.",
           slow,

@@ -43,6 +43,7 @@ public final class Auditor {
       Recovery.checkSnapshotBeside(genesis);
     }
     Map<NodeAddress, String> peers = new LinkedHashMap<>();
+    NodeAddress judge;
     try (Nodes nodes = settings.connect(settings.peers(), Settings.DEFAULT.timeout())) {
       for (NodeAddress peer : nodes.addresses()) {
         // What a directory names may be gone or false, and is then left out.
@@ -51,6 +52,8 @@ public final class Auditor {
                 : Optional.of(nodes.<String>askOnly(peer, rpc -> peerAddress(rpc, chainId))))
             .ifPresent(p2p -> peers.put(peer, p2p));
       }
+      judge = settings.judge() != null ? settings.judge() : GenesisFile.judge(genesis);
+      judge = judge != null || peers.isEmpty() ? judge : nodes.judge();
     }
     if (peers.isEmpty()) {
       throw new UnreachableException(
@@ -65,8 +68,7 @@ public final class Auditor {
       node.join(genesis);
     }
     Profile.fresh(List.of(node.rpc()), null, GenesisFile.trust(genesis))
-        .judgedBy(settings.judge())
-        .judgedBy(GenesisFile.judge(genesis))
+        .judgedBy(judge)
         .writeOver(home.profile(profile));
     home.offerProfile(profile);
   }

@@ -90,6 +90,7 @@ public final class Import {
   private long bytes;
   private long fuel;
   private boolean launched;
+  private boolean unsettled;
   private @Nullable Written last;
 
   private Import(TreeWriter writer, Path checkpoint, long total, Progress progress) {
@@ -183,8 +184,8 @@ public final class Import {
    */
   private RuntimeException stop(RuntimeException cause) {
     long written = done;
-    boolean unsure =
-        cause instanceof OutcomeUnknownException || (writer.tree().isSharded() && launched);
+    // A batch that failed on one shard may have had parts on others.
+    boolean unsure = unsettled || (writer.tree().isSharded() && launched);
     for (Batch batch : sent) {
       try {
         if (Threads.await(batch.write()).outcome().failure() == null) {
@@ -300,6 +301,7 @@ public final class Import {
       try {
         return Threads.await(write);
       } catch (QuorateException e) {
+        unsettled |= e instanceof OutcomeUnknownException;
         boolean lasting =
             e instanceof VerificationFailedException
                 || (e instanceof RejectedException refused && !refused.failure().is(Code.EXPIRED));

@@ -119,7 +119,9 @@ public record Profile(
 
   /** Whether it trusts the same chain as a root does, from whichever height. */
   public boolean isOf(Trust root) {
-    return trust.agreesWith(root);
+    // Of the validators beyond what it has seen, a profile knows nothing.
+    boolean beyond = root.firstHeight() > Math.max(seenHeight, trust.firstHeight());
+    return beyond ? trust.chainId().equals(root.chainId()) : trust.agreesWith(root);
   }
 
   /** Returns the same settings for the chain that takes this one's place. */

@@ -18,7 +18,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import okhttp3.OkHttpClient;
@@ -82,12 +81,6 @@ public record Pass(String ca, Map<String, String> credentials) {
           .warn("The credential is not kept, as it is for https addresses, and none was given.");
     }
     return with(credential, addresses);
-  }
-
-  /** Gives a node's one credential to further peers. With several, nothing says which is meant. */
-  public Pass extendedTo(List<NodeAddress> addresses) {
-    Set<String> distinct = Set.copyOf(credentials.values());
-    return distinct.size() == 1 ? with(distinct.iterator().next(), addresses) : this;
   }
 
   /** Takes the other's authorities and credentials where this has none. */

@@ -79,12 +79,15 @@ public record WriteStatus(CommandId id, Proxy proxy, Snapshot state, Fate fate) 
 
   /**
    * Returns how many more admins had to approve when the write ran. Only its block shows whether it
-   * was an admin's, so this is 0 once that is pruned and no change is pending.
+   * was an admin's, so this is 0 if that is from before the profile's trust, or is pruned while no
+   * approval of the signer's is pending.
    */
   public long missingApprovals() {
     Outcome outcome =
         outcome().filter(ran -> ran.value().text().matches("[1-9][0-9]{0,8}")).orElse(null);
-    if (outcome == null || !(fate instanceof Fate.Ran ran)) {
+    if (outcome == null
+        || !(fate instanceof Fate.Ran ran)
+        || ran.record().height() < proxy.light().profile().trust().firstHeight()) {
       return 0;
     }
     try {
