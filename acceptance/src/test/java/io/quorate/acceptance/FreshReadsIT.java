@@ -100,7 +100,7 @@ class FreshReadsIT {
   }
 
   @Test
-  void aClientThatRemembersAProvedValueStillSeesTheNextWrite() {
+  void aProofThatWasFetchedEarlyCountsOnlyIfTheStateIsStillTheSame() {
     try (Quorate reader = CLUSTER.client().nodes(CLUSTER.rpc(4).toString()).connect();
         Quorate writer = CLUSTER.client().nodes(CLUSTER.rpc(1).toString()).connect()) {
       for (int turn = 0; turn < 10; turn++) {

@@ -34,7 +34,6 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -51,10 +50,10 @@ public final class Proxy implements AutoCloseable {
       Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("quorate-profile", task));
   private final Sentry sentry;
   private final ChainClock chainClock;
-  private final Reader reader = new Reader(this::readValues);
+  private final Reader reader = new Reader(this);
   private final Object reading = new Object();
   private volatile boolean quiet = true;
-  private volatile @Nullable ProvedValues proved;
+
   private Profile saved;
 
   public Proxy(Path profileFile, Settings settings) {
@@ -124,30 +123,21 @@ public final class Proxy implements AutoCloseable {
   }
 
   /**
-   * While the state does not change, it fetches the proof as the read index is gathered, and not
-   * after. The answer is given only if the index then confirms that state.
+   * Asks a question of the state that {@link #read} gives. While the state does not change, it asks
+   * as the read index is gathered, and not after. That answer counts only if the index confirms it.
    */
-  private List<Optional<Bytes>> readValues(List<KeyPath> keys) {
+  <T> T read(Function<Snapshot, T> question) {
     if (settings.stale()) {
-      return valuesIn(readStale(), keys);
+      return question.apply(readStale());
     }
     checkCurrent();
     ReadIndexRound round = new ReadIndexRound(light, chainClock);
     Snapshot guess = snapshot(round::begin);
-    List<Optional<Bytes>> early = quiet ? valuesIn(guess, keys) : null;
+    T early = quiet ? question.apply(guess) : null;
     Snapshot state = snapshot(round::header);
     boolean same = state.header().appHash().equals(guess.header().appHash());
     quiet = same;
-    return same && early != null ? early : valuesIn(state, keys);
-  }
-
-  private List<Optional<Bytes>> valuesIn(Snapshot state, List<KeyPath> keys) {
-    ProvedValues known = proved;
-    if (known == null || !known.isOf(state)) {
-      known = new ProvedValues(state.header().appHash());
-      proved = known;
-    }
-    return known.get(state, keys);
+    return same && early != null ? early : question.apply(state);
   }
 
   /** Returns the state after a block. */
