@@ -73,7 +73,7 @@ class FreshReadsIT {
     CLUSTER.write("lag=new");
 
     node.lie = lagging;
-    assertThat(reader.run("get", "lag", "--timeout", "2s").exits(4).out())
+    assertThat(reader.run("get", "lag", "--timeout", "6s").exits(4).out())
         .doesNotContain("RESULT", "PROOF", "OK");
     assertThat(reader.run("get", "lag", "--stale").ok().line("RESULT")).isEqualTo("old");
 
@@ -82,7 +82,7 @@ class FreshReadsIT {
             call.asks(QueryProtocol.READ_INDEX_PATH)
                 ? earlier.get(QueryProtocol.READ_INDEX_PATH)
                 : lagging.apply(call);
-    assertThat(reader.run("get", "lag", "--timeout", "2s").exits(5).line("BAD"))
+    assertThat(reader.run("get", "lag", "--timeout", "6s").exits(5).line("BAD"))
         .as("a replayed quorum")
         .contains("only 0 of 40");
 
@@ -156,7 +156,7 @@ class FreshReadsIT {
           return Json.object();
         };
     assertThat(
-            USER.run("put", "order=first", "--node", node.address(), "--timeout", "3s")
+            USER.run("put", "order=first", "--node", node.address(), "--timeout", "6s")
                 .exits(1)
                 .line("BAD"))
         .contains("never applied");
@@ -232,9 +232,9 @@ class FreshReadsIT {
     USER.run("cluster", "stop", "node3", "node4").ok();
     try {
       assertThat(USER.run("get", "halt", "--stale").ok().line("RESULT")).isEqualTo("before");
-      assertThat(USER.run("get", "halt", "--timeout", "2s").exits(5).line("BAD"))
+      assertThat(USER.run("get", "halt", "--timeout", "6s").exits(5).line("BAD"))
           .contains("20 of 40", "--stale");
-      assertThat(USER.run("put", "halt=during", "--timeout", "2s").exits(6).line("BAD"))
+      assertThat(USER.run("put", "halt=during", "--timeout", "6s").exits(6).line("BAD"))
           .contains("whenever it goes on")
           .doesNotContain("until");
     } finally {

@@ -230,7 +230,8 @@ class SafeDefaultsIT {
   @Test
   void aNodeClearsTheCheckpointOfABackupThatWasKilled() {
     Path left = CLUSTER.node(1).folder().resolve("data/checkpoint");
-    Disk.write(left.resolve("quorate.db/000001.sst"), "left behind");
+    Disk.write(USER.file("checkpoint/quorate.db/000001.sst"), "left behind");
+    Disk.move(USER.file("checkpoint"), left);
     User.patiently().atMost(Duration.ofSeconds(30)).until(() -> !Files.exists(left));
     USER.run("node", "backup", USER.file("node.backup"), "--dir", CLUSTER.node(1).folder()).ok();
   }
