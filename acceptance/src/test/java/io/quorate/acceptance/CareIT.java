@@ -152,6 +152,7 @@ class CareIT {
     Files.move(user.file("lost.json"), heir.genesis());
     processes.startNode(user, "heir", heir, "");
     Web.awaitHealthy(heir);
+    user.run("profiles", "--use", "node").ok();
     assertThat(user.run("put", "copy=get(kept)", "--timeout", "60s").ok().line("INFO"))
         .startsWith("longlong");
   }

@@ -119,7 +119,8 @@ public final class Receipts {
     }
     sealed.checkStates(again.summary(), FORM);
     if (!FORM.isOf(file)) {
-      checkAnswer(file, again.summary());
+      // Through text, so that a number is the same whatever its Java type.
+      checkAnswer(file, Json.parse(again.summary().toString().getBytes(UTF_8)));
     }
     return (ObjectNode) again.summary();
   }
