@@ -20,12 +20,13 @@
     <module>protocol</module>
     <module>machine</module>
     <module>store</module>
+    <module>evidence</module>
     <module>proxy</module>
     <module>judge</module>
     <module>monitor</module>
-    <module>directory</module>
-    <module>shards</module>
+    <module>discovery</module>
     <module>abci-app</module>
+    <module>operations</module>
     <module>gateway</module>
     <module>cli</module>
     <module>acceptance</module>
@@ -62,6 +63,11 @@
       </dependency>
       <dependency>
         <groupId>io.quorate</groupId>
+        <artifactId>quorate-evidence</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.quorate</groupId>
         <artifactId>quorate-proxy</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -77,17 +83,17 @@
       </dependency>
       <dependency>
         <groupId>io.quorate</groupId>
-        <artifactId>quorate-directory</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.quorate</groupId>
-        <artifactId>quorate-shards</artifactId>
+        <artifactId>quorate-discovery</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
         <groupId>io.quorate</groupId>
         <artifactId>quorate-abci-app</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.quorate</groupId>
+        <artifactId>quorate-operations</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -28,11 +28,7 @@
     </dependency>
     <dependency>
       <groupId>io.quorate</groupId>
-      <artifactId>quorate-directory</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.quorate</groupId>
-      <artifactId>quorate-shards</artifactId>
+      <artifactId>quorate-discovery</artifactId>
     </dependency>
     <dependency>
       <groupId>io.micrometer</groupId>

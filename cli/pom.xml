@@ -7,12 +7,12 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>quorate-cli</artifactId>
-  <description>The quorate command, the local cluster and the runnable jar.</description>
+  <description>The quorate command and the runnable jar.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.quorate</groupId>
-      <artifactId>quorate-abci-app</artifactId>
+      <artifactId>quorate-operations</artifactId>
     </dependency>
     <dependency>
       <groupId>io.quorate</groupId>
@@ -42,15 +42,6 @@
   </dependencies>
 
   <build>
-    <resources>
-      <resource>
-        <directory>src/main/resources</directory>
-      </resource>
-      <resource>
-        <directory>../tendermint-config</directory>
-        <targetPath>tendermint-config</targetPath>
-      </resource>
-    </resources>
     <plugins>
       <plugin>
         <!-- Running nodes have the old jar open: it must be unlinked, not written over. -->

@@ -12,11 +12,7 @@
   <dependencies>
     <dependency>
       <groupId>io.quorate</groupId>
-      <artifactId>quorate-machine</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
+      <artifactId>quorate-evidence</artifactId>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.dataformat</groupId>

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.quorate.client.UnreachableException;
 import io.quorate.protocol.InputException;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.rpc.Deadline;
+import io.quorate.proxy.runtime.Deadline;
 import io.quorate.store.Store;
 import io.quorate.store.StoreException;
 import java.io.IOException;

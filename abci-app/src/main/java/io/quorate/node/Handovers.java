@@ -8,8 +8,8 @@ import io.quorate.protocol.Messages;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.wire.EngineWire;
 import io.quorate.protocol.wire.QueryWire;
-import io.quorate.proxy.LightClient;
-import io.quorate.proxy.Nodes;
+import io.quorate.proxy.chain.LightClient;
+import io.quorate.proxy.chain.NodePool;
 import io.quorate.store.Store;
 import java.util.NavigableSet;
 import java.util.concurrent.ConcurrentSkipListSet;
@@ -46,7 +46,7 @@ final class Handovers {
   }
 
   /** Copies the next awaited header from the node's own engine, once that has it. */
-  void fetch(Nodes engine) {
+  void fetch(NodePool engine) {
     long block = firstAwaited();
     if (block < store.newest().map(Store.Version::height).orElse(0L)) {
       store.keepHandover(

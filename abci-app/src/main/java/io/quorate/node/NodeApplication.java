@@ -15,8 +15,8 @@ import io.quorate.machine.Executed;
 import io.quorate.machine.Lanes;
 import io.quorate.machine.Machine;
 import io.quorate.machine.TxResult;
+import io.quorate.monitor.BlockSchedule;
 import io.quorate.monitor.Claims;
-import io.quorate.monitor.Pulse;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
@@ -25,8 +25,8 @@ import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.state.Genesis;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.tx.Code;
-import io.quorate.proxy.rpc.Deadline;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.runtime.Deadline;
 import io.quorate.store.Store;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -52,7 +52,7 @@ public final class NodeApplication implements Application {
 
   private final Store store;
 
-  private final Pulse pulse;
+  private final BlockSchedule schedule;
   private final Drill drill;
   private final Lanes lanes;
   private final Decoder decoder = Decoder.keeping();
@@ -64,7 +64,7 @@ public final class NodeApplication implements Application {
   private final SnapshotServer snapshots;
   private final SnapshotReceiver receiver;
   private final Queries queries;
-  private final Activity activity = new Activity();
+  private final BlockMetrics activity = new BlockMetrics();
   // Every block starts from the committed state, so what a dead engine left here is simply
   // replaced.
   private @Nullable Finalized finalized;
@@ -78,7 +78,7 @@ public final class NodeApplication implements Application {
    */
   public NodeApplication(
       Claims claims,
-      Pulse pulse,
+      BlockSchedule schedule,
       Drill drill,
       Lanes lanes,
       Path snapshot,
@@ -88,7 +88,7 @@ public final class NodeApplication implements Application {
       Clock clock) {
     this.store = claims.store();
 
-    this.pulse = pulse;
+    this.schedule = schedule;
     this.drill = drill;
     this.lanes = lanes;
     this.snapshot = snapshot;
@@ -123,7 +123,7 @@ public final class NodeApplication implements Application {
     return snapshots;
   }
 
-  Activity activity() {
+  BlockMetrics activity() {
     return activity;
   }
 
@@ -155,7 +155,7 @@ public final class NodeApplication implements Application {
     if (store.newest().filter(this::isPastGenesis).isPresent()) {
       throw new InputException("The engine asked for a new chain, but the store holds blocks.");
     }
-    Origin.begin(store, request, snapshot);
+    FirstState.begin(store, request, snapshot);
     LOG.info("Started the chain {} from its genesis.", request.getChainId());
     return Abci.InitChainReply.newBuilder()
         .setAppHash(newest().state().hash().toByteString())
@@ -179,7 +179,7 @@ public final class NodeApplication implements Application {
     TxResult result =
         Admission.check(newest.get().state(), Bytes.of(request.getTx()), clock.instant(), decoder);
     if (result.code() == 0) {
-      pulse.admitted();
+      schedule.admitted();
     }
     return encode(result);
   }
@@ -216,7 +216,7 @@ public final class NodeApplication implements Application {
               + before.height()
               + ".");
     }
-    pulse.blockBegan();
+    schedule.blockBegan();
     long began = System.nanoTime();
     Instant time =
         Instant.ofEpochSecond(request.getTime().getSeconds(), request.getTime().getNanos());
@@ -283,9 +283,9 @@ public final class NodeApplication implements Application {
         block.time(),
         block.executed().results(),
         Duration.ofNanos(System.nanoTime() - block.began()));
-    pulse.committed(!block.executed().results().isEmpty());
+    schedule.committed(!block.executed().results().isEmpty());
     if (block.hasEvidence()) {
-      pulse.sawEvidence(block.height());
+      schedule.sawEvidence(block.height());
     }
     finalized = null;
     return Abci.CommitReply.newBuilder()

@@ -12,13 +12,13 @@ import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.light.ReadIndex;
 import io.quorate.protocol.wire.QueryWire;
-import io.quorate.proxy.Threads;
-import io.quorate.proxy.rpc.Deadline;
 import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.NodeFailure;
-import io.quorate.proxy.rpc.Pass;
+import io.quorate.proxy.rpc.RpcCredentials;
 import io.quorate.proxy.rpc.Transport;
+import io.quorate.proxy.runtime.Deadline;
+import io.quorate.proxy.runtime.Threads;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -96,9 +96,9 @@ public final class ReadIndexService implements AutoCloseable {
   }
 
   /** Asks these peers from now on. */
-  synchronized void ask(List<NodeAddress> addresses, Pass pass) {
+  synchronized void ask(List<NodeAddress> addresses, RpcCredentials credentials) {
     close();
-    Transport next = new Transport(addresses, pass);
+    Transport next = new Transport(addresses, credentials);
     transport = next;
     peers =
         Stream.concat(

@@ -1,6 +1,6 @@
 package io.quorate.node;
 
-import io.quorate.proxy.files.GenesisFile;
+import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.store.Store;
 import io.quorate.store.StoreException;
 import java.time.Clock;

@@ -6,22 +6,21 @@ import static java.util.stream.Collectors.joining;
 
 import io.quorate.abci.AbciServer;
 import io.quorate.client.QuorateException;
-import io.quorate.directory.Agent;
-import io.quorate.directory.Providers;
+import io.quorate.discovery.Agent;
+import io.quorate.discovery.Providers;
 import io.quorate.machine.Lanes;
-import io.quorate.machine.Learner;
+import io.quorate.machine.PartitionLearner;
+import io.quorate.monitor.BlockSchedule;
 import io.quorate.monitor.Claims;
 import io.quorate.monitor.Incident;
 import io.quorate.monitor.Monitor;
 import io.quorate.monitor.MonitorSettings;
-import io.quorate.monitor.Pulse;
 import io.quorate.protocol.InputException;
-import io.quorate.protocol.shard.Shard;
-import io.quorate.proxy.Nodes;
-import io.quorate.proxy.Threads;
-import io.quorate.proxy.files.GenesisFile;
-import io.quorate.proxy.shards.Shards;
-import io.quorate.shards.Finisher;
+import io.quorate.protocol.light.Shard;
+import io.quorate.proxy.chain.NodePool;
+import io.quorate.proxy.profile.GenesisFile;
+import io.quorate.proxy.runtime.Threads;
+import io.quorate.proxy.shards.ShardClients;
 import io.quorate.store.Store;
 import io.quorate.store.StoreException;
 import java.io.File;
@@ -58,7 +57,7 @@ public final class RunningNode implements AutoCloseable {
     T open() throws IOException;
   }
 
-  private final NodePlan plan;
+  private final NodeConfig plan;
   private final Deque<Runnable> closers = new ArrayDeque<>();
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
   private final ScheduledExecutorService chores =
@@ -68,7 +67,7 @@ public final class RunningNode implements AutoCloseable {
   private long logged;
 
   /** Listens at once, or throws with the cause. */
-  public RunningNode(NodePlan plan) {
+  public RunningNode(NodeConfig plan) {
     this.plan = plan;
     try {
       start();
@@ -89,12 +88,12 @@ public final class RunningNode implements AutoCloseable {
     closers.push(store::close);
     MonitorSettings watching = plan.monitor().get();
     Claims claims = new Claims(store, plan.key());
-    Pulse pulse = new Pulse(plan.heartbeat());
+    BlockSchedule schedule = new BlockSchedule(plan.heartbeat());
     GenesisFile.EvidenceAge evidence = GenesisFile.evidenceAge(plan.genesis());
     Retention retention = new Retention(plan.keep(), evidence, Clock.systemUTC());
     Lanes lanes =
         new Lanes(
-            new Learner(
+            new PartitionLearner(
                 plan.lanes(),
                 plan.checkpoint(),
                 task -> Threads.daemon("quorate-partitioner", task).start()),
@@ -104,11 +103,11 @@ public final class RunningNode implements AutoCloseable {
         new ReadIndexService(
             claims, watching.trust().chainId(), plan.votedHeight(), Clock.systemUTC());
     closers.push(readIndexes::close);
-    readIndexes.ask(watching.peers(), watching.pass());
+    readIndexes.ask(watching.peers(), watching.credentials());
     var application =
         new NodeApplication(
             claims,
-            pulse,
+            schedule,
             plan.drill(),
             lanes,
             plan.snapshot(),
@@ -121,19 +120,21 @@ public final class RunningNode implements AutoCloseable {
     plan.sync()
         .filter(sync -> !NodeApplication.hasRunBlocks(store))
         .ifPresent(sync -> relay(sync, store, watching));
-    monitor.set(new Monitor(watching, claims, pulse));
+    monitor.set(new Monitor(watching, claims, schedule));
     closers.push(() -> monitor().close());
     closers.push(
         listen(
                 List.of(plan.metrics()),
                 "--metrics",
-                () -> new Vitals(plan, store, application.activity(), retention, this::monitor))
+                () ->
+                    new MetricsServer(
+                        plan, store, application.activity(), retention, this::monitor))
             ::close);
     AbciServer server =
         listen(plan.abci(), "--abci", () -> new AbciServer(plan.abci(), application));
     closers.push(server::close);
     var unused = server.ended().whenComplete((done, failure) -> fail(failure));
-    Nodes engine = new Nodes(List.of(watching.engine()), SELDOM);
+    NodePool engine = new NodePool(List.of(watching.engine()), SELDOM);
     closers.push(engine::close);
 
     repeat(OFTEN, () -> application.handovers().fetch(engine));
@@ -146,8 +147,8 @@ public final class RunningNode implements AutoCloseable {
           MonitorSettings now = plan.monitor().get();
           if (!now.equals(monitor().settings())) {
             monitor().close();
-            monitor.set(new Monitor(now, claims, pulse));
-            readIndexes.ask(now.peers(), now.pass());
+            monitor.set(new Monitor(now, claims, schedule));
+            readIndexes.ask(now.peers(), now.credentials());
             application.announceJudge(now.judge());
             LOG.info("The settings changed. The monitor now asks {} peer(s).", now.peers().size());
           }
@@ -158,7 +159,7 @@ public final class RunningNode implements AutoCloseable {
         new Agent(
             plan.agent(),
             plan.key(),
-            watching.pass(),
+            watching.credentials(),
             Providers.of(
                 watching.trust().chainId(),
                 plan.store(),
@@ -176,16 +177,16 @@ public final class RunningNode implements AutoCloseable {
     repeat(OFTEN, agent::tick);
     int shard = Shard.numberOf(watching.trust().chainId());
     if (shard != 0) {
-      Finisher finisher =
-          new Finisher(
+      CrossShardRecovery finisher =
+          new CrossShardRecovery(
               watching.trust(),
               known ->
-                  Shards.of(
+                  ShardClients.of(
                       known,
                       shard,
                       watching.engine(),
                       agent.aggregators(),
-                      watching.pass(),
+                      watching.credentials(),
                       watching.folder().resolve("no-profile")));
       closers.push(finisher::close);
       repeat(OFTEN, () -> store.newest().ifPresent(newest -> finisher.look(newest.state())));
@@ -207,7 +208,7 @@ public final class RunningNode implements AutoCloseable {
         store.newest().map(Store.Version::height).orElse(0L));
   }
 
-  private void relay(NodePlan.Sync sync, Store store, MonitorSettings watching) {
+  private void relay(NodeConfig.Sync sync, Store store, MonitorSettings watching) {
     int port = sync.relayPort();
     try {
       sync.renewTrust().run();
@@ -280,7 +281,7 @@ public final class RunningNode implements AutoCloseable {
     }
   }
 
-  private void logProgress(Store store, Activity activity) {
+  private void logProgress(Store store, BlockMetrics activity) {
     long count = activity.transactions();
     if (count > logged) {
       LOG.info(

@@ -92,7 +92,7 @@ final class SnapshotReceiver {
   private final class Transfer {
     final long height;
     final Hash root;
-    final Manifest manifest;
+    final SnapshotManifest manifest;
     final Loader loader;
     final Map<Long, Bytes> handovers = new HashMap<>();
     Trust trust = genesis;
@@ -101,7 +101,7 @@ final class SnapshotReceiver {
     Transfer(Abci.OfferSnapshot offer) {
       height = offer.getSnapshot().getHeight();
       root = Hash.from(Bytes.of(offer.getAppHash()));
-      manifest = Manifest.read(offer.getSnapshot());
+      manifest = SnapshotManifest.read(offer.getSnapshot());
       long from = genesis.firstHeight();
       for (long handover : manifest.handovers()) {
         if (handover < from || handover > height + 1) {

@@ -6,7 +6,7 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.wire.QueryWire;
-import io.quorate.proxy.rpc.Deadline;
+import io.quorate.proxy.runtime.Deadline;
 import io.quorate.store.SnapshotFile;
 import io.quorate.store.Store;
 import java.io.IOException;
@@ -43,7 +43,8 @@ final class SnapshotServer {
 
   private static final Duration OFFERED_FOR = Duration.ofSeconds(30);
 
-  private record Offer(Abci.Snapshot snapshot, Manifest manifest, Instant made, Deadline stale) {}
+  private record Offer(
+      Abci.Snapshot snapshot, SnapshotManifest manifest, Instant made, Deadline stale) {}
 
   private final Store store;
   private final Handovers handovers;
@@ -116,7 +117,7 @@ final class SnapshotServer {
     long height = request.getHeight();
     Offer offer = offers.get(height);
     if (offer == null
-        || request.getFormat() != Manifest.FORMAT
+        || request.getFormat() != SnapshotManifest.FORMAT
         || request.getIndex() < 0
         || request.getIndex() >= offer.manifest().chunks()) {
       return Abci.Chunk.getDefaultInstance();
@@ -138,10 +139,10 @@ final class SnapshotServer {
 
   private Offer offer(long height, Trie state) {
     Offer known = offers.get(height);
-    Manifest manifest =
+    SnapshotManifest manifest =
         known != null
             ? known.manifest()
-            : Manifest.of(
+            : SnapshotManifest.of(
                 store.handovers(0, Integer.MAX_VALUE).headMap(height, true).keySet().stream()
                     .map(block -> block + 1)
                     .toList(),
@@ -170,7 +171,7 @@ final class SnapshotServer {
     return cuts;
   }
 
-  private ByteString content(Manifest manifest, int index, Trie state) {
+  private ByteString content(SnapshotManifest manifest, int index, Trie state) {
     if (index < manifest.handoverChunks()) {
       List<Long> heights = manifest.handoversIn(index);
       return QueryWire.Handovers.newBuilder()

@@ -12,14 +12,14 @@ import io.quorate.monitor.MonitorSettings;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.json.Json;
 import io.quorate.protocol.light.ValidatorSet;
-import io.quorate.proxy.LightClient;
-import io.quorate.proxy.Nodes;
-import io.quorate.proxy.Threads;
-import io.quorate.proxy.files.GenesisFile;
-import io.quorate.proxy.files.Json;
-import io.quorate.proxy.rpc.Deadline;
+import io.quorate.proxy.chain.LightClient;
+import io.quorate.proxy.chain.NodePool;
+import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.proxy.rpc.EngineJson;
+import io.quorate.proxy.runtime.Deadline;
+import io.quorate.proxy.runtime.Threads;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -41,13 +41,13 @@ final class SyncRelay implements AutoCloseable {
 
   private static final int REQUEST_BYTES = 10_000;
 
-  private final Nodes peers;
+  private final NodePool peers;
   private final LightClient light;
   private final JsonNode parameters;
   private final HttpServer http;
 
   SyncRelay(int port, Path genesis, MonitorSettings settings) throws IOException {
-    peers = new Nodes(settings.peers(), TIMEOUT, settings.pass());
+    peers = new NodePool(settings.peers(), TIMEOUT, settings.credentials());
     light = LightClient.from(settings.trust());
     parameters = GenesisFile.json(genesis).path("consensus_params");
     http = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);

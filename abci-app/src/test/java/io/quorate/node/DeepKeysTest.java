@@ -6,12 +6,12 @@ import static org.awaitility.Awaitility.await;
 import io.quorate.abci.Abci;
 import io.quorate.machine.Block;
 import io.quorate.machine.Machine;
+import io.quorate.machine.ProvedRun;
 import io.quorate.machine.TxResult;
-import io.quorate.machine.Witnessed;
 import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.trie.Branch;
 import io.quorate.protocol.trie.ShownTrie;
 import io.quorate.protocol.trie.Trie;
@@ -103,8 +103,8 @@ class DeepKeysTest {
           .containsOnly(Code.OUT_OF_FUEL.number());
       assertThat(opened.get()).isLessThan(Limits.BLOCK_FUEL / Fuel.FORK + 1_000);
 
-      Witnessed last = chain.run(List.of(TestStore.puts(List.of(LONGEST), "3")));
-      assertThat(ShownTrie.read(last.witness()).hash()).isEqualTo(state.hash());
+      ProvedRun last = chain.run(List.of(TestStore.puts(List.of(LONGEST), "3")));
+      assertThat(ShownTrie.read(last.readProof()).hash()).isEqualTo(state.hash());
       SnapshotServer server = chain.offer();
       Abci.Snapshot snapshot = server.list().getSnapshots(0);
       var receiver = new SnapshotReceiver(copy, TestStore.ROOT);

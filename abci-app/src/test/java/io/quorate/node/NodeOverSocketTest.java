@@ -8,9 +8,9 @@ import io.quorate.abci.Abci;
 import io.quorate.abci.AbciServer;
 import io.quorate.machine.Drill;
 import io.quorate.machine.Lanes;
-import io.quorate.machine.Learner;
+import io.quorate.machine.PartitionLearner;
+import io.quorate.monitor.BlockSchedule;
 import io.quorate.monitor.Claims;
-import io.quorate.monitor.Pulse;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
@@ -18,7 +18,7 @@ import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.state.QueryProtocol;
 import io.quorate.protocol.wire.QueryWire;
-import io.quorate.proxy.files.GenesisFile;
+import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.store.Store;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -75,9 +75,9 @@ class NodeOverSocketTest {
             List.of(socket),
             new NodeApplication(
                 claims,
-                new Pulse(Duration.ofSeconds(10)),
+                new BlockSchedule(Duration.ofSeconds(10)),
                 Drill.NONE,
-                new Lanes(new Learner(2, 1, Runnable::run), true),
+                new Lanes(new PartitionLearner(2, 1, Runnable::run), true),
                 folder.resolve("none"),
                 Trust.startingAt("chain", 10, Hash.of(Bytes.EMPTY)),
                 new Retention(

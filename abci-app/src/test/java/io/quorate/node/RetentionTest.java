@@ -2,7 +2,7 @@ package io.quorate.node;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quorate.proxy.files.GenesisFile;
+import io.quorate.proxy.profile.GenesisFile;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;

@@ -47,7 +47,7 @@ class StateSyncTest {
 
   @Test
   void eachFalseChunkCostsItsSenderAndNothingElse() throws IOException {
-    Range part = Manifest.read(snapshot).partIn(1);
+    Range part = SnapshotManifest.read(snapshot).partIn(1);
     var shorter = ByteString.newOutput();
     SnapshotFile.writePages(
         source.newest().state(), new Range(part.from(), part.from().append(0)), shorter);
@@ -103,7 +103,8 @@ class StateSyncTest {
   void aFalseManifestOrMissingHandoversAreRefused() {
     try (Store store = Store.open(folder)) {
       var receiver = new SnapshotReceiver(store, TestStore.ROOT);
-      Manifest claiming = new Manifest(List.of(5L), Manifest.read(snapshot).parts());
+      SnapshotManifest claiming =
+          new SnapshotManifest(List.of(5L), SnapshotManifest.read(snapshot).parts());
       for (Abci.Snapshot.Builder lie :
           List.of(
               snapshot.toBuilder().setChunks(4),

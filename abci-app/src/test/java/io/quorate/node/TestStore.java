@@ -6,23 +6,23 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.protobuf.ByteString;
 import io.quorate.abci.Abci;
 import io.quorate.machine.Block;
-import io.quorate.machine.Witnessed;
+import io.quorate.machine.ProvedRun;
 import io.quorate.monitor.Claims;
 import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.state.Genesis;
-import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Expression;
 import io.quorate.protocol.tx.Statement;
-import io.quorate.proxy.files.GenesisFile;
+import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.store.Store;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -55,7 +55,7 @@ final class TestStore implements AutoCloseable {
   }
 
   @CanIgnoreReturnValue
-  Witnessed run(List<Command> commands) {
+  ProvedRun run(List<Command> commands) {
     long height = newest().height() + 1;
     List<Bytes> envelopes =
         IntStream.range(0, commands.size())
@@ -69,7 +69,7 @@ final class TestStore implements AutoCloseable {
                             KEY)
                         .encode())
             .toList();
-    Witnessed run = Witnessed.run(newest().state(), new Block(height, Instant.EPOCH, envelopes));
+    ProvedRun run = ProvedRun.run(newest().state(), new Block(height, Instant.EPOCH, envelopes));
     store.commit(
         height,
         run.executed().state(),

@@ -4,25 +4,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.client.QuorateException;
+import io.quorate.operations.shards.DirectoryMover;
 import io.quorate.protocol.SigningKey;
-import io.quorate.protocol.shard.Hold;
-import io.quorate.protocol.shard.Want;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.Fate;
-import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Envelope;
+import io.quorate.protocol.tx.Hold;
+import io.quorate.protocol.tx.KeyAccess;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.tx.TxId;
-import io.quorate.proxy.rpc.Deadline;
-import io.quorate.proxy.shards.Courier;
-import io.quorate.proxy.shards.Dispatcher;
-import io.quorate.proxy.shards.Tree;
-import io.quorate.proxy.shards.TreeWriter;
-import io.quorate.proxy.shards.When;
-import io.quorate.proxy.shards.WriteStatus;
-import io.quorate.shards.Mover;
+import io.quorate.proxy.dispatch.Dispatcher;
+import io.quorate.proxy.runtime.Deadline;
+import io.quorate.proxy.shards.StepRelayer;
+import io.quorate.proxy.tree.ReadConsistency;
+import io.quorate.proxy.tree.TreeClient;
+import io.quorate.proxy.tree.TreeWriter;
+import io.quorate.proxy.tree.WriteStatus;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -40,9 +40,9 @@ final class Bank implements AutoCloseable {
 
   static final int BALANCE = 1_000;
 
-  final Tree tree;
+  final TreeClient tree;
   final TreeWriter writer;
-  final Courier courier;
+  final StepRelayer relayer;
   final List<String> accounts;
   private final SigningKey key;
   private final String name;
@@ -52,7 +52,7 @@ final class Bank implements AutoCloseable {
     key = cluster.admin();
     tree = cluster.tree();
     writer = tree.writer(key, Dispatcher.Policy.USUAL);
-    courier = new Courier(tree.shards());
+    relayer = new StepRelayer(tree.shards());
     accounts =
         tree.shards().numbers().stream()
             .flatMap(shard -> IntStream.range(0, each).mapToObj(i -> account(shard, i)))
@@ -61,7 +61,8 @@ final class Bank implements AutoCloseable {
         .numbers()
         .forEach(
             shard ->
-                assertThat(new Mover(writer).move(KeyPath.parse(name + shard), shard)).isZero());
+                assertThat(new DirectoryMover(writer).move(KeyPath.parse(name + shard), shard))
+                    .isZero());
     writer
         .write(
             TestCluster.command(
@@ -93,7 +94,9 @@ final class Bank implements AutoCloseable {
         .sign(
             List.of(command.withFuel(200_000)),
             Stream.of(2, 3)
-                .map(shard -> new Hold(shard, Want.value(KeyPath.parse(account(shard, number)))))
+                .map(
+                    shard ->
+                        new Hold(shard, KeyAccess.value(KeyPath.parse(account(shard, number)))))
                 .toList(),
             lifetime,
             key);
@@ -103,15 +106,15 @@ final class Bank implements AutoCloseable {
   TxId abandon(int number, Phase phase) {
     boolean decided = phase.compareTo(Phase.DECIDED) >= 0;
     Envelope envelope = sign(number, Duration.ofSeconds(decided ? 35 : 15));
-    courier.prepare(
+    relayer.prepare(
         envelope,
         phase == Phase.ONE_PREPARED ? List.of(2) : List.of(2, 3),
         Deadline.in(User.PATIENCE));
     if (decided) {
-      courier.decide(envelope, Deadline.in(User.PATIENCE));
+      relayer.decide(envelope, Deadline.in(User.PATIENCE));
     }
     if (phase == Phase.ONE_FINISHED) {
-      courier.finish(2, envelope.id(), Deadline.in(User.PATIENCE));
+      relayer.finish(2, envelope.id(), Deadline.in(User.PATIENCE));
     }
     return envelope.id();
   }
@@ -132,7 +135,7 @@ final class Bank implements AutoCloseable {
 
   List<Integer> balances(List<String> names) {
     List<KeyPath> keys = names.stream().map(KeyPath::parse).toList();
-    return tree.values(When.NEWEST, keys).items(keys).stream()
+    return tree.values(ReadConsistency.NEWEST, keys).items(keys).stream()
         .map(item -> Integer.valueOf(item.value().text()))
         .toList();
   }

@@ -2,11 +2,12 @@ package io.quorate.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quorate.protocol.state.KeyPath;
-import io.quorate.proxy.Proxy;
-import io.quorate.proxy.Trail;
+import io.quorate.protocol.json.Json;
+import io.quorate.protocol.key.KeyPath;
+import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.chain.ChangeHistory;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.files.Json;
+import io.quorate.proxy.files.JsonFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -67,9 +68,12 @@ class BulkIT {
     interruptImport();
     assertThat(Long.parseLong(user.run("import", rows).ok().line("RESUMED")))
         .isBetween(1L, 19_999L);
-    try (Proxy proxy = user.proxy(TestCluster.PATIENT)) {
+    try (ChainClient chain = user.chain(TestCluster.PATIENT)) {
       assertThat(
-              new Trail(proxy, KeyPath.ROOT, true).history(proxy.read(), 100_000).changes().size())
+              new ChangeHistory(chain, KeyPath.ROOT, true)
+                  .history(chain.read(), 100_000)
+                  .changes()
+                  .size())
           .as("no row was written twice")
           .isEqualTo(20_000);
     }
@@ -105,7 +109,7 @@ class BulkIT {
                   Disk.names(user.home.imports(), ".json").stream()
                       .anyMatch(
                           name ->
-                              Json.read(
+                              JsonFile.read(
                                       user.home.imports().resolve(name + ".json"),
                                       "checkpoint",
                                       json -> Json.number(json, "rows"))

@@ -2,8 +2,8 @@ package io.quorate.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quorate.cli.local.NodeHome;
-import io.quorate.cli.local.Ports;
+import io.quorate.operations.host.Ports;
+import io.quorate.operations.node.NodeHome;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;

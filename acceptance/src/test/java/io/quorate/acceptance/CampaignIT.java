@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quorate.proxy.rpc.Deadline;
+import io.quorate.proxy.runtime.Deadline;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

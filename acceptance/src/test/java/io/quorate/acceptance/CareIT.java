@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.quorate.cli.local.NodeHome;
+import io.quorate.operations.node.NodeHome;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.files.GenesisFile;
+import io.quorate.proxy.profile.GenesisFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,7 +34,7 @@ class CareIT {
     cluster.up("--nodes", 1).write("count=0", "kept=" + "long".repeat(50));
     NodeHome node = cluster.node(1);
     Path backup = user.file("node.backup");
-    try (Load load = Load.counting(user.proxy(TestCluster.PATIENT), cluster.admin())) {
+    try (Load load = Load.counting(user.chain(TestCluster.PATIENT), cluster.admin())) {
       load.awaitMore(2);
       user.run("node", "backup", backup, "--dir", node.folder()).ok();
       user.run("node", "check", "--dir", node.folder()).ok();

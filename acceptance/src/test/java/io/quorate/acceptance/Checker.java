@@ -2,13 +2,13 @@ package io.quorate.acceptance;
 
 import static java.util.stream.Collectors.joining;
 
-import io.quorate.cli.local.NodeHome;
+import io.quorate.evidence.verdict.VerdictKind;
+import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.dispute.Claim;
-import io.quorate.proxy.Nodes;
-import io.quorate.proxy.Settings;
+import io.quorate.proxy.chain.ClientSettings;
+import io.quorate.proxy.chain.NodePool;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.rpc.NodeAddress;
-import io.quorate.proxy.verdict.Kind;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -35,7 +35,7 @@ record Checker(TestCluster cluster) {
    */
   List<String> hashes(int leastNodes) {
     List<NodeAddress> addresses = cluster.cluster.nodes().stream().map(NodeHome::rpc).toList();
-    try (Nodes nodes = new Nodes(addresses, Duration.ofSeconds(8))) {
+    try (NodePool nodes = new NodePool(addresses, Duration.ofSeconds(8))) {
       LongFunction<List<Claim>> claims =
           height ->
               addresses.stream()
@@ -68,7 +68,7 @@ record Checker(TestCluster cluster) {
         .filter(
             found ->
                 !found.path("convicted").isEmpty()
-                    || Kind.of(found.path("kind").asText()).orElseThrow().endsChain())
+                    || VerdictKind.of(found.path("kind").asText()).orElseThrow().endsChain())
         .map(found -> "conviction: " + found)
         .toList();
   }
@@ -131,7 +131,7 @@ record Checker(TestCluster cluster) {
             .sorted(Comparator.comparingLong(Step::began))
             .toList()) {
       Map.Entry<Long, Long> longAgo =
-          heightByEnd.floorEntry(step.began() - Settings.DEFAULT.maxAge().toNanos());
+          heightByEnd.floorEntry(step.began() - ClientSettings.DEFAULT.maxAge().toNanos());
       if (step.kind() == Step.Kind.STALE_READ
           && (!values.get(step.key()).floorEntry(step.height()).getValue().contains(step.result())
               || step.height() < seen.getOrDefault(step.client(), 0L)

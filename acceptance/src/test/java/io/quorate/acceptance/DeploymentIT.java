@@ -3,7 +3,7 @@ package io.quorate.acceptance;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quorate.cli.local.NodeHome;
+import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.PublicKey;
 import io.quorate.proxy.files.Disk;
 import java.io.IOException;

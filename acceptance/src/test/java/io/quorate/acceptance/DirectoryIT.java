@@ -5,28 +5,28 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.quorate.cli.local.AggregatorHome;
-import io.quorate.cli.local.NodeHome;
 import io.quorate.client.Quorate;
 import io.quorate.client.UnreachableException;
-import io.quorate.directory.AgentSettings;
-import io.quorate.directory.Network;
+import io.quorate.discovery.AgentSettings;
+import io.quorate.discovery.Topology;
+import io.quorate.operations.node.AggregatorHome;
+import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.SigningKey;
-import io.quorate.protocol.state.KeyPath;
-import io.quorate.proxy.Proxy;
-import io.quorate.proxy.Settings;
-import io.quorate.proxy.directory.Card;
-import io.quorate.proxy.directory.DirectoryClient;
-import io.quorate.proxy.directory.Ending;
-import io.quorate.proxy.directory.Fact;
-import io.quorate.proxy.directory.Term;
-import io.quorate.proxy.files.GenesisFile;
-import io.quorate.proxy.files.Profile;
-import io.quorate.proxy.rpc.Deadline;
+import io.quorate.protocol.key.KeyPath;
+import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.chain.ClientSettings;
+import io.quorate.proxy.discovery.Announcement;
+import io.quorate.proxy.discovery.DiscoveryClient;
+import io.quorate.proxy.discovery.NodeAttribute;
+import io.quorate.proxy.discovery.SearchEnd;
+import io.quorate.proxy.discovery.SearchTerm;
+import io.quorate.proxy.profile.GenesisFile;
+import io.quorate.proxy.profile.Profile;
 import io.quorate.proxy.rpc.NodeAddress;
-import io.quorate.proxy.rpc.Pass;
+import io.quorate.proxy.rpc.RpcCredentials;
 import io.quorate.proxy.rpc.Transport;
+import io.quorate.proxy.runtime.Deadline;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.time.Instant;
@@ -68,20 +68,20 @@ class DirectoryIT {
         IntStream.range(0, 6)
             .mapToObj(i -> new AggregatorHome(user.file("aggregator" + i)))
             .toList();
-    List<Network.Peer> peers =
+    List<Topology.Peer> peers =
         IntStream.range(0, 6)
             .mapToObj(
                 i ->
-                    new Network.Peer(
+                    new Topology.Peer(
                         NodeAddress.loopback(base + 100 * i + 57), homes.get(i).key().publicKey()))
             .toList();
     SigningKey node = cluster.validatorKey(1);
     try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      List<Network.Group> groups =
+      List<Topology.Group> groups =
           IntStream.range(0, 5)
               .mapToObj(
                   i ->
-                      new Network.Group(
+                      new Topology.Group(
                           "g" + i,
                           peers.subList(i, i < 4 ? i + 1 : 6),
                           i < 4 ? List.of() : List.of(node.publicKey()),
@@ -90,11 +90,11 @@ class DirectoryIT {
       for (int i = 0; i < 6; i++) {
         // The last aggregator knows only its neighbour, so its results must go back along the
         // chain.
-        new Network(
+        new Topology(
                 i < 5
                     ? groups
                     : List.of(
-                        new Network.Group("g3", peers.subList(3, 4), List.of(), List.of()),
+                        new Topology.Group("g3", peers.subList(3, 4), List.of(), List.of()),
                         groups.get(4)))
             .write(homes.get(i).network());
         processes.add(
@@ -122,9 +122,9 @@ class DirectoryIT {
               "--dir",
               cluster.node(1).folder())
           .ok();
-      try (DirectoryClient near = client(peers.get(0));
-          DirectoryClient fourth = client(peers.get(4));
-          DirectoryClient fifth = client(peers.get(5))) {
+      try (DiscoveryClient near = client(peers.get(0));
+          DiscoveryClient fourth = client(peers.get(4));
+          DiscoveryClient fifth = client(peers.get(5))) {
         Stream.of(fourth, fifth, near).forEach(directory -> awaitFound(directory, "europe", 1));
         assertThat(
                 user.run(
@@ -137,13 +137,14 @@ class DirectoryIT {
                     .out())
             .contains(
                 "NODE: " + node.publicKey(), "region=\"far end\"", "FOUND: 1", "END: complete");
-        assertThat(near.find(List.of(), 1, User.PATIENCE, card -> {})).isEqualTo(Ending.LIMIT);
+        assertThat(near.find(List.of(), 1, User.PATIENCE, announcement -> {}))
+            .isEqualTo(SearchEnd.LIMIT);
 
-        Card forged =
-            Card.sign(
-                List.of(new Fact("forged", "yes", List.of(), 0)),
+        Announcement forged =
+            Announcement.sign(
+                List.of(new NodeAttribute("forged", "yes", List.of(), 0)),
                 Instant.now(),
-                Card.LONGEST,
+                Announcement.LONGEST,
                 cluster.admin());
         assertThat(refusal(peers.get(4), "records", forged.signed())).contains("is not listed");
         assertThat(
@@ -166,24 +167,24 @@ class DirectoryIT {
         assertThat(Stream.generate(() -> count(near, "europe")).limit(4)).containsOnly(1);
 
         var mute =
-            new Network.Group(
+            new Topology.Group(
                 "mute",
                 List.of(
-                    new Network.Peer(
+                    new Topology.Peer(
                         NodeAddress.loopback(silent.getLocalPort()), cluster.admin().publicKey())),
                 List.of(),
                 List.of("g0"));
-        new Network(Stream.concat(groups.stream(), Stream.of(mute)).toList())
+        new Topology(Stream.concat(groups.stream(), Stream.of(mute)).toList())
             .write(homes.get(0).network());
-        List<Card> found = new ArrayList<>();
+        List<Announcement> found = new ArrayList<>();
         User.patiently()
             .until(
                 () -> {
                   found.clear();
-                  return near.find(List.of(), 10, User.PATIENCE, found::add) == Ending.PARTIAL;
+                  return near.find(List.of(), 10, User.PATIENCE, found::add) == SearchEnd.PARTIAL;
                 });
         assertThat(found).as("a silent neighbour costs only time").hasSize(1);
-        new Network(groups).write(homes.get(0).network());
+        new Topology(groups).write(homes.get(0).network());
 
         user.run("directory", "withdraw", "region", "--dir", cluster.node(1).folder()).ok();
         awaitFound(fifth, "europe", 0);
@@ -200,7 +201,7 @@ class DirectoryIT {
     long early = cluster.write("a=first").height();
     NodeAddress address = cluster.cluster.directory().orElseThrow().address();
     User guest = new User("directory-guest");
-    try (DirectoryClient directory = new DirectoryClient(List.of(address), Pass.NONE);
+    try (DiscoveryClient directory = new DiscoveryClient(List.of(address), RpcCredentials.NONE);
         Relay door = new Relay(cluster.node(1).ports().rpc())) {
       publishAt(directory, NodeAddress.loopback(door.port()));
       guest.run("trust", "--genesis", cluster.cluster.genesis(), "--directory", address).ok();
@@ -228,9 +229,10 @@ class DirectoryIT {
                     .toList(),
                 null,
                 GenesisFile.trust(cluster.cluster.genesis()));
-        try (Proxy proxy =
-            new Proxy(guest.file("no-profile"), lost.finding(List.of(address)), Settings.DEFAULT)) {
-          assertThat(proxy.read().get(KeyPath.parse("a")))
+        try (ChainClient chain =
+            new ChainClient(
+                guest.file("no-profile"), lost.finding(List.of(address)), ClientSettings.DEFAULT)) {
+          assertThat(chain.read().get(KeyPath.parse("a")))
               .as("though all that it knew are silent")
               .contains(Bytes.utf8("third"));
         }
@@ -269,33 +271,33 @@ class DirectoryIT {
     }
   }
 
-  private void publishAt(DirectoryClient directory, NodeAddress endpoint) {
+  private void publishAt(DiscoveryClient directory, NodeAddress endpoint) {
     AgentSettings before = cluster.node(1).agent().orElseThrow();
     new AgentSettings(before.aggregators(), endpoint, before.valid(), List.of())
         .write(cluster.node(1).agentFile());
     awaitFound(directory, "endpoint=" + endpoint, 1);
   }
 
-  private static DirectoryClient client(Network.Peer aggregator) {
-    return new DirectoryClient(List.of(aggregator.address()), Pass.NONE);
+  private static DiscoveryClient client(Topology.Peer aggregator) {
+    return new DiscoveryClient(List.of(aggregator.address()), RpcCredentials.NONE);
   }
 
-  private static int count(DirectoryClient directory, String condition) {
-    List<Card> found = new ArrayList<>();
-    return directory.find(Term.parse(List.of(condition)), 10, User.PATIENCE, found::add)
-            == Ending.COMPLETE
+  private static int count(DiscoveryClient directory, String condition) {
+    List<Announcement> found = new ArrayList<>();
+    return directory.find(SearchTerm.parse(List.of(condition)), 10, User.PATIENCE, found::add)
+            == SearchEnd.COMPLETE
         ? found.size()
         : -1;
   }
 
-  private static void awaitFound(DirectoryClient directory, String condition, int nodes) {
+  private static void awaitFound(DiscoveryClient directory, String condition, int nodes) {
     User.patiently()
         .ignoreExceptionsInstanceOf(UnreachableException.class)
         .until(() -> count(directory, condition) == nodes);
   }
 
-  private static String refusal(Network.Peer aggregator, String route, JsonNode body) {
-    try (Transport transport = new Transport(List.of(), Pass.NONE)) {
+  private static String refusal(Topology.Peer aggregator, String route, JsonNode body) {
+    try (Transport transport = new Transport(List.of(), RpcCredentials.NONE)) {
       return catchThrowable(
               () ->
                   transport.lines(

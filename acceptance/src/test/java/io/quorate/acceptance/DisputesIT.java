@@ -4,13 +4,15 @@ import static io.quorate.acceptance.TestCluster.texts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.evidence.state.SignedBlock;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.dispute.Alarm;
 import io.quorate.protocol.dispute.BlockRef;
 import io.quorate.protocol.dispute.EvidenceCodec;
+import io.quorate.protocol.json.Json;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.HeldValue;
-import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.state.Tally;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Range;
@@ -19,11 +21,9 @@ import io.quorate.protocol.trie.ShownTrie;
 import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.wire.DisputeWire;
 import io.quorate.protocol.wire.QueryWire;
-import io.quorate.proxy.Proxy;
-import io.quorate.proxy.SignedBlock;
+import io.quorate.proxy.chain.ChainClient;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.files.Json;
-import io.quorate.proxy.verdict.JudgeClient;
+import io.quorate.proxy.judge.JudgeClient;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -150,10 +150,10 @@ class DisputesIT {
   void anIdleChainRaisesNothing() throws IOException {
     long written = CLUSTER.write().provedBy().height();
     String log = CLUSTER.log(1);
-    try (Proxy proxy = USER.proxy(TestCluster.PATIENT)) {
+    try (ChainClient chain = USER.chain(TestCluster.PATIENT)) {
       User.patiently()
           .pollInterval(Duration.ofMillis(500))
-          .until(() -> proxy.readSettled().header().height() > written);
+          .until(() -> chain.readSettled().header().height() > written);
     }
     assertThat(CLUSTER.log(1).substring(log.length())).doesNotContain("QUORUM");
     assertThat(casesSinceTheBeginning()).isEmpty();
@@ -163,12 +163,12 @@ class DisputesIT {
   void aDoctoredOrIncompleteWitnessConvictsNobody() {
     CLUSTER.write("price=5");
     long height = CLUSTER.write("total=sum(price,price)").height();
-    try (Proxy proxy = USER.proxy(TestCluster.PATIENT);
+    try (ChainClient chain = USER.chain(TestCluster.PATIENT);
         JudgeClient judge = CLUSTER.judge()) {
-      SignedBlock block = proxy.block(height);
+      SignedBlock block = chain.block(height);
       Trie before =
           ShownTrie.read(
-              proxy
+              chain
                   .nodes()
                   .ask(
                       node ->
@@ -187,12 +187,12 @@ class DisputesIT {
           DisputeWire.Evidence.newBuilder()
               .setBlock(block.header().encode())
               .addAllTransactions(block.transactions().stream().map(Bytes::toByteString).toList())
-              .addNext(proxy.readAt(height).header().encode())
+              .addNext(chain.readAt(height).header().encode())
               .addAlarms(
                   Alarm.sign(BlockRef.of(block.header()), true, List.of(), CLUSTER.validatorKey(1))
                       .signed());
       Function<QueryWire.Proof, JsonNode> with =
-          witness -> judge.submit(EvidenceCodec.encode(accusation.setWitness(witness).build()));
+          witness -> judge.submit(EvidenceCodec.encode(accusation.setReadProof(witness).build()));
 
       assertThat(
               List.of(

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.json.Json;
 import io.quorate.protocol.light.EngineHashes;
 import io.quorate.protocol.light.VerifiedHeader;
-import io.quorate.proxy.Proxy;
-import io.quorate.proxy.files.Json;
+import io.quorate.proxy.chain.ChainClient;
 import io.quorate.proxy.rpc.EngineJson;
 import java.io.IOException;
 import java.time.Instant;
@@ -42,8 +42,8 @@ class EquivocationIT {
         .put("Timestamp", header.time().toString())
         .<ObjectNode>set("vote_a", prevote(header, ""))
         .set("vote_b", prevote(header, "ab".repeat(32)));
-    try (Proxy proxy = CLUSTER.user.proxy(TestCluster.PATIENT)) {
-      proxy.nodes().ask(node -> node.call("broadcast_evidence", call));
+    try (ChainClient chain = CLUSTER.user.chain(TestCluster.PATIENT)) {
+      chain.nodes().ask(node -> node.call("broadcast_evidence", call));
     }
     CLUSTER.write();
 

@@ -3,17 +3,17 @@ package io.quorate.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.quorate.cli.local.NodeHome;
 import io.quorate.client.QuorateException;
+import io.quorate.evidence.state.ProvedState;
+import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.Bytes;
-import io.quorate.protocol.state.KeyPath;
-import io.quorate.proxy.Proxy;
-import io.quorate.proxy.Snapshot;
-import io.quorate.proxy.Writer;
+import io.quorate.protocol.key.KeyPath;
+import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.chain.ChainWriter;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.files.Json;
-import io.quorate.proxy.files.Profile;
-import io.quorate.proxy.rpc.Deadline;
+import io.quorate.proxy.files.JsonFile;
+import io.quorate.proxy.profile.Profile;
+import io.quorate.proxy.runtime.Deadline;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -52,8 +52,8 @@ class FailuresIT {
     Map<String, Bytes> acknowledged = new ConcurrentHashMap<>();
     AtomicBoolean loading = new AtomicBoolean(true);
     ExecutorService callers = Executors.newCachedThreadPool();
-    try (Proxy proxy = user.proxy(TestCluster.PATIENT);
-        Writer writer = proxy.writer(cluster.admin())) {
+    try (ChainClient chain = user.chain(TestCluster.PATIENT);
+        ChainWriter writer = chain.writer(cluster.admin())) {
       List<Future<?>> load =
           IntStream.range(0, 16)
               .<Future<?>>mapToObj(
@@ -93,8 +93,8 @@ class FailuresIT {
     // Each write took the counter's next number. One that ran twice would leave a number that no
     // key holds.
     cluster.write();
-    try (Proxy proxy = user.proxy(TestCluster.PATIENT)) {
-      Snapshot state = proxy.read();
+    try (ChainClient chain = user.chain(TestCluster.PATIENT)) {
+      ProvedState state = chain.read();
       Map<String, Bytes> stored = new HashMap<>();
       state.list(
           KeyPath.parse("log"),
@@ -115,7 +115,7 @@ class FailuresIT {
     for (NodeHome node : cluster.cluster.nodes()) {
       Disk.write(
           node.genesis(),
-          Json.read(node.genesis(), "genesis", json -> (ObjectNode) json)
+          JsonFile.read(node.genesis(), "genesis", json -> (ObjectNode) json)
               .put("genesis_time", monthAgo.toString()));
     }
     user.run("cluster", "start").ok();

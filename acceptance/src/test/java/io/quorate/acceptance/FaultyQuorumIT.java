@@ -5,14 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.quorate.cli.local.NodeHome;
 import io.quorate.client.Quorate;
 import io.quorate.client.VerificationFailedException;
 import io.quorate.client.View;
-import io.quorate.protocol.state.KeyPath;
-import io.quorate.proxy.Proxy;
-import io.quorate.proxy.Written;
-import io.quorate.proxy.files.Profile;
+import io.quorate.operations.node.NodeHome;
+import io.quorate.protocol.key.KeyPath;
+import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.chain.ProvedWrite;
+import io.quorate.proxy.profile.Profile;
 import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.rpc.NodeAddress;
 import java.io.IOException;
@@ -35,7 +35,7 @@ class FaultyQuorumIT {
 
   @Test
   void oneHonestNodeConvictsAQuorumAndTheChainIsRecovered() throws IOException {
-    Written earlier = cluster.up("--open", "--drills").write("a/b=10", "a/c=" + LONG_VALUE);
+    ProvedWrite earlier = cluster.up("--open", "--drills").write("a/b=10", "a/c=" + LONG_VALUE);
     User guest = cluster.guest("faulty-quorum-guest", "--node", cluster.rpc(2));
     User believer = cluster.guest("faulty-quorum-believer", "--alone", "--node", cluster.rpc(2));
     Quorate running =
@@ -122,7 +122,7 @@ class FaultyQuorumIT {
         .containsExactly("a", "wrong", "a/b", "a/c");
     assertThat(guest.run("get", "a/c", "--raw").ok().out()).isEqualTo(LONG_VALUE);
     assertThat(guest.run("result", earlier.id()).ok().line("STATUS")).isEqualTo("applied");
-    Written next = cluster.write("sum(a/b,wrong)");
+    ProvedWrite next = cluster.write("sum(a/b,wrong)");
     assertThat(next.outcome().value().text()).isEqualTo("244");
     assertThat(next.height()).isGreaterThan(Long.parseLong(height));
     assertThat(next.provedBy().validators().members()).hasSize(3);
@@ -206,13 +206,13 @@ class FaultyQuorumIT {
     for (String label : List.of("APP", "ENGINE")) {
       auditor.add(0, audit.spawn(made.line(label), audit.file(label + ".log")));
     }
-    try (Proxy proxy = audit.proxy(TestCluster.PATIENT)) {
+    try (ChainClient chain = audit.chain(TestCluster.PATIENT)) {
       User.patiently()
           .ignoreExceptions()
           .until(
               () ->
-                  proxy.nodes().ask(EngineRpc::isFollowing)
-                      && proxy.read().get(KeyPath.parse("a/b")).isPresent());
+                  chain.nodes().ask(EngineRpc::isFollowing)
+                      && chain.read().get(KeyPath.parse("a/b")).isPresent());
     }
     return audit;
   }

@@ -6,12 +6,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.client.Quorate;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
-import io.quorate.protocol.state.KeyPath;
-import io.quorate.proxy.Flight;
-import io.quorate.proxy.Proxy;
-import io.quorate.proxy.Threads;
-import io.quorate.proxy.Writer;
-import io.quorate.proxy.Written;
+import io.quorate.protocol.key.KeyPath;
+import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.chain.ChainWriter;
+import io.quorate.proxy.chain.PendingEnvelope;
+import io.quorate.proxy.chain.ProvedWrite;
+import io.quorate.proxy.runtime.Threads;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -75,10 +75,10 @@ class FourNodesIT {
 
   @Test
   void nodesWithDifferentLanesAgreeOnBlocksThatTheyRunInParallel() {
-    try (Proxy proxy = USER.proxy(TestCluster.PATIENT);
-        Writer writer = proxy.writer(CLUSTER.admin())) {
+    try (ChainClient chain = USER.chain(TestCluster.PATIENT);
+        ChainWriter writer = chain.writer(CLUSTER.admin())) {
       for (int block = 0; block < 12; block++) {
-        Flight flight =
+        PendingEnvelope pending =
             writer.send(
                 IntStream.range(0, 60)
                     .mapToObj(
@@ -87,7 +87,7 @@ class FourNodesIT {
                                     "lanes/" + i + "=factorial(\"20\")", "lanes/" + i + "/n=" + i)
                                 .withFuel(100_000))
                     .toList());
-        Threads.await(flight.outcome(59)).orThrow();
+        Threads.await(pending.outcome(59)).orThrow();
       }
     }
     // A node proves a height only if its own root is the one that was signed.
@@ -164,10 +164,10 @@ class FourNodesIT {
   void readsThatShareAProofEachGetTheirOwnValue() {
     CLUSTER.write(
         IntStream.range(0, 300).mapToObj(i -> "shared/" + i + "=" + i).toArray(String[]::new));
-    try (Proxy proxy = USER.proxy(TestCluster.PATIENT)) {
+    try (ChainClient chain = USER.chain(TestCluster.PATIENT)) {
       List<CompletableFuture<Optional<Bytes>>> reads =
           IntStream.range(0, 1_000)
-              .mapToObj(i -> proxy.get(KeyPath.parse("shared/" + i % 400)))
+              .mapToObj(i -> chain.get(KeyPath.parse("shared/" + i % 400)))
               .toList();
       assertThat(reads)
           .map(read -> Threads.await(read).map(Bytes::text).orElse("none"))
@@ -187,11 +187,11 @@ class FourNodesIT {
   @Test
   void aLongIntegerDoesNotMakeOtherWritesRunTwice() {
     long before = CLUSTER.write("huge=factorial(\"1494\")").height();
-    Written small = CLUSTER.write("small=1");
-    try (Proxy proxy = USER.proxy(TestCluster.PATIENT);
-        Writer writer = proxy.writer(CLUSTER.admin())) {
-      assertThat(proxy.readAt(small.height() - 1).head().getHeight()).isEqualTo(before);
-      Flight mixed =
+    ProvedWrite small = CLUSTER.write("small=1");
+    try (ChainClient chain = USER.chain(TestCluster.PATIENT);
+        ChainWriter writer = chain.writer(CLUSTER.admin())) {
+      assertThat(chain.readAt(small.height() - 1).head().getHeight()).isEqualTo(before);
+      PendingEnvelope mixed =
           writer.send(
               Stream.of("huge=", "get(nothing)")
                   .map(text -> TestCluster.command(text).withFuel(1_000_000))
@@ -218,9 +218,9 @@ class FourNodesIT {
   void aGetStraightAfterAPutSeesItOnAnyNode() {
     for (int round = 0; round < 12; round++) {
       CLUSTER.write("fresh=" + round);
-      try (Proxy proxy =
-          USER.proxy(TestCluster.PATIENT.withNodes(List.of(CLUSTER.rpc(1 + round % 4))))) {
-        assertThat(proxy.read().get(KeyPath.parse("fresh")))
+      try (ChainClient chain =
+          USER.chain(TestCluster.PATIENT.withNodes(List.of(CLUSTER.rpc(1 + round % 4))))) {
+        assertThat(chain.read().get(KeyPath.parse("fresh")))
             .hasValue(Bytes.utf8(Integer.toString(round)));
       }
     }
@@ -244,13 +244,13 @@ class FourNodesIT {
   @Test
   void fiftyConcurrentRunsEachGetTheirOwnResult() throws Exception {
     ExecutorService callers = Executors.newFixedThreadPool(50);
-    try (Proxy proxy = USER.proxy(TestCluster.PATIENT);
-        Writer shared = proxy.writer(CLUSTER.admin())) {
+    try (ChainClient chain = USER.chain(TestCluster.PATIENT);
+        ChainWriter shared = chain.writer(CLUSTER.admin())) {
       // Half share one writer and its envelopes. The others are separate clients with the same key.
-      List<Future<Written>> runs =
+      List<Future<ProvedWrite>> runs =
           callers.invokeAll(
               IntStream.range(0, 50)
-                  .<Callable<Written>>mapToObj(
+                  .<Callable<ProvedWrite>>mapToObj(
                       i ->
                           () -> {
                             String call = "sum(\"1000\",\"" + i + "\")";
@@ -320,8 +320,8 @@ class FourNodesIT {
   @Test
   void aLongListingComesWholeAndDelRemovesIt() {
     List<String> names = IntStream.range(0, 2_500).mapToObj(i -> "n" + (10_000 + i)).toList();
-    try (Proxy proxy = USER.proxy(TestCluster.PATIENT);
-        Writer writer = proxy.writer(CLUSTER.admin())) {
+    try (ChainClient chain = USER.chain(TestCluster.PATIENT);
+        ChainWriter writer = chain.writer(CLUSTER.admin())) {
       names.stream()
           .map(name -> writer.submit(TestCluster.command("long/" + name + "=1")))
           .toList()

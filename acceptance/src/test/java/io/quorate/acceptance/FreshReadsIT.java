@@ -5,14 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.client.Quorate;
 import io.quorate.protocol.Bytes;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.json.Json;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.QueryProtocol;
 import io.quorate.protocol.tx.CommandId;
-import io.quorate.proxy.Proxy;
-import io.quorate.proxy.Settings;
-import io.quorate.proxy.Writer;
-import io.quorate.proxy.Written;
-import io.quorate.proxy.files.Json;
+import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.chain.ChainWriter;
+import io.quorate.proxy.chain.ClientSettings;
+import io.quorate.proxy.chain.ProvedWrite;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Clock;
@@ -131,15 +131,15 @@ class FreshReadsIT {
   @ParameterizedTest
   @ValueSource(ints = {-300, -40, 300})
   void theClientsClockDoesNotMatter(int skew) {
-    Settings settings =
-        Settings.DEFAULT.withClock(Clock.offset(Clock.systemUTC(), Duration.ofSeconds(skew)));
-    try (Proxy proxy = USER.proxy(settings);
-        Writer writer = proxy.writer(CLUSTER.admin())) {
+    ClientSettings settings =
+        ClientSettings.DEFAULT.withClock(Clock.offset(Clock.systemUTC(), Duration.ofSeconds(skew)));
+    try (ChainClient chain = USER.chain(settings);
+        ChainWriter writer = chain.writer(CLUSTER.admin())) {
       Instant before = Instant.now();
-      Written written = writer.write(TestCluster.command("skew=" + skew)).orThrow();
+      ProvedWrite written = writer.write(TestCluster.command("skew=" + skew)).orThrow();
       assertThat(written.id().envelope().expiresAt())
           .isBetween(before, Instant.now().plus(settings.timeout()));
-      assertThat(proxy.read().get(KeyPath.parse("skew")))
+      assertThat(chain.read().get(KeyPath.parse("skew")))
           .hasValue(Bytes.utf8(Integer.toString(skew)));
     }
   }
@@ -243,8 +243,8 @@ class FreshReadsIT {
   }
 
   private static long lastChange() {
-    try (Proxy proxy = USER.proxy(TestCluster.PATIENT)) {
-      return proxy.read().head().getHeight();
+    try (ChainClient chain = USER.chain(TestCluster.PATIENT)) {
+      return chain.read().head().getHeight();
     }
   }
 }

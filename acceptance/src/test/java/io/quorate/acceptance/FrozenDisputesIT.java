@@ -2,19 +2,20 @@ package io.quorate.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quorate.cli.local.NodeHome;
+import io.quorate.evidence.verdict.Verdict;
+import io.quorate.evidence.verdict.VerdictFile;
 import io.quorate.judge.JudgeServer;
 import io.quorate.judge.JudgeSettings;
 import io.quorate.monitor.Incident;
+import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.state.Succession;
-import io.quorate.proxy.Safeguards;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.files.GenesisFile;
-import io.quorate.proxy.files.Profile;
+import io.quorate.proxy.files.JsonFile;
+import io.quorate.proxy.judge.JudgeClient;
+import io.quorate.proxy.profile.GenesisFile;
+import io.quorate.proxy.profile.Profile;
+import io.quorate.proxy.profile.Safeguards;
 import io.quorate.proxy.rpc.NodeAddress;
-import io.quorate.proxy.verdict.JudgeClient;
-import io.quorate.proxy.verdict.Verdict;
-import io.quorate.proxy.verdict.VerdictFile;
 import io.quorate.store.SnapshotFile;
 import java.io.IOException;
 import java.io.InputStream;
@@ -56,7 +57,8 @@ class FrozenDisputesIT {
   @Test
   void aRecoveryStillProvesItself() throws IOException {
     Path folder = SAMPLES.resolve("recovery");
-    VerdictFile file = VerdictFile.read(folder.resolve("verdict.json"));
+    VerdictFile file =
+        VerdictFile.parse(JsonFile.readEvidence(folder.resolve("verdict.json"), "verdict"));
     Verdict verdict = file.verify(GenesisFile.trust(folder.resolve("old-genesis.json")));
     Succession succession = GenesisFile.succession(folder.resolve("genesis.json")).orElseThrow();
     assertThat(succession)
@@ -88,8 +90,8 @@ class FrozenDisputesIT {
   void aProfilesCredentialIsForItsNodesAndTheirJudge(int version) {
     assertThat(
             Profile.read(SAMPLES.resolveSibling("credentials/version-" + version + ".json"))
-                .pass()
-                .credentials())
+                .credentials()
+                .logins())
         .containsOnlyKeys("https://127.0.0.1:1", "https://127.0.0.2:1", "https://127.0.0.1:2")
         .containsValue("app:guards nothing");
   }

@@ -5,16 +5,17 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.quorate.cli.local.Cluster;
-import io.quorate.cli.local.NodeHome;
 import io.quorate.client.Receipt;
+import io.quorate.operations.cluster.LocalCluster;
+import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Messages;
+import io.quorate.protocol.json.Json;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.state.Entry;
-import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.state.Proposal;
 import io.quorate.protocol.state.Succession;
 import io.quorate.protocol.state.SystemKeys;
@@ -28,10 +29,9 @@ import io.quorate.protocol.wire.EngineWire;
 import io.quorate.protocol.wire.QueryWire;
 import io.quorate.protocol.wire.StateWire;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.files.GenesisFile;
-import io.quorate.proxy.files.Home;
-import io.quorate.proxy.files.Json;
-import io.quorate.proxy.files.Profile;
+import io.quorate.proxy.profile.GenesisFile;
+import io.quorate.proxy.profile.Home;
+import io.quorate.proxy.profile.Profile;
 import io.quorate.proxy.rpc.EngineJson;
 import io.quorate.store.SnapshotFile;
 import io.quorate.store.Store;
@@ -166,7 +166,7 @@ class FrozenIT {
     assertThat(Disk.read(SAMPLES.resolve("cluster/genesis.json"), 10_000))
         .asString(UTF_8)
         .contains(home.key("admin").publicKey().toString());
-    Cluster cluster = new Cluster(home, System.out::println);
+    LocalCluster cluster = new LocalCluster(home, System.out::println);
     assertThat(cluster.layout().open()).isTrue();
     assertThat(cluster.nodes())
         .singleElement()

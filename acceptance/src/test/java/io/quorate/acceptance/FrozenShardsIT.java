@@ -4,19 +4,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.client.Receipt;
-import io.quorate.directory.AgentSettings;
-import io.quorate.directory.Network;
+import io.quorate.discovery.AgentSettings;
+import io.quorate.discovery.Topology;
 import io.quorate.machine.Block;
 import io.quorate.machine.Executed;
 import io.quorate.machine.Machine;
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.json.Json;
 import io.quorate.protocol.tx.ShardStep;
 import io.quorate.protocol.tx.Transaction;
-import io.quorate.proxy.directory.Card;
-import io.quorate.proxy.files.GenesisFile;
-import io.quorate.proxy.files.Json;
-import io.quorate.proxy.files.Profile;
-import io.quorate.proxy.shards.Members;
+import io.quorate.proxy.discovery.Announcement;
+import io.quorate.proxy.files.JsonFile;
+import io.quorate.proxy.profile.GenesisFile;
+import io.quorate.proxy.profile.Profile;
+import io.quorate.proxy.profile.ShardProfiles;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -37,7 +38,8 @@ class FrozenShardsIT {
               GenesisFile.parse(SAMPLES.resolve("genesis-" + shard + ".json")).state());
       long height = 0;
       for (JsonNode block :
-          Json.<JsonNode>read(SAMPLES.resolve("chain-" + shard + ".json"), "chain", json -> json)) {
+          JsonFile.<JsonNode>read(
+              SAMPLES.resolve("chain-" + shard + ".json"), "chain", json -> json)) {
         assertThat(List.of(last.state().hash().bytes(), last.resultsHash().bytes()))
             .containsExactly(Json.hex(block, "app_hash"), Json.hex(block, "last_results_hash"));
         List<Bytes> transactions = Json.list(block, "txs", tx -> Json.base64Value(tx, "txs"));
@@ -74,20 +76,20 @@ class FrozenShardsIT {
   @Test
   void theProfilesAndTheDirectorysFilesOpen() {
     Path profile = SAMPLES.resolve("profiles/local.json");
-    assertThat(new Members(profile).files())
+    assertThat(new ShardProfiles(profile).files())
         .map(file -> Profile.read(file).trust())
         .containsExactly(
             GenesisFile.trust(SAMPLES.resolve("genesis-1.json")),
             GenesisFile.trust(SAMPLES.resolve("genesis-2.json")));
-    Network.Group group = Network.read(SAMPLES.resolve("network.json")).groups().get(0);
+    Topology.Group group = Topology.read(SAMPLES.resolve("network.json")).groups().get(0);
     assertThat(AgentSettings.read(SAMPLES.resolve("directory.json")).aggregators())
-        .isEqualTo(Profile.read(profile).directory())
+        .isEqualTo(Profile.read(profile).aggregators())
         .containsExactly(group.aggregators().get(0).address());
     assertThat(
-            Json.<Card>read(
+            JsonFile.<Announcement>read(
                     SAMPLES.resolve("card.json"),
                     "card",
-                    json -> Card.open(json, group.nodes()::contains))
+                    json -> Announcement.open(json, group.nodes()::contains))
                 .value("region"))
         .contains("eu-west");
   }

@@ -11,19 +11,19 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.Fate;
-import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Language;
 import io.quorate.protocol.tx.Outcome;
 import io.quorate.protocol.tx.Statement;
-import io.quorate.proxy.Flight;
-import io.quorate.proxy.Proxy;
-import io.quorate.proxy.Threads;
-import io.quorate.proxy.Writer;
-import io.quorate.proxy.Written;
+import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.chain.ChainWriter;
+import io.quorate.proxy.chain.PendingEnvelope;
+import io.quorate.proxy.chain.ProvedWrite;
 import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.runtime.Threads;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -119,17 +119,17 @@ class FunctionsIT {
                     .data("a")
                     .bytes(),
                 "has a grant on a or above");
-    try (Proxy proxy = USER.proxy(TestCluster.PATIENT);
-        Writer writer = proxy.writer(stranger)) {
+    try (ChainClient chain = USER.chain(TestCluster.PATIENT);
+        ChainWriter writer = chain.writer(stranger)) {
       abuses.forEach(
           (module, words) -> {
-            Written failed =
+            ProvedWrite failed =
                 writer.write(
                     Command.of(new Statement.Deploy("bad", module), Language.statement("bad()")));
             assertThat(failed.outcome().failure().message()).contains(words);
             long later = CLUSTER.write("alive=1").height();
             for (int node = 1; node <= 4; node++) {
-              try (Proxy one = through(node)) {
+              try (ChainClient one = through(node)) {
                 assertThat(
                         ((Fate.Ran) one.readAt(later).fate(failed.id().envelope()))
                             .record()
@@ -143,31 +143,32 @@ class FunctionsIT {
 
   @Test
   void writesBehindAQueueOfEndlessLoopsAreAllApplied() {
-    try (Proxy proxy = USER.proxy(TestCluster.PATIENT);
-        Writer writer = proxy.writer(CLUSTER.admin())) {
+    try (ChainClient chain = USER.chain(TestCluster.PATIENT);
+        ChainWriter writer = chain.writer(CLUSTER.admin())) {
       writer
           .write(
               Command.of(
                   new Statement.Deploy("spin", TestModule.running(ENDLESS).bytes()),
                   new Statement.Deploy("sieve", module("primes"))))
           .orThrow();
-      List<Flight> heavy =
+      List<PendingEnvelope> heavy =
           Stream.generate(
                   () ->
                       writer.send(
                           List.of(TestCluster.command("spin()").withFuel(Limits.TRANSACTION_FUEL))))
               .limit(40)
               .toList();
-      Flight last =
+      PendingEnvelope last =
           writer.send(
               List.of(TestCluster.command("sieve(\"1000\")").withFuel(Limits.TRANSACTION_FUEL)));
-      Written light = writer.write(TestCluster.command("light=1")).orThrow();
-      Written waited = Threads.await(last.outcome(0));
+      ProvedWrite light = writer.write(TestCluster.command("light=1")).orThrow();
+      ProvedWrite waited = Threads.await(last.outcome(0));
       assertThat(waited.outcome().value().text()).isEqualTo("168");
       assertThat(light.height()).as("the light write passed the queue").isLessThan(waited.height());
       assertThat(heavy)
           .allMatch(
-              flight -> Threads.await(flight.outcome(0)).outcome().failure().is(Code.OUT_OF_FUEL));
+              pending ->
+                  Threads.await(pending.outcome(0)).outcome().failure().is(Code.OUT_OF_FUEL));
     }
   }
 
@@ -188,7 +189,7 @@ class FunctionsIT {
     CLUSTER.write("approval(\"propose\",\"1\",\"text\",\"" + "b".repeat(64) + "\")");
     long later = CLUSTER.write().height();
     for (int node : List.of(2, 5)) {
-      try (Proxy one = through(node)) {
+      try (ChainClient one = through(node)) {
         assertThat(one.readAt(later).get(KeyPath.parse("docs/1/draft")))
             .hasValue(Bytes.utf8("text"));
       }
@@ -198,10 +199,10 @@ class FunctionsIT {
 
   @Test
   void callsThatNeedMoreThanTheFirstGuessAreAllApplied() {
-    try (Proxy proxy = USER.proxy(TestCluster.PATIENT);
-        Writer writer = proxy.writer(CLUSTER.admin())) {
+    try (ChainClient chain = USER.chain(TestCluster.PATIENT);
+        ChainWriter writer = chain.writer(CLUSTER.admin())) {
       writer.write(Command.of(new Statement.Deploy("heavy", module("primes")))).orThrow();
-      List<Written> calls =
+      List<ProvedWrite> calls =
           Stream.generate(() -> writer.submit(Command.of(Language.statement("heavy(\"1000000\")"))))
               .limit(30)
               .toList()
@@ -209,7 +210,7 @@ class FunctionsIT {
               .map(Threads::await)
               .toList();
       assertThat(calls).allMatch(call -> call.outcome().failure() == null);
-      Written later = writer.write(Command.of(Language.statement("heavy(\"1000000\")")));
+      ProvedWrite later = writer.write(Command.of(Language.statement("heavy(\"1000000\")")));
       assertThat(later.command().fuel())
           .as("the limit is learned")
           .isBetween(later.outcome().fuel(), 2 * later.outcome().fuel());
@@ -263,7 +264,7 @@ class FunctionsIT {
     return Bytes.of(Disk.read(example(name), Limits.FUNCTION_BYTES));
   }
 
-  private static Proxy through(int node) {
-    return USER.proxy(TestCluster.PATIENT.withNodes(List.of(CLUSTER.rpc(node))));
+  private static ChainClient through(int node) {
+    return USER.chain(TestCluster.PATIENT.withNodes(List.of(CLUSTER.rpc(node))));
   }
 }

@@ -9,11 +9,12 @@ import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Messages;
+import io.quorate.protocol.json.Json;
 import io.quorate.protocol.state.QueryProtocol;
 import io.quorate.protocol.wire.QueryWire;
 import io.quorate.protocol.wire.ReceiptWire;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.files.Json;
+import io.quorate.proxy.files.JsonFile;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -193,6 +194,6 @@ class FuzzIT {
   }
 
   private static Bytes evidence(String sample) {
-    return Json.read(SAMPLES.resolve(sample), "sample", json -> Json.base64(json, "evidence"));
+    return JsonFile.read(SAMPLES.resolve(sample), "sample", json -> Json.base64(json, "evidence"));
   }
 }

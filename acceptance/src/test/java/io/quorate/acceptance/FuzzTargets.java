@@ -3,13 +3,16 @@ package io.quorate.acceptance;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.abci.Application;
 import io.quorate.abci.Connection;
+import io.quorate.evidence.EvidenceFile;
+import io.quorate.evidence.receipt.Receipts;
+import io.quorate.evidence.verdict.Verdict;
 import io.quorate.machine.Block;
 import io.quorate.machine.Drill;
 import io.quorate.machine.Lanes;
-import io.quorate.machine.Learner;
 import io.quorate.machine.Machine;
+import io.quorate.machine.PartitionLearner;
+import io.quorate.monitor.BlockSchedule;
 import io.quorate.monitor.Claims;
-import io.quorate.monitor.Pulse;
 import io.quorate.node.NodeApplication;
 import io.quorate.node.ReadIndexService;
 import io.quorate.node.Retention;
@@ -21,11 +24,12 @@ import io.quorate.protocol.Messages;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.dispute.EvidenceCodec;
+import io.quorate.protocol.json.Json;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.state.Attachments;
 import io.quorate.protocol.state.Genesis;
-import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.trie.ProvedPage;
 import io.quorate.protocol.trie.Ranges;
@@ -38,11 +42,7 @@ import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.tx.Transaction;
 import io.quorate.protocol.tx.TxnLanguage;
 import io.quorate.protocol.wire.QueryWire;
-import io.quorate.proxy.Receipts;
-import io.quorate.proxy.files.GenesisFile;
-import io.quorate.proxy.files.Json;
-import io.quorate.proxy.files.Sealed;
-import io.quorate.proxy.verdict.Verdict;
+import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.store.Store;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -117,7 +117,7 @@ public final class FuzzTargets {
           refusing(
               () ->
                   Receipts.verify(
-                      new Sealed(Json.object(), input).toJson(Receipts.FORM),
+                      new EvidenceFile(Json.object(), input).toJson(Receipts.FORM),
                       trust,
                       Long.MAX_VALUE));
         };
@@ -175,9 +175,9 @@ public final class FuzzTargets {
     var node =
         new NodeApplication(
             new Claims(store, KEY),
-            new Pulse(Duration.ZERO),
+            new BlockSchedule(Duration.ZERO),
             Drill.NONE,
-            new Lanes(new Learner(2, 1, Runnable::run), true),
+            new Lanes(new PartitionLearner(2, 1, Runnable::run), true),
             folder,
             Trust.startingAt("chain", 1, GENESIS.validators().set().hash()),
             new Retention(
@@ -191,7 +191,7 @@ public final class FuzzTargets {
             java.lang.reflect.Proxy.newProxyInstance(
                 Application.class.getClassLoader(),
                 new Class<?>[] {Application.class},
-                (proxy, call, given) ->
+                (chain, call, given) ->
                     passed.contains(call.getName())
                         ? answer(node, call, given)
                         : call.getReturnType() == boolean.class

@@ -3,7 +3,7 @@ package io.quorate.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.quorate.cli.local.Layout;
+import io.quorate.operations.cluster.Layout;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -13,7 +13,7 @@ import io.quorate.client.Watch;
 import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Rule;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.trie.ShownTrie;
 import java.io.IOException;
 import java.util.ArrayList;

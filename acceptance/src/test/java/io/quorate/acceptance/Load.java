@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.tx.Command;
-import io.quorate.proxy.Proxy;
-import io.quorate.proxy.Writer;
-import io.quorate.proxy.rpc.Deadline;
+import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.chain.ChainWriter;
+import io.quorate.proxy.runtime.Deadline;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
@@ -22,18 +22,19 @@ final class Load implements AutoCloseable {
   private final AtomicLong written = new AtomicLong();
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final List<Future<?>> writers;
-  private final Proxy proxy;
+  private final ChainClient chain;
   private volatile boolean closed;
 
-  Load(Proxy proxy, SigningKey key, int count, Duration pause, LongFunction<Command> command) {
-    this.proxy = proxy;
+  Load(
+      ChainClient chain, SigningKey key, int count, Duration pause, LongFunction<Command> command) {
+    this.chain = chain;
     writers =
         IntStream.range(0, count)
             .<Future<?>>mapToObj(
                 unused ->
                     threads.submit(
                         () -> {
-                          try (Writer writer = proxy.writer(key)) {
+                          try (ChainWriter writer = chain.writer(key)) {
                             while (!closed) {
                               writer.write(command.apply(written.get())).orThrow();
                               written.incrementAndGet();
@@ -45,9 +46,9 @@ final class Load implements AutoCloseable {
   }
 
   /** Increments the key {@code count}, some times a second. */
-  static Load counting(Proxy proxy, SigningKey key) {
+  static Load counting(ChainClient chain, SigningKey key) {
     return new Load(
-        proxy, key, 1, Duration.ofMillis(200), turn -> TestCluster.command("increment(count)"));
+        chain, key, 1, Duration.ofMillis(200), turn -> TestCluster.command("increment(count)"));
   }
 
   long written() {
@@ -71,6 +72,6 @@ final class Load implements AutoCloseable {
   public void close() {
     closed = true;
     threads.shutdownNow();
-    proxy.close();
+    chain.close();
   }
 }

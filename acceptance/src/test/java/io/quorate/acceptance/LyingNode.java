@@ -10,6 +10,7 @@ import com.sun.net.httpserver.HttpServer;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Messages;
 import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.json.Json;
 import io.quorate.protocol.light.EngineHashes;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.light.VerifiedHeader;
@@ -21,8 +22,7 @@ import io.quorate.protocol.trie.Recorder;
 import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.wire.EngineWire;
 import io.quorate.protocol.wire.QueryWire;
-import io.quorate.proxy.Nodes;
-import io.quorate.proxy.files.Json;
+import io.quorate.proxy.chain.NodePool;
 import io.quorate.proxy.rpc.EngineJson;
 import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.rpc.NodeAddress;
@@ -60,10 +60,10 @@ final class LyingNode implements AutoCloseable {
   private final HttpServer server =
       HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
   private final ExecutorService threads = Executors.newCachedThreadPool();
-  private final Nodes behind;
+  private final NodePool behind;
 
   LyingNode(NodeAddress honest) throws IOException {
-    behind = new Nodes(List.of(honest), User.PATIENCE);
+    behind = new NodePool(List.of(honest), User.PATIENCE);
     server.createContext("/", this::answer);
     server.setExecutor(threads);
     server.start();

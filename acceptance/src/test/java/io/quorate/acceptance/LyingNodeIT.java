@@ -14,15 +14,17 @@ import com.google.protobuf.ByteString;
 import io.quorate.client.OutcomeUnknownException;
 import io.quorate.client.RejectedException;
 import io.quorate.client.VerificationFailedException;
+import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.json.Json;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.Fate;
 import io.quorate.protocol.state.HeldValue;
-import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.state.Tally;
 import io.quorate.protocol.state.TxRecord;
 import io.quorate.protocol.trie.Leaf;
@@ -33,14 +35,12 @@ import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Outcome;
 import io.quorate.protocol.tx.TxId;
 import io.quorate.protocol.wire.QueryWire;
-import io.quorate.proxy.Proxy;
-import io.quorate.proxy.Settings;
-import io.quorate.proxy.Snapshot;
-import io.quorate.proxy.Writer;
-import io.quorate.proxy.Written;
-import io.quorate.proxy.files.GenesisFile;
-import io.quorate.proxy.files.Json;
-import io.quorate.proxy.files.Profile;
+import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.chain.ChainWriter;
+import io.quorate.proxy.chain.ClientSettings;
+import io.quorate.proxy.chain.ProvedWrite;
+import io.quorate.proxy.profile.GenesisFile;
+import io.quorate.proxy.profile.Profile;
 import io.quorate.proxy.rpc.EngineJson;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -73,10 +73,10 @@ class LyingNodeIT {
   private static final String LONG_VALUE = "a value that is too long to lie in its leaf";
 
   private static long earlier;
-  private static Written sum;
+  private static ProvedWrite sum;
   private static List<SigningKey> keys;
   @AutoClose private LyingNode liar;
-  private Settings settings;
+  private ClientSettings settings;
 
   @BeforeAll
   static void fill() {
@@ -90,7 +90,9 @@ class LyingNodeIT {
   void standBeforeANode() throws IOException {
     liar = new LyingNode(CLUSTER.rpc(1));
     settings =
-        Settings.DEFAULT.withNodes(List.of(liar.address())).withTimeout(Duration.ofSeconds(5));
+        ClientSettings.DEFAULT
+            .withNodes(List.of(liar.address()))
+            .withTimeout(Duration.ofSeconds(5));
   }
 
   @Test
@@ -102,7 +104,7 @@ class LyingNodeIT {
   @Test
   void anotherLongValue() {
     assertRefused(
-        proxy -> proxy.read().get(KeyPath.parse("a/c")).orElseThrow().text(),
+        chain -> chain.read().get(KeyPath.parse("a/c")).orElseThrow().text(),
         LONG_VALUE,
         proving(proof -> withAttachment(proof, Bytes.utf8(LONG_VALUE.replace('a', 'o')))),
         Rule.ATTACHMENT);
@@ -130,7 +132,7 @@ class LyingNodeIT {
   @Test
   void aTrueHeaderOfAnotherHeight() {
     assertRefused(
-        proxy -> proxy.readAt(earlier).get(KEY).orElseThrow().text(),
+        chain -> chain.readAt(earlier).get(KEY).orElseThrow().text(),
         "9",
         call -> {
           if (call.method().equals("commit")) {
@@ -145,7 +147,7 @@ class LyingNodeIT {
   void trueAnswersOfAnotherChain() {
     try (TestCluster other = new TestCluster("liar-other")) {
       other.up("--nodes", 1, "--open").write("a/b=10");
-      try (Proxy there = other.user.proxy(TestCluster.PATIENT)) {
+      try (ChainClient there = other.user.chain(TestCluster.PATIENT)) {
         assertRefused(
             LyingNodeIT::get,
             "10",
@@ -210,9 +212,9 @@ class LyingNodeIT {
   @ValueSource(booleans = {false, true})
   void aForgedResultOrFailure(boolean failed) {
     TxId id = sum.id().envelope();
-    Function<Proxy, Object> result =
-        proxy ->
-            ((Fate.Ran) proxy.readSettled().fate(id)).record().outcomes().get(0).value().text();
+    Function<ChainClient, Object> result =
+        chain ->
+            ((Fate.Ran) chain.readSettled().fate(id)).record().outcomes().get(0).value().text();
     Leaf forged = forgedRecord(id, failed);
     assertRefused(
         result,
@@ -239,8 +241,8 @@ class LyingNodeIT {
         editing(
             "broadcast_tx_sync",
             result -> ((ObjectNode) result).put("code", 9).put("log", "no rights"));
-    try (Proxy proxy = proxy(settings.withTimeout(User.PATIENCE));
-        Writer writer = proxy.writer(CLUSTER.admin())) {
+    try (ChainClient chain = chain(settings.withTimeout(User.PATIENCE));
+        ChainWriter writer = chain.writer(CLUSTER.admin())) {
       assertThat(writer.write(TestCluster.command("get(a/b)")).outcome().value().text())
           .isEqualTo("10");
     }
@@ -249,14 +251,14 @@ class LyingNodeIT {
   @Test
   void aWriteThatANodeSwallowsIsSentToTheNextOrProvedToHaveExpired() {
     liar.lie = call -> call.method().startsWith("broadcast") ? Json.object() : call.pass();
-    try (Proxy proxy =
-            proxy(TestCluster.PATIENT.withNodes(List.of(liar.address(), CLUSTER.rpc(2))));
-        Writer writer = proxy.writer(CLUSTER.admin())) {
+    try (ChainClient chain =
+            chain(TestCluster.PATIENT.withNodes(List.of(liar.address(), CLUSTER.rpc(2))));
+        ChainWriter writer = chain.writer(CLUSTER.admin())) {
       assertThat(writer.write(TestCluster.command("get(a/b)")).outcome().value().text())
           .isEqualTo("10");
     }
-    try (Proxy proxy = proxy(settings);
-        Writer writer = proxy.writer(CLUSTER.admin())) {
+    try (ChainClient chain = chain(settings);
+        ChainWriter writer = chain.writer(CLUSTER.admin())) {
 
       assertThatExceptionOfType(RejectedException.class)
           .isThrownBy(() -> writer.write(TestCluster.command("never=1")))
@@ -279,8 +281,8 @@ class LyingNodeIT {
           return result;
         };
     liar.lie = editing("broadcast_tx_sync", result -> liar.lie = backdated);
-    try (Proxy proxy = proxy(settings);
-        Writer writer = proxy.writer(CLUSTER.admin())) {
+    try (ChainClient chain = chain(settings);
+        ChainWriter writer = chain.writer(CLUSTER.admin())) {
       assertThatExceptionOfType(OutcomeUnknownException.class)
           .isThrownBy(() -> writer.write(TestCluster.command("get(a/b)")));
     }
@@ -310,8 +312,8 @@ class LyingNodeIT {
     // A profile that has seen nothing learns it from the validators, or for a stale read from its
     // age.
     liar.lie = stale;
-    try (Proxy proxy = proxy(settings)) {
-      assertBreaks(() -> get(proxy), Rule.FRESH);
+    try (ChainClient chain = chain(settings)) {
+      assertBreaks(() -> get(chain), Rule.FRESH);
     }
     settings =
         settings
@@ -319,10 +321,10 @@ class LyingNodeIT {
             .withClock(
                 Clock.fixed(
                     CLUSTER.write().provedBy().time().plus(settings.maxAge()), ZoneOffset.UTC));
-    try (Proxy proxy = proxy(settings)) {
-      assertBreaks(() -> get(proxy), Rule.FRESH);
+    try (ChainClient chain = chain(settings)) {
+      assertBreaks(() -> get(chain), Rule.FRESH);
       liar.lie = LyingNode.Call::pass;
-      assertThat(get(proxy)).isEqualTo("10");
+      assertThat(get(chain)).isEqualTo("10");
     }
   }
 
@@ -331,8 +333,8 @@ class LyingNodeIT {
     liar.lie =
         editing(
             "commit", result -> LyingNode.sign(result.path("signed_header"), setOf(keys), keys));
-    try (Proxy proxy = proxy(settings)) {
-      assertThat(get(proxy)).as("signed anew by all").isEqualTo("10");
+    try (ChainClient chain = chain(settings)) {
+      assertThat(get(chain)).as("signed anew by all").isEqualTo("10");
     }
     assertRefused(
         LyingNodeIT::get,
@@ -398,12 +400,12 @@ class LyingNodeIT {
   @Test
   void aBlockWithOtherTransactionsOrResults() {
     assertRefused(
-        proxy -> proxy.block(earlier).transactions().size(),
+        chain -> chain.block(earlier).transactions().size(),
         1,
         editing("block", result -> ((ArrayNode) result.at("/block/data/txs")).add("YT0x")),
         Rule.BLOCK_CONTENT);
     assertRefused(
-        proxy -> proxy.results(proxy.readAt(earlier)).get(0).getCode(),
+        chain -> chain.results(chain.readAt(earlier)).get(0).getCode(),
         0,
         editing(
             "block_results", result -> ((ObjectNode) result.at("/txs_results/0")).put("code", 27)),
@@ -412,11 +414,11 @@ class LyingNodeIT {
 
   @Test
   void noFlippedByteOfAProofGivesAnotherAnswer() {
-    try (Proxy proxy = proxy(settings)) {
-      Snapshot state = proxy.read();
+    try (ChainClient chain = chain(settings)) {
+      ProvedState state = chain.read();
       KeyPath key = KeyPath.parse("a/c");
       int size =
-          proxy
+          chain
               .nodes()
               .ask(
                   node ->
@@ -452,29 +454,29 @@ class LyingNodeIT {
     assertThat(served.err()).contains("Passed over " + liar.address());
   }
 
-  private static Object get(Proxy proxy) {
-    return proxy.read().get(KEY).orElseThrow().text();
+  private static Object get(ChainClient chain) {
+    return chain.read().get(KEY).orElseThrow().text();
   }
 
-  private static Object ls(Proxy proxy) {
+  private static Object ls(ChainClient chain) {
     List<String> names = new ArrayList<>();
-    proxy.read().list(KeyPath.parse("a"), false, child -> names.add(child.name()));
+    chain.read().list(KeyPath.parse("a"), false, child -> names.add(child.name()));
     return names;
   }
 
   /** The lie meets a new client, whose profile remembers the honest answer. */
   private void assertRefused(
-      Function<Proxy, Object> question,
+      Function<ChainClient, Object> question,
       Object truth,
       Function<LyingNode.Call, JsonNode> lie,
       Rule rule) {
     liar.lie = LyingNode.Call::pass;
-    try (Proxy proxy = proxy(settings)) {
-      assertThat(question.apply(proxy)).isEqualTo(truth);
+    try (ChainClient chain = chain(settings)) {
+      assertThat(question.apply(chain)).isEqualTo(truth);
     }
     liar.lie = lie;
-    try (Proxy proxy = new Proxy(profile(), settings)) {
-      assertBreaks(() -> question.apply(proxy), rule);
+    try (ChainClient chain = new ChainClient(profile(), settings)) {
+      assertBreaks(() -> question.apply(chain), rule);
     }
   }
 
@@ -486,9 +488,9 @@ class LyingNodeIT {
   }
 
   /** Connects with a profile that knows only the genesis. */
-  private static Proxy proxy(Settings settings) {
+  private static ChainClient chain(ClientSettings settings) {
     Profile.fresh(List.of(), null, GenesisFile.trust(CLUSTER.cluster.genesis())).write(profile());
-    return new Proxy(profile(), settings);
+    return new ChainClient(profile(), settings);
   }
 
   private static Path profile() {

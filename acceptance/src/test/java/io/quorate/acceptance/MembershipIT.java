@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.quorate.cli.local.NodeHome;
+import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Messages;
+import io.quorate.protocol.json.Json;
 import io.quorate.protocol.state.QueryProtocol;
 import io.quorate.protocol.wire.QueryWire;
-import io.quorate.proxy.files.Json;
-import io.quorate.proxy.files.Profile;
+import io.quorate.proxy.profile.Profile;
 import io.quorate.proxy.rpc.NodeAddress;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -42,7 +42,7 @@ class MembershipIT {
             .mapToObj(n -> NodeAddress.loopback(CLUSTER.basePort + 100 * n + 57))
             .toList();
     try (Load load =
-        Load.counting(USER.proxy(TestCluster.PATIENT.withNodes(everyone)), CLUSTER.admin())) {
+        Load.counting(USER.chain(TestCluster.PATIENT.withNodes(everyone)), CLUSTER.admin())) {
       for (int n = 1; n <= 4; n++) {
         assertThat(USER.run("cluster", "add-node").ok().err())
             .contains("node" + (n + 4) + " is a validator");

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.quorate.proxy.files.Json;
+import io.quorate.protocol.json.Json;
 
 /** What a finished command printed. */
 record Output(String command, int exit, String out, String err) {

@@ -1,9 +1,9 @@
 package io.quorate.acceptance;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.quorate.cli.local.Engine;
-import io.quorate.cli.local.NodeHome;
-import io.quorate.cli.local.Ports;
+import io.quorate.operations.host.EngineBinary;
+import io.quorate.operations.host.Ports;
+import io.quorate.operations.node.NodeHome;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -47,7 +47,7 @@ final class Processes implements AutoCloseable {
       start(
           user,
           name + "-engine",
-          "'" + Engine.binary(System.out::println) + "' node --home '" + node.folder() + "'");
+          "'" + EngineBinary.binary(System.out::println) + "' node --home '" + node.folder() + "'");
     }
   }
 

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
+import io.quorate.evidence.EvidenceFile;
+import io.quorate.evidence.receipt.Receipts;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Messages;
@@ -15,10 +17,8 @@ import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.wire.EngineWire;
 import io.quorate.protocol.wire.QueryWire;
 import io.quorate.protocol.wire.ReceiptWire;
-import io.quorate.proxy.Receipts;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.files.Json;
-import io.quorate.proxy.files.Sealed;
+import io.quorate.proxy.files.JsonFile;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -96,9 +96,10 @@ class ReceiptFormIT {
   @ParameterizedTest
   @EnumSource(Padding.class)
   void nothingCanBeAdded(Padding padding) {
-    Sealed sealed = sample(padding.sample);
+    EvidenceFile sealed = sample(padding.sample);
     verify(
-            new Sealed(sealed.summary(), Bytes.of(padding.edit.apply(evidence(sealed)).build()))
+            new EvidenceFile(
+                    sealed.summary(), Bytes.of(padding.edit.apply(evidence(sealed)).build()))
                 .toJson(Receipts.FORM)
                 .toString())
         .exits(4);
@@ -106,10 +107,13 @@ class ReceiptFormIT {
 
   @Test
   void aReceiptOfNoKeysProvesNothing() {
-    Sealed sealed = sample("values");
+    EvidenceFile sealed = sample("values");
     ((ObjectNode) sealed.summary()).putArray("values");
     var empty = evidence(sealed).clearPages().setValues(ReceiptWire.Values.getDefaultInstance());
-    verify(new Sealed(sealed.summary(), Bytes.of(empty.build())).toJson(Receipts.FORM).toString())
+    verify(
+            new EvidenceFile(sealed.summary(), Bytes.of(empty.build()))
+                .toJson(Receipts.FORM)
+                .toString())
         .exits(4);
   }
 
@@ -132,14 +136,14 @@ class ReceiptFormIT {
         "verify", user.file("receipt.json"), "--genesis", FROZEN.resolve("cluster/genesis.json"));
   }
 
-  private static Sealed sample(String name) {
-    return Json.read(
+  private static EvidenceFile sample(String name) {
+    return JsonFile.read(
         FROZEN.resolve("receipts/" + name + ".json"),
         "receipt",
-        json -> Sealed.parse(json, Receipts.FORM));
+        json -> EvidenceFile.parse(json, Receipts.FORM));
   }
 
-  private static ReceiptWire.Receipt.Builder evidence(Sealed sealed) {
+  private static ReceiptWire.Receipt.Builder evidence(EvidenceFile sealed) {
     return Messages.parse(ReceiptWire.Receipt.parser(), sealed.evidence(), "receipt").toBuilder();
   }
 

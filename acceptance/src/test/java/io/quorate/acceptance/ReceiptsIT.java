@@ -6,25 +6,25 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.evidence.EvidenceFile;
+import io.quorate.evidence.receipt.Receipts;
+import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.json.Json;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.light.Trust;
-import io.quorate.protocol.state.KeyPath;
-import io.quorate.proxy.Answers;
-import io.quorate.proxy.Document;
-import io.quorate.proxy.Proxy;
-import io.quorate.proxy.Receipts;
-import io.quorate.proxy.Snapshot;
-import io.quorate.proxy.Threads;
-import io.quorate.proxy.Writer;
-import io.quorate.proxy.Written;
+import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.chain.ChainWriter;
+import io.quorate.proxy.chain.ProvedWrite;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.files.GenesisFile;
-import io.quorate.proxy.files.Json;
-import io.quorate.proxy.files.Sealed;
+import io.quorate.proxy.files.Document;
+import io.quorate.proxy.output.Answers;
+import io.quorate.proxy.profile.GenesisFile;
+import io.quorate.proxy.runtime.Threads;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -89,9 +89,9 @@ class ReceiptsIT {
   @Test
   void aWritesReceiptShowsNoOtherCallerAndFailsIfAnyPartIsChanged() throws IOException {
     Path file = USER.file("shared.receipt.json");
-    try (Proxy proxy = USER.proxy(TestCluster.PATIENT);
-        Writer writer = proxy.writer(CLUSTER.admin())) {
-      Written mine =
+    try (ChainClient chain = USER.chain(TestCluster.PATIENT);
+        ChainWriter writer = chain.writer(CLUSTER.admin())) {
+      ProvedWrite mine =
           Threads.await(
               writer
                   .send(
@@ -102,7 +102,10 @@ class ReceiptsIT {
                           .map(text -> TestCluster.command(text).withFuel(100_000))
                           .toList())
                   .outcome(2));
-      Disk.write(file, Receipts.ofWrite(proxy, proxy.after(mine), mine.id(), null));
+      Disk.write(
+          file,
+          Receipts.ofWrite(
+              chain.after(mine), mine.id(), () -> chain.block(mine.height()).command(mine.id())));
     }
     String text = Files.readString(file);
     JsonNode json = Json.parse(text.getBytes(UTF_8));
@@ -119,7 +122,7 @@ class ReceiptsIT {
       assertThatThrownBy(
               () ->
                   Receipts.verify(
-                      new Sealed(proved, Bytes.of(changed)).toJson(Receipts.FORM),
+                      new EvidenceFile(proved, Bytes.of(changed)).toJson(Receipts.FORM),
                       trust,
                       Long.MAX_VALUE),
               "byte %d, under a fitting digest",
@@ -192,8 +195,8 @@ class ReceiptsIT {
     List<String> expected = new ArrayList<>(List.of("exists", "absent", "refused", "refused"));
     answers.add(((ObjectNode) answers.get(0).deepCopy()).put("record", "AQEBMg=="));
     answers.add(((ObjectNode) answers.get(1).deepCopy()).set("key", answers.get(0).get("key")));
-    try (Proxy proxy = USER.proxy(TestCluster.PATIENT)) {
-      Snapshot state = proxy.read();
+    try (ChainClient chain = USER.chain(TestCluster.PATIENT)) {
+      ProvedState state = chain.read();
       Stream.concat(
               Stream.of("!", "\u00ff/\u00ff", "i/d", "i/d/0/0"),
               IntStream.range(0, 80).mapToObj(i -> "i/" + i))

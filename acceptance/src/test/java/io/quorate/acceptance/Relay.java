@@ -1,7 +1,7 @@
 package io.quorate.acceptance;
 
-import io.quorate.proxy.Threads;
-import io.quorate.proxy.rpc.Deadline;
+import io.quorate.proxy.runtime.Deadline;
+import io.quorate.proxy.runtime.Threads;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -6,10 +6,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.machine.Block;
 import io.quorate.machine.Executed;
 import io.quorate.machine.Machine;
+import io.quorate.protocol.json.Json;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.trie.Trie;
-import io.quorate.proxy.files.GenesisFile;
-import io.quorate.proxy.files.Json;
+import io.quorate.proxy.files.JsonFile;
+import io.quorate.proxy.profile.GenesisFile;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.List;
@@ -56,6 +57,7 @@ public final class Replay {
   }
 
   static List<JsonNode> blocks(Path samples) {
-    return Json.read(samples.resolve("chain.json"), "chain", json -> json.valueStream().toList());
+    return JsonFile.read(
+        samples.resolve("chain.json"), "chain", json -> json.valueStream().toList());
   }
 }

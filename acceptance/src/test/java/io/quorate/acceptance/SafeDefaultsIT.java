@@ -8,9 +8,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.client.Quorate;
 import io.quorate.client.Txn;
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.json.Json;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.files.Json;
-import io.quorate.proxy.files.Profile;
+import io.quorate.proxy.profile.Profile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -278,11 +278,11 @@ class SafeDefaultsIT {
   @Test
   void aHostWithAnUnderscoreIsReachedThroughTheEnvironmentsProxy() throws IOException {
     CLUSTER.write("proxied=1");
-    try (LyingNode proxy = new LyingNode(CLUSTER.rpc(1))) {
+    try (LyingNode chain = new LyingNode(CLUSTER.rpc(1))) {
       String get =
           "unset no_proxy NO_PROXY; http_proxy=%s ./quorate get proxied --node"
               + " quorate_node.invalid:26657";
-      assertThat(USER.shell(get.replace("%s", proxy.address().toString())).ok().line("RESULT"))
+      assertThat(USER.shell(get.replace("%s", chain.address().toString())).ok().line("RESULT"))
           .isEqualTo("1");
       assertThat(
               USER.shell(get.replace("%s", "me:secret@127.0.0.1:" + (CLUSTER.basePort + 70)))

@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import io.quorate.abci.Abci;
-import io.quorate.cli.local.Daemon;
-import io.quorate.cli.local.NodeHome;
 import io.quorate.client.Quorate;
+import io.quorate.operations.host.Daemon;
+import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.rpc.Deadline;
+import io.quorate.proxy.runtime.Deadline;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -51,7 +51,7 @@ class ScaleIT {
           Files.readString(config).replaceFirst("unix://[^\"]*", "tcp://127.0.0.1:" + liar.port()));
       cluster.up().write("count=0");
       fill(1_000_000);
-      try (Load load = Load.counting(user.proxy(TestCluster.PATIENT), cluster.admin())) {
+      try (Load load = Load.counting(user.chain(TestCluster.PATIENT), cluster.admin())) {
         load.awaitMore(5);
         long before = load.written();
         Instant began = Instant.now();
@@ -109,7 +109,7 @@ class ScaleIT {
     AtomicLong turns = new AtomicLong();
     try (Load load =
         new Load(
-            user.proxy(TestCluster.PATIENT),
+            user.chain(TestCluster.PATIENT),
             cluster.admin(),
             48,
             Duration.ZERO,

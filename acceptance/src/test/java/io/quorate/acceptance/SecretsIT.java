@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
-import io.quorate.cli.local.Ports;
+import io.quorate.operations.host.Ports;
 import io.quorate.protocol.Bytes;
 import java.io.IOException;
 import java.net.InetAddress;

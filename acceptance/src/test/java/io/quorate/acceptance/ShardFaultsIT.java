@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.client.QuorateException;
 import io.quorate.protocol.Bytes;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.tx.TxId;
-import io.quorate.proxy.Threads;
-import io.quorate.proxy.rpc.Deadline;
-import io.quorate.proxy.shards.When;
+import io.quorate.proxy.runtime.Deadline;
+import io.quorate.proxy.runtime.Threads;
+import io.quorate.proxy.tree.ReadConsistency;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -137,7 +137,7 @@ class ShardFaultsIT {
         List<KeyPath> halves =
             List.of(KeyPath.parse("bank1/by" + fault), KeyPath.parse("bank2/by" + fault));
         assertThat(
-                bank.tree.values(When.NEWEST, halves).items(halves).stream()
+                bank.tree.values(ReadConsistency.NEWEST, halves).items(halves).stream()
                     .map(item -> item.value() == null)
                     .distinct())
             .hasSize(1);

@@ -6,20 +6,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.quorate.cli.local.Cluster;
 import io.quorate.client.Quorate;
 import io.quorate.client.Receipt;
 import io.quorate.client.RejectedException;
 import io.quorate.client.Txn;
 import io.quorate.client.UnreachableException;
 import io.quorate.client.Watch;
+import io.quorate.evidence.receipt.Receipts;
 import io.quorate.machine.wasm.TestModule;
+import io.quorate.operations.cluster.LocalCluster;
+import io.quorate.operations.shards.DirectoryMover;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Messages;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.SigningKey;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.json.Json;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Envelope;
@@ -29,21 +32,18 @@ import io.quorate.protocol.tx.TxId;
 import io.quorate.protocol.wire.QueryWire;
 import io.quorate.protocol.wire.ShardWire;
 import io.quorate.protocol.wire.TxWire;
-import io.quorate.proxy.Proxy;
-import io.quorate.proxy.Receipts;
-import io.quorate.proxy.Settings;
-import io.quorate.proxy.Threads;
-import io.quorate.proxy.Writer;
-import io.quorate.proxy.Written;
-import io.quorate.proxy.files.Json;
-import io.quorate.proxy.rpc.Deadline;
+import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.chain.ChainWriter;
+import io.quorate.proxy.chain.ClientSettings;
+import io.quorate.proxy.chain.ProvedWrite;
+import io.quorate.proxy.dispatch.Dispatcher;
+import io.quorate.proxy.judge.JudgeClient;
 import io.quorate.proxy.rpc.NodeFailure;
-import io.quorate.proxy.shards.Dispatcher;
-import io.quorate.proxy.shards.Tree;
-import io.quorate.proxy.shards.TreeWriter;
-import io.quorate.proxy.shards.When;
-import io.quorate.proxy.verdict.JudgeClient;
-import io.quorate.shards.Mover;
+import io.quorate.proxy.runtime.Deadline;
+import io.quorate.proxy.runtime.Threads;
+import io.quorate.proxy.tree.ReadConsistency;
+import io.quorate.proxy.tree.TreeClient;
+import io.quorate.proxy.tree.TreeWriter;
 import java.io.IOException;
 import java.net.http.HttpRequest;
 import java.nio.file.Files;
@@ -150,9 +150,8 @@ class ShardsIT {
 
   @Test
   void aShardsLackOfAKeyIsNoReceiptOfItsAbsence() {
-    Proxy first = bank.tree.shards().get(1);
-    assertThatThrownBy(
-            () -> Receipts.ofValues(first, first.read(), List.of(KeyPath.parse("bank2/0"))))
+    ChainClient first = bank.tree.shards().get(1);
+    assertThatThrownBy(() -> Receipts.ofValues(first.read(), List.of(KeyPath.parse("bank2/0"))))
         .hasMessageContaining("belongs to another shard");
   }
 
@@ -167,7 +166,7 @@ class ShardsIT {
     assertThat(client.read().list("/")).containsAll(names);
 
     try (TreeWriter writer = bank.tree.writer(CLUSTER.admin(), Dispatcher.Policy.ROUND_ROBIN)) {
-      List<Written> runs =
+      List<ProvedWrite> runs =
           Stream.generate(() -> writer.write(TestCluster.command("sum(new0/n,new1/n)")))
               .limit(3)
               .toList();
@@ -249,14 +248,15 @@ class ShardsIT {
   void forgedAndReplayedProofsAreRefused() {
     Envelope envelope = bank.sign(5, Duration.ofSeconds(38));
     TxId id = envelope.id();
-    bank.courier.prepare(envelope, List.of(2, 3), Deadline.in(User.PATIENCE));
-    try (Tree hasty =
-        Tree.open(
-            USER.home.profile(Cluster.PROFILE),
-            Settings.DEFAULT.withTimeout(Duration.ofSeconds(2)),
-            Tree.ANY)) {
+    bank.relayer.prepare(envelope, List.of(2, 3), Deadline.in(User.PATIENCE));
+    try (TreeClient hasty =
+        TreeClient.open(
+            USER.home.profile(LocalCluster.PROFILE),
+            ClientSettings.DEFAULT.withTimeout(Duration.ofSeconds(2)),
+            TreeClient.ANY)) {
       assertThatThrownBy(
-              () -> hasty.values(When.NEWEST, List.of(KeyPath.parse(bank.account(2, 5)))))
+              () ->
+                  hasty.values(ReadConsistency.NEWEST, List.of(KeyPath.parse(bank.account(2, 5)))))
           .as("no read sees a locked key")
           .isInstanceOf(UnreachableException.class);
     }
@@ -266,14 +266,14 @@ class ShardsIT {
             .setEnvelope(envelope.encode().toByteString())
             .addAllEvidence(
                 Stream.of(2, 3)
-                    .map(shard -> bank.courier.evidence(shard, SystemKeys.prepared(id), 1))
+                    .map(shard -> bank.relayer.evidence(shard, SystemKeys.prepared(id), 1))
                     .toList());
     Supplier<ShardWire.Step.Builder> finish =
         () ->
             ShardStep.Kind.FINISH
                 .step()
                 .addIds(id.bytes().toByteString())
-                .addEvidence(bank.courier.evidence(1, SystemKeys.decision(id), 2));
+                .addEvidence(bank.relayer.evidence(1, SystemKeys.decision(id), 2));
     refuses(1, decide.clone().setEvidence(0, emptied(decide.getEvidence(0))), "ATTACHMENT");
     refuses(
         1,
@@ -285,7 +285,7 @@ class ShardsIT {
         "The proof of another shard");
     refuses(2, finish.get(), "FOLLOWS_FROM_EVIDENCE");
 
-    bank.courier.decide(envelope, Deadline.in(User.PATIENCE));
+    bank.relayer.decide(envelope, Deadline.in(User.PATIENCE));
     var decision = finish.get();
     refuses(
         2,
@@ -455,12 +455,12 @@ class ShardsIT {
   @Test
   void aRebalanceBringsTogetherWhatIsUsedTogether() {
     List<KeyPath> pair = List.of(KeyPath.parse("left"), KeyPath.parse("right"));
-    Mover mover = new Mover(bank.writer);
+    DirectoryMover mover = new DirectoryMover(bank.writer);
     assertThat(List.of(mover.move(pair.get(0), 2), mover.move(pair.get(1), 3))).containsOnly(0L);
     // Each shard's newest blocks then hold nothing else, and nothing needs to stay apart.
     for (int round = 0; round < 6; round++) {
       bank.writer.write(TestCluster.command("left/n=1", "right/n=1")).orThrow();
-      try (Writer first = bank.tree.shards().get(1).writer(CLUSTER.admin())) {
+      try (ChainWriter first = bank.tree.shards().get(1).writer(CLUSTER.admin())) {
         Threads.await(
                 first
                     .send(

@@ -1,7 +1,7 @@
 package io.quorate.acceptance;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.quorate.proxy.files.Json;
+import io.quorate.protocol.json.Json;
 import java.util.Optional;
 
 /**

@@ -5,26 +5,26 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.quorate.cli.local.Cluster;
-import io.quorate.cli.local.Daemon;
-import io.quorate.cli.local.NewChain;
-import io.quorate.cli.local.NodeHome;
-import io.quorate.cli.local.Ports;
 import io.quorate.client.Quorate;
+import io.quorate.operations.cluster.LocalCluster;
+import io.quorate.operations.founding.NewChain;
+import io.quorate.operations.host.Daemon;
+import io.quorate.operations.host.Ports;
+import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.json.Json;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Language;
 import io.quorate.protocol.tx.Statement;
-import io.quorate.proxy.Proxy;
-import io.quorate.proxy.Settings;
-import io.quorate.proxy.Writer;
-import io.quorate.proxy.Written;
+import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.chain.ChainWriter;
+import io.quorate.proxy.chain.ClientSettings;
+import io.quorate.proxy.chain.ProvedWrite;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.files.GenesisFile;
-import io.quorate.proxy.files.Json;
+import io.quorate.proxy.judge.JudgeClient;
+import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.proxy.rpc.NodeAddress;
-import io.quorate.proxy.shards.Tree;
-import io.quorate.proxy.verdict.JudgeClient;
+import io.quorate.proxy.tree.TreeClient;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;
@@ -38,17 +38,17 @@ import java.util.stream.Stream;
 
 /** A user's local cluster on free ports. Closing it ends its processes. */
 final class TestCluster implements AutoCloseable {
-  static final Settings PATIENT = Settings.DEFAULT.withTimeout(Duration.ofSeconds(60));
+  static final ClientSettings PATIENT = ClientSettings.DEFAULT.withTimeout(Duration.ofSeconds(60));
 
   final User user;
   final int basePort = freeBasePort();
-  final Cluster cluster;
+  final LocalCluster cluster;
   private final Thread cleanUp = new Thread(this::stop);
 
   TestCluster(String name) {
     user = new User(name);
     user.variables.put("QUORATE_BASE_PORT", Integer.toString(basePort));
-    cluster = new Cluster(user.home, System.out::println);
+    cluster = new LocalCluster(user.home, System.out::println);
     Runtime.getRuntime().addShutdownHook(cleanUp);
   }
 
@@ -119,9 +119,9 @@ final class TestCluster implements AutoCloseable {
 
   /** Applies statements as one command. */
   @CanIgnoreReturnValue
-  Written write(String... statements) {
-    try (Proxy proxy = user.proxy(PATIENT);
-        Writer writer = proxy.writer(admin())) {
+  ProvedWrite write(String... statements) {
+    try (ChainClient chain = user.chain(PATIENT);
+        ChainWriter writer = chain.writer(admin())) {
       return writer.write(command(statements)).orThrow();
     }
   }
@@ -146,8 +146,8 @@ final class TestCluster implements AutoCloseable {
     User.patiently().until(() -> Stream.of(daemons).allMatch(daemon -> daemon.process().isEmpty()));
   }
 
-  Tree tree() {
-    return Tree.open(user.home.profile(Cluster.PROFILE), PATIENT, Tree.ANY);
+  TreeClient tree() {
+    return TreeClient.open(user.home.profile(LocalCluster.PROFILE), PATIENT, TreeClient.ANY);
   }
 
   Quorate.Builder client() {

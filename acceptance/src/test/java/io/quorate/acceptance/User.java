@@ -3,10 +3,10 @@ package io.quorate.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.quorate.proxy.Proxy;
-import io.quorate.proxy.Settings;
+import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.chain.ClientSettings;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.files.Home;
+import io.quorate.proxy.profile.Home;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -65,8 +65,8 @@ final class User {
     return home.folder().resolve(name);
   }
 
-  Proxy proxy(Settings settings) {
-    return new Proxy(home.profile(home.currentProfile()), settings);
+  ChainClient chain(ClientSettings settings) {
+    return new ChainClient(home.profile(home.currentProfile()), settings);
   }
 
   Output finish(List<String> command) {

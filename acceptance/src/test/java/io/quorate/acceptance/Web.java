@@ -1,6 +1,6 @@
 package io.quorate.acceptance;
 
-import io.quorate.cli.local.NodeHome;
+import io.quorate.operations.node.NodeHome;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;

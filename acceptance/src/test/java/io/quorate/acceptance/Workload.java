@@ -2,27 +2,27 @@ package io.quorate.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quorate.cli.local.NodeHome;
 import io.quorate.client.OutcomeUnknownException;
 import io.quorate.client.QuorateException;
 import io.quorate.client.VerificationFailedException;
+import io.quorate.evidence.state.ProvedState;
+import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Rule;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.Fate;
-import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Outcome;
 import io.quorate.protocol.tx.TxnLanguage;
-import io.quorate.proxy.Proxy;
-import io.quorate.proxy.Settings;
-import io.quorate.proxy.Snapshot;
-import io.quorate.proxy.Writer;
-import io.quorate.proxy.Written;
-import io.quorate.proxy.files.GenesisFile;
-import io.quorate.proxy.files.Profile;
-import io.quorate.proxy.rpc.Deadline;
+import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.chain.ChainWriter;
+import io.quorate.proxy.chain.ClientSettings;
+import io.quorate.proxy.chain.ProvedWrite;
+import io.quorate.proxy.profile.GenesisFile;
+import io.quorate.proxy.profile.Profile;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.runtime.Deadline;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -54,7 +54,8 @@ final class Workload implements AutoCloseable {
   }
 
   private static final int CLIENTS = 6;
-  private static final Settings HASTY = Settings.DEFAULT.withTimeout(Duration.ofSeconds(4));
+  private static final ClientSettings HASTY =
+      ClientSettings.DEFAULT.withTimeout(Duration.ofSeconds(4));
 
   private final Queue<Step> steps = new ConcurrentLinkedQueue<>();
   private final Map<CommandId, BiFunction<Outcome, Long, Step>> unsettled =
@@ -93,13 +94,13 @@ final class Workload implements AutoCloseable {
   List<Step> finish() {
     ending = true;
     assertThat(clients).allSatisfy(client -> assertThat(client).succeedsWithin(User.PATIENCE));
-    try (Proxy proxy = cluster.user.proxy(TestCluster.PATIENT)) {
+    try (ChainClient chain = cluster.user.chain(TestCluster.PATIENT)) {
       unsettled.forEach(
           (id, step) -> {
             Fate fate =
                 User.patiently()
                     .until(
-                        () -> proxy.read().fate(id.envelope()),
+                        () -> chain.read().fate(id.envelope()),
                         found -> found != Fate.Missing.NOT_YET);
             assertThat(fate).isNotEqualTo(Fate.Missing.TOO_LONG_AGO);
             if (fate instanceof Fate.Ran ran && ran.record().outcome(id).failure() == null) {
@@ -107,7 +108,7 @@ final class Workload implements AutoCloseable {
             }
           });
       long began = System.nanoTime();
-      Snapshot last = proxy.read();
+      ProvedState last = chain.read();
       keys.forEach(key -> steps.add(read(CLIENTS, Step.Kind.READ, key, last, began)));
     }
     return List.copyOf(steps);
@@ -117,7 +118,7 @@ final class Workload implements AutoCloseable {
     return unsettled.size();
   }
 
-  private static Step read(int client, Step.Kind kind, String key, Snapshot state, long began) {
+  private static Step read(int client, Step.Kind kind, String key, ProvedState state, long began) {
     return new Step(
         client,
         kind,
@@ -142,11 +143,11 @@ final class Workload implements AutoCloseable {
     }
 
     void run(Path profile) {
-      try (Proxy proxy = new Proxy(profile, HASTY);
-          Writer writer = proxy.writer(cluster.admin())) {
+      try (ChainClient chain = new ChainClient(profile, HASTY);
+          ChainWriter writer = chain.writer(cluster.admin())) {
         for (int turn = 0; !ending; turn++) {
           try {
-            act(proxy, writer, id + "-" + turn)
+            act(chain, writer, id + "-" + turn)
                 .filter(step -> step.height() >= first)
                 .ifPresent(
                     step -> {
@@ -167,21 +168,21 @@ final class Workload implements AutoCloseable {
       }
     }
 
-    private Optional<Step> act(Proxy proxy, Writer writer, String value) {
+    private Optional<Step> act(ChainClient chain, ChainWriter writer, String value) {
       Step.Kind kind = List.of(Step.Kind.values()).get(random.nextInt(Step.Kind.values().length));
       boolean reads = kind == Step.Kind.STALE_READ || kind == Step.Kind.READ;
       String key =
           keys.get(kind == Step.Kind.INCREMENT ? 0 : random.nextInt(reads ? 0 : 1, keys.size()));
       long began = System.nanoTime();
       if (reads) {
-        Snapshot state = kind == Step.Kind.STALE_READ ? proxy.readStale() : proxy.read();
+        ProvedState state = kind == Step.Kind.STALE_READ ? chain.readStale() : chain.read();
         return Optional.of(
             read(
                 id,
                 kind,
                 key,
                 bug == Bug.READS_OLD_STATE
-                    ? proxy.readAt(Math.max(first, state.height() - 4))
+                    ? chain.readAt(Math.max(first, state.height() - 4))
                     : state,
                 began));
       }
@@ -217,7 +218,7 @@ final class Workload implements AutoCloseable {
         if (bug == Bug.REPEATS_WRITES && kind == Step.Kind.INCREMENT) {
           writer.write(command).orThrow();
         }
-        Written written =
+        ProvedWrite written =
             writer
                 .write(bug == Bug.LOSES_WRITES && kind == Step.Kind.WRITE ? Command.of() : command)
                 .orThrow();

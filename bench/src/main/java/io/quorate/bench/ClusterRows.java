@@ -2,9 +2,9 @@ package io.quorate.bench;
 
 import static java.util.Objects.requireNonNull;
 
-import io.quorate.cli.load.Driver;
-import io.quorate.cli.load.Works;
-import io.quorate.proxy.rpc.Deadline;
+import io.quorate.cli.load.LoadDriver;
+import io.quorate.cli.load.Workloads;
+import io.quorate.proxy.runtime.Deadline;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,9 +18,9 @@ import java.util.function.Consumer;
 public final class ClusterRows {
   private static final Duration SPAN = Duration.ofSeconds(Integer.getInteger("seconds", 12));
   private static final Duration WARM_UP = Duration.ofSeconds(4);
-  private static final Driver LONE = new Driver(0, 1, WARM_UP, SPAN);
-  private static final Driver STEADY = atRate(1_000);
-  private static final Driver SINGLES = new Driver(0, 3_000, WARM_UP, SPAN);
+  private static final LoadDriver LONE = new LoadDriver(0, 1, WARM_UP, SPAN);
+  private static final LoadDriver STEADY = atRate(1_000);
+  private static final LoadDriver SINGLES = new LoadDriver(0, 3_000, WARM_UP, SPAN);
   private static final int WRITERS = 8_000;
   private static final int STARTS = 15;
 
@@ -33,8 +33,8 @@ public final class ClusterRows {
     Map<String, List<Double>> etcd =
         Programs.baseline("etcd", folder.resolve("etcd"), port, Rig.WORKS.keys(), SPAN.toSeconds());
     double puts = requireNonNull(etcd.get("puts")).get(0);
-    Driver.Figures lone;
-    Driver.Figures steady;
+    LoadDriver.Figures lone;
+    LoadDriver.Figures steady;
     double singles;
     try (Rig rig = new Rig(folder, port)) {
       rig.startEnginesAlone();
@@ -46,10 +46,10 @@ public final class ClusterRows {
       rig.startQuorate();
       // The rows of latency come first, as they do for the engine alone: a flood leaves the stores
       // with work for minutes.
-      warm(rig, Works.Kind.WRITE, 2_000, 0, 3);
+      warm(rig, Workloads.Kind.WRITE, 2_000, 0, 3);
       measure(
           rig,
-          Works.Kind.WRITE,
+          Workloads.Kind.WRITE,
           STEADY,
           ours ->
               Table.atMost(
@@ -60,7 +60,7 @@ public final class ClusterRows {
                   2));
       measure(
           rig,
-          Works.Kind.WRITE,
+          Workloads.Kind.WRITE,
           LONE,
           ours ->
               Table.atMost(
@@ -69,11 +69,11 @@ public final class ClusterRows {
                   lone.millis(50),
                   "ms",
                   1.5));
-      warm(rig, Works.Kind.READ, 0, 256, 3);
+      warm(rig, Workloads.Kind.READ, 0, 256, 3);
       measure(
           rig,
-          Works.Kind.READ,
-          new Driver(0, 256, WARM_UP, SPAN),
+          Workloads.Kind.READ,
+          new LoadDriver(0, 256, WARM_UP, SPAN),
           ours ->
               Table.atLeast(
                   "Reads from 256 callers; etcd's gets",
@@ -81,31 +81,31 @@ public final class ClusterRows {
                   requireNonNull(etcd.get("gets")).get(0),
                   "/s",
                   1));
-      warm(rig, Works.Kind.TEXT, 0, SINGLES.most(), 2);
+      warm(rig, Workloads.Kind.TEXT, 0, SINGLES.most(), 2);
       measure(
           rig,
-          Works.Kind.TEXT,
+          Workloads.Kind.TEXT,
           SINGLES,
           ours -> Table.atLeast("Plain text; engine alone", rate(ours), singles, "/s", 0.5));
-      warm(rig, Works.Kind.SIGNED, 0, SINGLES.most(), 2);
+      warm(rig, Workloads.Kind.SIGNED, 0, SINGLES.most(), 2);
       measure(
           rig,
-          Works.Kind.SIGNED,
+          Workloads.Kind.SIGNED,
           SINGLES,
           ours -> Table.atLeast("Signed; engine alone", rate(ours), singles, "/s", 0.3));
-      warm(rig, Works.Kind.WRITE, 0, WRITERS, 1);
+      warm(rig, Workloads.Kind.WRITE, 0, WRITERS, 1);
       measure(
           rig,
-          Works.Kind.WRITE,
-          new Driver(0, WRITERS, WARM_UP, SPAN),
+          Workloads.Kind.WRITE,
+          new LoadDriver(0, WRITERS, WARM_UP, SPAN),
           ours ->
               Table.atLeast("Writes from 8,000 callers; etcd's puts", rate(ours), puts, "/s", 2));
       Table.note(
           "etcd's batches of 100: %,.0f a second", requireNonNull(etcd.get("batches")).get(0));
       measure(
           rig,
-          Works.Kind.WRITE,
-          new Driver(0, 1_000, WARM_UP, SPAN),
+          Workloads.Kind.WRITE,
+          new LoadDriver(0, 1_000, WARM_UP, SPAN),
           ours ->
               Table.note(
                   "from 1,000 callers: %,.0f a second, ratio %.2f", rate(ours), rate(ours) / puts));
@@ -117,18 +117,21 @@ public final class ClusterRows {
   }
 
   /** Five JVMs take long to compile their code on the cores that they share. */
-  private static void warm(Rig rig, Works.Kind kind, int rate, int callers, int spans) {
-    Driver driver =
-        new Driver(
-            rate, rate > 0 ? Driver.MOST_OPEN : callers, Duration.ZERO, SPAN.multipliedBy(spans));
+  private static void warm(Rig rig, Workloads.Kind kind, int rate, int callers, int spans) {
+    LoadDriver driver =
+        new LoadDriver(
+            rate,
+            rate > 0 ? LoadDriver.MOST_OPEN : callers,
+            Duration.ZERO,
+            SPAN.multipliedBy(spans));
     Table.note("warming up: %,.0f a second", rate(rig.quorate(kind, driver)));
   }
 
   private static void measure(
-      Rig rig, Works.Kind kind, Driver driver, Consumer<Driver.Figures> row) {
-    List<Driver.Figures> result = new ArrayList<>();
+      Rig rig, Workloads.Kind kind, LoadDriver driver, Consumer<LoadDriver.Figures> row) {
+    List<LoadDriver.Figures> result = new ArrayList<>();
     String cores = rig.cores(() -> result.add(rig.quorate(kind, driver)));
-    Driver.Figures ours = result.get(0);
+    LoadDriver.Figures ours = result.get(0);
     row.accept(ours);
     Table.note(
         "p50 %.0f ms, p99 %.0f ms, %,.0f transactions a second; %s",
@@ -160,10 +163,10 @@ public final class ClusterRows {
     StringBuilder points = new StringBuilder();
     boolean keepsUp = true;
     for (int rate = 500; keepsUp; rate += Math.min(rate, 4_000)) {
-      Driver.Figures ours =
+      LoadDriver.Figures ours =
           rig.quorate(
-              Works.Kind.WRITE,
-              new Driver(rate, Driver.MOST_OPEN, Duration.ofSeconds(2), SPAN.dividedBy(2)));
+              Workloads.Kind.WRITE,
+              new LoadDriver(rate, LoadDriver.MOST_OPEN, Duration.ofSeconds(2), SPAN.dividedBy(2)));
       Table.note(
           "offered %,d a second: %,.0f done, p50 %.0f ms, p99 %.0f ms",
           rate, rate(ours), ours.millis(50), ours.millis(99));
@@ -173,11 +176,11 @@ public final class ClusterRows {
     Files.writeString(Path.of("bench/target/latency.txt"), points);
   }
 
-  private static Driver atRate(int rate) {
-    return new Driver(rate, Driver.MOST_OPEN, WARM_UP, SPAN);
+  private static LoadDriver atRate(int rate) {
+    return new LoadDriver(rate, LoadDriver.MOST_OPEN, WARM_UP, SPAN);
   }
 
-  private static double rate(Driver.Figures figures) {
+  private static double rate(LoadDriver.Figures figures) {
     return figures.perSecond(figures.done());
   }
 

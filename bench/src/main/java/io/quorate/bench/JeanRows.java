@@ -2,10 +2,10 @@ package io.quorate.bench;
 
 import static java.util.stream.Collectors.toMap;
 
-import io.quorate.cli.load.Works;
-import io.quorate.machine.Learner;
+import io.quorate.cli.load.Workloads;
+import io.quorate.machine.PartitionLearner;
 import io.quorate.protocol.Bytes;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Expression;
 import io.quorate.protocol.tx.Fuel;
@@ -63,7 +63,7 @@ public final class JeanRows {
     Collections.shuffle(shuffled, random);
     UnaryOperator<String> shifted =
         name -> shuffled.contains(name) ? shuffled.get(scenes.characters().indexOf(name)) : name;
-    Learner learner = new Learner(PARTS, CHECKPOINT, Runnable::run);
+    PartitionLearner learner = new PartitionLearner(PARTS, CHECKPOINT, Runnable::run);
     try (LoneNode node = new LoneNode(folder.resolve("learning"), learner, false)) {
       for (UnaryOperator<String> keyOf : List.of(UnaryOperator.<String>identity(), shifted)) {
         ToIntFunction<String> partOf =
@@ -97,11 +97,12 @@ public final class JeanRows {
     try (LoneNode learned =
             new LoneNode(
                 folder.resolve("learned"),
-                new Learner(PARTS, RACE_CHECKPOINT, Runnable::run),
+                new PartitionLearner(PARTS, RACE_CHECKPOINT, Runnable::run),
                 eager);
         LoneNode fixed =
-            new LoneNode(folder.resolve("modulo"), Learner.fixed(PARTS, modulo), eager);
-        LoneNode one = new LoneNode(folder.resolve("one"), Learner.fixed(1, Map.of()), false)) {
+            new LoneNode(folder.resolve("modulo"), PartitionLearner.fixed(PARTS, modulo), eager);
+        LoneNode one =
+            new LoneNode(folder.resolve("one"), PartitionLearner.fixed(1, Map.of()), false)) {
       double[] rates =
           LoneNode.race(
               List.of(learned, fixed, one), Duration.ofSeconds(20), () -> block(commands, write));
@@ -125,6 +126,6 @@ public final class JeanRows {
   }
 
   private static Statement put(String key, int bytes) {
-    return new Statement.Put(KeyPath.parse(key), new Expression.Literal(Works.letters(bytes)));
+    return new Statement.Put(KeyPath.parse(key), new Expression.Literal(Workloads.letters(bytes)));
   }
 }

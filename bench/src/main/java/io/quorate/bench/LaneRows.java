@@ -1,6 +1,6 @@
 package io.quorate.bench;
 
-import io.quorate.machine.Learner;
+import io.quorate.machine.PartitionLearner;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Language;
@@ -92,9 +92,11 @@ public final class LaneRows {
       long fuel,
       IntFunction<String> statement) {
     try (LoneNode two =
-            new LoneNode(folder.resolve("two"), new Learner(2, CHECKPOINT, Runnable::run), false);
+            new LoneNode(
+                folder.resolve("two"), new PartitionLearner(2, CHECKPOINT, Runnable::run), false);
         LoneNode one =
-            new LoneNode(folder.resolve("one"), new Learner(1, CHECKPOINT, Runnable::run), false)) {
+            new LoneNode(
+                folder.resolve("one"), new PartitionLearner(1, CHECKPOINT, Runnable::run), false)) {
       two.run(setUp);
       one.run(setUp);
       double[] rates =

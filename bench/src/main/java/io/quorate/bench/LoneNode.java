@@ -6,8 +6,8 @@ import io.quorate.machine.Decoder;
 import io.quorate.machine.Drill;
 import io.quorate.machine.Executed;
 import io.quorate.machine.Lanes;
-import io.quorate.machine.Learner;
 import io.quorate.machine.Machine;
+import io.quorate.machine.PartitionLearner;
 import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
@@ -20,7 +20,7 @@ import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.rpc.Deadline;
+import io.quorate.proxy.runtime.Deadline;
 import io.quorate.store.Store;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -43,7 +43,7 @@ final class LoneNode implements AutoCloseable {
   private final Store store;
   private final Path folder;
 
-  LoneNode(Path folder, Learner learner, boolean eager) {
+  LoneNode(Path folder, PartitionLearner learner, boolean eager) {
     this.folder = folder;
     lanes = new Lanes(learner, eager);
     store = Store.open(folder);

@@ -1,24 +1,24 @@
 package io.quorate.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.quorate.cli.load.Driver;
-import io.quorate.cli.load.Singles;
-import io.quorate.cli.load.Work;
-import io.quorate.cli.load.Works;
-import io.quorate.cli.local.Cluster;
-import io.quorate.cli.local.Engine;
-import io.quorate.cli.local.Layout;
-import io.quorate.cli.local.NewChain;
-import io.quorate.cli.local.NodeHome;
+import io.quorate.cli.load.LoadDriver;
+import io.quorate.cli.load.SingleTransactions;
+import io.quorate.cli.load.Workload;
+import io.quorate.cli.load.Workloads;
+import io.quorate.operations.cluster.Layout;
+import io.quorate.operations.cluster.LocalCluster;
+import io.quorate.operations.founding.NewChain;
+import io.quorate.operations.host.EngineBinary;
+import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.SigningKey;
-import io.quorate.protocol.state.KeyPath;
-import io.quorate.proxy.Proxy;
-import io.quorate.proxy.Settings;
-import io.quorate.proxy.files.Home;
-import io.quorate.proxy.files.Json;
-import io.quorate.proxy.rpc.Deadline;
+import io.quorate.protocol.json.Json;
+import io.quorate.protocol.key.KeyPath;
+import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.chain.ClientSettings;
+import io.quorate.proxy.profile.Home;
 import io.quorate.proxy.rpc.EngineRpc;
+import io.quorate.proxy.runtime.Deadline;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -37,24 +37,24 @@ import java.util.stream.Stream;
  * application.
  */
 final class Rig implements AutoCloseable {
-  static final Works WORKS = new Works(KeyPath.parse("bench"), 100_000, 32);
+  static final Workloads WORKS = new Workloads(KeyPath.parse("bench"), 100_000, 32);
 
   final Home home;
-  final Cluster cluster;
+  final LocalCluster cluster;
   private final List<Process> engines = new ArrayList<>();
   private final Thread cleanUp = new Thread(this::stop);
 
   Rig(Path folder, int basePort) {
     home = new Home(folder);
-    cluster = new Cluster(home, message -> {});
+    cluster = new LocalCluster(home, message -> {});
     cluster.init(new Layout(4, basePort, true, false));
     Runtime.getRuntime().addShutdownHook(cleanUp);
   }
 
   void startQuorate() {
     cluster.start(cluster.all());
-    try (Proxy proxy = connect()) {
-      WORKS.fill(proxy, key());
+    try (ChainClient chain = connect()) {
+      WORKS.fill(chain, key());
     }
   }
 
@@ -63,48 +63,48 @@ final class Rig implements AutoCloseable {
       List<String> arguments = new ArrayList<>(node.engineArguments());
       arguments.addAll(List.of("--proxy_app", "persistent_kvstore"));
       engines.add(
-          Engine.command(Engine.binary(System.err::println), arguments)
+          EngineBinary.command(EngineBinary.binary(System.err::println), arguments)
               .redirectErrorStream(true)
               .redirectOutput(node.engine().log().toFile())
               .start());
     }
-    try (Proxy proxy = connect()) {
+    try (ChainClient chain = connect()) {
       if (!Deadline.in(Duration.ofMinutes(1))
           .await(
               () ->
-                  proxy.nodes().addresses().stream()
+                  chain.nodes().addresses().stream()
                       .allMatch(
                           node ->
-                              proxy.nodes().tryOnly(node, EngineRpc::isFollowing).orElse(false)))) {
+                              chain.nodes().tryOnly(node, EngineRpc::isFollowing).orElse(false)))) {
         throw new IllegalStateException("The engines did not start.");
       }
     }
   }
 
-  Driver.Figures quorate(Works.Kind kind, Driver driver) {
-    return load(driver, proxy -> WORKS.open(kind, proxy, this::key));
+  LoadDriver.Figures quorate(Workloads.Kind kind, LoadDriver driver) {
+    return load(driver, chain -> WORKS.open(kind, chain, this::key));
   }
 
   /** Sends transactions of 200 bytes, each timed until it is in a block that a header follows. */
-  Driver.Figures enginesAlone(Driver driver) {
-    return load(driver, proxy -> new Singles(proxy, false, Rig::pair));
+  LoadDriver.Figures enginesAlone(LoadDriver driver) {
+    return load(driver, chain -> new SingleTransactions(chain, false, Rig::pair));
   }
 
   /** For one at a time, asking the engine to wait for the block is quicker than reading blocks. */
-  Driver.Figures enginesAloneWaiting(Driver driver) {
+  LoadDriver.Figures enginesAloneWaiting(LoadDriver driver) {
     return load(
         driver,
-        proxy ->
+        chain ->
             () -> {
               JsonNode reply =
-                  proxy
+                  chain
                       .nodes()
                       .ask(
                           node ->
                               node.call(
                                   "broadcast_tx_commit", Json.object().put("tx", pair().base64())));
-              Deadline deadline = proxy.nodes().newDeadline();
-              while (proxy.nodes().ask(EngineRpc::newestHeader).getHeader().getHeight()
+              Deadline deadline = chain.nodes().newDeadline();
+              while (chain.nodes().ask(EngineRpc::newestHeader).getHeader().getHeight()
                   <= Json.number(reply, "height")) {
                 if (!deadline.pause(Duration.ofMillis(4))) {
                   throw new IllegalStateException("No header followed the block.");
@@ -145,13 +145,13 @@ final class Rig implements AutoCloseable {
 
   private static Bytes pair() {
     Bytes key = Bytes.utf8("bench/" + ThreadLocalRandom.current().nextInt(WORKS.keys()) + "=");
-    return key.append(Works.letters(200 - key.size()));
+    return key.append(Workloads.letters(200 - key.size()));
   }
 
-  private Driver.Figures load(Driver driver, Function<Proxy, Work> open) {
-    try (Proxy proxy = connect();
-        Work work = open.apply(proxy)) {
-      Driver.Figures figures = driver.run(work);
+  private LoadDriver.Figures load(LoadDriver driver, Function<ChainClient, Workload> open) {
+    try (ChainClient chain = connect();
+        Workload work = open.apply(chain)) {
+      LoadDriver.Figures figures = driver.run(work);
       RuntimeException failure = figures.firstFailure();
       if (failure != null) {
         throw failure;
@@ -164,9 +164,10 @@ final class Rig implements AutoCloseable {
     return home.key(NewChain.ADMIN_KEY);
   }
 
-  private Proxy connect() {
-    return new Proxy(
-        home.profile(Cluster.PROFILE), Settings.DEFAULT.withTimeout(Duration.ofSeconds(60)));
+  private ChainClient connect() {
+    return new ChainClient(
+        home.profile(LocalCluster.PROFILE),
+        ClientSettings.DEFAULT.withTimeout(Duration.ofSeconds(60)));
   }
 
   private void stop() {

@@ -3,25 +3,25 @@ package io.quorate.bench;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
-import io.quorate.cli.load.Driver;
-import io.quorate.cli.load.Works;
-import io.quorate.cli.local.Cluster;
-import io.quorate.cli.local.Jvm;
-import io.quorate.cli.local.Layout;
-import io.quorate.cli.local.NewChain;
+import io.quorate.cli.load.LoadDriver;
+import io.quorate.cli.load.Workloads;
 import io.quorate.node.Retention;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.operations.cluster.Layout;
+import io.quorate.operations.cluster.LocalCluster;
+import io.quorate.operations.founding.NewChain;
+import io.quorate.operations.host.Jvm;
+import io.quorate.operations.shards.DirectoryMover;
+import io.quorate.operations.shards.PlacementPlan;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Expression;
 import io.quorate.protocol.tx.Language;
 import io.quorate.protocol.tx.Statement;
-import io.quorate.proxy.Settings;
-import io.quorate.proxy.files.Home;
-import io.quorate.proxy.shards.Dispatcher;
-import io.quorate.proxy.shards.Tree;
-import io.quorate.proxy.shards.TreeWriter;
-import io.quorate.shards.Mover;
-import io.quorate.shards.Placement;
+import io.quorate.proxy.chain.ClientSettings;
+import io.quorate.proxy.dispatch.Dispatcher;
+import io.quorate.proxy.profile.Home;
+import io.quorate.proxy.tree.TreeClient;
+import io.quorate.proxy.tree.TreeWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -76,10 +76,10 @@ public final class ShardRows {
             if (caps.size() > 1) {
               shards.place(Map.of("d0", 1, "d1", 2, "d2", 3, "d3", 4));
             }
-            Driver.Figures figures =
+            LoadDriver.Figures figures =
                 shards.load(
                     Dispatcher.Policy.USUAL,
-                    new Driver(0, CAP * caps.size(), WARM_UP, MEASURED),
+                    new LoadDriver(0, CAP * caps.size(), WARM_UP, MEASURED),
                     () -> write(List.of("d" + ThreadLocalRandom.current().nextInt(4))));
             return figures.perSecond(figures.done());
           }
@@ -98,15 +98,16 @@ public final class ShardRows {
       var unused =
           shards.load(
               Dispatcher.Policy.USUAL,
-              new Driver(400, Driver.MOST_OPEN, WARM_UP, MEASURED),
+              new LoadDriver(400, LoadDriver.MOST_OPEN, WARM_UP, MEASURED),
               () -> call);
       for (int rate : List.of(160, 260, 480)) {
         Map<Dispatcher.Policy, Double> p99 = new EnumMap<>(Dispatcher.Policy.class);
         for (Dispatcher.Policy policy : Dispatcher.Policy.values()) {
-          Driver.Figures figures =
+          LoadDriver.Figures figures =
               shards.load(
                   policy,
-                  new Driver(rate, Driver.MOST_OPEN, Duration.ofSeconds(3), Duration.ofSeconds(10)),
+                  new LoadDriver(
+                      rate, LoadDriver.MOST_OPEN, Duration.ofSeconds(3), Duration.ofSeconds(10)),
                   () -> call);
           p99.put(policy, figures.millis(99));
           Table.note(
@@ -130,7 +131,7 @@ public final class ShardRows {
                 scenes
                     .requests()
                     .get(ThreadLocalRandom.current().nextInt(scenes.requests().size())));
-    Driver driver = new Driver(0, 100, WARM_UP, MEASURED.multipliedBy(2));
+    LoadDriver driver = new LoadDriver(0, 100, WARM_UP, MEASURED.multipliedBy(2));
     try (Capped shards = new Capped(List.of(JEAN_CAP, JEAN_CAP, JEAN_CAP, JEAN_CAP))) {
       Map<String, Integer> modulo =
           scenes.requests().stream()
@@ -141,8 +142,8 @@ public final class ShardRows {
       shards.place(modulo);
       // Without this, the baseline alone would pay for cold JVMs.
       var unused = shards.load(Dispatcher.Policy.USUAL, driver, scene);
-      Driver.Figures before = shards.load(Dispatcher.Policy.USUAL, driver, scene);
-      Placement plan = Placement.learn(shards.tree, 500);
+      LoadDriver.Figures before = shards.load(Dispatcher.Policy.USUAL, driver, scene);
+      PlacementPlan plan = PlacementPlan.learn(shards.tree, 500);
       Table.note(
           "From %d commands: %d moves, %.1f%% on one shard in place of %.1f%%, and a gain of %.2f"
               + " expected",
@@ -152,7 +153,7 @@ public final class ShardRows {
           100 * plan.now().local(),
           plan.gain());
       shards.place(plan.moves());
-      Driver.Figures after = shards.load(Dispatcher.Policy.USUAL, driver, scene);
+      LoadDriver.Figures after = shards.load(Dispatcher.Policy.USUAL, driver, scene);
       Table.atLeast(
           "Capped at " + JEAN_CAP + "/s: learned; modulo",
           60 * after.perSecond(after.done()),
@@ -170,15 +171,15 @@ public final class ShardRows {
                 name ->
                     new Statement.Put(
                         KeyPath.parse(name + "/" + ThreadLocalRandom.current().nextInt(100_000)),
-                        new Expression.Literal(Works.letters(32))))
+                        new Expression.Literal(Workloads.letters(32))))
             .toArray(Statement[]::new));
   }
 
   private final class Capped implements AutoCloseable {
     final Home home = new Home(folder.resolve("shards"));
-    final Cluster cluster = new Cluster(home, message -> {});
+    final LocalCluster cluster = new LocalCluster(home, message -> {});
     final Thread cleanUp = new Thread(cluster::delete);
-    final Tree tree;
+    final TreeClient tree;
 
     Capped(List<Integer> caps) {
       cluster.init(new Layout(1, basePort, true, false, Retention.ALL, caps.size(), false));
@@ -206,10 +207,10 @@ public final class ShardRows {
         }
       }
       tree =
-          Tree.open(
-              home.profile(Cluster.PROFILE),
-              Settings.DEFAULT.withTimeout(Duration.ofMinutes(2)),
-              Tree.ANY);
+          TreeClient.open(
+              home.profile(LocalCluster.PROFILE),
+              ClientSettings.DEFAULT.withTimeout(Duration.ofMinutes(2)),
+              TreeClient.ANY);
     }
 
     TreeWriter writer(Dispatcher.Policy policy) {
@@ -218,7 +219,7 @@ public final class ShardRows {
 
     void place(Map<String, Integer> places) {
       try (TreeWriter writer = writer(Dispatcher.Policy.USUAL)) {
-        Mover mover = new Mover(writer);
+        DirectoryMover mover = new DirectoryMover(writer);
         tree.shards()
             .each(
                 Set.copyOf(places.values()),
@@ -230,9 +231,9 @@ public final class ShardRows {
       }
     }
 
-    Driver.Figures load(Dispatcher.Policy policy, Driver driver, Supplier<Command> next) {
+    LoadDriver.Figures load(Dispatcher.Policy policy, LoadDriver driver, Supplier<Command> next) {
       try (TreeWriter writer = writer(policy)) {
-        Driver.Figures figures =
+        LoadDriver.Figures figures =
             driver.run(
                 () ->
                     writer

@@ -2,12 +2,12 @@ package io.quorate.bench;
 
 import static java.util.Objects.requireNonNull;
 
-import io.quorate.cli.load.Works;
+import io.quorate.cli.load.Workloads;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.HeldValue;
-import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.state.Tally;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Range;
@@ -127,7 +127,7 @@ public final class StoreRows {
 
   private Leaf leaf(int index, long height) {
     return new Leaf(
-        key(index), new Entry(height, HeldValue.of(Works.letters(8)), Tally.NONE).encode());
+        key(index), new Entry(height, HeldValue.of(Workloads.letters(8)), Tally.NONE).encode());
   }
 
   private static Bytes key(int index) {

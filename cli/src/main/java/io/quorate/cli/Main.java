@@ -3,7 +3,45 @@ package io.quorate.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.quorate.cli.local.Engine;
+import io.quorate.cli.admin.AdminsCommand;
+import io.quorate.cli.admin.RightsAction;
+import io.quorate.cli.admin.ValidatorsCommand;
+import io.quorate.cli.cluster.ClusterCommand;
+import io.quorate.cli.cluster.DemoCommand;
+import io.quorate.cli.common.Exit;
+import io.quorate.cli.common.Group;
+import io.quorate.cli.common.Report;
+import io.quorate.cli.common.StandardOutput;
+import io.quorate.cli.data.BulkAction;
+import io.quorate.cli.data.DelCommand;
+import io.quorate.cli.data.GetCommand;
+import io.quorate.cli.data.HistoryCommand;
+import io.quorate.cli.data.LsCommand;
+import io.quorate.cli.data.PutCommand;
+import io.quorate.cli.data.ResultCommand;
+import io.quorate.cli.data.RunCommand;
+import io.quorate.cli.data.TextAction;
+import io.quorate.cli.data.TxnCommand;
+import io.quorate.cli.data.WatchCommand;
+import io.quorate.cli.discovery.DirectoryCommand;
+import io.quorate.cli.discovery.FindCommand;
+import io.quorate.cli.disputes.JudgeCommand;
+import io.quorate.cli.disputes.VerifyCommand;
+import io.quorate.cli.functions.FnCommand;
+import io.quorate.cli.gateway.ServeCommand;
+import io.quorate.cli.load.BenchCommand;
+import io.quorate.cli.node.EngineCommand;
+import io.quorate.cli.node.GenesisCommand;
+import io.quorate.cli.node.NodeCommand;
+import io.quorate.cli.node.RecoverCommand;
+import io.quorate.cli.profile.KeysCommand;
+import io.quorate.cli.profile.ProfilesCommand;
+import io.quorate.cli.profile.TrustCommand;
+import io.quorate.cli.shards.ShardsCommand;
+import io.quorate.cli.status.ChainCommand;
+import io.quorate.cli.status.PartitionsCommand;
+import io.quorate.cli.status.StatusCommand;
+import io.quorate.operations.host.EngineBinary;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
@@ -31,56 +69,56 @@ import picocli.CommandLine.Option;
 public final class Main extends Group {
   private static final List<Class<?>> COMMANDS =
       List.of(
-          Demo.class,
-          Put.class,
-          Get.class,
-          Ls.class,
-          Del.class,
-          Run.class,
+          DemoCommand.class,
+          PutCommand.class,
+          GetCommand.class,
+          LsCommand.class,
+          DelCommand.class,
+          RunCommand.class,
           TextAction.Tx.class,
           TextAction.TxVerify.class,
           TxnCommand.class,
-          Result.class,
-          Fn.class,
+          ResultCommand.class,
+          FnCommand.class,
           HistoryCommand.class,
           WatchCommand.class,
           BulkAction.In.class,
           BulkAction.Out.class,
-          Serve.class,
-          Chain.class,
-          Status.class,
-          Partitions.class,
+          ServeCommand.class,
+          ChainCommand.class,
+          StatusCommand.class,
+          PartitionsCommand.class,
           ShardsCommand.class,
-          Find.class,
+          FindCommand.class,
           DirectoryCommand.class,
-          Bench.class,
-          TrustChain.class,
-          Profiles.class,
-          Keys.class,
+          BenchCommand.class,
+          TrustCommand.class,
+          ProfilesCommand.class,
+          KeysCommand.class,
           RightsAction.Grant.class,
           RightsAction.Revoke.class,
-          Validators.class,
-          Admins.class,
+          ValidatorsCommand.class,
+          AdminsCommand.class,
           JudgeCommand.class,
-          Verify.class,
-          Recover.class,
+          VerifyCommand.class,
+          RecoverCommand.class,
           ClusterCommand.class,
           GenesisCommand.class,
           NodeCommand.class,
           EngineCommand.class,
-          Completion.class);
+          CompletionCommand.class);
 
   @Option(names = "--version", versionHelp = true, description = "Show the version.")
-  boolean version;
+  public boolean version;
 
-  static final class Version implements CommandLine.IVersionProvider {
+  public static final class Version implements CommandLine.IVersionProvider {
     @Override
     public String[] getVersion() {
       return new String[] {
         "Quorate "
             + Main.class.getPackage().getImplementationVersion()
             + ", for CometBFT "
-            + Engine.VERSION
+            + EngineBinary.VERSION
       };
     }
   }
@@ -91,7 +129,7 @@ public final class Main extends Group {
     System.exit(StandardOutput.finish(run(List.of(arguments))));
   }
 
-  static int run(List<String> given) {
+  public static int run(List<String> given) {
     // Java has put U+FFFD in place of bytes that the locale cannot decode, and the original is
     // lost.
     if (given.stream().anyMatch(argument -> argument.contains("\uFFFD"))) {

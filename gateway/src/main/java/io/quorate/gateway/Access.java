@@ -7,7 +7,7 @@ import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
 import io.quorate.client.QuorateException;
 import io.quorate.protocol.Printable;
-import io.quorate.proxy.Proxy;
+import io.quorate.proxy.chain.ChainClient;
 import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -17,16 +17,16 @@ import org.jspecify.annotations.Nullable;
  * Keeps other sites' pages out altogether, and keeps the tree and the signing key for those who
  * have the token. The caller writes the Host header, so that can only ever refuse a request.
  */
-final class Access {
+public final class Access {
   private static final Set<String> LOOPBACK = Set.of("localhost", "127.0.0.1", "[::1]");
 
   private final Set<String> hosts;
   private final GatewaySettings settings;
-  private final Proxy chain;
+  private final ChainClient chain;
   private final ConsoleLogin login = new ConsoleLogin();
   private volatile @Nullable Boolean open;
 
-  Access(GatewaySettings settings, Proxy chain) {
+  public Access(GatewaySettings settings, ChainClient chain) {
     this.settings = settings;
     this.chain = chain;
     hosts =
@@ -37,11 +37,11 @@ final class Access {
             .collect(toSet());
   }
 
-  ConsoleLogin login() {
+  public ConsoleLogin login() {
     return login;
   }
 
-  void checkSite(Context request) {
+  public void checkSite(Context request) {
     request
         .header(
             "Content-Security-Policy",
@@ -72,7 +72,7 @@ final class Access {
     }
   }
 
-  void checkToken(Context request) {
+  public void checkToken(Context request) {
     if (!hasToken(request)) {
       request.header("WWW-Authenticate", "Bearer");
       throw new HttpResponseException(
@@ -82,13 +82,13 @@ final class Access {
     }
   }
 
-  void checkRead(Context request) {
+  public void checkRead(Context request) {
     if (!mayRead(request)) {
       checkToken(request);
     }
   }
 
-  boolean mayRead(Context request) {
+  public boolean mayRead(Context request) {
     return hasToken(request)
         || switch (settings.readers()) {
           case NOBODY -> false;
@@ -101,7 +101,7 @@ final class Access {
    * There are few places for streams. To plain HTTP beyond loopback, a browser may not say which
    * site's page is asking, and any page could take them all.
    */
-  void checkStream(Context request) {
+  public void checkStream(Context request) {
     if (!settings.listen().isLoopback() || !settings.otherHosts().isEmpty()) {
       checkToken(request);
     }

@@ -2,7 +2,7 @@ package io.quorate.gateway;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.quorate.proxy.rpc.Deadline;
+import io.quorate.proxy.runtime.Deadline;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.Optional;
@@ -13,21 +13,21 @@ import org.jspecify.annotations.Nullable;
  * Lets the link that the gateway prints open the console, although output may end in a log. The
  * link has a code that works once and soon expires. It buys a session, and never the token itself.
  */
-final class ConsoleLogin {
+public final class ConsoleLogin {
   private static final Duration CODE_LASTS = Duration.ofMinutes(10);
 
   private @Nullable String code;
   private Deadline expiry = Deadline.in(Duration.ZERO);
   private @Nullable String session;
 
-  synchronized String issueCode() {
+  public synchronized String issueCode() {
     code = secret();
     expiry = Deadline.in(CODE_LASTS);
     return code;
   }
 
   /** Returns a session, which lasts until the gateway stops. */
-  synchronized Optional<String> redeem(String given) {
+  public synchronized Optional<String> redeem(String given) {
     if (expiry.hasPassed() || !matches(code, given)) {
       return Optional.empty();
     }
@@ -36,12 +36,12 @@ final class ConsoleLogin {
     return Optional.of(session);
   }
 
-  synchronized boolean isSession(String given) {
+  public synchronized boolean isSession(String given) {
     return matches(session, given);
   }
 
   /** Compares in constant time. */
-  static boolean matches(@Nullable String secret, String given) {
+  public static boolean matches(@Nullable String secret, String given) {
     return secret != null && MessageDigest.isEqual(secret.getBytes(UTF_8), given.getBytes(UTF_8));
   }
 

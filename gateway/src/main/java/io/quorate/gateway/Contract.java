@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.javalin.http.Context;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
-import io.quorate.proxy.files.Json;
+import io.quorate.protocol.json.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -20,12 +20,12 @@ import java.util.TreeSet;
  * The OpenAPI file. What it does not list is refused, as a misspelt condition must not be dropped
  * in silence.
  */
-final class Contract {
+public final class Contract {
   private static final JsonNode SPEC = Json.parse(resource("openapi.json"));
 
   private Contract() {}
 
-  static byte[] resource(String name) {
+  public static byte[] resource(String name) {
     try (InputStream in = requireNonNull(Contract.class.getResourceAsStream("/" + name), name)) {
       return in.readAllBytes();
     } catch (IOException e) {
@@ -34,11 +34,11 @@ final class Contract {
   }
 
   /** Returns what the file says of a route, which must be in it. */
-  static JsonNode operation(String method, String path) {
+  public static JsonNode operation(String method, String path) {
     return SPEC.path("paths").required(path).required(method.toLowerCase(Locale.ROOT));
   }
 
-  static void checkQuery(JsonNode operation, Context request) {
+  public static void checkQuery(JsonNode operation, Context request) {
     Map<String, JsonNode> known =
         operation
             .path("parameters")
@@ -70,7 +70,7 @@ final class Contract {
   }
 
   /** Returns the JSON if it is an object with no other fields than the schema's. */
-  static JsonNode checked(JsonNode json, String schema) {
+  public static JsonNode checked(JsonNode json, String schema) {
     JsonNode known = SPEC.at("/components/schemas").required(schema).path("properties");
     if (!json.isObject()) {
       throw new InputException("A %s must be a JSON object.", schema);

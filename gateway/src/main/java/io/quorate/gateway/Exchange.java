@@ -8,15 +8,15 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
+import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.InputException;
-import io.quorate.protocol.shard.Want;
-import io.quorate.protocol.state.KeyPath;
-import io.quorate.proxy.Proxy;
-import io.quorate.proxy.Snapshot;
-import io.quorate.proxy.files.Json;
-import io.quorate.proxy.shards.Tree;
-import io.quorate.proxy.shards.TreeWriter;
-import io.quorate.proxy.shards.When;
+import io.quorate.protocol.json.Json;
+import io.quorate.protocol.key.KeyPath;
+import io.quorate.protocol.tx.KeyAccess;
+import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.tree.ReadConsistency;
+import io.quorate.proxy.tree.TreeClient;
+import io.quorate.proxy.tree.TreeWriter;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -25,27 +25,27 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** One request, with what most routes need of it. */
-record Exchange(Context http, TreeWriter writer, Access access) {
+public record Exchange(Context http, TreeWriter writer, Access access) {
   /** Returns the tree, or the one shard of it that the request names. */
-  Tree tree() {
+  public TreeClient tree() {
     return number("shard")
         .map(shard -> writer.tree().only((int) Math.max(-1, Math.min(shard, Integer.MAX_VALUE))))
         .orElseGet(writer::tree);
   }
 
-  Proxy proxy() {
+  public ChainClient chain() {
     return tree().main();
   }
 
-  String text(String name) {
+  public String text(String name) {
     return requireNonNullElse(http.queryParam(name), "");
   }
 
-  KeyPath key(String name) {
+  public KeyPath key(String name) {
     return KeyPath.parse(requireNonNullElse(http.queryParam(name), "/"));
   }
 
-  boolean flag(String name) {
+  public boolean flag(String name) {
     return switch (requireNonNullElse(http.queryParam(name), "false").toLowerCase(Locale.ROOT)) {
       case "true", "1", "" -> true;
       case "false", "0" -> false;
@@ -53,12 +53,12 @@ record Exchange(Context http, TreeWriter writer, Access access) {
     };
   }
 
-  Optional<Long> number(String name) {
+  public Optional<Long> number(String name) {
     return Optional.ofNullable(http.queryParam(name))
         .map(given -> Json.number(Json.object().put(name, given), name));
   }
 
-  int limit(int usual, int most) {
+  public int limit(int usual, int most) {
     long limit = number("limit").orElse((long) usual);
     if (limit < 1 || limit > most) {
       throw new InputException("limit must be from 1 to %,d.", most);
@@ -66,11 +66,11 @@ record Exchange(Context http, TreeWriter writer, Access access) {
     return (int) limit;
   }
 
-  JsonNode body(int limit) throws IOException {
+  public JsonNode body(int limit) throws IOException {
     return Json.parse(bytes(limit));
   }
 
-  byte[] bytes(int limit) throws IOException {
+  public byte[] bytes(int limit) throws IOException {
     byte[] body =
         http.req().getContentLengthLong() > limit
             ? null
@@ -85,7 +85,7 @@ record Exchange(Context http, TreeWriter writer, Access access) {
   }
 
   /** Returns the state that the request asks for. */
-  When when() {
+  public ReadConsistency when() {
     if (Stream.of(flag("linearizable"), flag("stale"), number("height").isPresent())
             .filter(given -> given)
             .count()
@@ -93,29 +93,29 @@ record Exchange(Context http, TreeWriter writer, Access access) {
       throw new InputException("Choose one of height, stale and linearizable.");
     }
     return flag("linearizable")
-        ? When.LINEARIZABLE
-        : flag("stale") ? When.STALE : When.at(number("height").orElse(null));
+        ? ReadConsistency.LINEARIZABLE
+        : flag("stale") ? ReadConsistency.STALE : ReadConsistency.at(number("height").orElse(null));
   }
 
   /** Returns the state of the chain that has a key. */
-  Snapshot stateOf(KeyPath key) {
-    return tree().read(when(), List.of(Want.value(key))).only();
+  public ProvedState stateOf(KeyPath key) {
+    return tree().read(when(), List.of(KeyAccess.value(key))).only();
   }
 
   @CanIgnoreReturnValue
-  ObjectNode withReceipt(ObjectNode answer, Supplier<JsonNode> receipt) {
+  public ObjectNode withReceipt(ObjectNode answer, Supplier<JsonNode> receipt) {
     return flag("receipt") ? answer.set("receipt", receipt.get()) : answer;
   }
 
-  void reply(JsonNode answer) {
+  public void reply(JsonNode answer) {
     reply(http, 200, answer);
   }
 
-  void refuse(int status, ObjectNode proved, String why) {
+  public void refuse(int status, ObjectNode proved, String why) {
     reply(http, status, proved.put("error", why));
   }
 
-  static void reply(Context http, int status, JsonNode answer) {
+  public static void reply(Context http, int status, JsonNode answer) {
     http.status(status).contentType("application/json").result((answer + "\n").getBytes(UTF_8));
   }
 }

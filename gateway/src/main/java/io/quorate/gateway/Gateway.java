@@ -22,11 +22,11 @@ import io.quorate.client.UnreachableException;
 import io.quorate.client.VerificationFailedException;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.VerificationException;
-import io.quorate.proxy.Proxy;
-import io.quorate.proxy.UnfinishedException;
-import io.quorate.proxy.files.Json;
-import io.quorate.proxy.shards.TreeWriter;
-import io.quorate.proxy.verdict.JudgeClient;
+import io.quorate.protocol.json.Json;
+import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.chain.UnfinishedException;
+import io.quorate.proxy.judge.JudgeClient;
+import io.quorate.proxy.tree.TreeWriter;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -71,20 +71,20 @@ public final class Gateway implements AutoCloseable {
   private static final String LOGIN = "/v1/login";
   private static final int LOGIN_BYTES = 1_000;
 
-  interface Route {
+  public interface Route {
     void answer(Exchange request) throws IOException;
   }
 
-  private final Proxy proxy;
+  private final ChainClient chain;
   private final TreeWriter writer;
   private final Access access;
   private final Javalin http;
 
   /** Listens at once, or throws {@link InputException}. */
   public Gateway(TreeWriter writer, GatewaySettings settings) {
-    this.proxy = writer.tree().main();
+    this.chain = writer.tree().main();
     this.writer = writer;
-    this.access = new Access(settings, proxy);
+    this.access = new Access(settings, chain);
     try {
       http =
           Javalin.create(config -> configure(config, settings))
@@ -123,35 +123,35 @@ public final class Gateway implements AutoCloseable {
   }
 
   /** Returns the API by method and path, as "GET /v1/get". */
-  static Map<String, Route> routes(GatewaySettings settings) {
-    Streams streams = new Streams(settings.imports());
-    Insights insights = new Insights(settings);
+  public static Map<String, Route> routes(GatewaySettings settings) {
+    StreamRoutes streams = new StreamRoutes(settings.imports());
+    StatusRoutes insights = new StatusRoutes(settings);
     Map<String, Route> routes = new TreeMap<>();
     routes.put("POST " + LOGIN, Gateway::login);
-    routes.put("GET /v1/get", Reads::get);
-    routes.put("GET /v1/values", Reads::values);
-    routes.put("GET /v1/ls", Reads::ls);
-    routes.put("GET /v1/history", Reads::history);
-    routes.put("GET /v1/ics23", Reads::ics23);
-    routes.put("POST /v1/verify", Reads::verify);
-    routes.put("POST /v1/put", Writes::put);
-    routes.put("POST /v1/del", Writes::del);
-    routes.put("POST /v1/run", Writes::run);
-    routes.put("POST /v1/txn", Writes::txn);
-    routes.put("GET /v1/result", Writes::result);
+    routes.put("GET /v1/get", ReadRoutes::get);
+    routes.put("GET /v1/values", ReadRoutes::values);
+    routes.put("GET /v1/ls", ReadRoutes::ls);
+    routes.put("GET /v1/history", ReadRoutes::history);
+    routes.put("GET /v1/ics23", ReadRoutes::ics23);
+    routes.put("POST /v1/verify", ReadRoutes::verify);
+    routes.put("POST /v1/put", WriteRoutes::put);
+    routes.put("POST /v1/del", WriteRoutes::del);
+    routes.put("POST /v1/run", WriteRoutes::run);
+    routes.put("POST /v1/txn", WriteRoutes::txn);
+    routes.put("GET /v1/result", WriteRoutes::result);
     routes.put("GET /v1/watch", streams::watch);
     routes.put("POST /v1/import", streams::importRows);
     routes.put("GET /v1/export", streams::exportRows);
-    routes.put("GET /v1/proof", Insights::proof);
-    routes.put("GET /v1/status", Insights::status);
-    routes.put("GET /v1/blocks", Insights::blocks);
-    routes.put("GET /v1/directory", Insights::directory);
+    routes.put("GET /v1/proof", StatusRoutes::proof);
+    routes.put("GET /v1/status", StatusRoutes::status);
+    routes.put("GET /v1/blocks", StatusRoutes::blocks);
+    routes.put("GET /v1/directory", StatusRoutes::directory);
     routes.put("GET /v1/cases", insights::cases);
     routes.put("GET /v1/case", insights::verifiedCase);
     return routes;
   }
 
-  static ObjectNode failure(Exception e) {
+  public static ObjectNode failure(Exception e) {
     ObjectNode json = Json.object().put("error", e.getMessage());
     if (e instanceof VerificationFailedException failed) {
       json.put("rule", failed.rule().name());
@@ -242,7 +242,7 @@ public final class Gateway implements AutoCloseable {
     new JvmMemoryMetrics().bindTo(meters);
     Gauge.builder(
             "quorate.gateway.verified.height",
-            () -> Math.max(0, proxy.light().profile().seenHeight() - 1))
+            () -> Math.max(0, chain.light().profile().seenHeight() - 1))
         .register(meters);
     config.requestLogger.http(
         (request, millis) ->
@@ -269,7 +269,7 @@ public final class Gateway implements AutoCloseable {
           // A load balancer has no token, and learns only whether the gateway serves.
           ObjectNode answer;
           try {
-            answer = Json.object().put("height", proxy.read().height()).put("ok", true);
+            answer = Json.object().put("height", chain.read().height()).put("ok", true);
           } catch (QuorateException e) {
             answer = failure(e).put("ok", false);
           }

@@ -3,7 +3,7 @@ package io.quorate.gateway;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.quorate.proxy.files.Json;
+import io.quorate.protocol.json.Json;
 import io.quorate.proxy.rpc.NodeAddress;
 import java.nio.file.Path;
 import java.util.List;

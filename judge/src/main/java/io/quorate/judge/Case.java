@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.evidence.verdict.VerdictKind;
 import io.quorate.protocol.Printable;
-import io.quorate.proxy.files.Json;
-import io.quorate.proxy.verdict.Kind;
+import io.quorate.protocol.json.Json;
 import java.util.stream.Stream;
 
 /**
@@ -25,7 +25,8 @@ record Case(
     ObjectNode json =
         Json.object().put("id", Long.toString(id)).put("status", open ? "open" : "closed");
     json.setAll((ObjectNode) summary);
-    return json.put("finding", Kind.of(summary.path("kind").asText()).orElseThrow().finding())
+    return json.put(
+            "finding", VerdictKind.of(summary.path("kind").asText()).orElseThrow().finding())
         .put("openedAt", openedAt)
         .put("updatedAt", updatedAt)
         .put("evidenceBytes", evidenceBytes);

@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.quorate.evidence.verdict.VerdictFile;
+import io.quorate.evidence.verdict.VerdictKind;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.dispute.Suspicion;
+import io.quorate.protocol.json.Json;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.files.Json;
-import io.quorate.proxy.verdict.JudgeClient;
-import io.quorate.proxy.verdict.Kind;
-import io.quorate.proxy.verdict.VerdictFile;
+import io.quorate.proxy.judge.JudgeClient;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -121,7 +121,7 @@ final class Docket implements AutoCloseable {
         JudgeClient.PAGE_CASES);
   }
 
-  long openCases(Kind kind) {
+  long openCases(VerdictKind kind) {
     return query(
             "SELECT count(*) FROM cases WHERE status = 'open' AND kind = ?",
             row -> row.getLong(1),

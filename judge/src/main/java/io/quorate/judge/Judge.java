@@ -3,20 +3,20 @@ package io.quorate.judge;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.quorate.evidence.verdict.Verdict;
+import io.quorate.evidence.verdict.VerdictFile;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.dispute.EvidenceCodec;
 import io.quorate.protocol.dispute.Suspicion;
+import io.quorate.protocol.json.Json;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.wire.DisputeWire;
-import io.quorate.proxy.files.GenesisFile;
-import io.quorate.proxy.files.Json;
+import io.quorate.proxy.judge.JudgeClient;
+import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.proxy.rpc.NodeAddress;
-import io.quorate.proxy.verdict.JudgeClient;
-import io.quorate.proxy.verdict.Verdict;
-import io.quorate.proxy.verdict.VerdictFile;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
@@ -97,7 +97,7 @@ final class Judge {
 
   @CanIgnoreReturnValue
   private synchronized Case file(Trust trust, Verdict heard, boolean hadAlarms) {
-    String topic = Folding.topic(heard);
+    String topic = CaseMerging.topic(heard);
     Optional<Case> earlier = docket.find(trust.chainId(), heard.block().height(), topic);
     if (earlier.isEmpty()) {
       if (!heard.isAlarmed() && heard.convicted().isEmpty() && !heard.kind().endsChain()) {
@@ -117,8 +117,8 @@ final class Judge {
             trust,
             EvidenceCodec.decode(docket.verdict(earlier.get().id()).evidence()),
             anyone -> true);
-    Folding.fork(stored, heard).ifPresent(fork -> file(trust, reach(trust, fork), false));
-    Verdict joined = Verdict.reach(trust, Folding.join(stored, heard), anyone -> true);
+    CaseMerging.fork(stored, heard).ifPresent(fork -> file(trust, reach(trust, fork), false));
+    Verdict joined = Verdict.reach(trust, CaseMerging.join(stored, heard), anyone -> true);
     return joined.evidence().equals(stored.evidence())
         ? earlier.get()
         : save(topic, joined, earlier);

@@ -17,15 +17,15 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.quorate.evidence.verdict.VerdictKind;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.dispute.Suspicion;
-import io.quorate.proxy.files.Json;
-import io.quorate.proxy.rpc.Deadline;
-import io.quorate.proxy.verdict.Kind;
+import io.quorate.protocol.json.Json;
+import io.quorate.proxy.runtime.Deadline;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Clock;
@@ -129,7 +129,7 @@ public final class JudgeServer implements AutoCloseable {
   private void observe(JavalinConfig config) {
     PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     new JvmMemoryMetrics().bindTo(meters);
-    for (Kind kind : Kind.values()) {
+    for (VerdictKind kind : VerdictKind.values()) {
       Gauge.builder("quorate.judge.open.cases", () -> docket.openCases(kind))
           .tag("kind", kind.label())
           .register(meters);
@@ -201,9 +201,10 @@ public final class JudgeServer implements AutoCloseable {
   private void cases(Context request) {
     String kind = request.queryParam("kind");
     String status = request.queryParam("status");
-    if (kind != null && Kind.of(kind).isEmpty()) {
+    if (kind != null && VerdictKind.of(kind).isEmpty()) {
       throw new InputException(
-          "The kinds are %s.", Stream.of(Kind.values()).map(Kind::label).collect(joining(", ")));
+          "The kinds are %s.",
+          Stream.of(VerdictKind.values()).map(VerdictKind::label).collect(joining(", ")));
     }
     if (status != null && !Set.of("open", "closed").contains(status)) {
       throw new InputException("A status is open or closed.");

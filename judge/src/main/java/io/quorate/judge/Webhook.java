@@ -1,7 +1,7 @@
 package io.quorate.judge;
 
-import io.quorate.proxy.Threads;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.runtime.Threads;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;

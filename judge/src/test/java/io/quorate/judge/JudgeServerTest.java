@@ -19,10 +19,11 @@ import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.dispute.EvidenceCodec;
 import io.quorate.protocol.dispute.Suspicion;
+import io.quorate.protocol.json.Json;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.Genesis;
 import io.quorate.protocol.state.HeldValue;
-import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.state.Succession;
 import io.quorate.protocol.state.Tally;
@@ -32,10 +33,9 @@ import io.quorate.protocol.tx.TxId;
 import io.quorate.protocol.wire.DisputeWire;
 import io.quorate.protocol.wire.EngineWire;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.files.GenesisFile;
-import io.quorate.proxy.files.Json;
+import io.quorate.proxy.judge.JudgeClient;
+import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.proxy.rpc.NodeAddress;
-import io.quorate.proxy.verdict.JudgeClient;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -180,7 +180,7 @@ class JudgeServerTest {
             submit(
                 stage
                     .bare()
-                    .setWitness(Stage.at(5).honest.witness().toBuilder().clearAttachments())))
+                    .setReadProof(Stage.at(5).honest.readProof().toBuilder().clearAttachments())))
         .isEqualTo(decided);
     JsonNode excused =
         submit(
@@ -304,7 +304,7 @@ class JudgeServerTest {
       reads.add(Stage.envelope(Limits.BLOCK_FUEL / values, "sum(" + key + "," + key + ")"));
     }
     Stage heavy = new Stage(Stage.GENESIS.state().with(leaves, List.of()), 5, reads);
-    assertThat(heavy.honest.witness().getSerializedSize())
+    assertThat(heavy.honest.readProof().getSerializedSize())
         .isGreaterThan((int) (0.98 * Limits.BLOCK_FUEL));
 
     JsonNode found = submit(heavy.evidence().addAllClaims(heavy.claims(stage.wrong(), 4)));

@@ -10,7 +10,7 @@ import io.quorate.machine.Decoder;
 import io.quorate.machine.Drill;
 import io.quorate.machine.Executed;
 import io.quorate.machine.Machine;
-import io.quorate.machine.Witnessed;
+import io.quorate.machine.ProvedRun;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.PublicKey;
@@ -53,7 +53,7 @@ final class Stage {
   final Block block;
   final EngineWire.Header header;
   final BlockRef ref;
-  final Witnessed honest;
+  final ProvedRun honest;
   final Executed drilled;
 
   Stage(Trie before, long height, List<Bytes> transactions) {
@@ -65,7 +65,7 @@ final class Stage {
             .setDataHash(EngineHashes.transactions(transactions).toByteString())
             .build();
     ref = new BlockRef(CHAIN, height, EngineHashes.header(header));
-    honest = Witnessed.run(before, block);
+    honest = ProvedRun.run(before, block);
     drilled = Machine.execute(before, block, new Drill(7, 0), Decoder.FORGETFUL, null);
   }
 
@@ -117,7 +117,7 @@ final class Stage {
   /** Returns the block with its witness, and nobody's word on it. */
   DisputeWire.Evidence.Builder evidence() {
     return bare()
-        .setWitness(honest.witness())
+        .setReadProof(honest.readProof())
         .addAllTransactions(block.transactions().stream().map(Bytes::toByteString).toList());
   }
 

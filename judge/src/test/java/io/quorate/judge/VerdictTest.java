@@ -10,6 +10,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
+import io.quorate.evidence.EvidenceFile;
+import io.quorate.evidence.receipt.Receipts;
+import io.quorate.evidence.verdict.Verdict;
+import io.quorate.evidence.verdict.VerdictFile;
+import io.quorate.evidence.verdict.VerdictKind;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
@@ -18,10 +23,11 @@ import io.quorate.protocol.dispute.BlockRef;
 import io.quorate.protocol.dispute.Claim;
 import io.quorate.protocol.dispute.EvidenceCodec;
 import io.quorate.protocol.dispute.Outputs;
+import io.quorate.protocol.json.Json;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.light.EngineHashes;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.ValidatorSet;
-import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.trie.Comparison;
 import io.quorate.protocol.trie.Ranges;
 import io.quorate.protocol.trie.Recorder;
@@ -29,13 +35,8 @@ import io.quorate.protocol.wire.DisputeWire;
 import io.quorate.protocol.wire.EngineWire;
 import io.quorate.protocol.wire.QueryWire;
 import io.quorate.protocol.wire.ReceiptWire;
-import io.quorate.proxy.Receipts;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.files.Json;
-import io.quorate.proxy.files.Sealed;
-import io.quorate.proxy.verdict.Kind;
-import io.quorate.proxy.verdict.Verdict;
-import io.quorate.proxy.verdict.VerdictFile;
+import io.quorate.proxy.files.JsonFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -75,7 +76,7 @@ class VerdictTest {
             .addNext(stage.next(stage.wrong(), 1, 2, 3, 4))
             .addAllClaims(stage.claims(stage.wrong(), 1, 2, 3, 4));
     assertThat(gist(unanimous)).isEqualTo("faulty-quorum node1 node2 node3 node4");
-    assertThat(gist(unanimous.clearWitness())).isEqualTo("undecided");
+    assertThat(gist(unanimous.clearReadProof())).isEqualTo("undecided");
   }
 
   @Test
@@ -138,13 +139,13 @@ class VerdictTest {
             .evidence()
             .addNext(stage.next(stage.right(), 1, 2, 3))
             .addAlarms(stage.alarm(4, true));
-    byte[] witness = stage.honest.witness().toByteArray();
+    byte[] witness = stage.honest.readProof().toByteArray();
     Set<String> found = new HashSet<>();
     for (int i = 0; i < witness.length; i++) {
       byte[] changed = witness.clone();
       changed[i] = (byte) (changed[i] ^ (1 << i % 8));
       try {
-        found.add(gist(evidence.clone().setWitness(QueryWire.Proof.parseFrom(changed))));
+        found.add(gist(evidence.clone().setReadProof(QueryWire.Proof.parseFrom(changed))));
       } catch (InvalidProtocolBufferException e) {
         found.add("malformed");
       }
@@ -152,7 +153,9 @@ class VerdictTest {
     assertThat(found).containsOnly("undecided", "malformed");
     assertThat(
             gist(
-                evidence.clone().setWitness(stage.honest.witness().toBuilder().clearAttachments())))
+                evidence
+                    .clone()
+                    .setReadProof(stage.honest.readProof().toBuilder().clearAttachments())))
         .isEqualTo("undecided");
     assertThat(gist(evidence.clone().addTransactions(ByteString.copyFromUtf8("a=2"))))
         .isEqualTo("undecided");
@@ -239,7 +242,7 @@ class VerdictTest {
             VerdictFile.of(Verdict.reach(root, evidence.build(), anyone -> true))
                 .verify(root)
                 .kind())
-        .isEqualTo(Kind.FAULTY_QUORUM);
+        .isEqualTo(VerdictKind.FAULTY_QUORUM);
   }
 
   @Test
@@ -269,7 +272,7 @@ class VerdictTest {
     Supplier<JsonNode> verified =
         () ->
             Receipts.verify(
-                new Sealed(stated, Bytes.of(receipt.build())).toJson(Receipts.FORM),
+                new EvidenceFile(stated, Bytes.of(receipt.build())).toJson(Receipts.FORM),
                 root,
                 Long.MAX_VALUE);
 
@@ -298,7 +301,8 @@ class VerdictTest {
     Path file = folder.resolve("verdict.json");
     VerdictFile whole = VerdictFile.of(reach(withStates(stage)));
     Disk.write(file, whole::writeTo);
-    assertThat(VerdictFile.read(file).verify(TRUST).convicted()).hasSize(3);
+    assertThat(VerdictFile.parse(JsonFile.readEvidence(file, "verdict")).verify(TRUST).convicted())
+        .hasSize(3);
 
     String text = Files.readString(file);
     var words = Pattern.compile("[A-Za-z0-9]{1,64}").matcher(text).results().toList();
@@ -308,7 +312,10 @@ class VerdictTest {
       Files.writeString(
           file,
           text.substring(0, at) + (text.charAt(at) == '7' ? '8' : '7') + text.substring(at + 1));
-      assertThatThrownBy(() -> VerdictFile.read(file).verify(TRUST), "changed %s", word.group())
+      assertThatThrownBy(
+              () -> VerdictFile.parse(JsonFile.readEvidence(file, "verdict")).verify(TRUST),
+              "changed %s",
+              word.group())
           .isInstanceOfAny(VerificationException.class, InputException.class);
     }
     var forged =

@@ -37,7 +37,7 @@ public final class Admission {
   private static TxResult check(Trie state, Transaction transaction, Instant now) {
     StateWire.Chain chain = Machine.rulesOf(state);
     Overlay overlay = new Overlay(state);
-    View view = new View(overlay, Meter.unlimited());
+    MeteredState view = new MeteredState(overlay, Meter.unlimited());
     Optional<Failure> objection =
         transaction instanceof ShardStep step
             ? new StepRun(step, chain, new Block(0, now, List.of()), overlay, new ChangeLog())
@@ -55,14 +55,14 @@ public final class Admission {
 
   /** As {@link #objection}, for a transaction that no step carries. */
   static Optional<Failure> alone(
-      Transaction transaction, StateWire.Chain chain, View view, Instant time) {
+      Transaction transaction, StateWire.Chain chain, MeteredState view, Instant time) {
     return transaction instanceof Envelope envelope && !envelope.holds().isEmpty()
         ? because(Code.NEEDS_STEPS)
         : objection(transaction, chain, view, time);
   }
 
   static Optional<Failure> objection(
-      Transaction transaction, StateWire.Chain chain, View view, Instant time) {
+      Transaction transaction, StateWire.Chain chain, MeteredState view, Instant time) {
     if (!(transaction instanceof Envelope envelope)) {
       return chain.getOpen() ? Optional.empty() : because(Code.UNSIGNED);
     }
@@ -81,7 +81,7 @@ public final class Admission {
   }
 
   private static Optional<Failure> unwelcome(
-      Envelope envelope, StateWire.Chain chain, View view, Instant now) {
+      Envelope envelope, StateWire.Chain chain, MeteredState view, Instant now) {
     if (envelope.id().expiresAt().isAfter(now.plusSeconds(Limits.LIFETIME_SECONDS))) {
       return Optional.of(Failure.of(Code.TOO_LONG_LIVED, "", Limits.LIFETIME_SECONDS));
     }

@@ -4,7 +4,7 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
-import io.quorate.protocol.state.Integers;
+import io.quorate.protocol.key.Integers;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Expression;
@@ -19,20 +19,20 @@ import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Runs one command, all or nothing. */
-final class CommandRun {
-  private final Realm realm;
-  private final View view;
+final class CommandRun implements Statement.Visitor<Bytes> {
+  private final KeyLocator locator;
+  private final MeteredState view;
 
   private final KeyTree tree;
   private final Governance governance;
   private final Functions functions;
 
-  CommandRun(Realm realm, StateWire.Chain chain, @Nullable PublicKey signer, Block block) {
-    this.realm = realm;
-    this.view = realm.home();
+  CommandRun(KeyLocator locator, StateWire.Chain chain, @Nullable PublicKey signer, Block block) {
+    this.locator = locator;
+    this.view = locator.home();
     long height = block.height();
     Rights rights = new Rights(view, chain, signer);
-    this.tree = new KeyTree(realm, rights, height);
+    this.tree = new KeyTree(locator, rights, height);
     this.governance = new Governance(view, rights, height);
     this.functions = new Functions(view, rights, block);
   }
@@ -61,7 +61,7 @@ final class CommandRun {
       boolean holds = command.guards().stream().allMatch(this::holds);
       List<Bytes> values = new ArrayList<>();
       for (Statement statement : holds ? command.then() : command.otherwise()) {
-        Bytes value = run(statement);
+        Bytes value = statement.accept(this);
         view.charge(Fuel.STEP + (long) Fuel.STORED_BYTE * value.size());
         values.add(value);
       }
@@ -77,7 +77,7 @@ final class CommandRun {
   }
 
   List<ChangeLog.Change> exported() {
-    return realm.exported();
+    return locator.exported();
   }
 
   KeyTree tree() {
@@ -107,34 +107,55 @@ final class CommandRun {
         .apply(new Invocation(call, this));
   }
 
-  private Bytes run(Statement statement) {
-    if (statement instanceof Statement.Put put) {
-      Bytes value = evaluate(put.value());
-      tree.put(put.key(), value);
-      return put.value() instanceof Expression.Literal ? Bytes.EMPTY : value;
-    }
-    if (statement instanceof Statement.Run run) {
-      return evaluate(run.expression());
-    }
-    if (statement instanceof Statement.RunOn run) {
-      return realm.reading(Foreign.carried(run, view), () -> evaluate(run.expression()));
-    }
-    if (statement instanceof Statement.Home home) {
-      return Bytes.utf8(governance.departures().home(home, governance.rights()) ? "1" : "0");
-    }
-    if (statement instanceof Statement.Deploy deploy) {
-      return Bytes.utf8(functions.deploy(deploy).toString());
-    }
-    if (statement instanceof Statement.RemoveFunction remove) {
-      return Bytes.utf8(functions.remove(remove.name()).toString());
-    }
-    long count =
-        statement instanceof Statement.Delete delete
-            ? tree.delete(delete.key(), delete.recursive())
-            : statement instanceof Statement.Withdraw withdraw
-                ? governance.withdraw(withdraw.proposal())
-                : governance.approve((Statement.Admin) statement);
-    return Bytes.utf8(Long.toString(count));
+  @Override
+  public Bytes put(Statement.Put put) {
+    Bytes value = evaluate(put.value());
+    tree.put(put.key(), value);
+    return put.value() instanceof Expression.Literal ? Bytes.EMPTY : value;
+  }
+
+  @Override
+  public Bytes delete(Statement.Delete delete) {
+    return text(tree.delete(delete.key(), delete.recursive()));
+  }
+
+  @Override
+  public Bytes run(Statement.Run run) {
+    return evaluate(run.expression());
+  }
+
+  @Override
+  public Bytes runOn(Statement.RunOn run) {
+    return locator.reading(RemoteState.carried(run, view), () -> evaluate(run.expression()));
+  }
+
+  @Override
+  public Bytes home(Statement.Home home) {
+    return text(governance.moves().home(home, governance.rights()) ? 1 : 0);
+  }
+
+  @Override
+  public Bytes deploy(Statement.Deploy deploy) {
+    return text(functions.deploy(deploy));
+  }
+
+  @Override
+  public Bytes removeFunction(Statement.RemoveFunction remove) {
+    return text(functions.remove(remove.name()));
+  }
+
+  @Override
+  public Bytes admin(Statement.Admin statement) {
+    return text(governance.approve(statement));
+  }
+
+  @Override
+  public Bytes withdraw(Statement.Withdraw withdraw) {
+    return text(governance.withdraw(withdraw.proposal()));
+  }
+
+  private static Bytes text(Object yielded) {
+    return Bytes.utf8(yielded.toString());
   }
 
   private boolean holds(Guard guard) {

@@ -4,14 +4,14 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Rule;
-import io.quorate.protocol.shard.Want;
+import io.quorate.protocol.state.LeafLookup;
+import io.quorate.protocol.state.Participation;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.state.SystemRecords;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Outcome;
-import io.quorate.protocol.tx.ShardStep;
 import io.quorate.protocol.tx.TxId;
 import io.quorate.protocol.wire.ShardWire;
 import io.quorate.protocol.wire.StateWire;
@@ -32,10 +32,12 @@ record Coordinator(StepRun run) {
               throw new CommandFailure(failure);
             });
     StepRun.require(run.view.find(SystemKeys.decision(envelope.id())) == null);
-    List<Testimony> votes =
-        run.step.evidence().stream().map(evidence -> Testimony.inStep(evidence, run.view)).toList();
-    if (!votes.stream().map(Testimony::shard).toList().equals(envelope.participants())) {
-      throw Testimony.refusal(Rule.PROOF_COMPLETE);
+    List<VerifiedEvidence> votes =
+        run.step.evidence().stream()
+            .map(evidence -> VerifiedEvidence.inStep(evidence, run.view))
+            .toList();
+    if (!votes.stream().map(VerifiedEvidence::shard).toList().equals(envelope.participants())) {
+      throw VerifiedEvidence.refusal(Rule.PROOF_COMPLETE);
     }
     List<ShardWire.Reading> readings =
         votes.stream()
@@ -45,9 +47,9 @@ record Coordinator(StepRun run) {
                         SystemKeys.prepared(envelope.id()),
                         (leaf, attachment) -> SystemRecords.reading(leaf, attachment.get())))
             .toList();
-    View view = run.forCommand();
-    Foreign foreign =
-        Foreign.locked(
+    MeteredState view = run.forCommand();
+    RemoteState foreign =
+        RemoteState.locked(
             envelope.holds(),
             readings.stream().flatMap(reading -> reading.getItemsList().stream()).toList(),
             run.chain,
@@ -55,7 +57,7 @@ record Coordinator(StepRun run) {
     return () -> {
       CommandRun command =
           new CommandRun(
-              new Realm(view, run.chain.getShard(), foreign),
+              new KeyLocator(view, run.chain.getShard(), foreign),
               run.chain,
               envelope.signer(),
               run.block);
@@ -80,7 +82,7 @@ record Coordinator(StepRun run) {
       var effects = ShardWire.Effects.newBuilder().setSigner(envelope.signer().toByteString());
       if (outcome.failure() == null) {
         run.log(command.changes(), effects.getSigner(), envelope.id());
-        command.exported().forEach(change -> effects.addChanges(Items.of(change)));
+        command.exported().forEach(change -> effects.addChanges(ShardItems.of(change)));
       }
       votes.forEach(vote -> vote.note(run.books));
       run.spent(view);
@@ -99,7 +101,7 @@ record Coordinator(StepRun run) {
         id.isExpiredAt(run.block.time())
             && run.view.find(SystemKeys.decision(id)) == null
             && run.view.find(SystemKeys.record(id)) == null);
-    Testimony said = run.testimony();
+    VerifiedEvidence said = run.testimony();
     ShardWire.Prepared waiting =
         said.read(SystemKeys.prepared(id), (leaf, attachment) -> SystemRecords.prepared(leaf));
     StepRun.require(
@@ -115,12 +117,12 @@ record Coordinator(StepRun run) {
   }
 
   Runnable forget() {
-    Testimony said = run.testimony();
-    Want.State theirs =
-        said.read(0, ShardStep.endsOf(run.step.ids()), page -> Want.State.of(page.leaves()));
+    VerifiedEvidence said = run.testimony();
+    LeafLookup theirs =
+        said.read(0, Participation.endsOf(run.step.ids()), page -> LeafLookup.of(page.leaves()));
     List<Leaf> ended =
         run.step.ids().stream()
-            .filter(id -> ShardStep.hasEnded(id, theirs, said.header()))
+            .filter(id -> Participation.hasEnded(id, theirs, said.header()))
             .flatMap(id -> Stream.ofNullable(run.view.find(SystemKeys.decision(id))))
             .filter(leaf -> SystemRecords.decision(leaf).getPendingList().contains(said.shard()))
             .toList();
@@ -158,6 +160,6 @@ record Coordinator(StepRun run) {
                     .setAttachmentHash(Hash.of(attachment).toByteString())
                     .addAllPending(participants)
                     .build()),
-            new View.Written(attachment)));
+            new MeteredState.Written(attachment)));
   }
 }

@@ -1,7 +1,7 @@
 package io.quorate.machine;
 
 import io.quorate.protocol.Bytes;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.tx.Outcome;
 import java.util.List;
 import java.util.stream.Stream;
@@ -24,7 +24,8 @@ public record Drill(int digit, long repairedThrough) {
   /**
    * Returns an applied command's outcome, after forging a key and that outcome if the drill fires.
    */
-  Outcome after(Outcome outcome, List<ChangeLog.Change> changes, View unmetered, long height) {
+  Outcome after(
+      Outcome outcome, List<ChangeLog.Change> changes, MeteredState unmetered, long height) {
     if (height <= repairedThrough
         || changes.stream().noneMatch(change -> change.key().equals(TRIGGER.key()))) {
       return outcome;

@@ -4,7 +4,7 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Command;
@@ -32,7 +32,7 @@ public record DryRun(
       Statement.@Nullable Deploy draft) {
     Overlay overlay = new Overlay(state);
     if (draft != null) {
-      View free = new View(overlay, Meter.unlimited());
+      MeteredState free = new MeteredState(overlay, Meter.unlimited());
       try {
         new Functions(
                 free,
@@ -43,7 +43,7 @@ public record DryRun(
         throw new InputException("%s", e.failure().message());
       }
     }
-    if (!new Rights(new View(overlay, Meter.unlimited()), Machine.rulesOf(state), signer)
+    if (!new Rights(new MeteredState(overlay, Meter.unlimited()), Machine.rulesOf(state), signer)
         .hasAny()) {
       return new DryRun(
           new Outcome(
@@ -57,7 +57,8 @@ public record DryRun(
     Meter meter = new Meter(command.fuel());
     CommandRun run =
         new CommandRun(
-            new Realm(new View(overlay, meter), Machine.rulesOf(state).getShard(), null),
+            new KeyLocator(
+                new MeteredState(overlay, meter), Machine.rulesOf(state).getShard(), null),
             Machine.rulesOf(state),
             signer,
             block);

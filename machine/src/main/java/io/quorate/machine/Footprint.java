@@ -1,7 +1,7 @@
 package io.quorate.machine;
 
 import io.quorate.protocol.Bytes;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.KeyPath;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -27,14 +27,14 @@ final class Footprint implements Workspace {
   }
 
   @Override
-  public Base base() {
+  public BaseState base() {
     return overlay.base();
   }
 
   @Override
   public @Nullable Cell read(Bytes key) {
     if (!wide && KeyPath.isKey(key)) {
-      wide = keys.add(key) && keys.size() > Predictor.MOST_LEARNED;
+      wide = keys.add(key) && keys.size() > AccessPredictor.MOST_LEARNED;
     }
     return overlay.read(key);
   }

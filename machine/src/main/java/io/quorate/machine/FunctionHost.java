@@ -7,7 +7,7 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.tx.Code;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

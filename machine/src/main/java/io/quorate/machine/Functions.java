@@ -30,12 +30,12 @@ final class Functions {
   /** Checking and rewriting a byte of a module, which comes before its price is known. */
   static final int CHECKED_BYTE = 8;
 
-  private final View view;
+  private final MeteredState view;
   private final Rights rights;
   private final Block block;
   private final Set<Outcome.Called> called = new LinkedHashSet<>();
 
-  Functions(View view, Rights rights, Block block) {
+  Functions(MeteredState view, Rights rights, Block block) {
     this.view = view;
     this.rights = rights;
     this.block = block;
@@ -74,7 +74,7 @@ final class Functions {
                     .setLoadFuel(loadFuel)
                     .setNames(names + 1)
                     .build()),
-            new View.Written(module)));
+            new MeteredState.Written(module)));
     // Plain text cannot deploy.
     view.put(
         new Deployed(deploy.name(), code, requireNonNull(rights.signer()), block.height())

@@ -17,8 +17,12 @@ import io.quorate.protocol.wire.StateWire;
 import java.util.List;
 import java.util.Optional;
 
-/** The admins' statements, each of which takes effect when enough of them have sent it. */
-record Governance(View view, Rights rights, long height) {
+/**
+ * The admins' statements, each of which takes effect when enough of them have sent it. Each kind is
+ * first checked, and gives the writes that it calls for.
+ */
+record Governance(MeteredState view, Rights rights, long height)
+    implements Statement.Admin.Changes<Optional<Runnable>> {
   /**
    * Counts the signer's approval, applies the statement if that is enough, and returns how many are
    * missing.
@@ -26,7 +30,7 @@ record Governance(View view, Rights rights, long height) {
   long approve(Statement.Admin statement) {
     PublicKey admin = rights.admin();
     // Checked at every approval, so that a late one cannot linger and repeat the change some day.
-    Optional<Runnable> change = plan(statement);
+    Optional<Runnable> change = statement.change(this);
     Proposal fresh = new Proposal(statement, List.of(), height);
     Bytes key = SystemKeys.proposal(fresh.id());
     Leaf pending = view.find(key);
@@ -74,41 +78,38 @@ record Governance(View view, Rights rights, long height) {
     }
   }
 
-  /**
-   * Returns the writes that the statement calls for, or nothing for a grant that is there already.
-   */
-  private Optional<Runnable> plan(Statement.Admin statement) {
-    if (statement instanceof Statement.Grant grant) {
-      Bytes key = SystemKeys.grant(grant.holder(), grant.prefix());
-      return view.find(key) != null ? Optional.empty() : Optional.of(() -> mark(key));
-    }
-    if (statement instanceof Statement.Revoke revoke) {
-      Bytes key = SystemKeys.grant(revoke.holder(), revoke.prefix());
-      if (view.find(key) == null) {
-        throw new CommandFailure(Code.NO_SUCH_GRANT, revoke.prefix());
-      }
-      return Optional.of(() -> view.delete(key));
-    }
-    if (statement instanceof Statement.AddValidator add) {
-      return Optional.of(addValidator(add));
-    }
-    if (statement instanceof Statement.RemoveValidator remove) {
-      return Optional.of(removeValidator(remove.key()));
-    }
-    if (statement instanceof Statement.Move move) {
-      return Optional.of(departures().plan(move));
-    }
-    if (statement instanceof Statement.TrustShard trust) {
-      return Optional.of(departures().plan(trust));
-    }
-    return Optional.of(changeAdmins(statement));
+  /** A grant that is there already calls for no write. */
+  @Override
+  public Optional<Runnable> grant(Statement.Grant grant) {
+    Bytes key = SystemKeys.grant(grant.holder(), grant.prefix());
+    return view.find(key) != null ? Optional.empty() : Optional.of(() -> mark(key));
   }
 
-  Departures departures() {
-    return new Departures(view, chain());
+  @Override
+  public Optional<Runnable> revoke(Statement.Revoke revoke) {
+    Bytes key = SystemKeys.grant(revoke.holder(), revoke.prefix());
+    if (view.find(key) == null) {
+      throw new CommandFailure(Code.NO_SUCH_GRANT, revoke.prefix());
+    }
+    return Optional.of(() -> view.delete(key));
   }
 
-  private Runnable addValidator(Statement.AddValidator add) {
+  @Override
+  public Optional<Runnable> move(Statement.Move move) {
+    return Optional.of(moves().plan(move));
+  }
+
+  @Override
+  public Optional<Runnable> trustShard(Statement.TrustShard trust) {
+    return Optional.of(moves().plan(trust));
+  }
+
+  MoveStatements moves() {
+    return new MoveStatements(view, chain());
+  }
+
+  @Override
+  public Optional<Runnable> addValidator(Statement.AddValidator add) {
     Roster roster = roster();
     String earlier = SystemRecords.power(view.find(SystemKeys.validator(add.key()))).getName();
     if (roster.set().keys().contains(add.key())) {
@@ -121,43 +122,54 @@ record Governance(View view, Rights rights, long height) {
     } else if (roster.set().members().size() == Limits.VALIDATORS) {
       throw new CommandFailure(Code.TOO_MANY_VALIDATORS, "", Limits.VALIDATORS);
     }
-    return () -> view.put(Roster.leaf(add.key(), add.name(), add.power()));
+    return Optional.of(() -> view.put(Roster.leaf(add.key(), add.name(), add.power())));
   }
 
-  private Runnable removeValidator(PublicKey key) {
+  @Override
+  public Optional<Runnable> removeValidator(Statement.RemoveValidator remove) {
+    PublicKey key = remove.key();
     Roster roster = roster();
     if (!roster.set().keys().contains(key)) {
       throw new CommandFailure(Code.NOT_A_MEMBER, "validator " + key);
     } else if (roster.set().members().size() == 1) {
       throw new CommandFailure(Code.LAST_VALIDATOR, "");
     }
-    return () -> view.put(Roster.leaf(key, roster.names().getOrDefault(key, ""), 0));
+    return Optional.of(() -> view.put(Roster.leaf(key, roster.names().getOrDefault(key, ""), 0)));
   }
 
-  private Runnable changeAdmins(Statement.Admin statement) {
-    if (statement instanceof Statement.AddAdmin add) {
-      checkAdmin(add.key(), false);
-      return () -> mark(SystemKeys.admin(add.key()));
-    }
-    if (statement instanceof Statement.RemoveAdmin remove) {
-      checkAdmin(remove.key(), true);
-      checkEnough(admins() - 1, chain().getThreshold());
-      return () -> retire(remove.key());
-    }
-    if (statement instanceof Statement.RotateAdmin rotate) {
-      checkAdmin(rotate.from(), true);
-      checkAdmin(rotate.to(), false);
-      return () -> rotate(rotate.from(), rotate.to());
-    }
-    int threshold = ((Statement.SetThreshold) statement).approvals();
+  @Override
+  public Optional<Runnable> addAdmin(Statement.AddAdmin add) {
+    checkAdmin(add.key(), false);
+    return Optional.of(() -> mark(SystemKeys.admin(add.key())));
+  }
+
+  @Override
+  public Optional<Runnable> removeAdmin(Statement.RemoveAdmin remove) {
+    checkAdmin(remove.key(), true);
+    checkEnough(admins() - 1, chain().getThreshold());
+    return Optional.of(() -> retire(remove.key()));
+  }
+
+  @Override
+  public Optional<Runnable> rotateAdmin(Statement.RotateAdmin rotate) {
+    checkAdmin(rotate.from(), true);
+    checkAdmin(rotate.to(), false);
+    return Optional.of(() -> rotate(rotate.from(), rotate.to()));
+  }
+
+  @Override
+  public Optional<Runnable> setThreshold(Statement.SetThreshold change) {
+    int threshold = change.approvals();
     checkEnough(admins(), threshold);
     if (threshold == chain().getThreshold()) {
       throw new CommandFailure(Code.ALREADY_MEMBER, "a threshold of " + threshold);
     }
-    return () ->
-        view.put(
-            new Leaf(
-                SystemKeys.CHAIN, Bytes.of(chain().toBuilder().setThreshold(threshold).build())));
+    return Optional.of(
+        () ->
+            view.put(
+                new Leaf(
+                    SystemKeys.CHAIN,
+                    Bytes.of(chain().toBuilder().setThreshold(threshold).build()))));
   }
 
   private void rotate(PublicKey from, PublicKey to) {

@@ -2,8 +2,8 @@ package io.quorate.machine;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
-import io.quorate.protocol.state.Integers;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.Integers;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Expression;
 import io.quorate.protocol.tx.Fuel;

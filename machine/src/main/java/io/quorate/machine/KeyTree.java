@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
-import io.quorate.protocol.shard.Want;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.HeldValue;
-import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.state.Tally;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.tx.Fuel;
+import io.quorate.protocol.tx.KeyAccess;
 import io.quorate.protocol.wire.StateWire;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -25,23 +25,23 @@ import org.jspecify.annotations.Nullable;
 final class KeyTree {
   private static final StateWire.Chain OPEN = StateWire.Chain.newBuilder().setOpen(true).build();
 
-  private final Realm realm;
+  private final KeyLocator locator;
   private final Rights rights;
   private final long height;
   private final @Nullable Hash code;
   private final List<ChangeLog.Change> changes;
 
-  KeyTree(Realm realm, Rights rights, long height) {
-    this(realm, rights, height, null, new ArrayList<>());
+  KeyTree(KeyLocator locator, Rights rights, long height) {
+    this(locator, rights, height, null, new ArrayList<>());
   }
 
   private KeyTree(
-      Realm realm,
+      KeyLocator locator,
       Rights rights,
       long height,
       @Nullable Hash code,
       List<ChangeLog.Change> changes) {
-    this.realm = realm;
+    this.locator = locator;
     this.rights = rights;
     this.height = height;
     this.code = code;
@@ -49,20 +49,20 @@ final class KeyTree {
   }
 
   /** Returns the tree for the machine's own writes, which no right and no lock stops. */
-  static KeyTree unchecked(View view, long height) {
-    return new KeyTree(new Realm(view, 0, null), new Rights(view, OPEN, null), height);
+  static KeyTree unchecked(MeteredState view, long height) {
+    return new KeyTree(new KeyLocator(view, 0, null), new Rights(view, OPEN, null), height);
   }
 
   /** Returns the same tree as a function sees it, whose code may have grants of its own. */
   KeyTree inside(Hash function) {
-    return new KeyTree(realm, rights, height, function, changes);
+    return new KeyTree(locator, rights, height, function, changes);
   }
 
   /** Returns the first child after a given one, or the very first. */
   @Nullable KeyPath nextChild(KeyPath parent, @Nullable KeyPath after) {
     Range all = parent.children();
     NavigableSet<Bytes> found = new TreeSet<>();
-    for (View view : realm.of(Want.tree(parent))) {
+    for (MeteredState view : locator.of(KeyAccess.tree(parent))) {
       view.walk(
           after == null ? all : new Range(after.key().append(0), all.to()),
           (key, leaf) -> {
@@ -82,11 +82,11 @@ final class KeyTree {
   }
 
   boolean hasValue(KeyPath path) {
-    return Entry.of(realm.of(path).find(path.key())).value() != null;
+    return Entry.of(locator.of(path).find(path.key())).value() != null;
   }
 
   @Nullable Bytes get(KeyPath path) {
-    View view = realm.of(path);
+    MeteredState view = locator.of(path);
     Leaf leaf = view.find(path.key());
     HeldValue held = Entry.of(leaf).value();
     return held == null ? null : view.value(requireNonNull(leaf), held);
@@ -97,7 +97,7 @@ final class KeyTree {
    */
   @Nullable Tally total(KeyPath path) {
     Tally total = Tally.NONE;
-    for (View view : realm.of(new Want(path, Want.Reach.SUM))) {
+    for (MeteredState view : locator.of(new KeyAccess(path, KeyAccess.Reach.SUM))) {
       total = total.plus(own(view, path)).plus(view.beneath(path.key()));
     }
     return total.valued() > 0 || path.isRoot() ? total : null;
@@ -105,7 +105,7 @@ final class KeyTree {
 
   void put(KeyPath path, Bytes value) {
     checkWrite(path);
-    View view = realm.of(path);
+    MeteredState view = locator.of(path);
     Tally before = own(view, path);
     view.charge((long) Fuel.STORED_BYTE * value.size());
     HeldValue held = HeldValue.of(value);
@@ -114,7 +114,7 @@ final class KeyTree {
         new Leaf(
             path.key(),
             new Entry(height, held, Tally.NONE).encode(),
-            held.isLong() ? new View.Written(value) : null));
+            held.isLong() ? new MeteredState.Written(value) : null));
     view.carry(path, tally(held, () -> value).plus(before.negated()), false);
   }
 
@@ -122,7 +122,7 @@ final class KeyTree {
   long delete(KeyPath path, boolean recursive) {
     checkWrite(path);
     long removed = 0;
-    for (View view : realm.of(recursive ? Want.tree(path) : Want.value(path))) {
+    for (MeteredState view : locator.of(recursive ? KeyAccess.tree(path) : KeyAccess.value(path))) {
       removed += delete(view, path, recursive);
     }
     return removed;
@@ -138,16 +138,16 @@ final class KeyTree {
   }
 
   BigInteger parse(Bytes integer) {
-    realm.home().charge((long) Fuel.DIGIT * integer.size());
+    locator.home().charge((long) Fuel.DIGIT * integer.size());
     return new BigInteger(integer.text());
   }
 
   private void checkWrite(KeyPath path) {
-    realm.checkWritable(path);
+    locator.checkWritable(path);
     rights.checkWrite(path, code);
   }
 
-  private long delete(View view, KeyPath path, boolean recursive) {
+  private long delete(MeteredState view, KeyPath path, boolean recursive) {
     Tally own = own(view, path);
     Tally removed = recursive ? own.plus(view.beneath(path.key()).withChildren(0)) : own;
     if (removed.valued() == 0) {
@@ -166,7 +166,7 @@ final class KeyTree {
     return removed.valued();
   }
 
-  private void remove(View view, Bytes key, boolean value, boolean beneath) {
+  private void remove(MeteredState view, Bytes key, boolean value, boolean beneath) {
     if (value) {
       log(view, key, null);
       view.delete(key);
@@ -176,17 +176,17 @@ final class KeyTree {
     }
   }
 
-  private void log(View view, Bytes key, @Nullable Bytes value) {
+  private void log(MeteredState view, Bytes key, @Nullable Bytes value) {
     view.charge(2L * Fuel.STEP + key.size());
-    if (view.equals(realm.home())) {
+    if (view.equals(locator.home())) {
       changes.add(new ChangeLog.Change(key, value));
     } else {
-      realm.export(new ChangeLog.Change(key, value));
+      locator.export(new ChangeLog.Change(key, value));
     }
   }
 
   /** Returns what a key's own value adds to its ancestors' tallies. */
-  private Tally own(View view, KeyPath path) {
+  private Tally own(MeteredState view, KeyPath path) {
     Leaf leaf = view.find(path.key());
     HeldValue held = Entry.of(leaf).value();
     return held == null ? Tally.NONE : tally(held, () -> view.value(requireNonNull(leaf), held));

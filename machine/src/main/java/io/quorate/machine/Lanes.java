@@ -40,9 +40,9 @@ public final class Lanes implements AutoCloseable {
 
   private final int count;
   private final boolean eager;
-  private final Learner learner;
+  private final PartitionLearner learner;
   private final LaneCounts counts;
-  private final Predictor predictor = new Predictor();
+  private final AccessPredictor predictor = new AccessPredictor();
   private final ExecutorService threads;
 
   /**
@@ -50,7 +50,7 @@ public final class Lanes implements AutoCloseable {
    *
    * @param eager whether to run ahead even where that looks slower
    */
-  public Lanes(Learner learner, boolean eager) {
+  public Lanes(PartitionLearner learner, boolean eager) {
     this.count = learner.parts();
     Limits.check("The node", count, "lanes", MOST);
     this.eager = eager;
@@ -69,9 +69,9 @@ public final class Lanes implements AutoCloseable {
 
   /** Runs the commands, and hands each result over in its turn. */
   void run(List<Task> tasks, Overlay overlay, BiConsumer<Task, Task.Ran> done) {
-    List<Predictor.Prediction> guesses = new ArrayList<>();
+    List<AccessPredictor.Prediction> guesses = new ArrayList<>();
     for (int i = 0; i <= tasks.size(); i++) {
-      Predictor.Prediction guess = i < tasks.size() ? predictor.predict(tasks.get(i)) : null;
+      AccessPredictor.Prediction guess = i < tasks.size() ? predictor.predict(tasks.get(i)) : null;
       if (guess == null || guess.wide || guesses.size() == STRETCH_COMMANDS) {
         run(tasks.subList(i - guesses.size(), i), guesses, overlay, done);
         guesses.clear();
@@ -91,12 +91,12 @@ public final class Lanes implements AutoCloseable {
 
   private void run(
       List<Task> tasks,
-      List<Predictor.Prediction> guesses,
+      List<AccessPredictor.Prediction> guesses,
       Overlay overlay,
       BiConsumer<Task, Task.Ran> done) {
     long[] lanesOf = new long[tasks.size()];
     Arrays.setAll(lanesOf, i -> place(guesses.get(i).keys, i));
-    Attempt[] attempts = new Attempt[tasks.size()];
+    SpeculativeRun[] attempts = new SpeculativeRun[tasks.size()];
     if (count > 1 && !tasks.isEmpty() && (eager || pays(lanesOf, guesses))) {
       Map<Bytes, Workspace.Cell> ahead = new ConcurrentHashMap<>(2 * tasks.size());
       new Schedule(
@@ -105,14 +105,14 @@ public final class Lanes implements AutoCloseable {
               threads,
               i -> {
                 attempts[i] =
-                    new Attempt(
+                    new SpeculativeRun(
                         overlay, ahead, key -> (lanesOf[i] >>> learner.partOf(key) & 1) != 0);
                 attempts[i].run(tasks.get(i));
               })
           .run();
     }
     for (int i = 0; i < tasks.size(); i++) {
-      Attempt attempt = attempts[i];
+      SpeculativeRun attempt = attempts[i];
       Task.Ran ran = attempt == null ? null : attempt.commit();
       if (attempt != null) {
         counts.attempted(ran != null, attempt.strayed());
@@ -121,7 +121,7 @@ public final class Lanes implements AutoCloseable {
     }
   }
 
-  private Task.Ran inTurn(Task task, Predictor.Prediction guess, Overlay overlay) {
+  private Task.Ran inTurn(Task task, AccessPredictor.Prediction guess, Overlay overlay) {
     if (guess.calls.isEmpty()) {
       return task.run(overlay);
     }
@@ -145,7 +145,7 @@ public final class Lanes implements AutoCloseable {
   }
 
   /** Whether the last lane would end well before a run in order would. */
-  private boolean pays(long[] lanesOf, List<Predictor.Prediction> guesses) {
+  private boolean pays(long[] lanesOf, List<AccessPredictor.Prediction> guesses) {
     long[] busyUntil = new long[count];
     long inOrder = 0;
     for (int i = 0; i < lanesOf.length; i++) {

@@ -42,7 +42,7 @@ public final class Machine {
   private final Block block;
   private final Drill drill;
   private final Overlay overlay;
-  private final View books;
+  private final MeteredState books;
   private final StateWire.Chain chain;
   private final StateWire.Head.Builder head;
   private final ChangeLog changes = new ChangeLog();
@@ -56,7 +56,7 @@ public final class Machine {
     this.drill = drill;
     this.block = block;
     this.overlay = new Overlay(before);
-    this.books = new View(overlay, Meter.unlimited());
+    this.books = new MeteredState(overlay, Meter.unlimited());
     this.chain = rulesOf(before);
     this.head = SystemRecords.head(books.find(SystemKeys.HEAD)).toBuilder();
   }
@@ -87,22 +87,22 @@ public final class Machine {
   }
 
   private Executed run(Decoder decoder, @Nullable Lanes lanes) {
-    List<Place> places = new ArrayList<>();
+    List<Place> locations = new ArrayList<>();
     for (Decoder.Decoded decoded :
         block.transactions().parallelStream().map(decoder::take).map(Machine::checked).toList()) {
       int firstTask = tasks.size();
-      places.add(new Place(decoded, admit(decoded), firstTask));
+      locations.add(new Place(decoded, admit(decoded), firstTask));
     }
     if (lanes == null) {
       tasks.forEach(task -> done(task, task.run(overlay)));
     } else {
       lanes.run(tasks, overlay, this::done);
     }
-    List<TxResult> results = places.stream().map(this::conclude).toList();
+    List<TxResult> results = locations.stream().map(this::conclude).toList();
     dropOldRecords();
     Requests.forgetOld(books, block.time(), requestIds + EXTRA_DROPS);
     if (chain.getShard() != 0) {
-      Participant.dropExpiredMarks(books, block.time(), (long) places.size() + EXTRA_DROPS);
+      Participant.dropExpiredMarks(books, block.time(), (long) locations.size() + EXTRA_DROPS);
     }
     List<Leaf> changed = changes.leaves();
     head.setHeight(block.height())
@@ -160,11 +160,11 @@ public final class Machine {
             List.of()));
   }
 
-  private TxResult conclude(Place place) {
-    if (place.refusal() != null) {
-      return place.refusal();
+  private TxResult conclude(Place location) {
+    if (location.refusal() != null) {
+      return location.refusal();
     }
-    Transaction transaction = requireNonNull(place.decoded().transaction());
+    Transaction transaction = requireNonNull(location.decoded().transaction());
     if (transaction instanceof ShardStep step) {
       return take(step);
     }
@@ -172,7 +172,7 @@ public final class Machine {
     Failure failure = null;
     long used = 0;
     for (Task.Ran command :
-        ran.subList(place.firstTask(), place.firstTask() + transaction.commands().size())) {
+        ran.subList(location.firstTask(), location.firstTask() + transaction.commands().size())) {
       outcomes.add(command.outcome());
       failure = failure == null ? command.outcome().failure() : failure;
       used += command.fuel();

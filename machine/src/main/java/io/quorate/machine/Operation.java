@@ -1,7 +1,7 @@
 package io.quorate.machine;
 
 import io.quorate.protocol.Bytes;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.Tally;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Fuel;

@@ -15,17 +15,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The state while a block runs: the trie from before it, and what was written since. */
 final class Overlay implements Workspace {
-  private final Base base;
+  private final BaseState base;
   private final NavigableMap<Bytes, Cell> written = new TreeMap<>();
-  private final Directories directories;
+  private final DirectoryTallies directories;
 
   Overlay(Trie before) {
-    base = new Base(before);
-    directories = new Directories(base);
+    base = new BaseState(before);
+    directories = new DirectoryTallies(base);
   }
 
   @Override
-  public Base base() {
+  public BaseState base() {
     return base;
   }
 
@@ -51,7 +51,7 @@ final class Overlay implements Workspace {
     return this;
   }
 
-  Directories directories() {
+  DirectoryTallies directories() {
     return directories;
   }
 
@@ -92,7 +92,7 @@ final class Overlay implements Workspace {
 
   /** To the next block, a long value is one that its witness must carry. */
   private static Leaf settled(Leaf leaf) {
-    return leaf.attachment() instanceof View.Written fresh
+    return leaf.attachment() instanceof MeteredState.Written fresh
         ? new Leaf(leaf.key(), leaf.record(), Attachment.of(fresh.content()))
         : leaf;
   }

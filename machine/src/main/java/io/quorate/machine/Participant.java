@@ -8,13 +8,12 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Rule;
-import io.quorate.protocol.shard.Hold;
-import io.quorate.protocol.shard.Places;
-import io.quorate.protocol.shard.Shard;
-import io.quorate.protocol.shard.Want;
+import io.quorate.protocol.key.KeyPath;
+import io.quorate.protocol.light.Shard;
+import io.quorate.protocol.state.Barriers;
 import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.HeldValue;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.state.Locations;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.state.SystemRecords;
 import io.quorate.protocol.state.Tally;
@@ -24,6 +23,8 @@ import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Fuel;
+import io.quorate.protocol.tx.Hold;
+import io.quorate.protocol.tx.KeyAccess;
 import io.quorate.protocol.tx.TxId;
 import io.quorate.protocol.wire.ShardWire;
 import java.time.Instant;
@@ -47,7 +48,7 @@ record Participant(StepRun run) {
     Leaf peer = run.view.find(SystemKeys.peer(coordinator));
     List<Integer> participants = envelope.participants();
     if (peer == null
-        || !Shard.read(peer).chainId().equals(envelope.chainId())
+        || !SystemRecords.peer(peer).chainId().equals(envelope.chainId())
         || participants.contains(coordinator)
         || !participants.contains(shard())
         || Collections.max(participants) > run.chain.getShards()) {
@@ -80,7 +81,7 @@ record Participant(StepRun run) {
                       .setCoordinator(coordinator)
                       .addAllParticipants(participants)
                       .build()),
-              new View.Written(reading)));
+              new MeteredState.Written(reading)));
     };
   }
 
@@ -89,20 +90,19 @@ record Participant(StepRun run) {
    * each other.
    */
   private ShardWire.Reading vote(Envelope envelope) {
-    View view = run.forCommand();
+    MeteredState view = run.forCommand();
     List<Hold> holds = envelope.holds().stream().filter(hold -> hold.shard() == shard()).toList();
     try {
       for (Hold hold : holds) {
         // A lock covers all beneath it, so none may be there.
-        Want.tree(hold.want().path())
-            .objection(shard(), view)
+        Barriers.objection(KeyAccess.tree(hold.access().path()), shard(), view)
             .ifPresent(
                 failure -> {
                   throw new CommandFailure(
                       Failure.of(
                           Code.of(failure.code()).orElseThrow(),
                           failure.subject(),
-                          hold.want().reach().number()));
+                          hold.access().reach().number()));
                 });
       }
       // The step that decides carries the envelope, and every participant's holds and items.
@@ -112,8 +112,8 @@ record Participant(StepRun run) {
               (Limits.CROSSING_BYTES - 2L * envelope.encode().size())
                   / envelope.participants().size());
       for (Hold hold : holds) {
-        notes.read(hold.want());
-        view.put(new Leaf(SystemKeys.lock(hold.want().path()), envelope.id().bytes()));
+        notes.read(hold.access());
+        view.put(new Leaf(SystemKeys.lock(hold.access().path()), envelope.id().bytes()));
       }
       return ShardWire.Reading.newBuilder()
           .addAllHolds(Hold.encode(holds))
@@ -136,27 +136,28 @@ record Participant(StepRun run) {
     Leaf own = run.view.find(SystemKeys.prepared(id));
     StepRun.require(own != null);
     ShardWire.Prepared prepared = SystemRecords.prepared(requireNonNull(own));
-    Testimony said = run.testimony();
+    VerifiedEvidence said = run.testimony();
     if (said.shard() != prepared.getCoordinator()) {
-      throw Testimony.refusal(Rule.SAME_CHAIN);
+      throw VerifiedEvidence.refusal(Rule.SAME_CHAIN);
     }
     ShardWire.Effects effects =
         said.read(
             SystemKeys.decision(id),
             (leaf, attachment) -> SystemRecords.effects(leaf, attachment.get()));
     List<ChangeLog.Change> changes =
-        Testimony.checked(() -> effects.getChangesList().stream().map(Items::change).toList());
-    List<Want> locked =
-        Hold.wantsOf(
+        VerifiedEvidence.checked(
+            () -> effects.getChangesList().stream().map(ShardItems::change).toList());
+    List<KeyAccess> locked =
+        Hold.accessesOf(
             shard(),
             Hold.decode(
                 SystemRecords.reading(own, run.view.attachment(own, prepared.getAttachmentSize()))
                     .getHoldsList()));
-    locked.forEach(want -> run.view.charge((long) UNLOCK_FUEL + want.path().key().size()));
+    locked.forEach(access -> run.view.charge((long) UNLOCK_FUEL + access.path().key().size()));
     return () -> {
       said.note(run.books);
 
-      Holdings holdings = new Holdings(locked);
+      HeldKeys holdings = new HeldKeys(locked);
       int next = prepared.getApplied();
       while (next < changes.size() && apply(changes.get(next), holdings, effects.getSigner(), id)) {
         next++;
@@ -169,14 +170,14 @@ record Participant(StepRun run) {
                 own.attachment()));
         return;
       }
-      locked.forEach(want -> run.books.delete(SystemKeys.lock(want.path())));
+      locked.forEach(access -> run.books.delete(SystemKeys.lock(access.path())));
       run.books.delete(own.key());
       run.books.put(new Leaf(SystemKeys.finished(id), SystemKeys.PRESENT));
     };
   }
 
   /** The mark of a finished envelope stops it from being prepared again, until its expiry does. */
-  static void dropExpiredMarks(View books, Instant now, long most) {
+  static void dropExpiredMarks(MeteredState books, Instant now, long most) {
     Bytes bound =
         SystemKeys.FINISHED.append(
             new ByteWriter().u64(Math.max(1, now.getEpochSecond())).toBytes());
@@ -185,15 +186,15 @@ record Participant(StepRun run) {
         .forEach(mark -> books.delete(mark.key()));
   }
 
-  private boolean apply(ChangeLog.Change change, Holdings holdings, ByteString signer, TxId id) {
+  private boolean apply(ChangeLog.Change change, HeldKeys holdings, ByteString signer, TxId id) {
     KeyPath path = KeyPath.fromKey(change.key());
     return run.part(
         (view, tree) -> {
           view.charge(Fuel.STEP);
-          if (holdings.names(Want.value(path))
-              || (holdings.has(Want.tree(KeyPath.ROOT))
-                  && Places.isAt(
-                      shard(), Places.of(view.find(SystemKeys.place(path.directory())))))) {
+          if (holdings.names(KeyAccess.value(path))
+              || (holdings.has(KeyAccess.tree(KeyPath.ROOT))
+                  && Locations.isAt(
+                      shard(), Locations.of(view.find(SystemKeys.location(path.directory())))))) {
             tree.apply(change);
             run.log(tree.changes(), signer, id);
           }
@@ -207,20 +208,20 @@ record Participant(StepRun run) {
   /** What has been read, within a bound. */
   private static final class Notes {
     final Map<Bytes, ShardWire.Item> items = new TreeMap<>();
-    private final View view;
+    private final MeteredState view;
     private final long most;
     private long bytes;
 
-    Notes(View view, long most) {
+    Notes(MeteredState view, long most) {
       this.view = view;
       this.most = most;
     }
 
-    void read(Want want) {
-      add(want.path().key(), view.find(want.path().key()));
-      if (want.reach() == Want.Reach.TREE) {
+    void read(KeyAccess access) {
+      add(access.path().key(), view.find(access.path().key()));
+      if (access.reach() == KeyAccess.Reach.TREE) {
         view.walk(
-            want.path().descendants(),
+            access.path().descendants(),
             (key, leaf) -> {
               add(key, leaf);
               return true;
@@ -233,12 +234,12 @@ record Participant(StepRun run) {
       Tally beneath = view.beneath(key);
       if ((held != null || beneath.valued() > 0) && !items.containsKey(key)) {
         ShardWire.Item item =
-            Items.of(
+            ShardItems.of(
                 KeyPath.fromKey(key),
                 held == null ? null : view.value(requireNonNull(leaf), held),
                 beneath);
         view.charge((long) Fuel.STORED_BYTE * item.getSerializedSize());
-        bytes += Items.OVERHEAD + item.getSerializedSize();
+        bytes += ShardItems.OVERHEAD + item.getSerializedSize();
         if (bytes > most) {
           throw new CommandFailure(Code.TOO_MUCH_ACROSS, "", Math.max(0, most));
         }

@@ -19,7 +19,7 @@ import java.util.function.Supplier;
 /** Runs each of a signer's request ids once, and gives its first outcome to every repeat. */
 record Requests(Envelope envelope, long height) {
   /** A passing failure is not remembered, so that the command can be sent again. */
-  Outcome once(View view, Command command, Hash hash, Supplier<Outcome> run) {
+  Outcome once(MeteredState view, Command command, Hash hash, Supplier<Outcome> run) {
     Bytes key = SystemKeys.request(envelope.signer(), command.requestId());
     Hash meaning = Hash.of(command.withFuel(Command.AUTOMATIC).encode());
     Leaf earlier = view.find(key);
@@ -43,7 +43,7 @@ record Requests(Envelope envelope, long height) {
               .setHeight(height)
               .setOutcomeHash(Hash.of(encoded).toByteString())
               .setOutcomeSize(encoded.size());
-      view.put(new Leaf(key, Bytes.of(record.build()), new View.Written(encoded)));
+      view.put(new Leaf(key, Bytes.of(record.build()), new MeteredState.Written(encoded)));
       // From the envelope's expiry, as the block's own time may be far behind.
       Bytes end = SystemKeys.requestEnd(envelope.id().expiry() + Limits.REQUEST_ID_SECONDS, key);
       view.find(end);
@@ -52,7 +52,7 @@ record Requests(Envelope envelope, long height) {
     return outcome;
   }
 
-  static void forgetOld(View books, Instant now, long most) {
+  static void forgetOld(MeteredState books, Instant now, long most) {
     Bytes bound = SystemKeys.requestEnd(Math.max(1, now.getEpochSecond()), Bytes.EMPTY);
     for (Leaf end : books.scan(new Range(SystemKeys.REQUEST_ENDS, bound), most)) {
       books.delete(end.key());

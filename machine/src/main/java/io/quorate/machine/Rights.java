@@ -2,7 +2,7 @@ package io.quorate.machine;
 
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.PublicKey;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.wire.StateWire;
@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
 
 /** What a signer may do. Plain text has no signer. */
 final class Rights {
-  private final View view;
+  private final MeteredState view;
   private final StateWire.Chain chain;
   private final @Nullable PublicKey signer;
 
-  Rights(View view, StateWire.Chain chain, @Nullable PublicKey signer) {
+  Rights(MeteredState view, StateWire.Chain chain, @Nullable PublicKey signer) {
     this.view = view;
     this.chain = chain;
     this.signer = signer;

@@ -3,8 +3,8 @@ package io.quorate.machine;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
-import io.quorate.protocol.shard.Shard;
 import io.quorate.protocol.state.SystemKeys;
+import io.quorate.protocol.state.SystemRecords;
 import io.quorate.protocol.state.TxRecord;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Envelope;
@@ -27,10 +27,10 @@ final class StepRun {
   final Block block;
 
   /** For the check. */
-  final View view;
+  final MeteredState view;
 
   /** For writing the few records that the check has read. */
-  final View books;
+  final MeteredState books;
 
   private final Overlay overlay;
   private final ChangeLog changes;
@@ -43,8 +43,8 @@ final class StepRun {
     this.block = block;
     this.overlay = overlay;
     this.changes = changes;
-    this.view = new View(overlay, new Meter(step.work()));
-    this.books = new View(overlay, Meter.unlimited());
+    this.view = new MeteredState(overlay, new Meter(step.work()));
+    this.books = new MeteredState(overlay, Meter.unlimited());
   }
 
   /** Returns why the step is refused. Otherwise it is applied, if that is asked for. */
@@ -59,8 +59,8 @@ final class StepRun {
             case DECIDE -> new Coordinator(this).decide();
             case ABORT -> new Coordinator(this).abort();
             case FORGET -> new Coordinator(this).forget();
-            case RECEIVE -> new Transfer(this).receive();
-            case LEARN -> new Transfer(this).learn();
+            case RECEIVE -> new MoveSteps(this).receive();
+            case LEARN -> new MoveSteps(this).learn();
             case FOLLOW -> follow();
           };
     } catch (CommandFailure e) {
@@ -74,10 +74,10 @@ final class StepRun {
 
   /** Takes note of another shard's new validators, so that its retired keys count here no more. */
   private Runnable follow() {
-    Testimony said = testimony();
+    VerifiedEvidence said = testimony();
     require(
         said.setSince()
-            > Shard.read(requireNonNull(view.find(SystemKeys.peer(said.shard())))).from());
+            > SystemRecords.peer(requireNonNull(view.find(SystemKeys.peer(said.shard())))).from());
     return () -> said.note(books);
   }
 
@@ -88,18 +88,18 @@ final class StepRun {
   }
 
   /** Checks the step's one piece of evidence, which must be of another shard. */
-  Testimony testimony() {
-    Testimony said = Testimony.inStep(step.evidence().get(0), view);
+  VerifiedEvidence testimony() {
+    VerifiedEvidence said = VerifiedEvidence.inStep(step.evidence().get(0), view);
     require(said.shard() != chain.getShard());
     return said;
   }
 
   /** Returns a view that has the fuel of the step's envelope. */
-  View forCommand() {
-    return new View(overlay, new Meter(step.subject().fuel()));
+  MeteredState forCommand() {
+    return new MeteredState(overlay, new Meter(step.subject().fuel()));
   }
 
-  void spent(View command) {
+  void spent(MeteredState command) {
     commandFuel += command.meter().used();
   }
 
@@ -107,8 +107,8 @@ final class StepRun {
    * Does one part of the work, on a tree without rights or locks. Returns false, having done
    * nothing, once the fuel is gone.
    */
-  boolean part(BiConsumer<View, KeyTree> work) {
-    View part = new View(overlay, view.meter());
+  boolean part(BiConsumer<MeteredState, KeyTree> work) {
+    MeteredState part = new MeteredState(overlay, view.meter());
     try {
       work.accept(part, KeyTree.unchecked(part, block.height()));
       return true;

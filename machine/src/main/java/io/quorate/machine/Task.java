@@ -28,7 +28,10 @@ record Task(
     Meter meter = new Meter(command.fuel());
     CommandRun run =
         new CommandRun(
-            new Realm(new View(space, meter), chain.getShard(), null), chain, signer(), block);
+            new KeyLocator(new MeteredState(space, meter), chain.getShard(), null),
+            chain,
+            signer(),
+            block);
     Outcome outcome =
         run.run(
             command,

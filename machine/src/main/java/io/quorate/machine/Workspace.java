@@ -1,15 +1,15 @@
 package io.quorate.machine;
 
 import io.quorate.protocol.Bytes;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.Tally;
 import io.quorate.protocol.trie.Leaf;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a command's writes go: the block's {@link Overlay}, or a lane's {@link Attempt}. Each write
- * returns what undoes it.
+ * Where a command's writes go: the block's {@link Overlay}, or a lane's {@link SpeculativeRun}.
+ * Each write returns what undoes it.
  */
 interface Workspace {
   /**
@@ -25,7 +25,7 @@ interface Workspace {
    */
   record Carry(List<KeyPath> lineage, Tally change, boolean deletion) {}
 
-  Base base();
+  BaseState base();
 
   /** Returns null unless the block has written to the key. */
   @Nullable Cell read(Bytes key);

@@ -12,7 +12,7 @@ import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.VerificationException;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.trie.ShownTrie;
 import io.quorate.protocol.trie.Trie;
@@ -150,7 +150,7 @@ class FunctionsTest {
             chain.height + 1,
             chain.time,
             List.of(chain.envelope(ADMIN, TestChain.command("f()")).encode()));
-    QueryWire.Proof witness = Witnessed.run(chain.state, block).witness();
+    QueryWire.Proof witness = ProvedRun.run(chain.state, block).readProof();
     Trie forged =
         ShownTrie.read(
             witness.toBuilder()

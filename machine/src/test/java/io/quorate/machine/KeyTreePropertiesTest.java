@@ -3,8 +3,8 @@ package io.quorate.machine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.Entry;
-import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.state.Tally;
 import io.quorate.protocol.trie.Leaf;

@@ -8,7 +8,7 @@ import io.quorate.machine.wasm.TestModule;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.SigningKey;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Fuel;
@@ -69,10 +69,10 @@ class LanesTest {
   void anyLanesAndAnyMapGiveWhatRunningInOrderGives(@ForAll long seed) {
     Random random = new Random(seed);
     int count = List.of(1, 2, 3, 4, 7, Lanes.MOST).get(random.nextInt(6));
-    Learner learner =
+    PartitionLearner learner =
         random.nextBoolean()
-            ? new Learner(count, 2, Runnable::run)
-            : Learner.fixed(
+            ? new PartitionLearner(count, 2, Runnable::run)
+            : PartitionLearner.fixed(
                 count, KEYS.stream().collect(toMap(KeyPath::parse, key -> random.nextInt(count))));
     try (Lanes lanes = new Lanes(learner, true)) {
       for (int block = 0; block < 8; block++) {
@@ -163,7 +163,7 @@ class LanesTest {
     Queue<Runnable> background = new ArrayDeque<>();
     String[] pairs =
         IntStream.range(0, 40).mapToObj(i -> "x/" + i + "=get(y/" + i + ")").toArray(String[]::new);
-    try (Lanes lanes = new Lanes(new Learner(4, 1, background::add), true)) {
+    try (Lanes lanes = new Lanes(new PartitionLearner(4, 1, background::add), true)) {
       compare(lanes, pairs);
       compare(lanes, pairs);
       assertThat(lanes.report().getCheckpoints()).isEqualTo(1);
@@ -222,9 +222,10 @@ class LanesTest {
     return new Statement.Deploy(name, TestModule.running(FUNCTIONS.get(code)).data("a7-").bytes());
   }
 
-  private static Lanes lanes(Map<String, Integer> places) {
+  private static Lanes lanes(Map<String, Integer> locations) {
     return new Lanes(
-        Learner.fixed(2, places.keySet().stream().collect(toMap(KeyPath::parse, places::get))),
+        PartitionLearner.fixed(
+            2, locations.keySet().stream().collect(toMap(KeyPath::parse, locations::get))),
         true);
   }
 

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.Entry;
-import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Guard;
 import io.quorate.protocol.tx.Statement;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.SigningKey;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Language;

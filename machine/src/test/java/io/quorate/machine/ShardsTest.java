@@ -11,11 +11,9 @@ import com.google.protobuf.ByteString;
 import io.quorate.machine.wasm.TestModule;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.SigningKey;
-import io.quorate.protocol.shard.Hold;
-import io.quorate.protocol.shard.Places;
-import io.quorate.protocol.shard.Shard;
-import io.quorate.protocol.shard.Want;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.KeyPath;
+import io.quorate.protocol.state.Barriers;
+import io.quorate.protocol.state.Locations;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.state.SystemRecords;
 import io.quorate.protocol.state.Tally;
@@ -26,6 +24,8 @@ import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Failure;
+import io.quorate.protocol.tx.Hold;
+import io.quorate.protocol.tx.KeyAccess;
 import io.quorate.protocol.tx.ShardStep;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.tx.TxnLanguage;
@@ -137,7 +137,7 @@ class ShardsTest {
     Command call = command("b/y=1", "mark()");
     assertThat(shards.commit(shards.sign(1, call)).failure())
         .isEqualTo(Failure.of(Code.ELSEWHERE, "c/z", 0));
-    assertThat(shards.commit(shards.sign(1, call, Want.value(KeyPath.parse("c/z")))).failure())
+    assertThat(shards.commit(shards.sign(1, call, KeyAccess.value(KeyPath.parse("c/z")))).failure())
         .isNull();
     assertThat(shards.values()).containsEntry("c/z", "7").containsEntry("b/y", "1");
   }
@@ -309,13 +309,13 @@ class ShardsTest {
     shards.commit(shards.sign(1, command("a/x=1", "b/x=1")));
     long committed = shards.on(1).entry("a/x").valueHeight();
     shards.move("b", 3);
-    assertThat(Shard.read(shards.on(3).state.find(SystemKeys.peer(1))).seen())
+    assertThat(SystemRecords.peer(shards.on(3).state.find(SystemKeys.peer(1))).seen())
         .isGreaterThanOrEqualTo(committed);
   }
 
   @Test
   void aKeyOnItsWayIsNeitherAbsentNorWritable() {
-    Envelope wide = shards.sign(1, command("a/x=0"), Want.tree(KeyPath.ROOT));
+    Envelope wide = shards.sign(1, command("a/x=0"), KeyAccess.tree(KeyPath.ROOT));
     wide.participants().forEach(shard -> shards.take(shard, prepare(wide)));
     shards.on(1).tell(ADMIN, command(new Statement.Move(KeyPath.parse("a"), 2)));
     shards.take(1, shards.decide(wide));
@@ -418,7 +418,7 @@ class ShardsTest {
                     .setEvidence(
                         0,
                         shards.evidence(
-                            2, Places.standing(B), Ranges.of(Range.only(SystemKeys.CHAIN))))))
+                            2, Locations.standing(B), Ranges.of(Range.only(SystemKeys.CHAIN))))))
         .isEqualTo("BAD_EVIDENCE");
     assertThat(shards.take(2, shards.learn(B, 1)))
         .as("it has not arrived")
@@ -456,7 +456,7 @@ class ShardsTest {
   void carriedInputsMustBeOwnedAndUnlockedAndCannotBeWritten() {
     BiFunction<Integer, String, String> run =
         (from, call) -> {
-          Want input = Want.value(KeyPath.parse("b/x"));
+          KeyAccess input = KeyAccess.value(KeyPath.parse("b/x"));
           return shards
               .on(3)
               .tell(
@@ -465,7 +465,7 @@ class ShardsTest {
                       new Statement.RunOn(
                           TypedText.call(call),
                           List.of(new Hold(from, input)),
-                          List.of(shards.evidence(from, Want.withBarriers(List.of(input)))))));
+                          List.of(shards.evidence(from, Barriers.withKeys(List.of(input)))))));
         };
     assertThat(
             Stream.of("sum(b/x,\"1\")", "increment(b/x)", "get(c/x)")

@@ -6,11 +6,11 @@ import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.Genesis;
 import io.quorate.protocol.state.HeldValue;
-import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.state.SystemRecords;
@@ -98,9 +98,9 @@ final class TestChain {
   List<TxResult> block(Bytes... transactions) {
     time = time.plusSeconds(1);
     Block block = new Block(++height, time, List.of(transactions));
-    Witnessed run = Witnessed.run(state, block);
+    ProvedRun run = ProvedRun.run(state, block);
     Executed executed = run.executed();
-    QueryWire.Proof witness = run.witness();
+    QueryWire.Proof witness = run.readProof();
     witnessBytes = witness.getSerializedSize();
     Executed again = Machine.execute(ShownTrie.read(witness), block);
     assertThat(again.outputs()).isEqualTo(executed.outputs());

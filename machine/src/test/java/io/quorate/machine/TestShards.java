@@ -8,15 +8,14 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.light.EngineHashes;
+import io.quorate.protocol.light.Shard;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.light.VerifiedHeader;
-import io.quorate.protocol.shard.Hold;
-import io.quorate.protocol.shard.Places;
-import io.quorate.protocol.shard.Shard;
-import io.quorate.protocol.shard.Want;
 import io.quorate.protocol.state.Genesis;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.state.Locations;
+import io.quorate.protocol.state.Participation;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.trie.Range;
@@ -25,6 +24,8 @@ import io.quorate.protocol.trie.Recorder;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Envelope;
+import io.quorate.protocol.tx.Hold;
+import io.quorate.protocol.tx.KeyAccess;
 import io.quorate.protocol.tx.Outcome;
 import io.quorate.protocol.tx.ShardStep;
 import io.quorate.protocol.tx.Statement;
@@ -119,7 +120,7 @@ final class TestShards {
     return ShardWire.Evidence.newBuilder()
         .setShard(shard)
         .setHeader(header(shard, validator(shard), validator(shard)))
-        .setPeers(Recorder.prove(on(shard).state, Shard.ALL, false, 300))
+        .setPeers(Recorder.prove(on(shard).state, SystemKeys.ALL_PEERS, false, 300))
         .addAllPages(
             Stream.of(pages)
                 .map(ranges -> Recorder.prove(on(shard).state, ranges, true, 300))
@@ -144,17 +145,17 @@ final class TestShards {
   }
 
   /** Signs a command for a coordinator, holding whatever it names of other shards. */
-  Envelope sign(int coordinator, Command command, Want... more) {
-    Wants wants = new Wants(command);
-    Stream.of(more).forEach(wants::add);
+  Envelope sign(int coordinator, Command command, KeyAccess... more) {
+    AccessList accesses = new AccessList(command);
+    Stream.of(more).forEach(accesses::add);
     List<Hold> holds =
-        wants.all().stream()
+        accesses.all().stream()
             .flatMap(
-                want ->
-                    (want.isEverywhere() ? ALL : List.of(owner(want.path())))
+                access ->
+                    (access.isEverywhere() ? ALL : List.of(owner(access.path())))
                         .stream()
                             .filter(shard -> shard != coordinator)
-                            .map(shard -> new Hold(shard, want)))
+                            .map(shard -> new Hold(shard, access)))
             .toList();
     Instant now =
         chains.stream().map(chain -> chain.time).max(Comparator.naturalOrder()).orElseThrow();
@@ -198,7 +199,7 @@ final class TestShards {
     return about(
         ShardStep.Kind.FORGET,
         envelope,
-        evidence(participant, ShardStep.endsOf(List.of(envelope.id()))));
+        evidence(participant, Participation.endsOf(List.of(envelope.id()))));
   }
 
   /** Takes an envelope through every step. */
@@ -222,13 +223,13 @@ final class TestShards {
   }
 
   ShardWire.Step.Builder receive(KeyPath directory, int source, int target) {
-    ShardWire.Place arriving = place(target, directory);
+    ShardWire.Location arriving = location(target, directory);
     return ShardStep.Kind.RECEIVE
         .step()
         .setDirectory(directory.toString())
         .setWork(500_000)
         .addEvidence(
-            evidence(source, Places.standing(directory), Places.rest(directory, arriving)));
+            evidence(source, Locations.standing(directory), Locations.rest(directory, arriving)));
   }
 
   ShardWire.Step.Builder learn(KeyPath directory, int owner) {
@@ -236,7 +237,7 @@ final class TestShards {
         .step()
         .setDirectory(directory.toString())
         .setWork(500_000)
-        .addEvidence(evidence(owner, SystemKeys.place(directory)));
+        .addEvidence(evidence(owner, SystemKeys.location(directory)));
   }
 
   void move(String name, int target) {
@@ -250,23 +251,23 @@ final class TestShards {
   }
 
   void carry(KeyPath directory, int source, int target) {
-    while (!Places.isAt(target, place(target, directory))) {
+    while (!Locations.isAt(target, location(target, directory))) {
       assertThat(take(target, receive(directory, source, target))).isEqualTo("taken");
     }
-    while (place(source, directory).getMoving()) {
+    while (location(source, directory).getMoving()) {
       assertThat(take(source, learn(directory, target))).isEqualTo("taken");
     }
     assertThat(take(1, learn(directory, target)))
         .isEqualTo(source == 1 || target == 1 ? "NOTHING_TO_DO" : "taken");
   }
 
-  ShardWire.Place place(int shard, KeyPath directory) {
-    return Places.of(on(shard).state.find(SystemKeys.place(directory)));
+  ShardWire.Location location(int shard, KeyPath directory) {
+    return Locations.of(on(shard).state.find(SystemKeys.location(directory)));
   }
 
   /** Goes by the first shard's map. */
   int owner(KeyPath path) {
-    return place(1, path.directory()).getShard();
+    return location(1, path.directory()).getShard();
   }
 
   boolean has(int shard, Bytes prefix) {

@@ -4,8 +4,9 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.protocol.json.Json;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.files.Json;
+import io.quorate.proxy.files.JsonFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -33,7 +34,7 @@ public record Incident(long height, boolean disagreement, boolean outage, Set<St
         .filter(Files::exists)
         .map(
             file ->
-                Json.read(
+                JsonFile.read(
                     file,
                     "monitor's incident",
                     json -> {

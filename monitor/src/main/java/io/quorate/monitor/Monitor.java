@@ -3,18 +3,18 @@ package io.quorate.monitor;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.evidence.verdict.VerdictKind;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.dispute.Claim;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.wire.DisputeWire;
-import io.quorate.proxy.Nodes;
-import io.quorate.proxy.Threads;
-import io.quorate.proxy.rpc.Deadline;
+import io.quorate.proxy.chain.NodePool;
+import io.quorate.proxy.judge.JudgeClient;
 import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.rpc.NodeAddress;
-import io.quorate.proxy.verdict.JudgeClient;
-import io.quorate.proxy.verdict.Kind;
+import io.quorate.proxy.runtime.Deadline;
+import io.quorate.proxy.runtime.Threads;
 import io.quorate.store.Store;
 import java.time.Duration;
 import java.util.Collections;
@@ -50,10 +50,10 @@ public final class Monitor implements AutoCloseable {
 
   private final MonitorSettings settings;
   private final Claims claims;
-  private final Pulse pulse;
-  private final Nodes nodes;
+  private final BlockSchedule schedule;
+  private final NodePool nodes;
 
-  private final Reporter reporter;
+  private final EvidenceCollector reporter;
   private final Outbox outbox;
   private final Optional<JudgeClient> judge;
   private final ScheduledExecutorService timer =
@@ -65,20 +65,20 @@ public final class Monitor implements AutoCloseable {
   private Deadline nextSurvey = Deadline.in(Duration.ZERO);
   private String announced = "";
 
-  public Monitor(MonitorSettings settings, Claims claims, Pulse pulse) {
+  public Monitor(MonitorSettings settings, Claims claims, BlockSchedule schedule) {
     this.settings = settings;
     this.claims = claims;
-    this.pulse = pulse;
+    this.schedule = schedule;
     this.reported = Incident.read(settings.folder());
     List<NodeAddress> all =
         Stream.concat(Stream.of(settings.engine()), settings.peers().stream()).toList();
-    this.nodes = new Nodes(all, FETCH_TIME, settings.pass());
+    this.nodes = new NodePool(all, FETCH_TIME, settings.credentials());
 
-    this.reporter = new Reporter(claims, nodes, settings.trust());
+    this.reporter = new EvidenceCollector(claims, nodes, settings.trust());
     this.outbox = new Outbox(settings.folder().resolve("outbox"));
     this.judge =
         Optional.ofNullable(settings.judge())
-            .map(address -> new JudgeClient(address, FETCH_TIME, settings.pass()));
+            .map(address -> new JudgeClient(address, FETCH_TIME, settings.credentials()));
     repeat(this::watch, TICK);
     judge.ifPresent(client -> repeat(() -> outbox.deliver(client), TICK.multipliedBy(2)));
   }
@@ -111,11 +111,11 @@ public final class Monitor implements AutoCloseable {
                     .stream())
         .filter(
             found ->
-                Kind.of(found.path("kind").asText())
+                VerdictKind.of(found.path("kind").asText())
                     .filter(
                         kind ->
                             kind.endsChain()
-                                || (kind != Kind.DOUBLE_SIGNING
+                                || (kind != VerdictKind.DOUBLE_SIGNING
                                     && found
                                         .path("convicted")
                                         .valueStream()
@@ -132,21 +132,21 @@ public final class Monitor implements AutoCloseable {
       clear(reported.get().height());
     }
     if (nextSurvey.hasPassed()
-        && pulse
+        && schedule
                 .overdue()
                 .compareTo(Collections.min(List.of(SURVEY_INTERVAL, settings.quorumTimeout())))
             >= 0) {
       nextSurvey = Deadline.in(SURVEY_INTERVAL.minus(TICK.dividedBy(2)));
       claims.at(height).ifPresentOrElse(this::examine, this::awaitFirstBlock);
     }
-    Long withEvidence = pulse.blocksWithEvidence().peek();
+    Long withEvidence = schedule.blocksWithEvidence().peek();
     if (withEvidence != null) {
       for (DisputeWire.Evidence report : reporter.doubleVotes(withEvidence)) {
         LOG.warn(
             "DOUBLE SIGNING! Block {} holds two conflicting votes of one validator.", withEvidence);
         outbox.add(report);
       }
-      pulse.blocksWithEvidence().remove();
+      schedule.blocksWithEvidence().remove();
     }
   }
 
@@ -154,8 +154,8 @@ public final class Monitor implements AutoCloseable {
   private void awaitFirstBlock() {
     EngineRpc engine = asking(settings.engine());
     if (Survey.ask(engine, engine::isFollowing).isEmpty()) {
-      pulse.excuse();
-    } else if (pulse.overdue().compareTo(patience()) >= 0) {
+      schedule.excuse();
+    } else if (schedule.overdue().compareTo(patience()) >= 0) {
       announce(
           "NO CLUSTER QUORUM! This node has not seen the chain's first block. Have enough"
               + " validators started on this genesis?");
@@ -163,7 +163,7 @@ public final class Monitor implements AutoCloseable {
   }
 
   private Duration patience() {
-    return pulse.heartbeat().plus(settings.quorumTimeout().multipliedBy(PATIENT_TIMEOUTS));
+    return schedule.heartbeat().plus(settings.quorumTimeout().multipliedBy(PATIENT_TIMEOUTS));
   }
 
   private void examine(Claim own) {
@@ -206,12 +206,12 @@ public final class Monitor implements AutoCloseable {
   private boolean isStalled(Survey survey) {
     EngineRpc engine = asking(settings.engine());
     if (survey.next().isPresent() || !Survey.ask(engine, engine::isFollowing).orElse(false)) {
-      pulse.excuse();
+      schedule.excuse();
       return false;
     }
     // While a quorum answers and agrees, a slow block or a dead proposer is the likelier cause.
     Duration allowed = survey.couldCommit() ? patience() : settings.quorumTimeout();
-    return pulse.overdue().compareTo(allowed) >= 0 && height() == survey.own().block().height();
+    return schedule.overdue().compareTo(allowed) >= 0 && height() == survey.own().block().height();
   }
 
   private Survey survey(Claim own) {

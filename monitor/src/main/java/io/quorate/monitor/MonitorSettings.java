@@ -2,7 +2,7 @@ package io.quorate.monitor;
 
 import io.quorate.protocol.light.Trust;
 import io.quorate.proxy.rpc.NodeAddress;
-import io.quorate.proxy.rpc.Pass;
+import io.quorate.proxy.rpc.RpcCredentials;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -22,7 +22,7 @@ public record MonitorSettings(
     List<NodeAddress> peers,
     @Nullable NodeAddress judge,
     Duration quorumTimeout,
-    Pass pass) {
+    RpcCredentials credentials) {
   public MonitorSettings {
     peers = peers.stream().distinct().filter(peer -> !peer.equals(engine)).toList();
   }

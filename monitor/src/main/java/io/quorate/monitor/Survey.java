@@ -10,10 +10,10 @@ import io.quorate.protocol.dispute.Outputs;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.light.VerifiedHeader;
-import io.quorate.proxy.LightClient;
-import io.quorate.proxy.Problem;
+import io.quorate.proxy.chain.LightClient;
 import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.rpc.NodeProblem;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -86,7 +86,7 @@ record Survey(Claim own, ValidatorSet validators, List<Answer> answers) {
       return Optional.of(question.get());
     } catch (RuntimeException e) {
       LoggerFactory.getLogger(Survey.class)
-          .debug("{}: {}", peer.address(), Problem.of(peer.address(), e).reason());
+          .debug("{}: {}", peer.address(), NodeProblem.of(peer.address(), e).reason());
       return Optional.empty();
     }
   }

@@ -13,14 +13,14 @@ import io.quorate.protocol.Hash;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.dispute.BlockRef;
 import io.quorate.protocol.dispute.Claim;
+import io.quorate.protocol.json.Json;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.state.Genesis;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.trie.Trie;
-import io.quorate.proxy.files.Json;
 import io.quorate.proxy.rpc.NodeAddress;
-import io.quorate.proxy.rpc.Pass;
+import io.quorate.proxy.rpc.RpcCredentials;
 import io.quorate.store.Store;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -51,7 +51,7 @@ class MonitorTest {
       new ValidatorSet(
           KEYS.stream().map(key -> new ValidatorSet.Member(key.publicKey(), 10)).toList());
 
-  private final Pulse pulse = new Pulse(Duration.ofDays(1));
+  private final BlockSchedule schedule = new BlockSchedule(Duration.ofDays(1));
   private final AtomicInteger surveys = new AtomicInteger();
   private final AtomicBoolean reporting = new AtomicBoolean();
   private volatile boolean catchingUp;
@@ -87,7 +87,7 @@ class MonitorTest {
             nodes,
             null,
             Duration.ofMillis(900),
-            Pass.NONE);
+            RpcCredentials.NONE);
   }
 
   @AfterEach
@@ -122,19 +122,19 @@ class MonitorTest {
 
   @Test
   void aBlockThatThisNodeIsRunningIsNotLate() {
-    assertThat(pulse.overdue()).isPositive();
-    pulse.blockBegan();
-    assertThat(pulse.overdue()).isZero();
-    pulse.committed(false);
-    assertThat(pulse.overdue()).isNegative();
-    pulse.admitted();
-    assertThat(pulse.overdue().isNegative()).isFalse();
+    assertThat(schedule.overdue()).isPositive();
+    schedule.blockBegan();
+    assertThat(schedule.overdue()).isZero();
+    schedule.committed(false);
+    assertThat(schedule.overdue()).isNegative();
+    schedule.admitted();
+    assertThat(schedule.overdue().isNegative()).isFalse();
   }
 
   /** Lets the monitor look several times, each past its timeout, and then gives it cause. */
   private void assertQuietUntil(Runnable trouble) {
     var patiently = org.awaitility.Awaitility.await().atMost(Duration.ofMinutes(1));
-    Monitor monitor = new Monitor(settings, new Claims(store, KEYS.get(0)), pulse);
+    Monitor monitor = new Monitor(settings, new Claims(store, KEYS.get(0)), schedule);
     try (monitor) {
       patiently.until(() -> surveys.get() >= 3 || reporting.get());
       assertThat(reporting).isFalse();

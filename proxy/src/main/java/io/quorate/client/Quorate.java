@@ -6,25 +6,25 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.state.Fate;
-import io.quorate.protocol.state.KeyPath;
 import io.quorate.protocol.tx.CommandId;
-import io.quorate.proxy.Nodes;
-import io.quorate.proxy.Settings;
-import io.quorate.proxy.Threads;
-import io.quorate.proxy.Written;
-import io.quorate.proxy.files.GenesisFile;
-import io.quorate.proxy.files.Home;
-import io.quorate.proxy.files.Profile;
+import io.quorate.proxy.chain.ClientSettings;
+import io.quorate.proxy.chain.NodePool;
+import io.quorate.proxy.chain.ProvedWrite;
+import io.quorate.proxy.dispatch.Dispatcher;
+import io.quorate.proxy.profile.GenesisFile;
+import io.quorate.proxy.profile.Home;
+import io.quorate.proxy.profile.Profile;
+import io.quorate.proxy.profile.ShardProfiles;
 import io.quorate.proxy.rpc.NodeAddress;
-import io.quorate.proxy.shards.Dispatcher;
-import io.quorate.proxy.shards.Members;
-import io.quorate.proxy.shards.Tree;
-import io.quorate.proxy.shards.TreeWatch;
-import io.quorate.proxy.shards.TreeWriter;
-import io.quorate.proxy.shards.When;
-import io.quorate.proxy.shards.WriteStatus;
+import io.quorate.proxy.runtime.Threads;
+import io.quorate.proxy.tree.ReadConsistency;
+import io.quorate.proxy.tree.TreeClient;
+import io.quorate.proxy.tree.TreeWatch;
+import io.quorate.proxy.tree.TreeWriter;
+import io.quorate.proxy.tree.WriteStatus;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -57,7 +57,7 @@ import org.jspecify.annotations.Nullable;
 public final class Quorate implements AutoCloseable {
   private static final int READS_AT_ONCE = 64;
 
-  private final Tree tree;
+  private final TreeClient tree;
   private final Dispatcher.Policy policy;
   private final Supplier<SigningKey> key;
   private final ExecutorService threads =
@@ -65,7 +65,7 @@ public final class Quorate implements AutoCloseable {
   private final Semaphore reads = new Semaphore(READS_AT_ONCE);
   private @Nullable TreeWriter writer;
 
-  private Quorate(Tree tree, Dispatcher.Policy policy, Supplier<SigningKey> key) {
+  private Quorate(TreeClient tree, Dispatcher.Policy policy, Supplier<SigningKey> key) {
     this.tree = tree;
     this.policy = policy;
     this.key = key;
@@ -84,7 +84,7 @@ public final class Quorate implements AutoCloseable {
    * unless the builder chose {@linkplain Builder#stale stale reads}.
    */
   public View read() {
-    return new View(tree, When.NEWEST);
+    return new View(tree, ReadConsistency.NEWEST);
   }
 
   /**
@@ -92,12 +92,12 @@ public final class Quorate implements AutoCloseable {
    * asked for.
    */
   public View readAt(long height) {
-    return new View(tree, When.at(height));
+    return new View(tree, ReadConsistency.at(height));
   }
 
   /** As {@link #read}, but includes every finished write even if the builder chose stale reads. */
   public View readLinearizable() {
-    return new View(tree, When.LINEARIZABLE);
+    return new View(tree, ReadConsistency.LINEARIZABLE);
   }
 
   /**
@@ -245,7 +245,7 @@ public final class Quorate implements AutoCloseable {
     }
   }
 
-  private static WriteResult resultOf(Written written) {
+  private static WriteResult resultOf(ProvedWrite written) {
     return WriteResult.of(written.id(), written.height(), written.outcome());
   }
 
@@ -255,9 +255,9 @@ public final class Quorate implements AutoCloseable {
     private @Nullable String profile;
     private @Nullable Path genesis;
     private @Nullable String key;
-    private Settings settings = Settings.DEFAULT;
+    private ClientSettings settings = ClientSettings.DEFAULT;
     private List<NodeAddress> directory = List.of();
-    private int shard = Tree.ANY;
+    private int shard = TreeClient.ANY;
     private Dispatcher.Policy policy = Dispatcher.Policy.USUAL;
 
     private Builder() {}
@@ -368,7 +368,7 @@ public final class Quorate implements AutoCloseable {
               Profile.fresh(settings.nodes(), null, trust)
                   .finding(directory)
                   .judgedBy(GenesisFile.judge(genesis));
-          try (Nodes asked = Nodes.of(fresh, settings.timeout())) {
+          try (NodePool asked = NodePool.of(fresh, settings.timeout())) {
             fresh
                 .judgedBy(fresh.safeguards().judge() == null ? asked.judge() : null)
                 .write(chosen.profile(name));
@@ -379,14 +379,15 @@ public final class Quorate implements AutoCloseable {
                   + " one with 'quorate trust'.",
               name, genesis);
         }
-        new Members(chosen.profile(name)).write(GenesisFile.shards(genesis));
+        new ShardProfiles(chosen.profile(name)).write(GenesisFile.shards(genesis));
       }
       Path file = chosen.existingProfile(name);
       if (!directory.isEmpty()) {
         Profile.update(file, known -> known.finding(directory));
       }
       String named = key != null ? key : Profile.read(file).key();
-      return new Quorate(Tree.open(file, settings, shard), policy, () -> chosen.signingKey(named));
+      return new Quorate(
+          TreeClient.open(file, settings, shard), policy, () -> chosen.signingKey(named));
     }
   }
 }

@@ -3,13 +3,13 @@ package io.quorate.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.evidence.receipt.ReceiptWords;
+import io.quorate.evidence.receipt.Receipts;
 import io.quorate.protocol.VerificationException;
-import io.quorate.proxy.ReceiptWords;
-import io.quorate.proxy.Receipts;
-import io.quorate.proxy.files.GenesisFile;
-import io.quorate.proxy.files.Json;
+import io.quorate.protocol.json.Json;
+import io.quorate.proxy.files.JsonFile;
 import io.quorate.proxy.files.OutputFile;
-import io.quorate.proxy.files.Sealed;
+import io.quorate.proxy.profile.GenesisFile;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Supplier;
@@ -27,7 +27,7 @@ public final class Receipt {
 
   /** Reads a receipt. Nothing in it is to be believed before {@link #verify}. */
   public static Receipt read(Path file) {
-    return new Receipt(verifying(() -> Sealed.read(file, "receipt")));
+    return new Receipt(verifying(() -> JsonFile.readEvidence(file, "receipt")));
   }
 
   /** Writes it as one JSON file. */

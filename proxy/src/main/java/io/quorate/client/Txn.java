@@ -1,7 +1,7 @@
 package io.quorate.client;
 
 import io.quorate.protocol.Bytes;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Expression;
 import io.quorate.protocol.tx.Guard;

@@ -1,12 +1,12 @@
 package io.quorate.client;
 
+import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.Bytes;
-import io.quorate.protocol.state.KeyPath;
-import io.quorate.proxy.Snapshot;
-import io.quorate.proxy.Trail;
-import io.quorate.proxy.shards.Cut;
-import io.quorate.proxy.shards.Tree;
-import io.quorate.proxy.shards.When;
+import io.quorate.protocol.key.KeyPath;
+import io.quorate.proxy.chain.ChangeHistory;
+import io.quorate.proxy.shards.ConsistentCut;
+import io.quorate.proxy.tree.ReadConsistency;
+import io.quorate.proxy.tree.TreeClient;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -19,16 +19,16 @@ import java.util.function.BiConsumer;
  * half of a write; keys that must fit together go in one {@link #getAll}.
  */
 public final class View {
-  private final Tree tree;
-  private final When when;
+  private final TreeClient tree;
+  private final ReadConsistency when;
 
-  View(Tree tree, When when) {
+  View(TreeClient tree, ReadConsistency when) {
     this.tree = tree;
     if (tree.isSharded()) {
       this.when = when;
     } else {
-      Snapshot state = when.state().apply(tree.main());
-      this.when = new When(proxy -> state, true, true);
+      ProvedState state = when.state().apply(tree.main());
+      this.when = new ReadConsistency(chain -> state, true, true);
     }
   }
 
@@ -86,8 +86,8 @@ public final class View {
    */
   public History history(String key, int least) {
     KeyPath path = KeyPath.parse(key);
-    Cut cut = tree.history(when, path, false);
-    return new Trail(cut.proxy(), path, false).history(cut.only(), least);
+    ConsistentCut cut = tree.history(when, path, false);
+    return new ChangeHistory(cut.chain(), path, false).history(cut.only(), least);
   }
 
   /** Returns a receipt for these keys' values, or their absence. */

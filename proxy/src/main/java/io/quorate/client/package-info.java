@@ -1,4 +1,4 @@
-/** The ways in which a request can fail. Each type is one of the command line's exit codes. */
+/** Quorate's API for Java programs. {@link io.quorate.client.Quorate} is where to begin. */
 @NullMarked
 package io.quorate.client;
 

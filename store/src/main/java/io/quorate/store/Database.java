@@ -43,7 +43,7 @@ final class Database implements AutoCloseable {
     T run() throws RocksDBException;
   }
 
-  private final Path directory;
+  private final Path folder;
   private final Options options;
   private final WriteOptions synced;
   private final WriteOptions unsynced;
@@ -51,12 +51,12 @@ final class Database implements AutoCloseable {
   // Using a closed native handle would crash the process.
   private final ReadWriteLock closing = new ReentrantReadWriteLock();
 
-  Database(Path directory) {
-    this.directory = directory;
+  Database(Path folder) {
+    this.folder = folder;
     try {
-      Files.createDirectories(directory);
+      Files.createDirectories(folder);
       // Under a fixed name, so that killed processes do not fill the temporary folder with copies.
-      Path library = Files.createDirectories(directory.resolve("native"));
+      Path library = Files.createDirectories(folder.resolve("native"));
       try (FileChannel lock =
           FileChannel.open(
               library.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
@@ -76,11 +76,11 @@ final class Database implements AutoCloseable {
               .setKeepLogFileNum(3);
       synced = new WriteOptions().setSync(true);
       unsynced = new WriteOptions();
-      rocks = RocksDB.open(options, directory.toString());
+      rocks = RocksDB.open(options, folder.toString());
     } catch (IOException | RocksDBException e) {
-      if (String.valueOf(e.getMessage()).contains(directory.resolve("LOCK").toString())) {
+      if (String.valueOf(e.getMessage()).contains(folder.resolve("LOCK").toString())) {
         throw new InputException(
-            "Another process has the store in %s open. Stop that node first.", directory);
+            "Another process has the store in %s open. Stop that node first.", folder);
       }
       throw failure(e);
     }
@@ -196,17 +196,17 @@ final class Database implements AutoCloseable {
     return new StoreException(
         said.contains("No space left")
             ? "The disk of the store in "
-                + directory
+                + folder
                 + " is full. Make room, and start the node again. "
                 + said
-            : "The store in " + directory + " failed: " + said,
+            : "The store in " + folder + " failed: " + said,
         cause);
   }
 
   StoreException damaged(String why) {
     return new StoreException(
         "The store in "
-            + directory
+            + folder
             + " is damaged: "
             + why
             + " Mend it with 'quorate node restore', or with 'quorate node reset --sync'.");
@@ -217,7 +217,7 @@ final class Database implements AutoCloseable {
     closing.readLock().lock();
     try {
       if (!rocks.isOwningHandle()) {
-        throw new StoreException("The store in " + directory + " is closed.");
+        throw new StoreException("The store in " + folder + " is closed.");
       }
       return call.run();
     } catch (RocksDBException e) {

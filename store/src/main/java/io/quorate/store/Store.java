@@ -53,12 +53,12 @@ public final class Store implements AutoCloseable {
   }
 
   /** Opens the store in a folder, making it if need be. */
-  public static Store open(Path directory) {
-    return open(directory, Runtime.getRuntime().maxMemory() / 3);
+  public static Store open(Path folder) {
+    return open(folder, Runtime.getRuntime().maxMemory() / 3);
   }
 
-  static Store open(Path directory, long heapBytes) {
-    Store store = new Store(new Database(directory), heapBytes);
+  static Store open(Path folder, long heapBytes) {
+    Store store = new Store(new Database(folder), heapBytes);
     try {
       Bytes format = store.database.get(FORMAT_ROW);
       if (format == null) {
@@ -66,7 +66,7 @@ public final class Store implements AutoCloseable {
       } else if (format.at(0) != FORMAT) {
         throw new StoreException(
             "The store in "
-                + directory
+                + folder
                 + " has format "
                 + format.at(0)
                 + ", and this release knows only format "

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.trie.Attachment;
 import io.quorate.protocol.trie.Inner;
 import io.quorate.protocol.trie.Leaf;

@@ -73,7 +73,7 @@ final class Split {
 
   Split refined(Random random) {
     int passes = 0;
-    while (passes < MOST_PASSES && pass(shuffled(graph.size(), random))) {
+    while (passes < MOST_PASSES && credentials(shuffled(graph.size(), random))) {
       passes++;
     }
     return this;
@@ -82,7 +82,7 @@ final class Split {
   /**
    * Moves each vertex at most once, the best move first, and returns whether that gained anything.
    */
-  private boolean pass(int[] luck) {
+  private boolean credentials(int[] luck) {
     Queue<Move> queue = new PriorityQueue<>();
     boolean[] moved = new boolean[graph.size()];
     IntConsumer consider = vertex -> bestMove(vertex, luck[vertex]).ifPresent(queue::add);

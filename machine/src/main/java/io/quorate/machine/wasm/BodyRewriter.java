@@ -234,7 +234,7 @@ final class BodyRewriter {
 
   private void call(Signature callee, int selectors, OpCode op, long... immediates) {
     move(callee.parameters().size() + selectors, callee.results().size());
-    gauge.pass(block, selectors > 0);
+    gauge.credentials(block, selectors > 0);
     gauge.resume(block.op(op, immediates));
   }
 

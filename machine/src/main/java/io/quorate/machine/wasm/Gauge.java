@@ -98,7 +98,7 @@ record Gauge(int global, int local, int locals) {
   }
 
   /** Adds the gauge to a call's arguments, beneath the table's index if there is one. */
-  void pass(Emitter out, boolean indirect) {
+  void credentials(Emitter out, boolean indirect) {
     if (indirect) {
       out.op(LOCAL_SET, scratch(Signature.I32))
           .op(LOCAL_GET, local)

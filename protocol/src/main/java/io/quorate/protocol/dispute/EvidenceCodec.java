@@ -43,7 +43,7 @@ public final class EvidenceCodec {
     for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
       int field = com.google.protobuf.WireFormat.getTagFieldNumber(tag);
       int start = in.getTotalBytesRead();
-      if (field == DisputeWire.Evidence.WITNESS_FIELD_NUMBER
+      if (field == DisputeWire.Evidence.READ_PROOF_FIELD_NUMBER
           || field == DisputeWire.Evidence.STATES_FIELD_NUMBER) {
         int outer = in.pushLimit(in.readRawVarint32());
         for (int inner = in.readTag(); inner != 0; inner = in.readTag()) {

@@ -7,7 +7,6 @@ import io.quorate.protocol.Printable;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
-import io.quorate.protocol.shard.Shard;
 import io.quorate.protocol.wire.EngineWire;
 import java.util.ArrayList;
 import java.util.Collections;

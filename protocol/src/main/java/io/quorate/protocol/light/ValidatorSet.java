@@ -5,17 +5,23 @@ import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Merkle;
+import io.quorate.protocol.Printable;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.wire.EngineWire;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** The validators of a height, in the engine's order: by power, highest first, then by address. */
 public final class ValidatorSet {
+
   /** The engine's own bound, under which sums cannot overflow. */
   private static final long MAX_TOTAL_POWER = Long.MAX_VALUE / 8;
+
+  // Shorter than a key in hex, which stands for a validator without a name.
+  private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,31}");
 
   public record Member(PublicKey key, long power) {
     public static Member decode(EngineWire.Validator wire) {
@@ -62,6 +68,16 @@ public final class ValidatorSet {
 
   public static ValidatorSet of(EngineWire.LightBlock block) {
     return new ValidatorSet(block.getValidatorsList().stream().map(Member::decode).toList());
+  }
+
+  /** Refuses what cannot be a validator's name. */
+  public static void checkName(String name) {
+    if (!NAME.matcher(name).matches()) {
+      throw new InputException(
+          "A validator's name is up to 32 letters, digits, '.', '_' and '-', and begins with a"
+              + " letter or digit, not %s.",
+          Printable.brief(name));
+    }
   }
 
   public List<Member> members() {

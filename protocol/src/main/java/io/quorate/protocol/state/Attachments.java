@@ -1,6 +1,7 @@
 package io.quorate.protocol.state;
 
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.trie.Attachment;
 import io.quorate.protocol.trie.Leaf;
 import java.util.function.Supplier;

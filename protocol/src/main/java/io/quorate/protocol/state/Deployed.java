@@ -6,6 +6,7 @@ import io.quorate.protocol.Messages;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.wire.StateWire;
 import org.jspecify.annotations.Nullable;

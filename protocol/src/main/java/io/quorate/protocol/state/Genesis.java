@@ -3,7 +3,8 @@ package io.quorate.protocol.state;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
-import io.quorate.protocol.shard.Shard;
+import io.quorate.protocol.key.KeyPath;
+import io.quorate.protocol.light.Shard;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.tx.Statement;
@@ -75,7 +76,7 @@ public record Genesis(
                     .setShard(Shard.numberOf(chainId))
                     .setShards(shards.size())
                     .build())));
-    shards.forEach(shard -> leaves.add(shard.toLeaf()));
+    shards.forEach(shard -> leaves.add(SystemRecords.peerLeaf(shard)));
     leaves.addAll(validators.leaves());
     admins.forEach(admin -> leaves.add(new Leaf(SystemKeys.admin(admin), SystemKeys.PRESENT)));
     grants.forEach(

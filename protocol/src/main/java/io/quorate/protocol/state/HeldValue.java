@@ -4,6 +4,7 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.key.Integers;
 import java.util.function.Supplier;
 
 /**

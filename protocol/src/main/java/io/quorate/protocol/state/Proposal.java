@@ -33,7 +33,7 @@ public record Proposal(Statement statement, List<PublicKey> approvers, long heig
   }
 
   public Hash id() {
-    return Hash.of(Bytes.of(CommandCodec.encode(statement)));
+    return Hash.of(Bytes.of(statement.encode()));
   }
 
   public Proposal without(PublicKey admin) {
@@ -51,7 +51,7 @@ public record Proposal(Statement statement, List<PublicKey> approvers, long heig
         SystemKeys.proposal(id()),
         Bytes.of(
             StateWire.Proposal.newBuilder()
-                .setStatement(CommandCodec.encode(statement).toByteString())
+                .setStatement(statement.encode().toByteString())
                 .addAllApprovers(approvers.stream().map(PublicKey::toByteString).toList())
                 .setHeight(height)
                 .build()));

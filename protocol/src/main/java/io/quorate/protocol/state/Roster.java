@@ -2,7 +2,6 @@ package io.quorate.protocol.state;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
-import io.quorate.protocol.Printable;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.trie.Leaf;
@@ -15,28 +14,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
 
 /** The validators, with the names that the state gives them. */
 public record Roster(ValidatorSet set, Map<PublicKey, String> names) {
-  // Shorter than a key in hex, which stands for a validator without a name.
-  private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,31}");
 
   public Roster {
     names = Map.copyOf(names);
-    new TreeSet<>(names.values()).forEach(Roster::checkName);
+    new TreeSet<>(names.values()).forEach(ValidatorSet::checkName);
     if (Set.copyOf(names.values()).size() < names.size()
         || !Set.copyOf(set.keys()).containsAll(names.keySet())) {
       throw new InputException("Each name must be that of one validator.");
-    }
-  }
-
-  public static void checkName(String name) {
-    if (!NAME.matcher(name).matches()) {
-      throw new InputException(
-          "A validator's name is up to 32 letters, digits, '.', '_' and '-', and begins with a"
-              + " letter or digit, not %s.",
-          Printable.brief(name));
     }
   }
 

@@ -6,7 +6,7 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
-import io.quorate.protocol.shard.Shard;
+import io.quorate.protocol.light.Shard;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Trie;
 import java.util.ArrayList;

@@ -4,8 +4,10 @@ import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Range;
+import io.quorate.protocol.trie.Ranges;
 import io.quorate.protocol.tx.TxId;
 
 /**
@@ -27,8 +29,10 @@ public final class SystemKeys {
   private static final Bytes REMOVALS = kind(0x19);
   public static final Bytes FUNCTIONS = kind(0x1a);
   public static final Bytes MODULES = kind(0x1b);
+
   public static final Bytes PEERS = kind(0x20);
-  public static final Bytes PLACES = kind(0x21);
+  public static final Ranges ALL_PEERS = Ranges.of(Range.under(PEERS));
+  public static final Bytes LOCATIONS = kind(0x21);
   public static final Bytes MOVES = kind(0x22);
   public static final Bytes LOCKS = kind(0x23);
   public static final Bytes PREPARED = kind(0x24);
@@ -103,8 +107,8 @@ public final class SystemKeys {
     return FORGOTTEN.append(shard);
   }
 
-  public static Bytes place(KeyPath directory) {
-    return PLACES.append(directory.key());
+  public static Bytes location(KeyPath directory) {
+    return LOCATIONS.append(directory.key());
   }
 
   public static Bytes move(KeyPath directory) {

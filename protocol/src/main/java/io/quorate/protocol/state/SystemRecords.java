@@ -7,6 +7,7 @@ import io.quorate.protocol.Hash;
 import io.quorate.protocol.Messages;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.light.Shard;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.tx.Outcome;
 import io.quorate.protocol.wire.ShardWire;
@@ -72,6 +73,14 @@ public final class SystemRecords {
   /** Checks the attachment of a decision. */
   public static ShardWire.Effects effects(Leaf leaf, Bytes attachment) {
     return attached(ShardWire.Effects.parser(), decision(leaf).getAttachmentHash(), attachment);
+  }
+
+  public static Shard peer(Leaf leaf) {
+    return Shard.decode(Messages.parse(ShardWire.Peer.parser(), leaf.record(), "shard record"));
+  }
+
+  public static Leaf peerLeaf(Shard shard) {
+    return new Leaf(SystemKeys.peer(shard.number()), Bytes.of(shard.encode()));
   }
 
   public static long mapVersion(@Nullable Leaf leaf) {

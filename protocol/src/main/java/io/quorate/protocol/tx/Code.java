@@ -3,7 +3,7 @@ package io.quorate.protocol.tx;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
-import io.quorate.protocol.state.Integers;
+import io.quorate.protocol.key.Integers;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;

@@ -8,6 +8,7 @@ import io.quorate.protocol.Limits;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Statements that are applied all or not at all: {@code then} if every guard holds, else {@code
@@ -48,6 +49,11 @@ public record Command(
 
   public static Command of(Statement... statements) {
     return new Command(List.of(), List.of(statements), List.of(), AUTOMATIC);
+  }
+
+  /** Returns the statements of both branches. */
+  public Stream<Statement> statements() {
+    return Stream.concat(then.stream(), otherwise.stream());
   }
 
   public Command withFuel(long limit) {

@@ -4,9 +4,8 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
-import io.quorate.protocol.shard.Hold;
-import io.quorate.protocol.shard.Shard;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.KeyPath;
+import io.quorate.protocol.light.Shard;
 import io.quorate.protocol.wire.TxWire;
 import java.util.stream.Stream;
 
@@ -24,72 +23,12 @@ public final class CommandCodec {
               .setTest(guard.test().number)
               .setOperand(guard.operand().toByteString()));
     }
-    command.then().forEach(statement -> wire.addThen(encode(statement)));
-    command.otherwise().forEach(statement -> wire.addOtherwise(encode(statement)));
+    command.then().forEach(statement -> wire.addThen(statement.encode()));
+    command.otherwise().forEach(statement -> wire.addOtherwise(statement.encode()));
     return wire.build();
   }
 
-  public static TxWire.Statement encode(Statement statement) {
-    var wire = TxWire.Statement.newBuilder();
-    if (statement instanceof Statement.Put put) {
-      wire.setPut(
-          TxWire.Put.newBuilder().setKey(put.key().toString()).setValue(encode(put.value())));
-    } else if (statement instanceof Statement.Delete delete) {
-      wire.setDelete(
-          TxWire.Delete.newBuilder()
-              .setKey(delete.key().toString())
-              .setRecursive(delete.recursive()));
-    } else if (statement instanceof Statement.Run run) {
-      wire.setRun(encode(run.expression()));
-    } else if (statement instanceof Statement.Deploy deploy) {
-      wire.setDeploy(
-          TxWire.Deploy.newBuilder()
-              .setName(deploy.name())
-              .setModule(deploy.module().toByteString()));
-    } else if (statement instanceof Statement.RemoveFunction remove) {
-      wire.setRemoveFunction(remove.name());
-    } else if (statement instanceof Statement.Grant grant) {
-      wire.setGrant(right(grant.holder(), grant.prefix()));
-    } else if (statement instanceof Statement.Revoke revoke) {
-      wire.setRevoke(right(revoke.holder(), revoke.prefix()));
-    } else if (statement instanceof Statement.AddValidator add) {
-      wire.setAddValidator(
-          TxWire.Validator.newBuilder()
-              .setKey(add.key().toByteString())
-              .setName(add.name())
-              .setPower(add.power()));
-    } else if (statement instanceof Statement.RemoveValidator remove) {
-      wire.setRemoveValidator(remove.key().toByteString());
-    } else if (statement instanceof Statement.AddAdmin add) {
-      wire.setAddAdmin(add.key().toByteString());
-    } else if (statement instanceof Statement.RemoveAdmin remove) {
-      wire.setRemoveAdmin(remove.key().toByteString());
-    } else if (statement instanceof Statement.RotateAdmin rotate) {
-      wire.setRotateAdmin(
-          TxWire.Rotation.newBuilder()
-              .setFrom(rotate.from().toByteString())
-              .setTo(rotate.to().toByteString()));
-    } else if (statement instanceof Statement.SetThreshold threshold) {
-      wire.setSetThreshold(threshold.approvals());
-    } else if (statement instanceof Statement.Home home) {
-      wire.setHome(placing(home.key(), home.shard()));
-    } else if (statement instanceof Statement.Move move) {
-      wire.setMove(placing(move.directory(), move.shard()));
-    } else if (statement instanceof Statement.TrustShard trust) {
-      wire.setTrustShard(trust.shard().encode());
-    } else if (statement instanceof Statement.RunOn run) {
-      wire.setRunOn(
-          TxWire.RunOn.newBuilder()
-              .setCall(encode(run.expression()))
-              .addAllInputs(Hold.encode(run.inputs()))
-              .addAllEvidence(run.evidence()));
-    } else {
-      wire.setWithdraw(((Statement.Withdraw) statement).proposal().toByteString());
-    }
-    return wire.build();
-  }
-
-  private static TxWire.Expression encode(Expression expression) {
+  static TxWire.Expression encode(Expression expression) {
     var wire = TxWire.Expression.newBuilder();
     if (expression instanceof Expression.Literal literal) {
       wire.setLiteral(literal.value().toByteString());
@@ -105,11 +44,11 @@ public final class CommandCodec {
     return wire.build();
   }
 
-  private static TxWire.Placing placing(KeyPath key, int shard) {
+  static TxWire.Placing placing(KeyPath key, int shard) {
     return TxWire.Placing.newBuilder().setKey(key.toString()).setShard(shard).build();
   }
 
-  private static TxWire.Right right(PublicKey holder, KeyPath prefix) {
+  static TxWire.Right right(PublicKey holder, KeyPath prefix) {
     return TxWire.Right.newBuilder()
         .setHolder(holder.toByteString())
         .setPrefix(prefix.toString())

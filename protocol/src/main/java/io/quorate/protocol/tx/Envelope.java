@@ -8,7 +8,6 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.SigningKey;
-import io.quorate.protocol.shard.Hold;
 import io.quorate.protocol.wire.TxWire;
 import java.util.ArrayList;
 import java.util.List;

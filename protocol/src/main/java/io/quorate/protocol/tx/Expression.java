@@ -7,7 +7,7 @@ import io.quorate.protocol.CommandText;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.KeyPath;
 import java.util.List;
 import java.util.regex.Pattern;
 

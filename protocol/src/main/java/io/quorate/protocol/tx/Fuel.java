@@ -2,10 +2,10 @@ package io.quorate.protocol.tx;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
-import io.quorate.protocol.state.Entry;
-import io.quorate.protocol.state.Integers;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.Integers;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.wire.ShardWire;
+import java.math.BigInteger;
 import java.util.List;
 
 /**
@@ -46,8 +46,8 @@ public final class Fuel {
    * Returns what to add to an estimate where the tree holds long integers, whose sums every write
    * above them stores again.
    */
-  public static long forSums(Entry root) {
-    return 3L * (STORED_BYTE + 2) * (root.beneath().sum().bitLength() / Byte.SIZE);
+  public static long forSums(BigInteger total) {
+    return 3L * (STORED_BYTE + 2) * (total.bitLength() / Byte.SIZE);
   }
 
   public static long evidence(List<ShardWire.Evidence> evidence) {

@@ -5,8 +5,8 @@ import io.quorate.protocol.CommandText;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
-import io.quorate.protocol.state.Integers;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.Integers;
+import io.quorate.protocol.key.KeyPath;
 
 /**
  * A condition on a key's value. An absent key satisfies only {@code ABSENT} and {@code DIFFERS}.

@@ -3,7 +3,7 @@ package io.quorate.protocol.tx;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.KeyPath;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;

@@ -8,11 +8,7 @@ import io.quorate.protocol.Format;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.VerificationException;
-import io.quorate.protocol.light.VerifiedHeader;
-import io.quorate.protocol.shard.Want;
-import io.quorate.protocol.state.KeyPath;
-import io.quorate.protocol.state.SystemKeys;
-import io.quorate.protocol.trie.Ranges;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.wire.ShardWire;
 import java.util.List;
 import java.util.Locale;
@@ -74,7 +70,7 @@ public final class ShardStep implements Transaction {
             : null;
     directory = ofMove ? KeyPath.parse(wire.getDirectory()) : KeyPath.ROOT;
     if (ofMove) {
-      Want.checkDirectory(directory);
+      directory.checkDirectory();
     }
     int evidence = wire.getEvidenceCount();
     boolean whole =
@@ -117,20 +113,6 @@ public final class ShardStep implements Transaction {
     } catch (InvalidProtocolBufferException | VerificationException e) {
       throw new InputException("The step is malformed.");
     }
-  }
-
-  /** Returns what shows whether a participant has finished these envelopes. */
-  public static Ranges endsOf(List<TxId> ids) {
-    return Ranges.ofKeys(
-        ids.stream()
-            .flatMap(id -> Stream.of(SystemKeys.prepared(id), SystemKeys.finished(id)))
-            .toList());
-  }
-
-  /** Whether a participant holds nothing of an envelope, and never will again. */
-  public static boolean hasEnded(TxId id, Want.State state, VerifiedHeader header) {
-    return state.find(SystemKeys.prepared(id)) == null
-        && (state.find(SystemKeys.finished(id)) != null || id.isExpiredAt(header.time()));
   }
 
   public Kind kind() {

@@ -8,21 +8,62 @@ import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
-import io.quorate.protocol.shard.Hold;
-import io.quorate.protocol.shard.Shard;
-import io.quorate.protocol.shard.Want;
-import io.quorate.protocol.state.KeyPath;
-import io.quorate.protocol.state.Roster;
+import io.quorate.protocol.key.KeyPath;
+import io.quorate.protocol.light.Shard;
+import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.wire.ShardWire;
+import io.quorate.protocol.wire.TxWire;
 import java.util.List;
+import java.util.Optional;
 
 /** One step of a command. Each yields a value, which may be empty. */
 public sealed interface Statement {
+  /**
+   * Something to do for each kind of statement. A new kind does not compile until every one answers
+   * for it.
+   */
+  interface Visitor<T> {
+    T put(Put put);
+
+    T delete(Delete delete);
+
+    T run(Run run);
+
+    T runOn(RunOn run);
+
+    T home(Home home);
+
+    T deploy(Deploy deploy);
+
+    T removeFunction(RemoveFunction remove);
+
+    T admin(Admin statement);
+
+    T withdraw(Withdraw withdraw);
+  }
+
+  <T> T accept(Visitor<T> visitor);
+
+  TxWire.Statement encode();
+
+  /** Returns the expression that it evaluates, if it has one. */
+  default Optional<Expression> computation() {
+    return Optional.empty();
+  }
+
+  /** Returns the key that it changes, with how much of it, if it changes one. */
+  default Optional<KeyAccess> target() {
+    return Optional.empty();
+  }
+
+  /** Whether every shard keeps a copy of what it changes. */
+  default boolean isForEveryShard() {
+    return false;
+  }
+
   /** Returns the value to show for the statement, given what it yielded. */
   default Bytes shown(Bytes yielded) {
-    return this instanceof Put put && put.value() instanceof Expression.Literal literal
-        ? literal.value()
-        : yielded;
+    return yielded;
   }
 
   /** Yields the new value, unless that is a literal: the caller has it already. */
@@ -38,6 +79,34 @@ public sealed interface Statement {
     public String toString() {
       return key.word() + "=" + value;
     }
+
+    @Override
+    public <T> T accept(Visitor<T> visitor) {
+      return visitor.put(this);
+    }
+
+    @Override
+    public TxWire.Statement encode() {
+      return TxWire.Statement.newBuilder()
+          .setPut(
+              TxWire.Put.newBuilder().setKey(key.toString()).setValue(CommandCodec.encode(value)))
+          .build();
+    }
+
+    @Override
+    public Optional<Expression> computation() {
+      return Optional.of(value);
+    }
+
+    @Override
+    public Optional<KeyAccess> target() {
+      return Optional.of(KeyAccess.value(key));
+    }
+
+    @Override
+    public Bytes shown(Bytes yielded) {
+      return value instanceof Expression.Literal literal ? literal.value() : yielded;
+    }
   }
 
   /** Yields how many values it removed. */
@@ -46,6 +115,23 @@ public sealed interface Statement {
     public String toString() {
       return (recursive ? "del -r " : "del ") + key.word();
     }
+
+    @Override
+    public <T> T accept(Visitor<T> visitor) {
+      return visitor.delete(this);
+    }
+
+    @Override
+    public TxWire.Statement encode() {
+      return TxWire.Statement.newBuilder()
+          .setDelete(TxWire.Delete.newBuilder().setKey(key.toString()).setRecursive(recursive))
+          .build();
+    }
+
+    @Override
+    public Optional<KeyAccess> target() {
+      return Optional.of(recursive ? KeyAccess.tree(key) : KeyAccess.value(key));
+    }
   }
 
   /** Yields the expression's value. */
@@ -53,6 +139,21 @@ public sealed interface Statement {
     @Override
     public String toString() {
       return "run " + expression;
+    }
+
+    @Override
+    public <T> T accept(Visitor<T> visitor) {
+      return visitor.run(this);
+    }
+
+    @Override
+    public TxWire.Statement encode() {
+      return TxWire.Statement.newBuilder().setRun(CommandCodec.encode(expression)).build();
+    }
+
+    @Override
+    public Optional<Expression> computation() {
+      return Optional.of(expression);
     }
   }
 
@@ -77,6 +178,27 @@ public sealed interface Statement {
                           + (part.getHeader().getSignedHeader().getHeader().getHeight() - 1))
               .collect(joining(", ", " on ", ""));
     }
+
+    @Override
+    public <T> T accept(Visitor<T> visitor) {
+      return visitor.runOn(this);
+    }
+
+    @Override
+    public TxWire.Statement encode() {
+      return TxWire.Statement.newBuilder()
+          .setRunOn(
+              TxWire.RunOn.newBuilder()
+                  .setCall(CommandCodec.encode(expression))
+                  .addAllInputs(Hold.encode(inputs))
+                  .addAllEvidence(evidence))
+          .build();
+    }
+
+    @Override
+    public Optional<Expression> computation() {
+      return Optional.of(expression);
+    }
   }
 
   /**
@@ -85,12 +207,22 @@ public sealed interface Statement {
    */
   record Home(KeyPath key, int shard) implements Statement {
     public Home {
-      Want.checkDirectory(key.directory());
+      key.directory().checkDirectory();
     }
 
     @Override
     public String toString() {
       return "shards home " + key.directory().word() + " " + shard;
+    }
+
+    @Override
+    public <T> T accept(Visitor<T> visitor) {
+      return visitor.home(this);
+    }
+
+    @Override
+    public TxWire.Statement encode() {
+      return TxWire.Statement.newBuilder().setHome(CommandCodec.placing(key, shard)).build();
     }
   }
 
@@ -104,6 +236,23 @@ public sealed interface Statement {
     public String toString() {
       return "fn deploy " + name + " sha256:" + Hash.of(module);
     }
+
+    @Override
+    public <T> T accept(Visitor<T> visitor) {
+      return visitor.deploy(this);
+    }
+
+    @Override
+    public TxWire.Statement encode() {
+      return TxWire.Statement.newBuilder()
+          .setDeploy(TxWire.Deploy.newBuilder().setName(name).setModule(module.toByteString()))
+          .build();
+    }
+
+    @Override
+    public boolean isForEveryShard() {
+      return true;
+    }
   }
 
   /** Yields the hash that the name stood for. */
@@ -116,17 +265,77 @@ public sealed interface Statement {
     public String toString() {
       return "fn remove " + name;
     }
+
+    @Override
+    public <T> T accept(Visitor<T> visitor) {
+      return visitor.removeFunction(this);
+    }
+
+    @Override
+    public TxWire.Statement encode() {
+      return TxWire.Statement.newBuilder().setRemoveFunction(name).build();
+    }
+
+    @Override
+    public boolean isForEveryShard() {
+      return true;
+    }
   }
 
   /**
    * A statement that takes effect once enough admins have sent it. It yields how many more must.
    */
-  sealed interface Admin extends Statement {}
+  sealed interface Admin extends Statement {
+    /** Something to do for each kind of admin's statement. */
+    interface Changes<T> {
+      T grant(Grant grant);
+
+      T revoke(Revoke revoke);
+
+      T addValidator(AddValidator add);
+
+      T removeValidator(RemoveValidator remove);
+
+      T addAdmin(AddAdmin add);
+
+      T removeAdmin(RemoveAdmin remove);
+
+      T rotateAdmin(RotateAdmin rotate);
+
+      T setThreshold(SetThreshold threshold);
+
+      T move(Move move);
+
+      T trustShard(TrustShard trust);
+    }
+
+    <T> T change(Changes<T> changes);
+
+    @Override
+    default <T> T accept(Visitor<T> visitor) {
+      return visitor.admin(this);
+    }
+
+    @Override
+    default boolean isForEveryShard() {
+      return true;
+    }
+  }
 
   record Grant(PublicKey holder, KeyPath prefix) implements Admin {
     @Override
     public String toString() {
       return "grant " + holder + " " + prefix.word();
+    }
+
+    @Override
+    public <T> T change(Changes<T> changes) {
+      return changes.grant(this);
+    }
+
+    @Override
+    public TxWire.Statement encode() {
+      return TxWire.Statement.newBuilder().setGrant(CommandCodec.right(holder, prefix)).build();
     }
   }
 
@@ -134,6 +343,16 @@ public sealed interface Statement {
     @Override
     public String toString() {
       return "revoke " + holder + " " + prefix.word();
+    }
+
+    @Override
+    public <T> T change(Changes<T> changes) {
+      return changes.revoke(this);
+    }
+
+    @Override
+    public TxWire.Statement encode() {
+      return TxWire.Statement.newBuilder().setRevoke(CommandCodec.right(holder, prefix)).build();
     }
   }
 
@@ -145,7 +364,7 @@ public sealed interface Statement {
     public static final long USUAL_POWER = 10;
 
     public AddValidator {
-      Roster.checkName(name);
+      ValidatorSet.checkName(name);
       if (power < USUAL_POWER || power > Limits.POWER || power % USUAL_POWER != 0) {
         throw new InputException(
             "A validator's power is a multiple of %d up to %,d, not %d.",
@@ -157,12 +376,48 @@ public sealed interface Statement {
     public String toString() {
       return "validators add " + name + " " + key + " --power " + power;
     }
+
+    @Override
+    public <T> T change(Changes<T> changes) {
+      return changes.addValidator(this);
+    }
+
+    @Override
+    public TxWire.Statement encode() {
+      return TxWire.Statement.newBuilder()
+          .setAddValidator(
+              TxWire.Validator.newBuilder()
+                  .setKey(key.toByteString())
+                  .setName(name)
+                  .setPower(power))
+          .build();
+    }
+
+    @Override
+    public boolean isForEveryShard() {
+      return false;
+    }
   }
 
   record RemoveValidator(PublicKey key) implements Admin {
     @Override
     public String toString() {
       return "validators remove " + key;
+    }
+
+    @Override
+    public <T> T change(Changes<T> changes) {
+      return changes.removeValidator(this);
+    }
+
+    @Override
+    public TxWire.Statement encode() {
+      return TxWire.Statement.newBuilder().setRemoveValidator(key.toByteString()).build();
+    }
+
+    @Override
+    public boolean isForEveryShard() {
+      return false;
     }
   }
 
@@ -171,12 +426,32 @@ public sealed interface Statement {
     public String toString() {
       return "admins add " + key;
     }
+
+    @Override
+    public <T> T change(Changes<T> changes) {
+      return changes.addAdmin(this);
+    }
+
+    @Override
+    public TxWire.Statement encode() {
+      return TxWire.Statement.newBuilder().setAddAdmin(key.toByteString()).build();
+    }
   }
 
   record RemoveAdmin(PublicKey key) implements Admin {
     @Override
     public String toString() {
       return "admins remove " + key;
+    }
+
+    @Override
+    public <T> T change(Changes<T> changes) {
+      return changes.removeAdmin(this);
+    }
+
+    @Override
+    public TxWire.Statement encode() {
+      return TxWire.Statement.newBuilder().setRemoveAdmin(key.toByteString()).build();
     }
   }
 
@@ -185,6 +460,19 @@ public sealed interface Statement {
     @Override
     public String toString() {
       return "admins rotate " + from + " " + to;
+    }
+
+    @Override
+    public <T> T change(Changes<T> changes) {
+      return changes.rotateAdmin(this);
+    }
+
+    @Override
+    public TxWire.Statement encode() {
+      return TxWire.Statement.newBuilder()
+          .setRotateAdmin(
+              TxWire.Rotation.newBuilder().setFrom(from.toByteString()).setTo(to.toByteString()))
+          .build();
     }
   }
 
@@ -199,17 +487,47 @@ public sealed interface Statement {
     public String toString() {
       return "admins threshold " + approvals;
     }
+
+    @Override
+    public <T> T change(Changes<T> changes) {
+      return changes.setThreshold(this);
+    }
+
+    @Override
+    public TxWire.Statement encode() {
+      return TxWire.Statement.newBuilder().setSetThreshold(approvals).build();
+    }
   }
 
   /** Begins to move a top-level directory to another shard. */
   record Move(KeyPath directory, int shard) implements Admin {
     public Move {
-      Want.checkDirectory(directory);
+      directory.checkDirectory();
     }
 
     @Override
     public String toString() {
       return "shards move " + directory.word() + " " + shard;
+    }
+
+    @Override
+    public <T> T change(Changes<T> changes) {
+      return changes.move(this);
+    }
+
+    @Override
+    public TxWire.Statement encode() {
+      return TxWire.Statement.newBuilder().setMove(CommandCodec.placing(directory, shard)).build();
+    }
+
+    @Override
+    public boolean isForEveryShard() {
+      return false;
+    }
+
+    @Override
+    public Optional<KeyAccess> target() {
+      return Optional.of(KeyAccess.value(directory));
     }
   }
 
@@ -226,6 +544,16 @@ public sealed interface Statement {
           + " "
           + CommandText.of(String.join(",", shard.nodes()));
     }
+
+    @Override
+    public <T> T change(Changes<T> changes) {
+      return changes.trustShard(this);
+    }
+
+    @Override
+    public TxWire.Statement encode() {
+      return TxWire.Statement.newBuilder().setTrustShard(shard.encode()).build();
+    }
   }
 
   /** Takes the signer's approval of a pending statement back. It yields how many are left. */
@@ -233,6 +561,21 @@ public sealed interface Statement {
     @Override
     public String toString() {
       return "admins withdraw " + proposal;
+    }
+
+    @Override
+    public <T> T accept(Visitor<T> visitor) {
+      return visitor.withdraw(this);
+    }
+
+    @Override
+    public TxWire.Statement encode() {
+      return TxWire.Statement.newBuilder().setWithdraw(proposal.toByteString()).build();
+    }
+
+    @Override
+    public boolean isForEveryShard() {
+      return true;
     }
   }
 }

@@ -3,7 +3,7 @@ package io.quorate.protocol.trie;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.protocol.Bytes;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.KeyPath;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;

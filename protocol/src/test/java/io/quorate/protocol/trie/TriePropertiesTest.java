@@ -8,7 +8,7 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Messages;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.wire.QueryWire;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -7,7 +7,7 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.SigningKey;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.KeyPath;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

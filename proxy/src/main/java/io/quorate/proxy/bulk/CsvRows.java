@@ -13,8 +13,8 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
-import io.quorate.protocol.state.KeyPath;
-import io.quorate.proxy.files.Json;
+import io.quorate.protocol.json.Json;
+import io.quorate.protocol.key.KeyPath;
 import java.io.CharConversionException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -34,7 +34,7 @@ import org.slf4j.LoggerFactory;
  * what was done to keep a value from running as a formula. So no cell of anybody else's file is
  * ever altered.
  */
-final class CsvRows {
+public final class CsvRows {
   private static final CsvFactory FACTORY =
       CsvFactory.builder()
           .streamReadConstraints(RowFormat.CONSTRAINTS)
@@ -62,7 +62,7 @@ final class CsvRows {
 
   private CsvRows() {}
 
-  static void read(Path file, KeyPath under, Consumer<Row> each) throws IOException {
+  public static void read(Path file, KeyPath under, Consumer<Row> each) throws IOException {
     Header header = header(file);
     try (CsvParser parser = open(file, header.separator())) {
       int trim = CsvParser.Feature.TRIM_SPACES.getMask();
@@ -98,7 +98,8 @@ final class CsvRows {
     }
   }
 
-  static RowFormat.Sink sink(OutputStream out, char separator, boolean atStart) throws IOException {
+  public static RowFormat.Sink sink(OutputStream out, char separator, boolean atStart)
+      throws IOException {
     if (atStart) {
       out.write((String.join(String.valueOf(separator), COLUMNS) + "\n").getBytes(UTF_8));
     }

@@ -8,14 +8,15 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
+import io.quorate.protocol.json.Json;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.Entry;
-import io.quorate.protocol.state.KeyPath;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.files.Json;
+import io.quorate.proxy.files.JsonFile;
 import io.quorate.proxy.files.OutputFile;
-import io.quorate.proxy.shards.Cut;
-import io.quorate.proxy.shards.Tree;
-import io.quorate.proxy.shards.When;
+import io.quorate.proxy.shards.ConsistentCut;
+import io.quorate.proxy.tree.ReadConsistency;
+import io.quorate.proxy.tree.TreeClient;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -44,7 +45,7 @@ public final class Export {
    *
    * @param resumed how many of the rows an earlier run had written
    */
-  public record Done(Cut state, long rows, long resumed) {}
+  public record Done(ConsistentCut state, long rows, long resumed) {}
 
   private final OutputFile output;
   private final Path checkpoint;
@@ -70,9 +71,14 @@ public final class Export {
   }
 
   public static Done run(
-      Tree tree, When when, KeyPath prefix, Path file, RowFormat format, Progress progress) {
+      TreeClient tree,
+      ReadConsistency when,
+      KeyPath prefix,
+      Path file,
+      RowFormat format,
+      Progress progress) {
     OutputFile.check(file);
-    Cut state = tree.beneath(when, prefix);
+    ConsistentCut state = tree.beneath(when, prefix);
     Entry top = state.entry(prefix);
     long total = top.beneath().valued() + (top.value() == null ? 0 : 1);
     if (total == 0 && file.toFile().length() > 0) {
@@ -121,7 +127,7 @@ public final class Export {
       return 0;
     }
     try {
-      JsonNode noted = Json.read(checkpoint, "checkpoint", json -> json);
+      JsonNode noted = JsonFile.read(checkpoint, "checkpoint", json -> json);
       long bytes = Json.number(noted, "bytes");
       if (job.propertyStream()
               .allMatch(field -> field.getValue().equals(noted.path(field.getKey())))

@@ -8,24 +8,25 @@ import io.quorate.client.OutcomeUnknownException;
 import io.quorate.client.QuorateException;
 import io.quorate.client.RejectedException;
 import io.quorate.client.VerificationFailedException;
+import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.json.Json;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Fuel;
 import io.quorate.protocol.tx.Statement;
-import io.quorate.proxy.Snapshot;
-import io.quorate.proxy.Threads;
-import io.quorate.proxy.UnfinishedException;
-import io.quorate.proxy.Written;
+import io.quorate.proxy.chain.ProvedWrite;
+import io.quorate.proxy.chain.UnfinishedException;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.files.Json;
-import io.quorate.proxy.shards.TreeWriter;
-import io.quorate.proxy.shards.When;
+import io.quorate.proxy.files.JsonFile;
+import io.quorate.proxy.runtime.Threads;
+import io.quorate.proxy.tree.ReadConsistency;
+import io.quorate.proxy.tree.TreeWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -61,11 +62,11 @@ public final class Import {
    * @param changed how many of those have another value by now, which they keep
    * @param last the write of the last batch that this run sent
    */
-  public record Done(long rows, long resumed, long changed, Optional<Written> last) {}
+  public record Done(long rows, long resumed, long changed, Optional<ProvedWrite> last) {}
 
   /** Takes how many of the file's rows there are up to its end. */
   private record Batch(
-      long end, Command command, Set<KeyPath> keys, CompletableFuture<Written> write) {}
+      long end, Command command, Set<KeyPath> keys, CompletableFuture<ProvedWrite> write) {}
 
   /**
    * What a checkpoint holds: the first rows that are written, and the ends of later batches that
@@ -91,7 +92,7 @@ public final class Import {
   private long fuel;
   private boolean launched;
   private boolean unsettled;
-  private @Nullable Written last;
+  private @Nullable ProvedWrite last;
 
   private Import(TreeWriter writer, Path checkpoint, long total, Progress progress) {
     this.writer = writer;
@@ -102,7 +103,7 @@ public final class Import {
     Checkpoint earlier =
         !continued
             ? new Checkpoint(UUID.randomUUID().toString(), 0, List.of())
-            : Json.read(
+            : JsonFile.read(
                 checkpoint,
                 "checkpoint",
                 json -> {
@@ -225,7 +226,8 @@ public final class Import {
                 || batch.size() == Limits.KEYS_AT_ONCE
                 || row.value().size() > BATCH_BYTES) {
               List<KeyPath> keys = batch.stream().map(Row::key).toList();
-              List<Snapshot.Item> now = writer.tree().values(When.NEWEST, keys).items(keys);
+              List<ProvedState.Item> now =
+                  writer.tree().values(ReadConsistency.NEWEST, keys).items(keys);
               changed.addAndGet(
                   IntStream.range(0, keys.size())
                       .filter(i -> !batch.get(i).value().equals(now.get(i).value()))
@@ -283,7 +285,7 @@ public final class Import {
   private void settle(int leaving) {
     while (sent.size() > leaving) {
       Batch batch = sent.remove();
-      Written written = await(batch).orThrow();
+      ProvedWrite written = await(batch).orThrow();
       last =
           last == null || written.provedBy().height() > last.provedBy().height() ? written : last;
       done += batch.command().then().size();
@@ -295,8 +297,8 @@ public final class Import {
     }
   }
 
-  private Written await(Batch batch) {
-    CompletableFuture<Written> write = batch.write();
+  private ProvedWrite await(Batch batch) {
+    CompletableFuture<ProvedWrite> write = batch.write();
     for (int tries = 1; ; tries++) {
       try {
         return Threads.await(write);

@@ -8,8 +8,8 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
-import io.quorate.protocol.state.KeyPath;
-import io.quorate.proxy.files.Json;
+import io.quorate.protocol.json.Json;
+import io.quorate.protocol.key.KeyPath;
 import java.io.CharConversionException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -26,14 +26,14 @@ import org.jspecify.annotations.Nullable;
  * JSON Lines: objects with {@code key}, and {@code value} or {@code valueBase64}. An array of them
  * is read too.
  */
-final class JsonRows {
+public final class JsonRows {
   private static final JsonFactory FACTORY =
       JsonFactory.builder().streamReadConstraints(RowFormat.CONSTRAINTS).build();
   private static final Set<String> FIELDS = Set.of("key", "value", "valuebase64");
 
   private JsonRows() {}
 
-  static void read(Path file, KeyPath under, Consumer<Row> each) throws IOException {
+  public static void read(Path file, KeyPath under, Consumer<Row> each) throws IOException {
     try (JsonParser parser = FACTORY.createParser(Files.newInputStream(file))) {
       for (Row row = next(parser, under); row != null; row = next(parser, under)) {
         each.accept(row);
@@ -41,7 +41,7 @@ final class JsonRows {
     }
   }
 
-  static RowFormat.Sink sink(OutputStream out) {
+  public static RowFormat.Sink sink(OutputStream out) {
     return new RowFormat.Sink() {
       @Override
       public void write(Row row) throws IOException {

@@ -4,14 +4,14 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.tx.Expression;
 import io.quorate.protocol.tx.Statement;
 
 /** A key and its value. */
-record Row(KeyPath key, Bytes value) {
+public record Row(KeyPath key, Bytes value) {
   /** Reads a key as a file has it. */
-  static Row of(KeyPath under, String key, Bytes value) {
+  public static Row of(KeyPath under, String key, Bytes value) {
     if (!key.equals(key.strip())) {
       throw new InputException(
           "It is unclear whether the spaces around the key %s belong to it. Leave them out, or put"
@@ -25,7 +25,7 @@ record Row(KeyPath key, Bytes value) {
     return row;
   }
 
-  static Bytes text(String value) {
+  public static Bytes text(String value) {
     Bytes bytes = Bytes.utf8(value);
     if (!bytes.text().equals(value)) {
       throw new InputException("The value is not valid Unicode.");
@@ -34,12 +34,12 @@ record Row(KeyPath key, Bytes value) {
   }
 
   @CanIgnoreReturnValue
-  Statement.Put put() {
+  public Statement.Put put() {
     return new Statement.Put(key, new Expression.Literal(value));
   }
 
   /** Returns the key as a file must have it. Outer slashes do not change a key. */
-  String writtenKey() {
+  public String writtenKey() {
     String text = key.toString();
     return text.equals(text.strip()) ? text : "/" + text + "/";
   }

@@ -3,7 +3,7 @@ package io.quorate.proxy.bulk;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.proxy.files.Disk;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -18,12 +18,12 @@ public enum RowFormat {
   TSV;
 
   /** Writes rows to a stream that stays the caller's. */
-  interface Sink extends java.io.Flushable {
+  public interface Sink extends java.io.Flushable {
     void write(Row row) throws IOException;
   }
 
   /** The longest text of a cell: a whole value in base64, with room to spare. */
-  static final com.fasterxml.jackson.core.StreamReadConstraints CONSTRAINTS =
+  public static final com.fasterxml.jackson.core.StreamReadConstraints CONSTRAINTS =
       com.fasterxml.jackson.core.StreamReadConstraints.builder()
           .maxStringLength(2 * Limits.VALUE_BYTES)
           .maxNumberLength(Limits.VALUE_BYTES)
@@ -43,7 +43,7 @@ public enum RowFormat {
   }
 
   /** Hands over each row. A fault in the file is an {@link InputException} that names its line. */
-  void read(Path file, KeyPath under, Consumer<Row> each) {
+  public void read(Path file, KeyPath under, Consumer<Row> each) {
     try {
       if (this != JSONL) {
         CsvRows.read(file, under, each);
@@ -55,13 +55,13 @@ public enum RowFormat {
     }
   }
 
-  Sink sink(OutputStream out, boolean atStart) throws IOException {
+  public Sink sink(OutputStream out, boolean atStart) throws IOException {
     return this == JSONL
         ? JsonRows.sink(out)
         : CsvRows.sink(out, this == TSV ? '\t' : ',', atStart);
   }
 
-  static InputException at(long line, Exception cause) {
+  public static InputException at(long line, Exception cause) {
     if (cause instanceof java.io.CharConversionException) {
       return new InputException(
           "At or after line %d, the file is not UTF-8. Save it as UTF-8 (in a spreadsheet, \"CSV"

@@ -4,7 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.protocol.InputException;
-import io.quorate.proxy.rpc.Deadline;
+import io.quorate.protocol.json.Json;
+import io.quorate.proxy.runtime.Deadline;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -1,4 +1,4 @@
-/** What a user keeps on disk: profiles, keys and genesis files. */
+/** Reads and replaces whole files safely. */
 @NullMarked
 package io.quorate.proxy.files;
 

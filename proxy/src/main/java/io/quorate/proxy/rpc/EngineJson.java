@@ -4,10 +4,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.protobuf.ByteString;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.json.Json;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.wire.DisputeWire;
 import io.quorate.protocol.wire.EngineWire;
-import io.quorate.proxy.files.Json;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.Optional;
@@ -61,7 +61,7 @@ public final class EngineJson {
         .build();
   }
 
-  static EngineWire.SignedResult result(JsonNode json) {
+  public static EngineWire.SignedResult result(JsonNode json) {
     return EngineWire.SignedResult.newBuilder()
         .setCode((int) Json.number(json, "code", 0))
         .setData(Json.base64(json, "data").toByteString())

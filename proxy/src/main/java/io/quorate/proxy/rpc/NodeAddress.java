@@ -88,7 +88,7 @@ public final class NodeAddress {
   }
 
   /** Returns the scheme, the host and the port. */
-  String origin() {
+  public String origin() {
     return url.scheme() + "://" + host() + ":" + port();
   }
 

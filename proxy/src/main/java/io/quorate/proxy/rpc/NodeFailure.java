@@ -27,11 +27,11 @@ public final class NodeFailure extends RuntimeException {
     return OUTDATED.equals(getMessage());
   }
 
-  static NodeFailure outdated() {
+  public static NodeFailure outdated() {
     return new NodeFailure(OUTDATED, false);
   }
 
-  static NodeFailure notKept(long earliest) {
+  public static NodeFailure notKept(long earliest) {
     return new NodeFailure(
         "It says that it keeps the heights from " + earliest + " on.",
         false,

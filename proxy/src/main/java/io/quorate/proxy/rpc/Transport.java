@@ -8,7 +8,8 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
-import io.quorate.proxy.files.Json;
+import io.quorate.protocol.json.Json;
+import io.quorate.proxy.runtime.Deadline;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.ConnectException;
@@ -48,15 +49,15 @@ public final class Transport implements AutoCloseable {
   private static final int LINE_BYTES = 200_000;
 
   private final OkHttpClient http;
-  private final Pass pass;
+  private final RpcCredentials credentials;
 
   /** Setting TLS up takes longer than a whole read, so it is done only if an address needs it. */
-  public Transport(List<NodeAddress> addresses, Pass pass) {
-    this.pass = pass;
+  public Transport(List<NodeAddress> addresses, RpcCredentials credentials) {
+    this.credentials = credentials;
     OkHttpClient.Builder builder =
         new OkHttpClient.Builder()
             .followRedirects(false)
-            .socketFactory(new PromptSockets())
+            .socketFactory(new NoDelaySockets())
             .connectTimeout(Duration.ZERO)
             .readTimeout(Duration.ZERO)
             .writeTimeout(Duration.ZERO)
@@ -64,17 +65,17 @@ public final class Transport implements AutoCloseable {
     if (addresses.stream().noneMatch(NodeAddress::isSecure)) {
       builder.connectionSpecs(List.of(ConnectionSpec.CLEARTEXT));
     } else {
-      pass.secure(builder);
+      credentials.secure(builder);
     }
     http = builder.build();
   }
 
-  JsonNode post(NodeAddress address, JsonNode body, Deadline deadline) {
+  public JsonNode post(NodeAddress address, JsonNode body, Deadline deadline) {
     Request.Builder request =
         new Request.Builder()
             .url(address.url())
             .post(RequestBody.create(body.toString().getBytes(UTF_8), JSON));
-    pass.authorization(address).ifPresent(value -> request.header(AUTHORIZATION, value));
+    credentials.authorization(address).ifPresent(value -> request.header(AUTHORIZATION, value));
     return exchange(
             address,
             clientFor(address),
@@ -103,7 +104,8 @@ public final class Transport implements AutoCloseable {
             .newBuilder()
             .authenticator(
                 (route, challenge) ->
-                    pass.authorization(address)
+                    credentials
+                        .authorization(address)
                         .filter(unused -> challenge.request().header(AUTHORIZATION) == null)
                         .map(
                             value ->
@@ -116,7 +118,9 @@ public final class Transport implements AutoCloseable {
             .build();
     if (body != null) {
       // A proxy that wants a password may hang up on a long body, so it must be able to ask first.
-      pass.authorization(address).ifPresent(unused -> request.header("Expect", "100-continue"));
+      credentials
+          .authorization(address)
+          .ifPresent(unused -> request.header("Expect", "100-continue"));
       request.post(RequestBody.create(body.toArray(), BINARY));
     }
     return exchange(
@@ -176,9 +180,9 @@ public final class Transport implements AutoCloseable {
   private OkHttpClient clientFor(NodeAddress address) {
     return ForwardProxy.of(address, System::getenv)
         .map(
-            proxy -> {
+            chain -> {
               OkHttpClient.Builder client = http.newBuilder();
-              proxy.applyTo(client);
+              chain.applyTo(client);
               return client.build();
             })
         .orElse(http);
@@ -211,9 +215,9 @@ public final class Transport implements AutoCloseable {
     } catch (NodeFailure e) {
       throw ForwardProxy.of(address, System::getenv)
           .map(
-              proxy ->
+              chain ->
                   new NodeFailure(
-                      e.getMessage() + " It was asked through " + proxy + ".", e.isPassing()))
+                      e.getMessage() + " It was asked through " + chain + ".", e.isPassing()))
           .orElse(e);
     }
   }

@@ -1,6 +1,5 @@
 /**
- * A client's side of a tree that may lie on several shards: finding keys, reading them together,
- * and carrying writes between them.
+ * What joins several chains: where keys are, consistent reads, commits across shards, and moves.
  */
 @NullMarked
 package io.quorate.proxy.shards;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
-import io.quorate.protocol.state.KeyPath;
+import io.quorate.protocol.key.KeyPath;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;

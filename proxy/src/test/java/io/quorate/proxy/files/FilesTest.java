@@ -8,13 +8,17 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.json.Json;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.state.Genesis;
 import io.quorate.protocol.state.Roster;
-import io.quorate.proxy.Safeguards;
+import io.quorate.proxy.profile.GenesisFile;
+import io.quorate.proxy.profile.Home;
+import io.quorate.proxy.profile.Profile;
+import io.quorate.proxy.profile.Safeguards;
 import io.quorate.proxy.rpc.NodeAddress;
-import io.quorate.proxy.rpc.Pass;
+import io.quorate.proxy.rpc.RpcCredentials;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -116,7 +120,7 @@ class FilesTest {
         seen,
         Instant.ofEpochSecond(seen),
         new Safeguards(NodeAddress.loopback(80), List.of(NodeAddress.loopback(81)), 1_000 - seen),
-        new Pass("pem", Map.of("https://node.example:443", "user:secret")),
+        new RpcCredentials("pem", Map.of("https://node.example:443", "user:secret")),
         List.of(NodeAddress.loopback(70)));
   }
 }

@@ -13,9 +13,9 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.json.Json;
 import io.quorate.protocol.light.ValidatorSet;
-import io.quorate.proxy.Nodes;
-import io.quorate.proxy.files.Json;
+import io.quorate.proxy.chain.NodePool;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -29,7 +29,7 @@ import org.junit.jupiter.api.Test;
 /** Replies that a local cluster does not give. */
 class EngineRpcTest {
   private HttpServer server;
-  private Nodes nodes;
+  private NodePool nodes;
   private int status = 200;
 
   @AfterEach
@@ -112,7 +112,7 @@ class EngineRpcTest {
         });
     server.start();
     nodes =
-        new Nodes(
+        new NodePool(
             List.of(NodeAddress.loopback(server.getAddress().getPort())), Duration.ofSeconds(60));
   }
 }

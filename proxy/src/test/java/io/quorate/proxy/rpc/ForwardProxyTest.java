@@ -23,7 +23,7 @@ class ForwardProxyTest {
           10.1.2.3:26657, 10.0.0.0/8, ''
           11.1.2.3:26657, 10.0.0.0/8, plain
           """)
-  void theEnvironmentChoosesTheProxy(String address, String exceptions, String proxy) {
+  void theEnvironmentChoosesTheProxy(String address, String exceptions, String chain) {
     Map<String, String> environment =
         Map.of(
             "http_proxy",
@@ -33,7 +33,7 @@ class ForwardProxyTest {
             "NO_PROXY",
             exceptions);
     Optional<ForwardProxy> chosen = ForwardProxy.of(NodeAddress.parse(address), environment::get);
-    assertThat(chosen.map(found -> found.url().host()).orElse("")).isEqualTo(proxy);
+    assertThat(chosen.map(found -> found.url().host()).orElse("")).isEqualTo(chain);
     assertThat(chosen.toString()).doesNotContain("secret");
   }
 }

@@ -1,0 +1,18 @@
+package io.quorate.cli;
+
+import io.quorate.cli.common.Action;
+import io.quorate.cli.common.Exit;
+import io.quorate.cli.common.Report;
+import picocli.CommandLine;
+
+@CommandLine.Command(
+    name = "completion",
+    description = "Print a script that completes commands and options in bash and zsh.",
+    footer = "  quorate completion > ~/.quorate.bash && source ~/.quorate.bash")
+public final class CompletionCommand extends Action {
+  @Override
+  public Exit run(Report report) {
+    System.out.print(picocli.AutoComplete.bash("quorate", Main.commandLine()));
+    return Exit.DONE;
+  }
+}

@@ -1,0 +1,213 @@
+package io.quorate.cli.admin;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.quorate.cli.common.AdminAction;
+import io.quorate.cli.common.Exit;
+import io.quorate.cli.common.Group;
+import io.quorate.cli.common.ReadAction;
+import io.quorate.cli.common.Report;
+import io.quorate.evidence.state.ProvedState;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.state.Proposal;
+import io.quorate.protocol.tx.Statement;
+import io.quorate.proxy.chain.ChainClient;
+import java.util.Optional;
+import picocli.CommandLine;
+import picocli.CommandLine.Parameters;
+
+@CommandLine.Command(
+    name = "admins",
+    description = "List and change the admins, and approve each other's changes.",
+    subcommands = {
+      AdminsCommand.Show.class,
+      AdminsCommand.Add.class,
+      AdminsCommand.Remove.class,
+      AdminsCommand.Rotate.class,
+      AdminsCommand.Threshold.class,
+      AdminsCommand.Pending.class,
+      AdminsCommand.Approve.class,
+      AdminsCommand.Withdraw.class
+    },
+    footer = {"  quorate admins list", "  quorate admins pending"})
+public final class AdminsCommand extends Group {
+  @CommandLine.Command(
+      name = "list",
+      description = "List the admins' keys and the threshold, with proof.",
+      footer = "  quorate admins list")
+  public static final class Show extends ReadAction {
+    @Override
+    public Exit answer(Report report) {
+      try (ChainClient chain = connect()) {
+        ProvedState state = snapshot(chain, report);
+        ArrayNode all = report.json().putArray("admins");
+        for (PublicKey admin : state.admins()) {
+          all.add(admin.toString());
+          report.line("ADMIN", admin);
+          report.raw(Bytes.utf8(admin + "\n"));
+        }
+        report.number("THRESHOLD", state.chain().getThreshold());
+        report.proof(state.header());
+        return report.ok();
+      }
+    }
+  }
+
+  @CommandLine.Command(
+      name = "pending",
+      description =
+          "List the changes that wait for approval, validators' and grants too, with proof.",
+      footer = "  quorate admins pending")
+  public static final class Pending extends ReadAction {
+    @Override
+    public Exit answer(Report report) {
+      try (ChainClient chain = connect()) {
+        ProvedState state = snapshot(chain, report);
+        int threshold = state.chain().getThreshold();
+        ArrayNode all = report.json().putArray("pending");
+        for (Proposal proposal : state.proposals()) {
+          ArrayNode approvers =
+              all.addObject()
+                  .put("id", proposal.id().toString())
+                  .put("change", proposal.statement().toString())
+                  .put("since", proposal.height())
+                  .putArray("approvers");
+          report.line(
+              "PENDING",
+              proposal.id()
+                  + " "
+                  + proposal.approvers().size()
+                  + "/"
+                  + threshold
+                  + " "
+                  + proposal.statement());
+          proposal
+              .approvers()
+              .forEach(
+                  admin -> {
+                    approvers.add(admin.toString());
+                    report.line("  APPROVER", admin);
+                  });
+          report.raw(Bytes.utf8(proposal.id() + "\n"));
+        }
+        report.number("THRESHOLD", threshold);
+        report.proof(state.header());
+        return report.ok();
+      }
+    }
+  }
+
+  public abstract static class OfKey extends AdminAction {
+    @Parameters(
+        index = "0",
+        paramLabel = "PUBKEY",
+        description = "The admin's public key, as 'quorate keys list' prints it.")
+    public String admin = "";
+  }
+
+  @CommandLine.Command(
+      name = "add",
+      description = "Make a key an admin.",
+      footer = "  quorate admins add \"$(quorate keys list alice --raw)\"")
+  public static final class Add extends OfKey {
+    @Override
+    public Statement statement() {
+      return new Statement.AddAdmin(PublicKey.parse(admin));
+    }
+  }
+
+  @CommandLine.Command(
+      name = "remove",
+      description = "End a key's time as an admin. Its grants stay.",
+      footer = "  quorate admins remove 9f3c...")
+  public static final class Remove extends OfKey {
+    @Override
+    public Statement statement() {
+      return new Statement.RemoveAdmin(PublicKey.parse(admin));
+    }
+  }
+
+  @CommandLine.Command(
+      name = "rotate",
+      description = "Give an admin's place and grants to a new key, in one step.",
+      footer =
+          "  quorate admins rotate \"$(quorate keys list admin --raw)\" \"$(quorate keys new admin2"
+              + " --raw)\"")
+  public static final class Rotate extends OfKey {
+    @Parameters(index = "1", paramLabel = "NEW", description = "The new public key.")
+    public String successor = "";
+
+    @Override
+    public Statement statement() {
+      return new Statement.RotateAdmin(PublicKey.parse(admin), PublicKey.parse(successor));
+    }
+
+    @Override
+    public Optional<String> show(Statement statement, Bytes yielded, Report report) {
+      progress(
+          "Once it has taken effect, the new key's owner makes it their profile's with: quorate"
+              + " trust --key NAME");
+      return super.show(statement, yielded, report);
+    }
+  }
+
+  @CommandLine.Command(
+      name = "threshold",
+      description = "Set how many admins must approve a change.",
+      footer = "  quorate admins threshold 3")
+  public static final class Threshold extends AdminAction {
+    @Parameters(paramLabel = "N", description = "From 1 to the number of admins.")
+    public int approvals;
+
+    @Override
+    public Statement statement() {
+      return new Statement.SetThreshold(approvals);
+    }
+  }
+
+  @CommandLine.Command(
+      name = "approve",
+      description = "Approve a pending change.",
+      footer = "  quorate admins approve 5d41...")
+  public static final class Approve extends MembershipAction {
+    @Parameters(paramLabel = "ID", description = "As 'quorate admins pending' prints it.")
+    public String id = "";
+
+    @Override
+    public Statement change() {
+      Hash wanted = Hash.parse(id);
+      return lookUp(ProvedState::proposals).stream()
+          .filter(proposal -> proposal.id().equals(wanted))
+          .findAny()
+          .orElseThrow(
+              () ->
+                  new InputException(
+                      "No such change is pending. It may have taken effect: see 'quorate admins"
+                          + " pending'."))
+          .statement();
+    }
+  }
+
+  @CommandLine.Command(
+      name = "withdraw",
+      description = "Take your approval of a pending change back.",
+      footer = "  quorate admins withdraw 5d41...")
+  public static final class Withdraw extends AdminAction {
+    @Parameters(paramLabel = "ID", description = "As 'quorate admins pending' prints it.")
+    public String id = "";
+
+    @Override
+    public Statement statement() {
+      return new Statement.Withdraw(Hash.parse(id));
+    }
+
+    @Override
+    public Optional<String> show(Statement statement, Bytes yielded, Report report) {
+      report.text(
+          "INFO", "Withdrawn. " + Long.parseLong(yielded.text()) + " approval(s) are left.");
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,43 @@
+package io.quorate.cli.common;
+
+import io.quorate.proxy.bulk.Progress;
+import io.quorate.proxy.runtime.Deadline;
+import java.time.Duration;
+import java.util.Locale;
+
+/** Shows a bulk job on standard error: a bar on a terminal, and otherwise a line now and then. */
+public final class ProgressBar implements Progress, AutoCloseable {
+  private static final int WIDTH = 30;
+
+  // On JDK 22 to 24 there is always a console, and a log then gets the bar's carriage returns.
+  @SuppressWarnings("SystemConsoleNull")
+  private final boolean terminal = System.console() != null;
+
+  private Deadline next = Deadline.in(Duration.ofMillis(500));
+  private boolean drawn;
+
+  @Override
+  public void at(long rows, long total) {
+    if (total > 0 && (next.hasPassed() || (drawn && rows == total))) {
+      next = Deadline.in(terminal ? Duration.ofMillis(100) : Duration.ofSeconds(5));
+      drawn = true;
+      int filled = (int) (WIDTH * Math.min(rows, total) / total);
+      System.err.printf(
+          Locale.ROOT,
+          "[%s%s] %3d%% %,d of %,d rows%s",
+          "#".repeat(filled),
+          ".".repeat(WIDTH - filled),
+          100 * rows / total,
+          rows,
+          total,
+          terminal ? "\r" : "\n");
+    }
+  }
+
+  @Override
+  public void close() {
+    if (drawn && terminal) {
+      System.err.println();
+    }
+  }
+}

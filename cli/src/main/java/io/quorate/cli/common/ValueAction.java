@@ -1,0 +1,28 @@
+package io.quorate.cli.common;
+
+import io.quorate.protocol.InputException;
+import picocli.CommandLine.Option;
+
+/** A command whose answer has a bare form. */
+public abstract class ValueAction extends ClientAction {
+  @Option(
+      names = "--raw",
+      order = 91,
+      description = "Print the bare value, with nothing added; a listing one name a line.")
+  public boolean raw;
+
+  @Override
+  public Report.Form form() {
+    return raw && !json ? Report.Form.RAW : super.form();
+  }
+
+  @Override
+  public final Exit run(Report report) {
+    if (raw && json) {
+      throw new InputException("Choose one of --raw and --json.");
+    }
+    return answer(report);
+  }
+
+  public abstract Exit answer(Report report);
+}

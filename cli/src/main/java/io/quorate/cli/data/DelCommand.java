@@ -1,0 +1,59 @@
+package io.quorate.cli.data;
+
+import io.quorate.cli.common.Report;
+import io.quorate.cli.common.StatementAction;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.key.KeyPath;
+import io.quorate.protocol.tx.Statement;
+import io.quorate.protocol.tx.TypedText;
+import java.util.Optional;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@CommandLine.Command(
+    name = "del",
+    description = {
+      "Delete a key's value, and verify the write.",
+      "INFO is the number of values deleted. If there were none, the exit code is 3."
+    },
+    footer = {"  quorate del a/b", "  quorate del -r a"})
+public final class DelCommand extends StatementAction {
+  @Parameters(paramLabel = "KEY", description = "A path such as a/b.")
+  public String path = "";
+
+  @Option(
+      names = {"-r", "--recursive"},
+      order = 1,
+      description = "Also delete everything beneath the key.")
+  public boolean recursive;
+
+  @Option(
+      names = "--force",
+      order = 2,
+      description = "Allow -r on /, which deletes the whole tree.")
+  public boolean force;
+
+  @Override
+  public Statement statement() {
+    Statement delete = new Statement.Delete(KeyPath.parse(path), recursive);
+    if (!force) {
+      TypedText.refuseWholeTree(delete, "--force");
+    }
+    return delete;
+  }
+
+  @Override
+  public Optional<String> show(Statement statement, Bytes yielded, Report report) {
+    report.value("INFO", yielded);
+    return yielded.text().equals("0")
+        ? Optional.of(
+            "Nothing was deleted: "
+                + Printable.word(path)
+                + (recursive
+                    ? " is proved absent."
+                    : " is proved to have no value. If it has keys beneath it, add -r."))
+        : Optional.empty();
+  }
+}

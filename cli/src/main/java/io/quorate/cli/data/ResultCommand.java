@@ -1,0 +1,90 @@
+package io.quorate.cli.data;
+
+import io.quorate.cli.common.Exit;
+import io.quorate.cli.common.ReceiptOption;
+import io.quorate.cli.common.Report;
+import io.quorate.cli.common.ValueAction;
+import io.quorate.client.RejectedException;
+import io.quorate.protocol.state.Fate;
+import io.quorate.protocol.state.TxRecord;
+import io.quorate.protocol.tx.CommandId;
+import io.quorate.protocol.tx.Failure;
+import io.quorate.protocol.tx.Outcome;
+import io.quorate.proxy.tree.TreeClient;
+import io.quorate.proxy.tree.WriteStatus;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@CommandLine.Command(
+    name = "result",
+    description = {
+      "Prove what became of a write.",
+      "Exit code: 0 applied, 1 rejected, 3 never applied, 6 not settled yet or too long ago, 7 one"
+          + " approval of too few."
+    },
+    footer = "  quorate result \"$(quorate tx a/b=10 | sed -n 's/^ID: //p')\"")
+public final class ResultCommand extends ValueAction {
+  @Parameters(paramLabel = "ID", description = "What the write printed after 'ID:'.")
+  public String text = "";
+
+  @Mixin public ReceiptOption receipt = new ReceiptOption();
+
+  @Override
+  public Exit answer(Report report) {
+    receipt.check();
+    CommandId id = CommandId.parse(text);
+    try (TreeClient tree = open()) {
+      WriteStatus status = WriteStatus.find(tree, id);
+      report.text("ID", id);
+      receipt.save(status::receipt, report);
+      if (status.fate() instanceof Fate.Ran ran) {
+        return ran(status, ran.record(), report);
+      }
+      report.proof(status.state().header());
+      report.text("STATUS", ((Fate.Missing) status.fate()).label());
+      return report.bad(
+          status.fate() == Fate.Missing.NEVER ? Exit.ABSENT : Exit.UNKNOWN, status.absence());
+    }
+  }
+
+  private static Exit ran(WriteStatus status, TxRecord record, Report report) {
+    Outcome outcome = record.outcome(status.id());
+    Failure failure = outcome.failure();
+    long missing = status.missingApprovals();
+    report.number("HEIGHT", record.height());
+    report.text("TIME", record.time());
+    report.text("SIGNER", record.signer());
+    report.functions(outcome);
+    if (outcome.firstHeight() > 0) {
+      report.text(
+          "NOTE",
+          "It repeated a request id that ran at height "
+              + outcome.firstHeight()
+              + ", and had no second effect.");
+    }
+    if (outcome.otherwise()) {
+      report.text("BRANCH", "else");
+    }
+    if (!outcome.value().isEmpty()) {
+      report.value("RESULT", outcome.value());
+    }
+    report.proof(status.state().header());
+    report.text(
+        "STATUS",
+        failure != null || outcome.isSkipped() ? "rejected" : missing > 0 ? "approved" : "applied");
+    if (failure != null) {
+      throw new RejectedException(failure, failure.message());
+    }
+    if (outcome.isSkipped()) {
+      return report.bad(Exit.REJECTED, "A condition did not hold, so nothing was changed.");
+    }
+    return missing == 0
+        ? report.ok()
+        : report.bad(
+            Exit.UNFINISHED,
+            "It counted as one approval, and the change then needed "
+                + missing
+                + " more. 'quorate admins pending' shows whether it still waits.");
+  }
+}

@@ -1,0 +1,182 @@
+package io.quorate.cli.functions;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.quorate.cli.common.Exit;
+import io.quorate.cli.common.Group;
+import io.quorate.cli.common.ReadAction;
+import io.quorate.cli.common.Report;
+import io.quorate.cli.common.StatementAction;
+import io.quorate.evidence.state.ProvedState;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.key.KeyPath;
+import io.quorate.protocol.state.Deployed;
+import io.quorate.protocol.tx.Code;
+import io.quorate.protocol.tx.Failure;
+import io.quorate.protocol.tx.Statement;
+import io.quorate.protocol.wire.StateWire;
+import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.files.OutputFile;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@CommandLine.Command(
+    name = "fn",
+    description = "Deploy, list and try user functions, which are WebAssembly modules.",
+    subcommands = {
+      FnCommand.Deploy.class,
+      FnCommand.Ls.class,
+      FnCommand.Show.class,
+      FnCommand.Remove.class,
+      FnTryCommand.class
+    },
+    footer = {
+      "  quorate fn deploy primes examples/functions/primes/primes.wasm",
+      "  quorate run 'primes(\"100000\")'"
+    })
+public final class FnCommand extends Group {
+  /**
+   * Reads whatever an envelope can carry, so that it is the chain that judges a module. Any other
+   * file must not be published.
+   */
+  public static Statement.Deploy deployment(String name, Path file) {
+    if (file.toFile().length() > Limits.TRANSACTION_BYTES - 1_000) {
+      throw new InputException(
+          "%s has %,d bytes, and the limit of a module is %,d. Strip its debug information.",
+          file, file.toFile().length(), Limits.FUNCTION_BYTES);
+    }
+    Bytes module = Bytes.of(Disk.read(file, Limits.TRANSACTION_BYTES));
+    if (!module.startsWith(Bytes.utf8("\0asm"))) {
+      throw new InputException(
+          "%s is not binary WebAssembly, so it was not sent. Compile source, or assemble .wat text,"
+              + " to a .wasm file first.",
+          file);
+    }
+    return new Statement.Deploy(name, module);
+  }
+
+  @CommandLine.Command(
+      name = "deploy",
+      description = {
+        "Make a name stand for a module, in place of any other, and print the code's hash.",
+        "It needs a grant on fn/NAME or above it."
+      },
+      footer = "  quorate fn deploy primes examples/functions/primes/primes.wasm")
+  public static final class Deploy extends StatementAction {
+    @Parameters(index = "0", paramLabel = "NAME", description = "Letters, digits and _.")
+    public String name = "";
+
+    @Parameters(index = "1", paramLabel = "FILE", description = "A .wasm file that exports run.")
+    public Path file = Path.of("");
+
+    @Override
+    public Statement statement() {
+      return deployment(name, file);
+    }
+
+    @Override
+    public Optional<String> show(Statement statement, Bytes yielded, Report report) {
+      code(name, yielded, report);
+      return Optional.empty();
+    }
+  }
+
+  @CommandLine.Command(
+      name = "remove",
+      description = "Remove a function's name. Grants to its code stay until they are revoked.",
+      footer = "  quorate fn remove primes")
+  public static final class Remove extends StatementAction {
+    @Parameters(paramLabel = "NAME", description = "The function.")
+    public String name = "";
+
+    @Override
+    public Statement statement() {
+      return new Statement.RemoveFunction(name);
+    }
+
+    @Override
+    public Optional<String> show(Statement statement, Bytes yielded, Report report) {
+      code(name, yielded, report);
+      return Optional.empty();
+    }
+  }
+
+  @CommandLine.Command(
+      name = "ls",
+      description = "List the functions, each with its code's hash.",
+      footer = "  quorate fn ls")
+  public static final class Ls extends ReadAction {
+    @Override
+    public Exit answer(Report report) {
+      try (ChainClient chain = connect()) {
+        ProvedState state = snapshot(chain, report);
+        ArrayNode list = report.json().putArray("functions");
+        for (Deployed function : state.functions()) {
+          list.addObject().put("name", function.name()).put("hash", function.code().toString());
+          report.line("CODE", Printable.of(function.name()) + " " + function.code());
+          report.raw(Bytes.utf8(Printable.of(function.name()) + "\n"));
+        }
+        report.proof(state.header());
+        return report.ok();
+      }
+    }
+  }
+
+  @CommandLine.Command(
+      name = "show",
+      description =
+          "Show a function's hash, who deployed it, what loading it costs, and its code's grants.",
+      footer = {"  quorate fn show primes", "  quorate fn show primes --out primes.wasm"})
+  public static final class Show extends ReadAction {
+    @Parameters(paramLabel = "NAME", description = "The function.")
+    public String name = "";
+
+    @Option(names = "--out", order = 1, paramLabel = "FILE", description = "Also save the module.")
+    public @Nullable Path out;
+
+    @Override
+    public Exit answer(Report report) {
+      try (ChainClient chain = connect()) {
+        ProvedState state = snapshot(chain, report);
+        Optional<Deployed> function = state.function(name);
+        function.ifPresent(found -> describe(state, found, report));
+        report.proof(state.header());
+        return function.isPresent()
+            ? report.ok()
+            : report.bad(Exit.ABSENT, Failure.of(Code.NO_SUCH_FUNCTION, name, 0).message());
+      }
+    }
+
+    private void describe(ProvedState state, Deployed function, Report report) {
+      StateWire.Module module = state.moduleRecord(function);
+      List<KeyPath> grants = state.grants(function);
+      if (out != null) {
+        OutputFile.write(out, state.module(function).toByteString()::writeTo);
+      }
+      code(name, Bytes.utf8(function.code().toString()), report);
+      report.number("BYTES", module.getSize());
+      report.number("LOAD", module.getLoadFuel());
+      report.text("SIGNER", function.deployer());
+      report.number("DEPLOYED", function.height());
+      ArrayNode list = report.json().putArray("grants");
+      for (KeyPath prefix : grants) {
+        list.add(prefix.toString());
+        report.line("GRANT", Printable.of(prefix.toString()));
+      }
+    }
+  }
+
+  private static void code(String name, Bytes hash, Report report) {
+    report.json().put("name", name).put("hash", hash.text());
+    report.line("CODE", name + " " + hash);
+    report.raw(hash);
+  }
+}

@@ -1,0 +1,5 @@
+/** The commands for user functions. */
+@NullMarked
+package io.quorate.cli.functions;
+
+import org.jspecify.annotations.NullMarked;

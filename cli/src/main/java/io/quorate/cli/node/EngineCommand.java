@@ -1,0 +1,56 @@
+package io.quorate.cli.node;
+
+import io.quorate.cli.common.Action;
+import io.quorate.cli.common.Exit;
+import io.quorate.cli.common.Report;
+import io.quorate.operations.host.EngineBinary;
+import io.quorate.operations.node.NodeHome;
+import io.quorate.proxy.files.Disk;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@CommandLine.Command(
+    name = "engine",
+    description = "Run Quorate's own copy of CometBFT, building it first if need be.",
+    footer = {"  quorate engine node --home ~/.quorate/node", "  quorate engine --path"})
+public final class EngineCommand extends Action {
+  @Option(names = "--path", order = 1, description = "Print where the binary is.")
+  public boolean path;
+
+  @Parameters(paramLabel = "ARGS", description = "The engine's own arguments.")
+  public List<String> arguments = new ArrayList<>();
+
+  @Override
+  public Exit run(Report report) {
+    Path binary = EngineBinary.binary(Action::progress);
+    if (path) {
+      System.out.println(binary);
+      return Exit.DONE;
+    }
+    int home = arguments.indexOf("--home") + 1;
+    if (home > 0 && home < arguments.size()) {
+      Optional.of(new NodeHome(Path.of(arguments.get(home))))
+          .filter(NodeHome::exists)
+          .ifPresent(node -> node.abciSocket().prepareEngine());
+    }
+    try {
+      Process engine = EngineBinary.command(binary, arguments).inheritIO().start();
+      Runtime.getRuntime()
+          .addShutdownHook(
+              new Thread(
+                  () -> {
+                    engine.destroy();
+                    engine.onExit().join();
+                  }));
+      return engine.onExit().join().exitValue() == 0 ? Exit.DONE : Exit.REJECTED;
+    } catch (IOException e) {
+      throw Disk.failed("run", binary, e);
+    }
+  }
+}

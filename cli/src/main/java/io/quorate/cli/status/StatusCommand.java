@@ -1,0 +1,65 @@
+package io.quorate.cli.status;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.quorate.cli.common.ClientAction;
+import io.quorate.cli.common.Exit;
+import io.quorate.cli.common.Report;
+import io.quorate.evidence.state.ProvedState;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.key.KeyPath;
+import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.output.Overview;
+import picocli.CommandLine;
+
+@CommandLine.Command(
+    name = "status",
+    description = "Show each node's newest verified header, or what is wrong with the node.",
+    footer = {"  quorate status", "  quorate status --node localhost:26257 --json"})
+public final class StatusCommand extends ClientAction {
+  @Override
+  public Exit run(Report report) {
+    try (ChainClient chain = connect()) {
+      report.text("PROFILE", namedProfile().orElseGet(home()::currentProfile));
+      report.text("CHAIN", Printable.of(chain.light().profile().trust().chainId()));
+      if (chain.shard() != 0) {
+        report.text(
+            "NOTE",
+            "This is shard "
+                + chain.shard()
+                + " alone. 'quorate shards' shows all, and --shard N another.");
+      }
+      chain.light().checkTrustingPeriod();
+      ArrayNode nodes = report.json().putArray("nodes");
+      for (JsonNode node : Overview.nodes(chain)) {
+        nodes.add(node);
+        report.line(
+            "NODE",
+            node.path("address").asText()
+                + (node.has("error")
+                    ? " failed. " + node.path("error").asText()
+                    : " proves height "
+                        + node.path("height")
+                        + ", signed "
+                        + node.path("ageSeconds")
+                        + " s ago"));
+      }
+      ProvedState state = chain.read();
+      VerifiedHeader header = state.header();
+      report.number("HEIGHT", state.height());
+      report.text("HEADER", header.height() + " " + header.hash());
+      report
+          .json()
+          .putObject("header")
+          .put("height", header.height())
+          .put("hash", header.hash().toString())
+          .put("time", header.time().toString());
+      report.number("VALIDATORS", header.validators().members().size());
+      report.text("WRITERS", state.chain().getOpen() ? "anyone" : "by grant");
+      report.number("VALUES", state.entry(KeyPath.ROOT).beneath().valued());
+      report.proof(header);
+      return report.ok();
+    }
+  }
+}

@@ -1,0 +1,223 @@
+package io.quorate.evidence.receipt;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.json.Json;
+import io.quorate.protocol.light.Shard;
+import io.quorate.protocol.state.Fate;
+import io.quorate.protocol.tx.Failure;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Says in words what a verified receipt proves, and what that rests on. Users' text is always in
+ * quotes, so that none of it can pass for our words.
+ */
+public final class ReceiptWords {
+  private static final int SHOWN_CHARACTERS = 200;
+
+  /** A receipt has only a command's text, in which no key can begin so. */
+  private static final Pattern ADMINS_STEP =
+      Pattern.compile("(grant |revoke |validators |admins (?!withdraw)|shards (?!home)).*");
+
+  private ReceiptWords() {}
+
+  public static List<String> proved(JsonNode proved) {
+    return Receipts.parts(proved).flatMap(part -> provedOf(part).stream()).toList();
+  }
+
+  public static List<String> assumed(JsonNode proved, boolean withVerdict) {
+    return Stream.concat(
+            Receipts.parts(proved)
+                .flatMap(part -> assumedOf(part, withVerdict).stream())
+                .distinct(),
+            Stream.of(
+                    "Each shard's part is of its own height. The receipt does not show that they"
+                        + " held at one moment.")
+                .filter(several -> proved.has("parts")))
+        .toList();
+  }
+
+  private static List<String> provedOf(JsonNode proved) {
+    String where = "height " + proved.path("height") + " of the chain " + word(proved, "chain");
+    return switch (proved.path("kind").asText()) {
+      case "values" ->
+          proved
+              .path("values")
+              .valueStream()
+              .map(
+                  value ->
+                      "At "
+                          + where
+                          + ", "
+                          + quoted(value, "key")
+                          + (value.has("absent")
+                              ? " had no value."
+                              : " had the value "
+                                  + value(value)
+                                  + ", written at height "
+                                  + value.path("writtenAt")
+                                  + "."))
+              .toList();
+      case "listing" ->
+          List.of(
+              "At "
+                  + where
+                  + ", "
+                  + (proved.path("key").asText().equals("/")
+                          && Shard.numberOf(proved.path("chain").asText()) != 0
+                      ? "that shard's part of "
+                      : "")
+                  + quoted(proved, "key")
+                  + " had exactly the "
+                  + proved.path("names").size()
+                  + (proved.path("recursive").asBoolean() ? " descendant(s)" : " child(ren)")
+                  + " that the receipt lists.");
+      default -> write(proved, where);
+    };
+  }
+
+  private static List<String> assumedOf(JsonNode proved, boolean withVerdict) {
+    JsonNode header = proved.path("provedUnder");
+    return List.of(
+        "The genesis or header that you trust is the chain's own.",
+        "The validators who signed header "
+            + header.path("header")
+            + " ("
+            + header.path("signers")
+            + " of "
+            + header.path("validators")
+            + ", with more than 2/3 of the power) were honest, and their keys and those of earlier"
+            + " validators have stayed secret since.",
+        withVerdict
+            ? "No verdict but the one that you hold convicts the chain at or below this height."
+            : "No verdict convicts the chain at or below this height.",
+        "Times are those that the validators signed, and can lag by as long as the chain had"
+            + " paused. Nothing is said of later heights.");
+  }
+
+  private static List<String> write(JsonNode proved, String where) {
+    String status = proved.path("status").asText();
+    if (!proved.has("command")) {
+      return List.of(
+          status.equals(Fate.Missing.NEVER.label())
+              ? "By "
+                  + where
+                  + " the write "
+                  + word(proved, "id")
+                  + " had expired without running. It never ran."
+              : "At "
+                  + where
+                  + " there was no record of the write "
+                  + word(proved, "id")
+                  + ". That settles nothing ("
+                  + status
+                  + ").");
+    }
+    List<String> words =
+        new ArrayList<>(
+            List.of(
+                "At "
+                    + where
+                    + ", dated "
+                    + Json.time(proved, "time")
+                    + ", the key "
+                    + word(proved, "signer")
+                    + " sent: "
+                    + shortened(proved.path("command").asText(), Printable::command)));
+    if (proved.has("firstHeight")) {
+      words.add(
+          "That repeated a request which ran at height "
+              + proved.path("firstHeight")
+              + ", and had no second effect.");
+    }
+    proved
+        .path("functions")
+        .forEach(
+            called ->
+                words.add(
+                    "It called "
+                        + word(called, "name")
+                        + ", the module whose SHA-256 is "
+                        + word(called, "hash")
+                        + "."));
+    String missing = proved.at("/results/0/value").asText("0");
+    if (ADMINS_STEP.matcher(proved.path("command").asText()).matches()
+        && !missing.equals("0")
+        && proved.path("branch").asText().equals("then")) {
+      words.add(
+          "Its first step counted as one approval, and did not take effect: that needed "
+              + Printable.word(missing)
+              + " more.");
+      if (proved.path("results").size() == 1) {
+        return words;
+      }
+    }
+    JsonNode failure = proved.path("failure");
+    words.add(
+        proved.has("failure")
+            ? "It was rejected, and changed nothing: "
+                + new Failure(
+                        failure.path("code").asInt(),
+                        failure.path("subject").asText(),
+                        failure.path("number").asLong())
+                    .message()
+            : proved.path("branch").asText().equals("else")
+                ? "A condition did not hold, so "
+                    + (proved.path("results").isEmpty()
+                        ? "nothing was written."
+                        : "only its else branch was applied.")
+                : "It was applied.");
+    proved
+        .path("results")
+        .forEach(
+            result ->
+                words.add(
+                    result.has("key")
+                        ? "It set " + quoted(result, "key") + " to " + value(result) + "."
+                        : result.has("deleted")
+                            ? "It deleted "
+                                + word(result, "value")
+                                + " value(s) at "
+                                + (result.path("recursive").asBoolean() ? "or beneath " : "")
+                                + quoted(result, "deleted")
+                                + "."
+                            : result.has("deployed")
+                                ? "It deployed, as "
+                                    + word(result, "deployed")
+                                    + ", the module whose SHA-256 is "
+                                    + word(result, "value")
+                                    + "."
+                                : "A step yielded " + value(result) + "."));
+    return words;
+  }
+
+  private static String value(JsonNode json) {
+    return json.has("value")
+        ? shortened(json.path("value").asText(), text -> Printable.quoted(Bytes.utf8(text)))
+        : "(" + Json.base64(json, "valueBase64").size() + " bytes that are not text)";
+  }
+
+  private static String shortened(String text, UnaryOperator<String> show) {
+    int length = text.codePointCount(0, text.length());
+    return length <= SHOWN_CHARACTERS
+        ? show.apply(text)
+        : show.apply(text.substring(0, text.offsetByCodePoints(0, SHOWN_CHARACTERS)))
+            + "... ("
+            + length
+            + " characters in all, which the receipt has)";
+  }
+
+  /** A key is never cut short, as two could then look alike. */
+  private static String quoted(JsonNode json, String field) {
+    return Printable.quoted(Bytes.utf8(json.path(field).asText()));
+  }
+
+  private static String word(JsonNode json, String field) {
+    return Printable.word(json.path(field).asText());
+  }
+}

@@ -1,0 +1,54 @@
+package io.quorate.evidence.verdict;
+
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** What a verdict found. The labels are stored and scripted; the sentences are not. */
+public enum VerdictKind {
+  FAULTY_QUORUM(
+      "faulty-quorum",
+      "A quorum signed a header with the wrong outputs of this block. The chain is false from there"
+          + " on."),
+  FAULTY_MINORITY(
+      "faulty-minority",
+      "Some validators computed the wrong outputs of this block. The others are enough to go on."),
+  SPLIT(
+      "split",
+      "Some validators computed the wrong outputs of this block, and the others were no quorum"
+          + " without them."),
+  UNREACHABLE(
+      "unreachable",
+      "No block followed, and too many validators did not answer. Silence convicts nobody."),
+  FALSE_ACCUSATION("false-accusation", "The outputs that were disputed are right."),
+  FORK(
+      "fork",
+      "Quorums signed two headers for this height. Whoever signed both in one round is convicted."),
+  DOUBLE_SIGNING(
+      "double-signing", "A validator cast two different votes in one step of this height."),
+  UNDECIDED("undecided", "The evidence is too little to tell. Nobody is convicted.");
+
+  private final String label;
+  private final String finding;
+
+  VerdictKind(String label, String finding) {
+    this.label = label;
+    this.finding = finding;
+  }
+
+  public static Optional<VerdictKind> of(String label) {
+    return Stream.of(values()).filter(kind -> kind.label.equals(label)).findAny();
+  }
+
+  public String label() {
+    return label;
+  }
+
+  public String finding() {
+    return finding;
+  }
+
+  /** Whether clients must stop believing the chain. */
+  public boolean endsChain() {
+    return this == FAULTY_QUORUM || this == FORK;
+  }
+}

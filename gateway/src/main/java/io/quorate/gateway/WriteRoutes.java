@@ -1,0 +1,205 @@
+package io.quorate.gateway;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.client.OutcomeUnknownException;
+import io.quorate.client.QuorateException;
+import io.quorate.evidence.receipt.Receipts;
+import io.quorate.evidence.state.ProvedState;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.json.Json;
+import io.quorate.protocol.key.KeyPath;
+import io.quorate.protocol.state.Fate;
+import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.CommandId;
+import io.quorate.protocol.tx.Expression;
+import io.quorate.protocol.tx.Failure;
+import io.quorate.protocol.tx.Guard;
+import io.quorate.protocol.tx.Outcome;
+import io.quorate.protocol.tx.Statement;
+import io.quorate.protocol.tx.TypedText;
+import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.chain.ProvedWrite;
+import io.quorate.proxy.output.Answers;
+import io.quorate.proxy.tree.WriteStatus;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The routes that write, and the one that asks what became of a write. */
+public final class WriteRoutes {
+  /** A value of control characters is six times as long in JSON. */
+  private static final int BODY_BYTES = 6 * Limits.TRANSACTION_BYTES;
+
+  private WriteRoutes() {}
+
+  public static void put(Exchange request) throws IOException {
+    JsonNode body = Contract.checked(request.body(BODY_BYTES), "Put");
+    Statement.Put put = put(body);
+    List<Guard> guards = new ArrayList<>();
+    Json.value(body, "ifValue")
+        .ifPresent(value -> guards.add(new Guard(put.key(), Guard.Test.EQUALS, value)));
+    if (Json.flag(body, "ifAbsent")) {
+      guards.add(new Guard(put.key(), Guard.Test.ABSENT, Bytes.EMPTY));
+    }
+    write(request, new Command(guards, List.of(put), List.of(), Command.AUTOMATIC), 412);
+  }
+
+  public static void del(Exchange request) throws IOException {
+    write(request, Command.of(delete(Contract.checked(request.body(BODY_BYTES), "Delete"))), 200);
+  }
+
+  public static void run(Exchange request) throws IOException {
+    write(request, Command.of(run(Contract.checked(request.body(BODY_BYTES), "Run"))), 200);
+  }
+
+  public static void txn(Exchange request) throws IOException {
+    JsonNode body = Contract.checked(request.body(BODY_BYTES), "Txn");
+    write(
+        request,
+        new Command(
+            Json.list(body, "if", WriteRoutes::guard),
+            Json.list(body, "then", WriteRoutes::step),
+            Json.list(body, "else", WriteRoutes::step),
+            Command.AUTOMATIC),
+        200);
+  }
+
+  public static void result(Exchange request) {
+    WriteStatus status = WriteStatus.find(request.tree(), CommandId.parse(request.text("id")));
+    ObjectNode answer =
+        request.withReceipt(
+            Answers.proved(status.state()).put("id", status.id().toString()), status::receipt);
+    if (status.fate() instanceof Fate.Ran ran) {
+      Outcome outcome = ran.record().outcome(status.id());
+      Optional.of(status.missingApprovals())
+          .filter(missing -> missing > 0)
+          .ifPresent(missing -> answer.put("approvalsMissing", missing));
+      finish(
+          request,
+          answer.put("height", ran.record().height()),
+          outcome,
+          outcome.isSkipped() ? 412 : 200);
+    } else {
+      request.refuse(
+          status.fate() == Fate.Missing.NEVER ? 404 : 504,
+          answer.put("status", ((Fate.Missing) status.fate()).label()),
+          status.absence());
+    }
+  }
+
+  private static void write(Exchange request, Command command, int ifOtherwise) {
+    boolean receipt = request.flag("receipt");
+    String requestId = request.http().header("Idempotency-Key");
+    if (requestId != null && !requestId.matches("[ -~]*")) {
+      throw new InputException("An Idempotency-Key must be ASCII.");
+    }
+    ProvedWrite written =
+        request.writer().write(requestId == null ? command : command.withRequestId(requestId));
+    ChainClient chain = request.tree().of(written);
+    ProvedState state = chain.after(written);
+    ObjectNode answer =
+        Answers.proved(state).put("id", written.id().toString()).put("height", written.height());
+    try {
+      if (receipt) {
+        answer.set("receipt", Receipts.ofWrite(state, written.id(), written::command));
+      }
+    } catch (QuorateException | InputException e) {
+      throw new OutcomeUnknownException(
+          written.id(),
+          null,
+          "The write ran, but its receipt could not be made. Ask /v1/result for it. "
+              + e.getMessage());
+    }
+    finish(request, answer, written.outcome(), ifOtherwise);
+  }
+
+  private static void finish(
+      Exchange request, ObjectNode answer, Outcome outcome, int ifOtherwise) {
+    answer.put("repeated", outcome.firstHeight() > 0);
+    if (outcome.firstHeight() > 0) {
+      answer.put("height", outcome.firstHeight());
+    }
+    Json.putFunctions(answer, outcome);
+    Failure failure = outcome.failure();
+    if (failure != null) {
+      request.refuse(409, answer.put("code", failure.code()), failure.message());
+      return;
+    }
+    ArrayNode results =
+        answer.put("branch", outcome.otherwise() ? "else" : "then").putArray("results");
+    outcome.values().forEach(value -> Json.putValue(results.addObject(), "value", value));
+    if (outcome.otherwise() && ifOtherwise != 200) {
+      request.refuse(ifOtherwise, answer, "The condition did not hold, so nothing was written.");
+    } else {
+      request.reply(answer);
+    }
+  }
+
+  private static Guard guard(JsonNode json) {
+    String name = Json.text(Contract.checked(json, "Condition"), "test");
+    Guard.Test test =
+        Stream.of(Guard.Test.values())
+            .filter(known -> known.name().replace("_", "").equalsIgnoreCase(name))
+            .findAny()
+            .orElseThrow(
+                () ->
+                    new InputException(
+                        "A test is present, absent, equals, differs, less, atMost, greater or"
+                            + " atLeast, not %s.",
+                        Printable.brief(name)));
+    Optional<Bytes> operand = Json.value(json, "value");
+    if (operand.isEmpty() && test != Guard.Test.PRESENT && test != Guard.Test.ABSENT) {
+      throw new InputException("The test %s needs a 'value'.", name);
+    }
+    return new Guard(key(json), test, operand.orElse(Bytes.EMPTY));
+  }
+
+  private static Statement step(JsonNode json) {
+    ObjectNode rest = ((ObjectNode) Contract.checked(json, "Step")).deepCopy().without("op");
+    return switch (Json.text(json, "op")) {
+      case "put" -> put(Contract.checked(rest, "Put"));
+      case "del" -> delete(Contract.checked(rest, "Delete"));
+      case "run" -> run(Contract.checked(rest, "Run"));
+      case "deploy" ->
+          new Statement.Deploy(
+              Json.text(Contract.checked(rest, "Deploy"), "name"),
+              Json.base64(rest, "moduleBase64"));
+      default -> throw new InputException("'op' must be put, del, run or deploy.");
+    };
+  }
+
+  private static Statement.Put put(JsonNode json) {
+    Optional<Bytes> value = Json.value(json, "value");
+    if (value.isPresent() == json.has("call")) {
+      throw new InputException("A put needs one of 'value', 'valueBase64' and 'call'.");
+    }
+    return new Statement.Put(
+        key(json),
+        value.isPresent()
+            ? new Expression.Literal(value.get())
+            : TypedText.call(Json.text(json, "call")));
+  }
+
+  private static Statement delete(JsonNode json) {
+    var delete = new Statement.Delete(key(json), Json.flag(json, "recursive"));
+    if (!Json.flag(json, "force")) {
+      TypedText.refuseWholeTree(delete, "\"force\": true");
+    }
+    return delete;
+  }
+
+  private static Statement run(JsonNode json) {
+    return new Statement.Run(TypedText.call(Json.text(json, "call")));
+  }
+
+  private static KeyPath key(JsonNode json) {
+    return KeyPath.parse(Json.text(json, "key"));
+  }
+}

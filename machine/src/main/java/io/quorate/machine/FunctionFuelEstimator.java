@@ -1,0 +1,68 @@
+package io.quorate.machine;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.quorate.machine.wasm.Metered;
+import io.quorate.machine.wasm.Refusal;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.Expression;
+import io.quorate.protocol.tx.Fuel;
+import io.quorate.protocol.tx.Outcome;
+import io.quorate.protocol.tx.Statement;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * A client's guess at the fuel that user functions add to a command, from what the same ones last
+ * used.
+ */
+public final class FunctionFuelEstimator {
+  private static final long FIRST_GUESS = 2_000_000;
+
+  private final Cache<List<String>, Long> used =
+      Caffeine.newBuilder().maximumSize(1_000).executor(Runnable::run).build();
+
+  public long of(Command command) {
+    List<String> names = functions(command);
+    Long last = used.getIfPresent(names);
+    return (last == null ? FIRST_GUESS * names.size() : last + last / 4)
+        + command
+            .statements()
+            .mapToLong(
+                step -> step instanceof Statement.Deploy deploy ? deploying(deploy.module()) : 0)
+            .sum();
+  }
+
+  /** Takes the outcome of a command that had all the fuel that it needed. */
+  public void learn(Command command, Outcome outcome) {
+    if (outcome.failure() == null && outcome.fuel() > 0) {
+      used.put(functions(command), outcome.fuel());
+    }
+  }
+
+  private static long deploying(Bytes module) {
+    long fuel = (long) (Functions.CHECKED_BYTE + Fuel.STORED_BYTE) * module.size();
+    try {
+      return fuel + Metered.of(module).loadFuel();
+    } catch (Refusal forTheChainToProve) {
+      return fuel;
+    }
+  }
+
+  private static List<String> functions(Command command) {
+    return command
+        .statements()
+        .flatMap(step -> step.computation().stream())
+        .flatMap(FunctionFuelEstimator::functions)
+        .toList();
+  }
+
+  private static Stream<String> functions(Expression expression) {
+    return expression instanceof Expression.Call call
+        ? Stream.concat(
+            Stream.of(call.name()).filter(name -> Operation.named(name) == null),
+            call.arguments().stream().flatMap(FunctionFuelEstimator::functions))
+        : Stream.empty();
+  }
+}

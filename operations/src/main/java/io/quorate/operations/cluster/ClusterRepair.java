@@ -1,0 +1,234 @@
+package io.quorate.operations.cluster;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.client.QuorateException;
+import io.quorate.client.UnreachableException;
+import io.quorate.evidence.verdict.Verdict;
+import io.quorate.evidence.verdict.VerdictFile;
+import io.quorate.evidence.verdict.VerdictKind;
+import io.quorate.monitor.Incident;
+import io.quorate.operations.host.EngineBinary;
+import io.quorate.operations.node.NodeHome;
+import io.quorate.operations.recovery.Recovery;
+import io.quorate.operations.recovery.Rollback;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.dispute.Claim;
+import io.quorate.protocol.light.Trust;
+import io.quorate.proxy.chain.ClientSettings;
+import io.quorate.proxy.chain.NodePool;
+import io.quorate.proxy.judge.JudgeClient;
+import io.quorate.proxy.profile.GenesisFile;
+import io.quorate.proxy.profile.Home;
+import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.runtime.Deadline;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+
+/**
+ * Does for the local cluster what its verdicts call for. It verifies each verdict before it acts.
+ */
+public final class ClusterRepair {
+  private static final Duration PATIENCE = Duration.ofMinutes(3);
+  private static final Duration POLL = Duration.ofMillis(250);
+
+  /** Nodes that follow one chain are no further apart. */
+  private static final int CLOSE_HEIGHTS = 2;
+
+  /** What was done: nothing, nodes repaired, or a new chain begun. */
+  public record Done(List<String> repaired, Optional<Recovery> recovery) {}
+
+  private record Ruling(VerdictFile file, Verdict verdict) {}
+
+  private final Home home;
+  private final LocalCluster cluster;
+  private final Consumer<String> progress;
+  private final Trust trust;
+
+  public ClusterRepair(Home home, LocalCluster cluster, Consumer<String> progress) {
+    cluster.layout();
+    cluster.finishSwitch();
+    this.home = home;
+    this.cluster = cluster;
+    this.progress = progress;
+    this.trust = GenesisFile.trust(cluster.genesis());
+  }
+
+  public Done run() {
+    cluster.launch(cluster.all());
+    SortedSet<String> repaired = new TreeSet<>();
+    Set<String> handled = new HashSet<>();
+    Deadline deadline = Deadline.in(PATIENCE);
+    try (JudgeClient judge =
+        new JudgeClient(cluster.judge().address(), ClientSettings.DEFAULT.timeout())) {
+      do {
+        List<JsonNode> open =
+            judge.cases(Map.of("chain", trust.chainId(), "status", "open")).stream()
+                .filter(
+                    found ->
+                        VerdictKind.of(found.path("kind").asText())
+                            .filter(ClusterRepair::hasRemedy)
+                            .isPresent())
+                .toList();
+        if (open.isEmpty() && nodesAgree()) {
+          cluster.start(cluster.all());
+          return new Done(List.copyOf(repaired), Optional.empty());
+        }
+        List<Ruling> rulings =
+            open.stream()
+                .filter(
+                    found ->
+                        handled.add(
+                            found.path("id") + " " + found.path("kind") + found.path("convicted")))
+                .map(judge::verdict)
+                .map(file -> new Ruling(file, file.verify(trust)))
+                .toList();
+        Optional<Ruling> fatal =
+            rulings.stream()
+                .filter(ruling -> ruling.verdict().kind().endsChain())
+                .min(Comparator.comparingLong(ruling -> ruling.verdict().firstFalseHeader()));
+        if (fatal.isPresent()) {
+          return new Done(List.copyOf(repaired), Optional.of(recover(fatal.get())));
+        }
+        rulings.forEach(
+            ruling -> repair(ruling.verdict()).forEach(node -> repaired.add(node.name())));
+      } while (deadline.pause(POLL));
+    }
+    throw new UnreachableException(
+        "The cluster did not come right in time. See 'quorate judge cases' and 'quorate cluster"
+            + " logs'.");
+  }
+
+  private static boolean hasRemedy(VerdictKind kind) {
+    return kind.endsChain() || kind == VerdictKind.SPLIT || kind == VerdictKind.FAULTY_MINORITY;
+  }
+
+  /**
+   * Whether no verdict is on its way. A node that went wrong stands at that height, with its own
+   * claim on it.
+   */
+  private boolean nodesAgree() {
+    List<NodeAddress> addresses = cluster.nodes().stream().map(NodeHome::rpc).toList();
+    try (NodePool nodes = new NodePool(addresses, ClientSettings.DEFAULT.timeout())) {
+      LongFunction<List<Claim>> claims =
+          height ->
+              addresses.stream()
+                  .map(node -> nodes.askOnly(node, rpc -> rpc.claim(height)))
+                  .toList();
+      var heights =
+          claims.apply(Long.MAX_VALUE).stream()
+              .mapToLong(claim -> claim.block().height())
+              .summaryStatistics();
+      return heights.getMax() - heights.getMin() <= CLOSE_HEIGHTS
+          && claims.apply(heights.getMin()).stream().map(Claim::outputs).distinct().count() == 1
+          && cluster.nodes().stream().allMatch(node -> node.incident().isEmpty());
+    } catch (QuorateException notAllUp) {
+      return false;
+    }
+  }
+
+  private List<NodeHome> repair(Verdict verdict) {
+    var faulty =
+        new LocalCluster.Parts(
+            cluster.nodes().stream()
+                .filter(node -> isConvicted(node, verdict) && !isRightAgain(node, verdict))
+                .toList(),
+            false);
+    cluster.stop(faulty);
+    for (NodeHome node : faulty.nodes()) {
+      progress.accept(
+          "Rolled "
+              + node.name()
+              + " back to height "
+              + Rollback.run(node, EngineBinary.binary(progress))
+              + ".");
+    }
+    cluster.launch(faulty);
+    progress.accept("Waiting for the chain to go on with them.");
+    return faulty.nodes();
+  }
+
+  private Recovery recover(Ruling ruling) {
+    NodeHome honest =
+        cluster.nodes().stream()
+            .filter(node -> !isConvicted(node, ruling.verdict()))
+            .max(
+                Comparator.comparing(
+                    node -> node.incident().filter(Incident::isDispute).isPresent()))
+            .orElseThrow(
+                () ->
+                    new InputException(
+                        "Every node is convicted, so none has a state to recover from."));
+    progress.accept(
+        "The chain is false from height "
+            + (ruling.verdict().firstFalseHeader() - 1)
+            + " on. Making the next one from the state of "
+            + honest.name()
+            + ".");
+    cluster.stop(cluster.all());
+    Path folder = cluster.folder().resolve("recovery-" + Instant.now().toEpochMilli());
+    Recovery recovery =
+        whileInspected(
+            nodes ->
+                Recovery.make(
+                    folder, honest, ruling.file(), ruling.verdict(), honest.roster(), nodes));
+    cluster.switchTo(recovery.genesis());
+    progress.accept(
+        "The profile '"
+            + LocalCluster.PROFILE
+            + "' now trusts the new chain. '"
+            + LocalCluster.PROFILE
+            + "-"
+            + trust.chainId()
+            + "' in "
+            + home.folder()
+            + " keeps the old trust.");
+    cluster.start(cluster.all());
+    new ClusterMembers(home, cluster, progress).announce();
+    return recovery;
+  }
+
+  /**
+   * Has the engines serve their blocks without running, so that no write can come after the list of
+   * void ones.
+   */
+  private <T> T whileInspected(Function<List<NodeAddress>, T> reader) {
+    List<NodeHome> nodes = cluster.nodes();
+    Path engine = EngineBinary.binary(progress);
+    try {
+      nodes.forEach(
+          node ->
+              node.engine()
+                  .start(
+                      EngineBinary.command(
+                          engine, List.of("inspect", "--home", node.folder().toString()))));
+      nodes.forEach(node -> Readiness.awaitPort(node.name(), node.engine(), node.ports().rpc()));
+      return reader.apply(nodes.stream().map(NodeHome::rpc).toList());
+    } finally {
+      cluster.stop(cluster.all());
+    }
+  }
+
+  private static boolean isRightAgain(NodeHome node, Verdict verdict) {
+    try (NodePool one = new NodePool(List.of(node.rpc()), ClientSettings.DEFAULT.timeout())) {
+      return one.tryOnly(node.rpc(), rpc -> rpc.claim(verdict.block().height()))
+          .map(Claim::outputs)
+          .equals(verdict.right());
+    }
+  }
+
+  private static boolean isConvicted(NodeHome node, Verdict verdict) {
+    return verdict.convicted().contains(node.validatorKey().publicKey());
+  }
+}

@@ -1,0 +1,203 @@
+package io.quorate.protocol.json;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.Printable;
+import io.quorate.protocol.tx.Outcome;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * Reads and writes JSON. A field that is not what it must be is an {@link InputException} that
+ * names it.
+ */
+public final class Json {
+  private static final ObjectMapper MAPPER =
+      new ObjectMapper(
+              JsonFactory.builder()
+                  .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                  .streamReadConstraints(
+                      StreamReadConstraints.builder()
+                          .maxStringLength(Limits.VERDICT_BYTES)
+                          .maxTokenCount(2_000_000)
+                          .build())
+                  .build())
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
+  private Json() {}
+
+  public static ObjectNode object() {
+    return MAPPER.createObjectNode();
+  }
+
+  public static JsonNode parse(byte[] json) {
+    try {
+      return MAPPER.readTree(json);
+    } catch (JsonProcessingException e) {
+      throw new InputException(
+          "It is not valid JSON%s: %s",
+          e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNr(),
+          Printable.brief(e.getOriginalMessage()));
+    } catch (IOException e) {
+      throw new InputException("It is not JSON text: %s", e.getMessage());
+    }
+  }
+
+  /** Whether these bytes would be JSON, but for a field that they have twice. */
+  public static boolean hasDuplicateField(byte[] json) {
+    try (JsonParser parser = MAPPER.createParser(json)) {
+      parser.disable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION).nextToken();
+      return parser.skipChildren().currentToken() == JsonToken.END_OBJECT
+          && parser.nextToken() == null;
+    } catch (IOException notJson) {
+      return false;
+    }
+  }
+
+  /** Writes indented JSON and a newline, without a copy in memory. Bytes become base64. */
+  public static void write(JsonNode json, OutputStream out) throws IOException {
+    MAPPER
+        .writerWithDefaultPrettyPrinter()
+        .without(com.fasterxml.jackson.core.JsonGenerator.Feature.AUTO_CLOSE_TARGET)
+        .writeValue(out, json);
+    out.write('\n');
+  }
+
+  /**
+   * JSON has no bytes, so a value that is not UTF-8 goes in base64, under the field's name with
+   * "Base64" added.
+   */
+  @CanIgnoreReturnValue
+  public static ObjectNode putValue(ObjectNode json, String field, Bytes value) {
+    return value.isUtf8()
+        ? json.put(field, value.text())
+        : json.put(field + "Base64", value.base64());
+  }
+
+  /** Reads what {@link #putValue} writes. */
+  public static Optional<Bytes> value(JsonNode json, String field) {
+    if (json.has(field) && json.has(field + "Base64")) {
+      throw new InputException("Give '%s' or '%sBase64', not both.", field, field);
+    }
+    if (json.has(field + "Base64")) {
+      text(json, field + "Base64");
+      return Optional.of(base64(json, field + "Base64"));
+    }
+    Optional<String> text = json.has(field) ? Optional.of(text(json, field)) : Optional.empty();
+    if (text.filter(given -> !Bytes.utf8(given).text().equals(given)).isPresent()) {
+      throw new InputException("'%s' is not valid Unicode.", field);
+    }
+    return text.map(Bytes::utf8);
+  }
+
+  /** Refuses a format that this release does not know. */
+  public static void checkVersion(JsonNode json, int known) {
+    long version = number(json, "version");
+    if (version != known) {
+      throw new InputException(
+          "It has version %d, and this release knows only version %d. Upgrade Quorate.",
+          version, known);
+    }
+  }
+
+  /** Refuses a field that is not known, as one that is misspelt must not be dropped in silence. */
+  public static void checkFields(JsonNode json, String owner, Set<String> known) {
+    json.propertyStream()
+        .map(Map.Entry::getKey)
+        .filter(field -> !known.contains(field))
+        .findFirst()
+        .ifPresent(
+            field -> {
+              throw new InputException(
+                  "%s cannot have the field %s.", owner, Printable.brief(field));
+            });
+  }
+
+  @CanIgnoreReturnValue
+  public static String text(JsonNode json, String field) {
+    if (!json.path(field).isTextual()) {
+      throw new InputException("'%s' must be text.", field);
+    }
+    return json.path(field).textValue();
+  }
+
+  public static boolean flag(JsonNode json, String field) {
+    if (json.has(field) && !json.path(field).isBoolean()) {
+      throw new InputException("'%s' must be true or false.", field);
+    }
+    return json.path(field).booleanValue();
+  }
+
+  /** Reads a whole number, which the engine writes as text if it has 64 bits. */
+  public static long number(JsonNode json, String field) {
+    return convert(json.path(field).asText(), field, "a whole number", Long::parseLong);
+  }
+
+  public static long number(JsonNode json, String field, long ifMissing) {
+    return json.hasNonNull(field) ? number(json, field) : ifMissing;
+  }
+
+  public static Instant time(JsonNode json, String field) {
+    return convert(text(json, field), field, "a time", Instant::parse);
+  }
+
+  /** Reads bytes. The engine leaves empty ones out, or writes null. */
+  public static Bytes hex(JsonNode json, String field) {
+    return convert(json.path(field).asText(""), field, "hex", Bytes::fromHex);
+  }
+
+  public static Bytes base64(JsonNode json, String field) {
+    return base64Value(json.path(field), field);
+  }
+
+  public static Bytes base64Value(JsonNode value, String name) {
+    return convert(
+        value.asText(""), name, "base64", text -> Bytes.of(Base64.getDecoder().decode(text)));
+  }
+
+  public static <T> List<T> list(JsonNode json, String field, Function<JsonNode, T> reader) {
+    if (json.hasNonNull(field) && !json.path(field).isArray()) {
+      throw new InputException("'%s' must be a list.", field);
+    }
+    return json.path(field).valueStream().map(reader).toList();
+  }
+
+  private static <T> T convert(String text, String field, String what, Function<String, T> parser) {
+    try {
+      return parser.apply(text);
+    } catch (IllegalArgumentException | DateTimeException e) {
+      throw new InputException("'%s' must be %s.", field, what);
+    }
+  }
+
+  /** Adds the user functions that a command called, and its fuel, if it called any. */
+  public static void putFunctions(ObjectNode json, Outcome outcome) {
+    for (Outcome.Called called : outcome.functions()) {
+      json.put("fuel", outcome.fuel())
+          .withArrayProperty("functions")
+          .addObject()
+          .put("name", called.name())
+          .put("hash", called.code().toString());
+    }
+  }
+}

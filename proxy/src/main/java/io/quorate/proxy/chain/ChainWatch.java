@@ -1,0 +1,131 @@
+package io.quorate.proxy.chain;
+
+import io.quorate.client.Change;
+import io.quorate.client.NotKeptException;
+import io.quorate.client.UnreachableException;
+import io.quorate.client.VerificationFailedException;
+import io.quorate.client.Watch;
+import io.quorate.evidence.state.ProvedState;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Rule;
+import io.quorate.protocol.key.KeyPath;
+import io.quorate.proxy.runtime.Deadline;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Follows a trail forwards. It fetches only when asked, and moves on only past what it has proved,
+ * so neither a slow reader nor a failure loses a change.
+ */
+public final class ChainWatch implements Watch {
+  private static final Logger LOG = LoggerFactory.getLogger(ChainWatch.class);
+  private static final Duration PAUSE = Duration.ofMillis(100);
+  private static final Duration BETWEEN_READS = Duration.ofSeconds(2);
+  private static final Duration AFTER_FAILURE = Duration.ofSeconds(1);
+
+  /** How many heights it first looks over at once. This doubles while they hold nothing. */
+  private static final long LEAST_WINDOW = 256;
+
+  private final ChangeHistory history;
+  private final long fromHeight;
+  private final int fromPosition;
+  private final Deque<Long> blocks = new ArrayDeque<>();
+  private final Deque<Change> ready = new ArrayDeque<>();
+  private long scanned;
+  private long window = LEAST_WINDOW;
+  private Deadline nextRead = Deadline.in(BETWEEN_READS);
+  private boolean failing;
+  private volatile boolean closed;
+
+  /** Begins with the change at this height and position, or the first after it. */
+  public ChainWatch(ChainClient chain, KeyPath prefix, long fromHeight, int fromPosition) {
+    this.history = new ChangeHistory(chain, prefix, true);
+    if (fromHeight < 0 || Math.max(1, fromHeight) < history.firstHeight()) {
+      throw new InputException(
+          "This profile's trust begins at height %d, so it cannot watch from height %d.",
+          history.firstHeight(), fromHeight);
+    }
+    this.fromHeight = fromHeight;
+    this.fromPosition = fromPosition;
+    this.scanned = Math.max(1, fromHeight) - 1;
+  }
+
+  @Override
+  public synchronized Optional<Change> poll(Duration wait) {
+    Deadline deadline = Deadline.in(wait);
+    boolean more = true;
+    while (ready.isEmpty() && more && !closed && !history.chain().isClosed()) {
+      more =
+          advance()
+              ? !deadline.hasPassed() || !blocks.isEmpty()
+              : deadline.pause(failing ? AFTER_FAILURE : PAUSE);
+    }
+    return closed ? Optional.empty() : Optional.ofNullable(ready.poll());
+  }
+
+  /** Returns whether it got any further. */
+  private boolean advance() {
+    try {
+      boolean further = !blocks.isEmpty() || scan();
+      if (!blocks.isEmpty()) {
+        history.in(blocks.element()).stream()
+            .filter(change -> change.height() > fromHeight || change.position() >= fromPosition)
+            .forEach(ready::add);
+        blocks.remove();
+      }
+      failing = false;
+      return further;
+    } catch (IllegalStateException e) {
+      if (!history.chain().isClosed()) {
+        throw e;
+      }
+      return false;
+    } catch (UnreachableException | VerificationFailedException e) {
+      if (e instanceof NotKeptException
+          || (e instanceof VerificationFailedException failed
+              && failed.rule() != Rule.FRESH
+              && failed.rule() != Rule.NO_GOING_BACK)) {
+        throw e;
+      }
+      if (!failing) {
+        LOG.warn(
+            "The watch waits after height {}, and will miss nothing. {}", scanned, e.getMessage());
+      }
+      failing = true;
+      return false;
+    }
+  }
+
+  private boolean scan() {
+    ProvedState newest = history.chain().readSettled();
+    // A node that shows nothing new may be behind, or hiding the rest. A read finds that out.
+    if (nextRead.hasPassed() && newest.height() <= scanned) {
+      newest = history.chain().read();
+      nextRead = Deadline.in(BETWEEN_READS);
+    }
+    if (newest.height() <= scanned) {
+      return false;
+    }
+    ProvedState upTo =
+        newest.height() - scanned <= window ? newest : history.chain().readAt(scanned + window);
+    Deque<Long> found = new ArrayDeque<>();
+    for (long height = history.last(upTo);
+        height > scanned;
+        height = height - 1 > scanned ? history.lastBefore(height) : 0) {
+      found.push(height);
+    }
+    window = found.isEmpty() ? Math.min(2 * window, Integer.MAX_VALUE) : LEAST_WINDOW;
+    blocks.addAll(found);
+    scanned = upTo.height();
+    return true;
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+  }
+}

@@ -1,0 +1,180 @@
+package io.quorate.proxy.chain;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.quorate.evidence.state.Settlement;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.proxy.rpc.EngineRpc;
+import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.rpc.NodeProblem;
+import io.quorate.proxy.runtime.Deadline;
+import io.quorate.proxy.runtime.Threads;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One thread that follows the chain for all envelopes in flight: each header and query serves them
+ * all.
+ */
+public final class EnvelopeTracker implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(EnvelopeTracker.class);
+  private static final Duration QUICKEST_POLL = Duration.ofMillis(4);
+  private static final Duration SLOWEST_POLL = Duration.ofMillis(250);
+
+  /** Bounds what is in flight, and keeps one query enough. */
+  private static final int MOST_IN_FLIGHT = 64;
+
+  /** An envelope's life begins when it is signed, so it must not be signed long before its turn. */
+  private static final long MOST_FUEL = 3 * Limits.BLOCK_FUEL;
+
+  private final NodePool nodes;
+  private final LightClient light;
+  private final BooleanSupplier hearsQuorum;
+  private final List<PendingEnvelope> inFlight = new ArrayList<>();
+  private boolean closed;
+
+  public EnvelopeTracker(ChainClient chain) {
+    this.nodes = chain.nodes();
+    this.light = chain.light();
+    this.hearsQuorum = chain::hearsQuorum;
+    Threads.daemon("quorate-settler", this::run).start();
+  }
+
+  /** Waits until another envelope may be sent. */
+  public synchronized void awaitRoom() throws InterruptedException {
+    while (!closed
+        && (inFlight.size() >= MOST_IN_FLIGHT
+            || inFlight.stream().mapToLong(pending -> pending.envelope().fuel()).sum()
+                >= MOST_FUEL)) {
+      wait();
+    }
+  }
+
+  /** Whether an envelope is in flight. */
+  public synchronized boolean isBusy() {
+    return inFlight.stream().anyMatch(pending -> !pending.isOver());
+  }
+
+  public synchronized void follow(PendingEnvelope pending) {
+    if (closed) {
+      throw new IllegalStateException("The writer is closed.");
+    }
+    inFlight.add(pending);
+    notifyAll();
+  }
+
+  private void run() {
+    try {
+      for (List<PendingEnvelope> open = awaitFlights(); !open.isEmpty(); open = awaitFlights()) {
+        PendingEnvelope oldest = open.get(0);
+        poll(open, oldest.deadline());
+        endOverdue(open);
+        resend(open);
+        if (!oldest.isOver()) {
+          Duration pause = QUICKEST_POLL.plus(open.get(open.size() - 1).age().dividedBy(32));
+          oldest.deadline().pause(Collections.min(List.of(pause, SLOWEST_POLL)));
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } finally {
+      close();
+    }
+  }
+
+  private synchronized List<PendingEnvelope> awaitFlights() throws InterruptedException {
+    inFlight.removeIf(PendingEnvelope::isOver);
+    notifyAll();
+    while (inFlight.isEmpty() && !closed) {
+      wait();
+    }
+    return List.copyOf(inFlight);
+  }
+
+  /**
+   * An envelope's life ends with its caller's timeout. A live chain will soon prove either that or
+   * its record, which is worth the wait. A halted one will not.
+   */
+  private void endOverdue(List<PendingEnvelope> open) {
+    List<PendingEnvelope> overdue =
+        open.stream()
+            .filter(pending -> !pending.isOver() && pending.deadline().hasPassed())
+            .toList();
+    boolean live =
+        overdue.stream().anyMatch(PendingEnvelope::canExtend)
+            && hearsQuorum.getAsBoolean()
+            && nodes.inTurn().stream()
+                .anyMatch(node -> poll(overdue, Deadline.in(ChainClock.SLOWEST_ANSWER)));
+    for (PendingEnvelope pending : overdue) {
+      if (live && pending.canExtend()) {
+        pending.extend();
+      } else {
+        pending.giveUp("no signed header proved it in time.");
+      }
+    }
+  }
+
+  /** Returns whether the current node proved what it was asked. If not, the next one takes over. */
+  @CanIgnoreReturnValue
+  private boolean poll(List<PendingEnvelope> open, Deadline deadline) {
+    NodeAddress address = nodes.current();
+    try {
+      EngineRpc node = nodes.rpc(address, deadline);
+      VerifiedHeader header = light.newest(node);
+      List<PendingEnvelope> asking =
+          open.stream().filter(pending -> pending.awaits(header)).limit(MOST_IN_FLIGHT).toList();
+      List<Settlement> settlements =
+          NodePages.through(light, node, header)
+              .settle(asking.stream().map(PendingEnvelope::envelope).toList());
+      for (int i = 0; i < asking.size(); i++) {
+        asking.get(i).learn(settlements.get(i));
+      }
+      return true;
+    } catch (RuntimeException e) {
+      NodeProblem problem = NodeProblem.of(address, e);
+      open.forEach(pending -> pending.note(problem));
+      nodes.leave(address);
+      return false;
+    }
+  }
+
+  /**
+   * A node may have dropped an envelope, or stopped following the chain, so the next one gets a
+   * turn.
+   */
+  private void resend(List<PendingEnvelope> open) {
+    List<PendingEnvelope> due =
+        open.stream().filter(pending -> !pending.isOver() && pending.isDueAgain()).toList();
+    if (due.isEmpty()) {
+      return;
+    }
+    NodeAddress slow = nodes.current();
+    nodes.leave(slow);
+    if (!nodes.current().equals(slow)
+        && !due.get(0).isExtended()
+        && due.get(0).age().toSeconds() >= 2) {
+      LOG.warn(
+          "{} has not proved the write after {} s. Trying {}.",
+          slow,
+          due.get(0).age().toSeconds(),
+          nodes.current());
+    }
+    due.forEach(pending -> pending.broadcast(nodes));
+  }
+
+  @Override
+  public void close() {
+    List<PendingEnvelope> abandoned;
+    synchronized (this) {
+      closed = true;
+      abandoned = List.copyOf(inFlight);
+      notifyAll();
+    }
+    abandoned.forEach(pending -> pending.giveUp("the client was closed."));
+  }
+}

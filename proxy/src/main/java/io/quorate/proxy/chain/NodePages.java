@@ -1,0 +1,42 @@
+package io.quorate.proxy.chain;
+
+import io.quorate.evidence.state.PageSource;
+import io.quorate.evidence.state.ProvedState;
+import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.wire.EngineWire;
+import io.quorate.protocol.wire.QueryWire;
+import io.quorate.proxy.rpc.EngineRpc;
+import java.util.List;
+import java.util.function.Function;
+
+/** Fetches a state's pages from whichever node the caller chooses. */
+public record NodePages(LightClient light, Asker asker) implements PageSource {
+  /** Puts a question to a node, and perhaps to another if that one fails. */
+  public interface Asker {
+    <T> T ask(Function<EngineRpc, T> question);
+  }
+
+  /** Returns a state that asks this node alone. */
+  public static ProvedState through(LightClient light, EngineRpc node, VerifiedHeader header) {
+    return new ProvedState(
+        new NodePages(
+            light,
+            new Asker() {
+              @Override
+              public <T> T ask(Function<EngineRpc, T> question) {
+                return question.apply(node);
+              }
+            }),
+        header);
+  }
+
+  @Override
+  public <T> T page(QueryWire.Query query, Function<QueryWire.Proof, T> check) {
+    return asker.ask(node -> check.apply(node.prove(query)));
+  }
+
+  @Override
+  public List<EngineWire.LightBlock> handoversBefore(long height) {
+    return asker.ask(node -> light.handoversBefore(node, height));
+  }
+}

@@ -1,0 +1,123 @@
+package io.quorate.proxy.output;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.client.NotKeptException;
+import io.quorate.evidence.state.ProvedState;
+import io.quorate.evidence.state.SignedBlock;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.json.Json;
+import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.tx.Code;
+import io.quorate.protocol.tx.Envelope;
+import io.quorate.protocol.tx.ShardStep;
+import io.quorate.protocol.tx.Transaction;
+import io.quorate.protocol.wire.EngineWire;
+import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.rpc.NodeProblem;
+import io.quorate.proxy.runtime.Threads;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/** The newest blocks and the nodes' health, as JSON for the command line and the console. */
+public final class Overview {
+  private Overview() {}
+
+  /**
+   * Hands over the last blocks that have transactions, newest first. Each state's head record names
+   * the one before, so none can be left out. Returns false if it ended early, at heights that are
+   * pruned.
+   */
+  public static boolean blocks(
+      ChainClient chain, ProvedState state, int most, Consumer<ObjectNode> each) {
+    long first = chain.light().profile().trust().firstHeight();
+    long at = state.head().getHeight();
+    try {
+      for (int count = 1; at >= first; count++) {
+        each.accept(block(chain.block(at), chain.results(chain.readAt(at))));
+        at = count == most ? 0 : chain.readAt(at - 1).head().getHeight();
+      }
+      return true;
+    } catch (NotKeptException e) {
+      return false;
+    }
+  }
+
+  /**
+   * Returns each node's newest verified header, or what is wrong with it. All are asked at once.
+   */
+  public static List<ObjectNode> nodes(ChainClient chain) {
+    return chain.nodes().addresses().stream()
+        .map(
+            node ->
+                CompletableFuture.supplyAsync(
+                    () -> node(chain, node),
+                    task -> Threads.daemon("quorate-status", task).start()))
+        .toList()
+        .stream()
+        .map(CompletableFuture::join)
+        .toList();
+  }
+
+  private static ObjectNode node(ChainClient chain, NodeAddress node) {
+    ObjectNode json = Json.object().put("address", node.toString());
+    try {
+      VerifiedHeader header =
+          chain.light().newest(chain.nodes().rpc(node, chain.nodes().newDeadline()));
+      return json.put("height", header.stateHeight())
+          .put(
+              "ageSeconds",
+              Duration.between(header.time(), chain.settings().clock().instant()).toSeconds());
+    } catch (RuntimeException e) {
+      return json.put("error", NodeProblem.of(node, e).reason());
+    }
+  }
+
+  private static ObjectNode block(SignedBlock block, List<EngineWire.SignedResult> results) {
+    VerifiedHeader header = block.header();
+    ObjectNode json =
+        Json.object()
+            .put("height", header.height())
+            .put("time", header.time().toString())
+            .put("hash", header.hash().toString());
+    ArrayNode transactions = json.putArray("transactions");
+    for (int i = 0; i < block.transactions().size(); i++) {
+      transaction(block.transactions().get(i), results.get(i).getCode(), transactions.addObject());
+    }
+    return json;
+  }
+
+  private static void transaction(Bytes bytes, int code, ObjectNode json) {
+    ArrayNode commands = json.put("code", code).put("bytes", bytes.size()).putArray("commands");
+    try {
+      Transaction transaction = Transaction.decode(bytes);
+      if (transaction instanceof ShardStep step) {
+        json.put("step", step.toString());
+      }
+      Envelope envelope = transaction.envelope().orElse(null);
+      if (envelope != null) {
+        // A faulty proposer can put anyone's name on an envelope. It does not run, and must not be
+        // shown as theirs.
+        json.put("id", envelope.id().toString())
+            .put("signer", envelope.isSigned() ? envelope.signer().toString() : null);
+      }
+      transaction.commands().forEach(command -> commands.add(command.toString()));
+    } catch (InputException malformed) {
+      commands.removeAll();
+    }
+    // An envelope's code is that of its first failed command, and says nothing of the others.
+    json.put(
+        "outcome",
+        code == 0
+            ? (json.has("step") ? "taken" : "ok")
+            : (code >= Code.FORBIDDEN.number() && commands.size() > 1
+                    ? "ran, and a command failed ("
+                    : "failed (")
+                + Code.of(code).map(Code::name).orElse("code " + code)
+                + ")");
+  }
+}
