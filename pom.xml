@@ -15,7 +15,7 @@
     </license>
   </licenses>
 
-  <!-- A module may use only those above it. ModuleOrderIT holds the build to that. -->
+  <!-- A module may use only those above it. ArchitectureTest holds the code to that. -->
   <modules>
     <module>protocol</module>
     <module>machine</module>
@@ -29,6 +29,7 @@
     <module>operations</module>
     <module>gateway</module>
     <module>cli</module>
+    <module>simulation</module>
     <module>acceptance</module>
     <module>bench</module>
   </modules>
@@ -107,6 +108,11 @@
         <version>${project.version}</version>
       </dependency>
       <dependency>
+        <groupId>io.quorate</groupId>
+        <artifactId>quorate-simulation</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
         <version>5.14.5</version>
@@ -136,11 +142,6 @@
       <dependency>
         <groupId>com.squareup.okhttp3</groupId>
         <artifactId>okhttp-jvm</artifactId>
-        <version>5.5.1</version>
-      </dependency>
-      <dependency>
-        <groupId>com.squareup.okhttp3</groupId>
-        <artifactId>okhttp-tls</artifactId>
         <version>5.5.1</version>
       </dependency>
       <dependency>
@@ -201,6 +202,7 @@
       <groupId>com.google.errorprone</groupId>
       <artifactId>error_prone_annotations</artifactId>
       <version>2.42.0</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
@@ -267,6 +269,14 @@
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
+          <executions>
+            <execution>
+              <goals>
+                <goal>integration-test</goal>
+                <goal>verify</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <groupId>io.github.ascopes</groupId>

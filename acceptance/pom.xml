@@ -7,7 +7,7 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>quorate-acceptance</artifactId>
-  <description>Stories on real clusters.</description>
+  <description>Stories, on the simulator and on real clusters.</description>
 
   <properties>
     <stories.left.out>tools,long</stories.left.out>
@@ -38,6 +38,23 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.quorate</groupId>
+      <artifactId>quorate-simulation</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.squareup.okhttp3</groupId>
+      <artifactId>okhttp-tls</artifactId>
+      <version>5.5.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -64,25 +81,37 @@
         </executions>
       </plugin>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <includes>
+            <include>*Test</include>
+            <include>*Stories</include>
+          </includes>
+          <excludedGroups>real,long</excludedGroups>
+          <forkCount>2</forkCount>
+          <systemPropertyVariables>
+            <quorate.simulated>true</quorate.simulated>
+            <quorate.checkout>${project.basedir}/..</quorate.checkout>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <!-- The stories mostly wait for timeouts and heartbeats. -->
-          <forkCount>2</forkCount>
-          <excludedGroups>${stories.left.out}</excludedGroups>
+          <includes>
+            <include>*IT</include>
+            <include>*Stories</include>
+          </includes>
+          <excludedGroups>simulated,${stories.left.out}</excludedGroups>
+          <!-- The stories often wait for timeouts and heartbeats. -->
+          <forkCount>3</forkCount>
+          <workingDirectory>${project.basedir}/..</workingDirectory>
           <systemPropertyVariables>
             <quorate.checkout>${project.basedir}/..</quorate.checkout>
             <quorate.fork>${surefire.forkNumber}</quorate.fork>
             <quorate.repository>${settings.localRepository}</quorate.repository>
           </systemPropertyVariables>
         </configuration>
-        <executions>
-          <execution>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>

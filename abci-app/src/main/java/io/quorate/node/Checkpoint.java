@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quorate.client.UnreachableException;
 import io.quorate.protocol.InputException;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.runtime.Deadline;
 import io.quorate.store.Store;
 import io.quorate.store.StoreException;
 import java.io.IOException;
@@ -87,7 +87,9 @@ public record Checkpoint(Path store) {
 
   private void ask() {
     Disk.write(file("checkpoint.request"), "");
-    if (!Deadline.in(PATIENCE).await(() -> !Files.exists(file("checkpoint.request")))) {
+    if (!Environment.SYSTEM
+        .deadline(PATIENCE)
+        .await(() -> !Files.exists(file("checkpoint.request")))) {
       throw new UnreachableException(
           "A process has the store in " + store + " open, and does not answer.");
     }

@@ -13,8 +13,8 @@ import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.tx.TxId;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.runtime.Deadline;
-import io.quorate.proxy.runtime.Threads;
 import io.quorate.proxy.shards.DirectoryMove;
 import io.quorate.proxy.shards.ShardClients;
 import io.quorate.proxy.shards.StepRelayer;
@@ -28,9 +28,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -58,8 +55,8 @@ public final class CrossShardRecovery implements AutoCloseable {
 
   private final int shard;
   private final Function<List<Shard>, ShardClients> connect;
-  private final ExecutorService threads =
-      Executors.newCachedThreadPool(task -> Threads.daemon("quorate-finisher", task));
+
+  private final Environment environment;
   private final Set<Object> busy = ConcurrentHashMap.newKeySet();
   private final Map<Object, Deadline> due = new HashMap<>();
   private final Map<Object, Object> progress = new ConcurrentHashMap<>();
@@ -68,8 +65,11 @@ public final class CrossShardRecovery implements AutoCloseable {
   private @Nullable StepRelayer relayer;
   private volatile String lastTrouble = "";
   private volatile Hash announced;
+  private volatile boolean closed;
 
-  public CrossShardRecovery(Trust root, Function<List<Shard>, ShardClients> connect) {
+  public CrossShardRecovery(
+      Trust root, Function<List<Shard>, ShardClients> connect, Environment environment) {
+    this.environment = environment;
     this.shard = Shard.numberOf(root.chainId());
     this.announced = root.sets().firstEntry().getValue();
     this.connect = connect;
@@ -77,6 +77,9 @@ public final class CrossShardRecovery implements AutoCloseable {
 
   /** Begins whatever the node's newest state has waited for long enough. */
   public synchronized void look(Trie state) {
+    if (closed) {
+      return;
+    }
     Map<Object, Consumer<StepRelayer>> open = new LinkedHashMap<>();
     Map<Integer, List<TxId>> pending = new TreeMap<>();
     under(state, SystemKeys.DECISIONS)
@@ -93,7 +96,8 @@ public final class CrossShardRecovery implements AutoCloseable {
         (participant, ids) ->
             open.put(
                 participant,
-                relayer -> relayer.forget(shard, participant, ids, Deadline.in(PATIENCE))));
+                relayer ->
+                    relayer.forget(shard, participant, ids, environment.deadline(PATIENCE))));
     under(state, SystemKeys.MOVES)
         .map(SystemKeys::pathIn)
         .filter(
@@ -102,13 +106,15 @@ public final class CrossShardRecovery implements AutoCloseable {
         .forEach(directory -> open.put(directory, relayer -> move(relayer, directory)));
     under(state, SystemKeys.PREPARED)
         .map(SystemKeys::idIn)
-        .forEach(id -> open.put(id, relayer -> relayer.finish(shard, id, Deadline.in(PATIENCE))));
+        .forEach(
+            id ->
+                open.put(id, relayer -> relayer.finish(shard, id, environment.deadline(PATIENCE))));
     Hash validators = Roster.of(state).set().hash();
     if (!validators.equals(announced)) {
       open.put(
           validators,
           relayer -> {
-            relayer.announce(shard, validators, Deadline.in(PATIENCE));
+            relayer.announce(shard, validators, environment.deadline(PATIENCE));
             announced = validators;
           });
     }
@@ -123,8 +129,8 @@ public final class CrossShardRecovery implements AutoCloseable {
               && busy.size() < MOST_AT_ONCE
               && busy.add(matter)) {
             due.remove(matter);
-            StepRelayer relayer = relayer(state);
-            threads.execute(() -> run(matter, () -> work.accept(relayer)));
+            StepRelayer current = relayer(state);
+            environment.scheduler().execute(() -> run(matter, () -> work.accept(current)));
           }
         });
   }
@@ -132,7 +138,7 @@ public final class CrossShardRecovery implements AutoCloseable {
   /** A move that has got further since the last look has somebody at work on it. */
   private void move(StepRelayer relayer, KeyPath directory) {
     DirectoryMove removal =
-        new DirectoryMove(relayer, shard, directory, () -> Deadline.in(PATIENCE));
+        new DirectoryMove(relayer, shard, directory, () -> environment.deadline(PATIENCE));
     Object now = removal.progress();
     if (now.equals(progress.put(directory, now))) {
       removal.run();
@@ -144,7 +150,7 @@ public final class CrossShardRecovery implements AutoCloseable {
       work.run();
     } catch (RuntimeException e) {
       String trouble = String.valueOf(e.getMessage());
-      if (!threads.isShutdown() && !trouble.equals(lastTrouble)) {
+      if (!closed && !trouble.equals(lastTrouble)) {
         LOG.warn(
             "Work that was left between shards is not finished, and will be tried again. {}",
             trouble);
@@ -169,9 +175,9 @@ public final class CrossShardRecovery implements AutoCloseable {
     return relayer;
   }
 
-  private static Deadline grace() {
-    return Deadline.in(
-        Duration.ofMillis(GRACE_MILLIS + ThreadLocalRandom.current().nextLong(GRACE_MILLIS)));
+  private Deadline grace() {
+    return environment.deadline(
+        Duration.ofMillis(GRACE_MILLIS + environment.random().nextLong(GRACE_MILLIS)));
   }
 
   private static Stream<Leaf> under(Trie state, Bytes prefix) {
@@ -181,7 +187,7 @@ public final class CrossShardRecovery implements AutoCloseable {
 
   @Override
   public synchronized void close() {
-    threads.shutdownNow();
+    closed = true;
     Optional.ofNullable(shards).ifPresent(ShardClients::close);
   }
 }

@@ -7,10 +7,11 @@ import com.sun.net.httpserver.HttpServer;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.quorate.monitor.Monitor;
+import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.json.Json;
 import io.quorate.protocol.state.Roster;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.chain.ClientSettings;
-import io.quorate.proxy.runtime.Threads;
 import io.quorate.store.Store;
 import java.io.IOException;
 import java.time.Duration;
@@ -18,7 +19,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 
 /** A node's {@code /metrics} and {@code /health}. docs/operations.md lists them. */
@@ -29,39 +29,30 @@ final class MetricsServer implements AutoCloseable {
   private final Instant started = Instant.now();
   private final HttpServer http;
 
-  MetricsServer(
-      NodeConfig plan,
-      Store store,
-      BlockMetrics activity,
-      Retention retention,
-      Supplier<Monitor> monitor)
+  MetricsServer(NodeServer.Settings settings, PublicKey validator, NodeCore node)
       throws IOException {
-    this.store = store;
-    this.activity = activity;
-    this.monitor = monitor;
+    this.store = node.store;
+    this.activity = node.application().activity();
+    this.monitor = node::monitor;
     new JvmMemoryMetrics().bindTo(activity.meters);
     Map.<String, Supplier<Number>>of(
             "quorate.height", this::height,
             "quorate.earliest.height", () -> store.oldestHeight().orElse(0),
             "quorate.block.age.seconds", () -> age().toMillis() / 1e3,
             "quorate.prune.lag.heights",
-                () -> Math.max(0, retention.wanted() - store.oldestHeight().orElse(0)),
+                () -> Math.max(0, node.retention.wanted() - store.oldestHeight().orElse(0)),
             "quorate.store.bytes", store::bytes,
-            "quorate.disk.free.bytes", () -> plan.store().toFile().getUsableSpace(),
+            "quorate.disk.free.bytes", () -> settings.store().toFile().getUsableSpace(),
             "quorate.incident", () -> monitor.get().incident().isPresent() ? 1 : 0,
             "quorate.reports.waiting", () -> monitor.get().undelivered(),
             "quorate.voting.power",
                 () ->
                     store
                         .newest()
-                        .map(
-                            newest ->
-                                Roster.of(newest.state())
-                                    .set()
-                                    .powerOf(List.of(plan.key().publicKey())))
+                        .map(newest -> Roster.of(newest.state()).set().powerOf(List.of(validator)))
                         .orElse(0L))
         .forEach((name, value) -> Gauge.builder(name, value).register(activity.meters));
-    http = HttpServer.create(plan.metrics(), 0);
+    http = HttpServer.create(settings.metrics(), 0);
     http.createContext(
         "/metrics",
         exchange ->
@@ -84,8 +75,7 @@ final class MetricsServer implements AutoCloseable {
                       .put("error", trouble.orElse(null))
                   + "\n");
         });
-    http.setExecutor(
-        Executors.newCachedThreadPool(task -> Threads.daemon("quorate-metrics", task)));
+    http.setExecutor(Environment.SYSTEM.scheduler());
     http.start();
   }
 

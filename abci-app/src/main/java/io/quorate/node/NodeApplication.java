@@ -25,11 +25,11 @@ import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.state.Genesis;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.tx.Code;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.runtime.Deadline;
 import io.quorate.store.Store;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -57,7 +57,7 @@ public final class NodeApplication implements Application {
   private final Lanes lanes;
   private final Decoder decoder = Decoder.keeping();
   private final Path snapshot;
-  private final Clock clock;
+  private final Environment environment;
   private final Trust root;
   private final Retention retention;
   private final Handovers handovers;
@@ -85,18 +85,18 @@ public final class NodeApplication implements Application {
       Trust root,
       Retention retention,
       ReadIndexService readIndexes,
-      Clock clock) {
+      Environment environment) {
     this.store = claims.store();
 
     this.schedule = schedule;
     this.drill = drill;
     this.lanes = lanes;
     this.snapshot = snapshot;
-    this.clock = clock;
+    this.environment = environment;
     this.root = root;
     this.retention = retention;
     this.handovers = new Handovers(store, root);
-    this.snapshots = new SnapshotServer(store, handovers, retention);
+    this.snapshots = new SnapshotServer(store, handovers, retention, environment);
     this.receiver = new SnapshotReceiver(store, root);
     this.queries = new Queries(claims, handovers, retention, lanes, readIndexes, () -> judge);
     store.newest().ifPresent(this::checkChain);
@@ -177,7 +177,8 @@ public final class NodeApplication implements Application {
           .build();
     }
     TxResult result =
-        Admission.check(newest.get().state(), Bytes.of(request.getTx()), clock.instant(), decoder);
+        Admission.check(
+            newest.get().state(), Bytes.of(request.getTx()), environment.now(), decoder);
     if (result.code() == 0) {
       schedule.admitted();
     }
@@ -217,7 +218,7 @@ public final class NodeApplication implements Application {
               + ".");
     }
     schedule.blockBegan();
-    long began = System.nanoTime();
+    long began = environment.scheduler().nanoTime();
     Instant time =
         Instant.ofEpochSecond(request.getTime().getSeconds(), request.getTime().getNanos());
     Executed executed =
@@ -234,7 +235,7 @@ public final class NodeApplication implements Application {
               .mapToLong(bytes -> Decoder.FORGETFUL.commands(Bytes.of(bytes)))
               .sum();
       Duration lasting = Duration.ofSeconds(commands).dividedBy(capacity);
-      new Deadline(began + lasting.toNanos()).pause(lasting);
+      new Deadline(environment.scheduler(), began + lasting.toNanos()).pause(lasting);
     }
     finalized =
         new Finalized(
@@ -280,9 +281,7 @@ public final class NodeApplication implements Application {
           roster.set().keys().stream().map(roster::nameOf).sorted().collect(joining(", ")));
     }
     activity.count(
-        block.time(),
-        block.executed().results(),
-        Duration.ofNanos(System.nanoTime() - block.began()));
+        block.time(), block.executed().results(), environment.scheduler().since(block.began()));
     schedule.committed(!block.executed().results().isEmpty());
     if (block.hasEvidence()) {
       schedule.sawEvidence(block.height());

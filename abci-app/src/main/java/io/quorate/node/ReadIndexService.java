@@ -12,14 +12,14 @@ import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.light.ReadIndex;
 import io.quorate.protocol.wire.QueryWire;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.NodeFailure;
 import io.quorate.proxy.rpc.RpcCredentials;
 import io.quorate.proxy.rpc.Transport;
 import io.quorate.proxy.runtime.Deadline;
-import io.quorate.proxy.runtime.Threads;
-import java.time.Clock;
+import io.quorate.proxy.runtime.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -31,8 +31,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -63,11 +61,15 @@ public final class ReadIndexService implements AutoCloseable {
     final Map<ReadIndexSource, CompletableFuture<QueryWire.SignedReadIndex>> direct =
         new HashMap<>();
     final Set<ReadIndexSource> failed = new HashSet<>();
-    final Deadline sparingEnds = Deadline.in(SPARING);
+    final Deadline sparingEnds;
     boolean sparing = true;
     boolean gaveAll;
     final Map<PublicKey, QueryWire.SignedReadIndex> relayed = new ConcurrentHashMap<>();
     final Map<ReadIndexSource, CompletableFuture<?>> relays = new HashMap<>();
+
+    Round(Deadline sparingEnds) {
+      this.sparingEnds = sparingEnds;
+    }
   }
 
   /** A source, and how to reach it unless it is this node. */
@@ -76,29 +78,34 @@ public final class ReadIndexService implements AutoCloseable {
   private final String chainId;
   private final ReadIndexSigner signer;
   private final Peer own;
-  private final Cache<Bytes, Round> rounds =
-      Caffeine.newBuilder()
-          .maximumSize(MOST_READERS)
-          .expireAfterWrite(READER_LASTS)
-          .executor(Runnable::run)
-          .build();
-  private final Executor threads =
-      Executors.newCachedThreadPool(task -> Threads.daemon("quorate-read-index", task));
+  private final Cache<Bytes, Round> rounds;
+  private final Environment environment;
+  private final Scheduler scheduler;
   private final Semaphore relays = new Semaphore(MOST_RELAYS);
   private List<Peer> peers;
   private @Nullable Transport transport;
 
-  public ReadIndexService(Claims claims, String chainId, long votedHeight, Clock clock) {
+  public ReadIndexService(
+      Claims claims, String chainId, long votedHeight, Environment environment) {
+    this.environment = environment;
+    this.scheduler = environment.scheduler();
+    this.rounds =
+        Caffeine.newBuilder()
+            .maximumSize(MOST_READERS)
+            .expireAfterWrite(READER_LASTS)
+            .ticker(scheduler::nanoTime)
+            .executor(Runnable::run)
+            .build();
     this.chainId = chainId;
-    signer = new ReadIndexSigner(claims.store(), claims.key(), chainId, votedHeight, clock);
-    own = new Peer(new ReadIndexSource(signer::sign, Runnable::run), Optional.empty());
+    signer = new ReadIndexSigner(claims.store(), claims.key(), chainId, votedHeight, environment);
+    own = new Peer(new ReadIndexSource(signer::sign, Runnable::run, scheduler), Optional.empty());
     peers = List.of(own);
   }
 
   /** Asks these peers from now on. */
   synchronized void ask(List<NodeAddress> addresses, RpcCredentials credentials) {
     close();
-    Transport next = new Transport(addresses, credentials);
+    Transport next = environment.network().connect(addresses, credentials);
     transport = next;
     peers =
         Stream.concat(
@@ -106,9 +113,10 @@ public final class ReadIndexService implements AutoCloseable {
                     .map(
                         address -> {
                           Supplier<EngineRpc> rpc =
-                              () -> new EngineRpc(next, address, Deadline.in(PEER_TIMEOUT));
+                              () -> new EngineRpc(next, address, scheduler.deadline(PEER_TIMEOUT));
                           return new Peer(
-                              new ReadIndexSource(nonces -> indexOf(rpc.get(), nonces), threads),
+                              new ReadIndexSource(
+                                  nonces -> indexOf(rpc.get(), nonces), scheduler, scheduler),
                               Optional.of(rpc));
                         }),
                 Stream.of(own))
@@ -125,7 +133,7 @@ public final class ReadIndexService implements AutoCloseable {
     if (query.getReach() == QueryWire.ReadIndexQuery.Reach.OWN) {
       return reply.addIndexes(signer.sign(Hash.from(nonce))).build();
     }
-    Round round = rounds.get(nonce, unused -> new Round());
+    Round round = rounds.get(nonce, unused -> new Round(scheduler.deadline(SPARING)));
     List<Peer> asked =
         !round.sparing || round.sparingEnds.hasPassed()
             ? peers
@@ -182,13 +190,13 @@ public final class ReadIndexService implements AutoCloseable {
   }
 
   /** Adds to the reply how things stand with one source, and returns whether it has answered. */
-  private static boolean collect(
+  private boolean collect(
       ReadIndexSource source, Bytes nonce, Round round, QueryWire.ReadIndexReply.Builder reply) {
     CompletableFuture<QueryWire.SignedReadIndex> answer =
         round.direct.computeIfAbsent(source, unused -> source.ask(nonce));
     boolean done = answer.isDone();
     if (done && !answer.isCompletedExceptionally()) {
-      reply.addIndexes(answer.join());
+      reply.addIndexes(scheduler.join(answer));
       return true;
     }
     if (done) {
@@ -232,7 +240,7 @@ public final class ReadIndexService implements AutoCloseable {
                                             round.relayed.putIfAbsent(index.signer(), signed)));
                   } while (theirs.getAwaited() > 0 && peer.deadline().pause(RELAY_POLL));
                 },
-                threads)
+                scheduler)
             .whenComplete((done, failure) -> relays.release());
   }
 
@@ -247,7 +255,6 @@ public final class ReadIndexService implements AutoCloseable {
     return reply.getIndexes(0);
   }
 
-  /** The threads end when they are idle. */
   @Override
   public synchronized void close() {
     Optional.ofNullable(transport).ifPresent(Transport::close);

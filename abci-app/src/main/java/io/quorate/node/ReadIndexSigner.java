@@ -9,10 +9,10 @@ import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.state.SystemRecords;
 import io.quorate.protocol.wire.QueryWire;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.rpc.NodeFailure;
 import io.quorate.proxy.runtime.Deadline;
 import io.quorate.store.Store;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -26,8 +26,8 @@ final class ReadIndexSigner {
   private final SigningKey key;
   private final String chainId;
   private final long vouchedHeight;
-  private final Clock clock;
-  private Deadline secondEnds = Deadline.in(Duration.ZERO);
+  private final Environment environment;
+  private Deadline secondEnds;
   private int signatures;
   private Optional<ValidatorSet> validators = Optional.empty();
   private long validatorsHeight = -1;
@@ -36,12 +36,14 @@ final class ReadIndexSigner {
    * Takes the last height at which the key had voted when the node started. A vote vouches for the
    * state before its block, which a store that was restored or rolled back may lack for a while.
    */
-  ReadIndexSigner(Store store, SigningKey key, String chainId, long votedHeight, Clock clock) {
+  ReadIndexSigner(
+      Store store, SigningKey key, String chainId, long votedHeight, Environment environment) {
     this.store = store;
     this.key = key;
     this.chainId = chainId;
     this.vouchedHeight = votedHeight - 1;
-    this.clock = clock;
+    this.environment = environment;
+    this.secondEnds = environment.deadline(Duration.ZERO);
   }
 
   /** Throws {@link NodeFailure} if the node cannot sign just now. */
@@ -53,7 +55,7 @@ final class ReadIndexSigner {
         newest.height() < vouchedHeight
             ? vouchedHeight
             : SystemRecords.head(newest.state().find(SystemKeys.HEAD)).getHeight();
-    return ReadIndex.sign(chainId, nonces, height, clock.instant(), key);
+    return ReadIndex.sign(chainId, nonces, height, environment.now(), key);
   }
 
   /** Whether these signers make a quorum of the validators, as far as this node knows them. */
@@ -79,7 +81,7 @@ final class ReadIndexSigner {
 
   private synchronized void countSignature() {
     if (secondEnds.hasPassed()) {
-      secondEnds = Deadline.in(Duration.ofSeconds(1));
+      secondEnds = environment.deadline(Duration.ofSeconds(1));
       signatures = 0;
     }
     if (++signatures > SIGNATURES_A_SECOND) {

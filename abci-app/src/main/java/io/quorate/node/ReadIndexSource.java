@@ -8,6 +8,7 @@ import io.quorate.protocol.light.ReadIndex;
 import io.quorate.protocol.wire.QueryWire;
 import io.quorate.proxy.rpc.NodeFailure;
 import io.quorate.proxy.runtime.Deadline;
+import io.quorate.proxy.runtime.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,15 +30,19 @@ final class ReadIndexSource {
 
   private final Function<Hash, QueryWire.SignedReadIndex> sign;
   private final Executor threads;
+  private final Scheduler scheduler;
   private final List<Waiting> waiting = new ArrayList<>();
   private int requests;
-  private Deadline resting = Deadline.in(Duration.ZERO);
+  private Deadline resting;
   private volatile boolean outdated;
   private volatile Optional<PublicKey> signer = Optional.empty();
   private volatile long lastNanos;
 
   /** Takes what has a Merkle root of nonces signed. */
-  ReadIndexSource(Function<Hash, QueryWire.SignedReadIndex> sign, Executor threads) {
+  ReadIndexSource(
+      Function<Hash, QueryWire.SignedReadIndex> sign, Executor threads, Scheduler scheduler) {
+    this.scheduler = scheduler;
+    this.resting = scheduler.deadline(Duration.ZERO);
     this.sign = sign;
     this.threads = threads;
   }
@@ -76,15 +81,15 @@ final class ReadIndexSource {
   private void serve() {
     for (List<Waiting> batch = take(); !batch.isEmpty(); batch = take()) {
       List<Bytes> nonces = batch.stream().map(Waiting::nonce).toList();
-      long began = System.nanoTime();
+      long began = scheduler.nanoTime();
       try {
         List<QueryWire.SignedReadIndex> answers =
             ReadIndex.withPaths(sign.apply(Merkle.root(nonces)), nonces);
         outdated = false;
-        lastNanos = System.nanoTime() - began;
+        lastNanos = scheduler.nanoTime() - began;
         signer = Optional.of(PublicKey.of(answers.get(0).getSigner()));
-        for (int place = 0; place < batch.size(); place++) {
-          batch.get(place).answer().complete(answers.get(place));
+        for (int position = 0; position < batch.size(); position++) {
+          batch.get(position).answer().complete(answers.get(position));
         }
       } catch (RuntimeException e) {
         outdated = e instanceof NodeFailure failure && failure.isOutdated();
@@ -103,6 +108,6 @@ final class ReadIndexSource {
   }
 
   private synchronized void rest() {
-    resting = Deadline.in(AFTER_FAILURE);
+    resting = scheduler.deadline(AFTER_FAILURE);
   }
 }

@@ -3,9 +3,9 @@ package io.quorate.node;
 import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.store.Store;
 import io.quorate.store.StoreException;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
@@ -17,7 +17,10 @@ import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Decides which heights a node may drop. One mark serves the engine's blocks and our versions. */
+/**
+ * Decides which heights a node may drop. The same mark applies to the engine's blocks and to our
+ * versions.
+ */
 public final class Retention {
   public static final long ALL = Long.MAX_VALUE;
 
@@ -34,7 +37,7 @@ public final class Retention {
 
   private final long keep;
   private final GenesisFile.EvidenceAge evidence;
-  private final Clock clock;
+  private final InstantSource clock;
   private final Deque<Moment> recent = new ArrayDeque<>();
   private final NavigableMap<Long, Instant> leases = new TreeMap<>();
   private long pastEvidence;
@@ -44,7 +47,7 @@ public final class Retention {
   private @Nullable Moment heldBack;
 
   /** Keeps at least so many heights. */
-  public Retention(long keep, GenesisFile.EvidenceAge evidence, Clock clock) {
+  public Retention(long keep, GenesisFile.EvidenceAge evidence, InstantSource clock) {
     this.keep = keep;
     this.evidence = evidence;
     this.clock = clock;

@@ -6,6 +6,7 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.wire.QueryWire;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.runtime.Deadline;
 import io.quorate.store.SnapshotFile;
 import io.quorate.store.Store;
@@ -50,9 +51,11 @@ final class SnapshotServer {
   private final Handovers handovers;
   private final Retention retention;
   private final NavigableMap<Long, Offer> offers = new ConcurrentSkipListMap<>();
+  private final Environment environment;
   private volatile boolean wanted;
 
-  SnapshotServer(Store store, Handovers handovers, Retention retention) {
+  SnapshotServer(Store store, Handovers handovers, Retention retention, Environment environment) {
+    this.environment = environment;
     this.store = store;
     this.handovers = handovers;
     this.retention = retention;
@@ -65,7 +68,7 @@ final class SnapshotServer {
   Abci.Snapshots list() {
     if (current().isEmpty() && !wanted) {
       wanted = true;
-      Deadline.in(Duration.ofSeconds(1)).await(() -> !wanted);
+      environment.deadline(Duration.ofSeconds(1)).await(() -> !wanted);
     }
     var list = Abci.Snapshots.newBuilder();
     current()
@@ -122,7 +125,7 @@ final class SnapshotServer {
         || request.getIndex() >= offer.manifest().chunks()) {
       return Abci.Chunk.getDefaultInstance();
     }
-    retention.lease(height, LEASE.plus(Duration.between(offer.made(), Instant.now())));
+    retention.lease(height, LEASE.plus(Duration.between(offer.made(), environment.now())));
     return Abci.Chunk.newBuilder()
         .setContent(
             retention
@@ -150,8 +153,8 @@ final class SnapshotServer {
     return new Offer(
         manifest.describe(height, state.hash()),
         manifest,
-        known != null ? known.made() : Instant.now(),
-        Deadline.in(OFFERED_FOR));
+        known != null ? known.made() : environment.now(),
+        environment.deadline(OFFERED_FOR));
   }
 
   private List<Bytes> cuts(long height, Trie state) {

@@ -14,12 +14,12 @@ import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.json.Json;
 import io.quorate.protocol.light.ValidatorSet;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.chain.LightClient;
 import io.quorate.proxy.chain.NodePool;
 import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.proxy.rpc.EngineJson;
 import io.quorate.proxy.runtime.Deadline;
-import io.quorate.proxy.runtime.Threads;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -47,7 +47,7 @@ final class SyncRelay implements AutoCloseable {
   private final HttpServer http;
 
   SyncRelay(int port, Path genesis, MonitorSettings settings) throws IOException {
-    peers = new NodePool(settings.peers(), TIMEOUT, settings.credentials());
+    peers = new NodePool(settings.peers(), TIMEOUT, settings.credentials(), Environment.SYSTEM);
     light = LightClient.from(settings.trust());
     parameters = GenesisFile.json(genesis).path("consensus_params");
     http = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
@@ -117,14 +117,14 @@ final class SyncRelay implements AutoCloseable {
     long size = Json.number(asked, "per_page");
     List<ValidatorSet.Member> expected =
         all.stream().skip(size * (Json.number(asked, "page") - 1)).limit(size).toList();
-    Deadline deadline = Deadline.in(TIMEOUT.dividedBy(4));
+    Deadline deadline = Environment.SYSTEM.deadline(TIMEOUT.dividedBy(4));
     List<CompletableFuture<List<JsonNode>>> replies =
         peers.addresses().stream()
             .map(
                 peer ->
                     CompletableFuture.supplyAsync(
                             () -> peers.rpc(peer, deadline).call("validators", asked),
-                            task -> Threads.daemon("quorate-relay", task).start())
+                            Environment.SYSTEM.scheduler())
                         .thenApply(
                             page ->
                                 Json.number(page, "total") == all.size()

@@ -22,6 +22,7 @@ import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Expression;
 import io.quorate.protocol.tx.Statement;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.store.Store;
 import java.nio.file.Path;
@@ -98,7 +99,8 @@ final class TestStore implements AutoCloseable {
             store,
             new Handovers(store, ROOT),
             new Retention(
-                Retention.ALL, new GenesisFile.EvidenceAge(0, Duration.ZERO), Clock.systemUTC()));
+                Retention.ALL, new GenesisFile.EvidenceAge(0, Duration.ZERO), Clock.systemUTC()),
+            Environment.SYSTEM);
     assertThat(server.list().getSnapshotsList()).as("nothing is made until a peer asks").isEmpty();
     server.prepare();
     return server;

@@ -16,13 +16,11 @@ import io.quorate.protocol.tx.Hold;
 import io.quorate.protocol.tx.KeyAccess;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.tx.TxId;
+import io.quorate.proxy.chain.ReadConsistency;
 import io.quorate.proxy.dispatch.Dispatcher;
-import io.quorate.proxy.runtime.Deadline;
 import io.quorate.proxy.shards.StepRelayer;
-import io.quorate.proxy.tree.ReadConsistency;
 import io.quorate.proxy.tree.TreeClient;
 import io.quorate.proxy.tree.TreeWriter;
-import io.quorate.proxy.tree.WriteStatus;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -109,12 +107,12 @@ final class Bank implements AutoCloseable {
     relayer.prepare(
         envelope,
         phase == Phase.ONE_PREPARED ? List.of(2) : List.of(2, 3),
-        Deadline.in(User.PATIENCE));
+        Testbed.ENVIRONMENT.deadline(User.PATIENCE));
     if (decided) {
-      relayer.decide(envelope, Deadline.in(User.PATIENCE));
+      relayer.decide(envelope, Testbed.ENVIRONMENT.deadline(User.PATIENCE));
     }
     if (phase == Phase.ONE_FINISHED) {
-      relayer.finish(2, envelope.id(), Deadline.in(User.PATIENCE));
+      relayer.finish(2, envelope.id(), Testbed.ENVIRONMENT.deadline(User.PATIENCE));
     }
     return envelope.id();
   }
@@ -128,7 +126,7 @@ final class Bank implements AutoCloseable {
     Fate fate =
         User.patiently()
             .until(
-                () -> WriteStatus.find(tree, new CommandId(id, 0)).fate(),
+                () -> tree.status(new CommandId(id, 0).toString()).fate(),
                 found -> found != Fate.Missing.NOT_YET);
     assertThat(fate instanceof Fate.Ran).isEqualTo(moved == 1);
   }
@@ -147,7 +145,6 @@ final class Bank implements AutoCloseable {
 
   void awaitNothingLeft() {
     User.patiently()
-        .pollInterval(Duration.ofMillis(500))
         .ignoreExceptionsInstanceOf(QuorateException.class)
         .until(
             () ->

@@ -2,7 +2,6 @@ package io.quorate.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quorate.operations.host.Ports;
 import io.quorate.operations.node.NodeHome;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,7 +30,9 @@ class ByHandIT {
     assertThat(user.run("get", "a/b").ok().line("RESULT")).isEqualTo("10");
     assertThat(Files.readString(user.file("APP.log")))
         .containsPattern("Listening for the engine on /.*abci.sock");
-    assertThat(Ports.isFree(base + 58)).as("no other user can reach the application").isTrue();
+    assertThat(Testbed.HOST.isFree(base + 58))
+        .as("no other user can reach the application")
+        .isTrue();
     assertThat(user.run("node", "reset").exits(2).line("BAD")).contains("seems to be running");
     stop();
 
@@ -72,7 +73,7 @@ class ByHandIT {
     start(made, "ENGINE");
     awaitReady();
     assertThat(user.run("get", "a").ok().line("RESULT")).isEqualTo("1");
-    assertThat(Ports.isFree(base + 58)).isTrue();
+    assertThat(Testbed.HOST.isFree(base + 58)).isTrue();
   }
 
   private void start(Output printed, String label) throws IOException {

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quorate.proxy.runtime.Deadline;
+import io.quorate.proxy.Environment;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -85,7 +85,8 @@ class CampaignIT {
         violations.addAll(checker.hashes(0));
         assertThat(faults.ended()).as("processes that ended by themselves").isEmpty();
         Runnable undo = faults.inject(fault, random.nextInt(1, 5));
-        Deadline.in(User.PATIENCE)
+        Environment.SYSTEM
+            .deadline(User.PATIENCE)
             .pause(
                 Duration.ofMillis(
                     random.nextInt(4) == 0 ? random.nextInt(3_000, 6_000) : random.nextInt(1_500)));

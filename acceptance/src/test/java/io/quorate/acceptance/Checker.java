@@ -5,10 +5,12 @@ import static java.util.stream.Collectors.joining;
 import io.quorate.evidence.verdict.VerdictKind;
 import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.dispute.Claim;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.chain.ClientSettings;
 import io.quorate.proxy.chain.NodePool;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.rpc.RpcCredentials;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -35,7 +37,8 @@ record Checker(TestCluster cluster) {
    */
   List<String> hashes(int leastNodes) {
     List<NodeAddress> addresses = cluster.cluster.nodes().stream().map(NodeHome::rpc).toList();
-    try (NodePool nodes = new NodePool(addresses, Duration.ofSeconds(8))) {
+    try (NodePool nodes =
+        new NodePool(addresses, Duration.ofSeconds(8), RpcCredentials.NONE, Environment.SYSTEM)) {
       LongFunction<List<Claim>> claims =
           height ->
               addresses.stream()

@@ -14,6 +14,7 @@ import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.key.KeyPath;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.chain.ChainClient;
 import io.quorate.proxy.chain.ClientSettings;
 import io.quorate.proxy.discovery.Announcement;
@@ -23,10 +24,10 @@ import io.quorate.proxy.discovery.SearchEnd;
 import io.quorate.proxy.discovery.SearchTerm;
 import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.proxy.profile.Profile;
+import io.quorate.proxy.rpc.HttpTransport;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.RpcCredentials;
 import io.quorate.proxy.rpc.Transport;
-import io.quorate.proxy.runtime.Deadline;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.time.Instant;
@@ -201,7 +202,8 @@ class DirectoryIT {
     long early = cluster.write("a=first").height();
     NodeAddress address = cluster.cluster.directory().orElseThrow().address();
     User guest = new User("directory-guest");
-    try (DiscoveryClient directory = new DiscoveryClient(List.of(address), RpcCredentials.NONE);
+    try (DiscoveryClient directory =
+            new DiscoveryClient(List.of(address), RpcCredentials.NONE, Environment.SYSTEM);
         Relay door = new Relay(cluster.node(1).ports().rpc())) {
       publishAt(directory, NodeAddress.loopback(door.port()));
       guest.run("trust", "--genesis", cluster.cluster.genesis(), "--directory", address).ok();
@@ -220,15 +222,14 @@ class DirectoryIT {
 
       try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
         Profile lost =
-            Profile.fresh(
-                IntStream.rangeClosed(1, 5)
-                    .mapToObj(
-                        i ->
-                            NodeAddress.parse(
-                                "http://127.0.0.1:" + silent.getLocalPort() + "/" + i))
-                    .toList(),
-                null,
-                GenesisFile.trust(cluster.cluster.genesis()));
+            Profile.fresh(GenesisFile.trust(cluster.cluster.genesis()), Instant.now())
+                .reaching(
+                    IntStream.rangeClosed(1, 5)
+                        .mapToObj(
+                            i ->
+                                NodeAddress.parse(
+                                    "http://127.0.0.1:" + silent.getLocalPort() + "/" + i))
+                        .toList());
         try (ChainClient chain =
             new ChainClient(
                 guest.file("no-profile"), lost.finding(List.of(address)), ClientSettings.DEFAULT)) {
@@ -279,7 +280,8 @@ class DirectoryIT {
   }
 
   private static DiscoveryClient client(Topology.Peer aggregator) {
-    return new DiscoveryClient(List.of(aggregator.address()), RpcCredentials.NONE);
+    return new DiscoveryClient(
+        List.of(aggregator.address()), RpcCredentials.NONE, Environment.SYSTEM);
   }
 
   private static int count(DiscoveryClient directory, String condition) {
@@ -297,7 +299,7 @@ class DirectoryIT {
   }
 
   private static String refusal(Topology.Peer aggregator, String route, JsonNode body) {
-    try (Transport transport = new Transport(List.of(), RpcCredentials.NONE)) {
+    try (Transport transport = new HttpTransport(List.of(), RpcCredentials.NONE)) {
       return catchThrowable(
               () ->
                   transport.lines(
@@ -305,7 +307,7 @@ class DirectoryIT {
                       "v1/" + route,
                       body,
                       User.PATIENCE,
-                      Deadline.in(User.PATIENCE),
+                      Environment.SYSTEM.deadline(User.PATIENCE),
                       line -> {}))
           .getMessage();
     }

@@ -2,13 +2,16 @@ package io.quorate.acceptance;
 
 import static io.quorate.acceptance.TestCluster.texts;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.client.Quorate;
+import io.quorate.client.Receipt;
 import io.quorate.client.VerificationFailedException;
 import io.quorate.client.View;
 import io.quorate.operations.node.NodeHome;
+import io.quorate.protocol.Rule;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.proxy.chain.ChainClient;
 import io.quorate.proxy.chain.ProvedWrite;
@@ -21,6 +24,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -113,9 +117,13 @@ class FaultyQuorumIT {
 
     user.run("cluster", "start").ok();
 
-    assertThat(guest.run("get", "a/b", "--height", earlier.height()).exit())
-        .as("no client moves by itself")
-        .isNotZero();
+    JsonNode stayed =
+        guest.run("get", "a/b", "--height", earlier.height(), "--json").exits(5).json();
+    assertThat(stayed.path("earliest").asLong())
+        .as("no client moves by itself, and the new chain has none of the old blocks")
+        .isEqualTo(Long.parseLong(height) + 1);
+    assertThat(guest.run("get", "a/b", "--json").exits(4).json().path("rule").asText())
+        .isEqualTo("NOT_CONVICTED");
     guest.run("trust", "--genesis", genesis).ok();
     guest.run("verify", verdict).ok();
     assertThat(guest.run("ls", "-r", "--raw", "--height", height).ok().out().lines())
@@ -158,6 +166,15 @@ class FaultyQuorumIT {
       Path receipt = user.file("at.receipt.json");
       believer.run("get", "a/b", "--node", faulty, "--height", at, "--receipt", receipt).ok();
       believer.run("verify", receipt, "--verdict", verdict).exits(at < height ? 0 : 4);
+      Supplier<List<String>> byTheLibrary =
+          () -> Receipt.read(receipt).verify(cluster.cluster.genesis(), List.of(verdict));
+      if (at < height) {
+        assertThat(byTheLibrary.get()).singleElement().asString().contains("\"10\"");
+      } else {
+        assertThatExceptionOfType(VerificationFailedException.class)
+            .isThrownBy(byTheLibrary::get)
+            .matches(refusal -> refusal.rule() == Rule.NOT_CONVICTED);
+      }
       user.run("verify", receipt).exits(at < height ? 0 : 4);
     }
 

@@ -9,13 +9,15 @@ import io.quorate.judge.JudgeSettings;
 import io.quorate.monitor.Incident;
 import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.state.Succession;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.files.JsonFile;
 import io.quorate.proxy.judge.JudgeClient;
 import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.proxy.profile.Profile;
 import io.quorate.proxy.profile.Safeguards;
+import io.quorate.proxy.profile.VerdictFiles;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.rpc.RpcCredentials;
 import io.quorate.store.SnapshotFile;
 import java.io.IOException;
 import java.io.InputStream;
@@ -46,7 +48,12 @@ class FrozenDisputesIT {
     try (JudgeServer server =
             new JudgeServer(
                 new JudgeSettings(folder, "127.0.0.1", 0, List.of(genesis), Set.of(), null));
-        JudgeClient judge = new JudgeClient(NodeAddress.loopback(server.port()), User.PATIENCE)) {
+        JudgeClient judge =
+            new JudgeClient(
+                NodeAddress.loopback(server.port()),
+                User.PATIENCE,
+                RpcCredentials.NONE,
+                Environment.SYSTEM)) {
       assertThat(judge.cases(Map.of()))
           .extracting(
               found -> judge.verdict(found).verify(GenesisFile.trust(genesis)).kind().label())
@@ -57,8 +64,7 @@ class FrozenDisputesIT {
   @Test
   void aRecoveryStillProvesItself() throws IOException {
     Path folder = SAMPLES.resolve("recovery");
-    VerdictFile file =
-        VerdictFile.parse(JsonFile.readEvidence(folder.resolve("verdict.json"), "verdict"));
+    VerdictFile file = VerdictFiles.read(folder.resolve("verdict.json"));
     Verdict verdict = file.verify(GenesisFile.trust(folder.resolve("old-genesis.json")));
     Succession succession = GenesisFile.succession(folder.resolve("genesis.json")).orElseThrow();
     assertThat(succession)

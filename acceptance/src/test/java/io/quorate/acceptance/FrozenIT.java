@@ -161,12 +161,20 @@ class FrozenIT {
   }
 
   @Test
+  void aReceiptInWhichOneValidatorIsAbsentStillVerifies() {
+    assertThat(
+            Receipt.read(SAMPLES.resolve("absent-vote/receipt.json"))
+                .verify(SAMPLES.resolve("absent-vote/genesis.json")))
+        .anyMatch(sentence -> sentence.contains("(3 of 4,"));
+  }
+
+  @Test
   void theKeyAndTheClustersSettingsOpen() {
     Home home = new Home(SAMPLES);
     assertThat(Disk.read(SAMPLES.resolve("cluster/genesis.json"), 10_000))
         .asString(UTF_8)
         .contains(home.key("admin").publicKey().toString());
-    LocalCluster cluster = new LocalCluster(home, System.out::println);
+    LocalCluster cluster = new LocalCluster(home, Testbed.HOST);
     assertThat(cluster.layout().open()).isTrue();
     assertThat(cluster.nodes())
         .singleElement()

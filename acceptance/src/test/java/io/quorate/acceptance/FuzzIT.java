@@ -161,7 +161,7 @@ class FuzzIT {
                           Bytes.of(Disk.read(SAMPLES.resolve("receipts/" + name), 100_000))));
       case "module" ->
           Stream.of("greet", "transfer", "primes")
-              .map(FunctionsIT::example)
+              .map(FunctionsStories::example)
               .map(file -> Bytes.of(Disk.read(file, 100_000)));
       case "evidence" -> Stream.of(evidence("disputes/recovery/verdict.json"));
       default ->

@@ -42,6 +42,7 @@ import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.tx.Transaction;
 import io.quorate.protocol.tx.TxnLanguage;
 import io.quorate.protocol.wire.QueryWire;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.store.Store;
 import java.io.IOException;
@@ -175,15 +176,15 @@ public final class FuzzTargets {
     var node =
         new NodeApplication(
             new Claims(store, KEY),
-            new BlockSchedule(Duration.ZERO),
+            new BlockSchedule(Duration.ZERO, Environment.SYSTEM.scheduler()),
             Drill.NONE,
             new Lanes(new PartitionLearner(2, 1, Runnable::run), true),
             folder,
             Trust.startingAt("chain", 1, GENESIS.validators().set().hash()),
             new Retention(
                 Retention.ALL, new GenesisFile.EvidenceAge(0, Duration.ZERO), Clock.systemUTC()),
-            new ReadIndexService(new Claims(store, KEY), "chain", 0, Clock.systemUTC()),
-            Clock.systemUTC());
+            new ReadIndexService(new Claims(store, KEY), "chain", 0, Environment.SYSTEM),
+            Environment.SYSTEM);
     Set<String> passed =
         Set.of("query", "checkTx", "prepareProposal", "processProposal", "loadChunk", "applyChunk");
     var application =

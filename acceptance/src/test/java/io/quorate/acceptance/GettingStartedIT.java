@@ -41,7 +41,7 @@ class GettingStartedIT {
 
     user.shell("scripts/node4-stop.sh").ok();
     assertThat(cluster.cluster.nodes())
-        .allSatisfy(node -> assertThat(node.ports().firstTaken()).isEmpty());
+        .allSatisfy(node -> assertThat(node.ports().firstTaken(Testbed.HOST)).isEmpty());
     assertThat(user.run("get", "demo/n").exits(5).line("BAD")).contains("Is it running?");
     user.shell("source scripts/node4-delete.sh").ok();
     assertThat(cluster.cluster.folder()).doesNotExist();
@@ -63,7 +63,7 @@ class GettingStartedIT {
             "RESULT: 100\n",
             "wrong/forged is proved absent");
     assertThat(cluster.cluster.exists()).isFalse();
-    assertThat(new Layout(4, cluster.basePort, true, true).firstTaken()).isEmpty();
+    assertThat(new Layout(4, cluster.basePort, true, true).firstTaken(Testbed.HOST)).isEmpty();
   }
 
   @Test

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.tx.Command;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.chain.ChainClient;
 import io.quorate.proxy.chain.ChainWriter;
-import io.quorate.proxy.runtime.Deadline;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
@@ -38,7 +38,7 @@ final class Load implements AutoCloseable {
                             while (!closed) {
                               writer.write(command.apply(written.get())).orThrow();
                               written.incrementAndGet();
-                              Deadline.in(pause).pause(pause);
+                              Environment.SYSTEM.deadline(pause).pause(pause);
                             }
                           }
                         }))

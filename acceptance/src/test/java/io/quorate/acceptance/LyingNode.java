@@ -22,11 +22,16 @@ import io.quorate.protocol.trie.Recorder;
 import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.wire.EngineWire;
 import io.quorate.protocol.wire.QueryWire;
-import io.quorate.proxy.chain.NodePool;
 import io.quorate.proxy.rpc.EngineJson;
 import io.quorate.proxy.rpc.EngineRpc;
+import io.quorate.proxy.rpc.HttpTransport;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.NodeFailure;
+import io.quorate.proxy.rpc.RpcCredentials;
+import io.quorate.proxy.rpc.Transport;
+import io.quorate.simulation.network.Server;
+import io.quorate.simulation.runtime.SimulatedProcess;
+import io.quorate.simulation.world.World;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -34,14 +39,12 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
-/** Stands before a real node, and changes what it says. */
+/** Stands before an honest node, and changes what it says. */
 final class LyingNode implements AutoCloseable {
   /**
    * One call. A lie may change its parameters before it asks the real node, and the result after.
@@ -52,25 +55,58 @@ final class LyingNode implements AutoCloseable {
     }
 
     JsonNode pass() {
-      return honest.call(method, parameters);
+      return honest.call(method, parameters).deepCopy();
     }
   }
 
+  private static final Transport HTTP = new HttpTransport(List.of(), RpcCredentials.NONE);
+
   volatile Function<Call, JsonNode> lie = Call::pass;
-  private final HttpServer server =
-      HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
-  private final ExecutorService threads = Executors.newCachedThreadPool();
-  private final NodePool behind;
+  private final NodeAddress honest;
+  private final NodeAddress address;
+  private final Runnable stop;
 
   LyingNode(NodeAddress honest) throws IOException {
-    behind = new NodePool(List.of(honest), User.PATIENCE);
-    server.createContext("/", this::answer);
-    server.setExecutor(threads);
-    server.start();
+    this.honest = honest;
+    if (Testbed.WORLD.isPresent()) {
+      World world = Testbed.WORLD.get();
+      SimulatedProcess process = world.process("liar", "liar", text -> {});
+      address = NodeAddress.loopback(TestCluster.freeBasePort() + 70);
+      world
+          .network()
+          .listen(
+              address,
+              process,
+              new Server() {
+                @Override
+                public JsonNode post(JsonNode request) {
+                  return answer(request);
+                }
+              });
+      stop = process::kill;
+    } else {
+      HttpServer server =
+          HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+      server.createContext("/", this::serve);
+      server.setExecutor(Testbed.ENVIRONMENT.scheduler());
+      server.start();
+      address = NodeAddress.loopback(server.getAddress().getPort());
+      stop = () -> server.stop(0);
+    }
+  }
+
+  /**
+   * Returns a node's RPC for use inside a lie. A simulated lie must not wait, so there the call
+   * takes no time.
+   */
+  static EngineRpc rpcOf(NodeAddress node) {
+    Transport transport =
+        Testbed.WORLD.isEmpty() ? HTTP : Testbed.WORLD.get().network().withoutDelay();
+    return new EngineRpc(transport, node, Testbed.ENVIRONMENT.deadline(User.PATIENCE));
   }
 
   NodeAddress address() {
-    return NodeAddress.loopback(server.getAddress().getPort());
+    return address;
   }
 
   /** Changes the result of every call of a method. */
@@ -173,31 +209,33 @@ final class LyingNode implements AutoCloseable {
     }
   }
 
-  private void answer(HttpExchange exchange) throws IOException {
+  private void serve(HttpExchange exchange) throws IOException {
     try (exchange) {
-      JsonNode request = Json.parse(exchange.getRequestBody().readAllBytes());
-      ObjectNode reply = Json.object();
-      try {
-        reply.set(
-            "result",
-            lie.apply(
-                new Call(
-                    request.path("method").asText(),
-                    (ObjectNode) request.path("params"),
-                    behind.rpc(behind.addresses().get(0), behind.newDeadline()))));
-      } catch (NodeFailure e) {
-        reply.putObject("error").put("data", e.getMessage());
-      }
-      byte[] body = reply.toString().getBytes(UTF_8);
+      byte[] body =
+          answer(Json.parse(exchange.getRequestBody().readAllBytes())).toString().getBytes(UTF_8);
       exchange.sendResponseHeaders(200, body.length);
       exchange.getResponseBody().write(body);
     }
   }
 
+  private JsonNode answer(JsonNode request) {
+    ObjectNode reply = Json.object();
+    try {
+      reply.set(
+          "result",
+          lie.apply(
+              new Call(
+                  request.path("method").asText(),
+                  request.path("params").deepCopy(),
+                  rpcOf(honest))));
+    } catch (NodeFailure e) {
+      reply.putObject("error").put("data", e.getMessage());
+    }
+    return reply;
+  }
+
   @Override
   public void close() {
-    server.stop(0);
-    threads.shutdownNow();
-    behind.close();
+    stop.run();
   }
 }

@@ -1,8 +1,6 @@
 package io.quorate.acceptance;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.quorate.operations.host.EngineBinary;
-import io.quorate.operations.host.Ports;
 import io.quorate.operations.node.NodeHome;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -41,13 +39,13 @@ final class Processes implements AutoCloseable {
       start(user, name + "-app", "./quorate node --dir '" + node.folder() + "' " + options);
       User.patiently()
           .failFast(name + "-app ended", () -> !isAlive(name + "-app"))
-          .until(() -> Ports.accepts(node.abciSocket().address()));
+          .until(() -> Testbed.HOST.accepts(node.abciSocket(Testbed.HOST).address()));
     }
     if (!isAlive(name + "-engine")) {
       start(
           user,
           name + "-engine",
-          "'" + EngineBinary.binary(System.out::println) + "' node --home '" + node.folder() + "'");
+          "'" + Testbed.HOST.engine() + "' node --home '" + node.folder() + "'");
     }
   }
 

@@ -1,7 +1,6 @@
 package io.quorate.acceptance;
 
-import io.quorate.proxy.runtime.Deadline;
-import io.quorate.proxy.runtime.Threads;
+import io.quorate.proxy.Environment;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -25,8 +24,7 @@ final class Relay implements AutoCloseable {
 
   private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
-  private final ExecutorService threads =
-      Executors.newCachedThreadPool(task -> Threads.daemon("relay", task));
+  private final ExecutorService threads = Executors.newCachedThreadPool();
   private volatile boolean broken;
 
   Relay(int target) throws IOException {
@@ -88,7 +86,7 @@ final class Relay implements AutoCloseable {
   private void copy(InputStream from, OutputStream to) throws IOException {
     byte[] buffer = new byte[1 << 16];
     for (int count = from.read(buffer);
-        count >= 0 && Deadline.in(User.PATIENCE).await(() -> !broken);
+        count >= 0 && Environment.SYSTEM.deadline(User.PATIENCE).await(() -> !broken);
         count = from.read(buffer)) {
       to.write(buffer, 0, count);
     }

@@ -10,8 +10,8 @@ import io.quorate.operations.host.Daemon;
 import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.runtime.Deadline;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -114,7 +114,8 @@ class ScaleIT {
             48,
             Duration.ZERO,
             turn -> {
-              Deadline.in(User.PATIENCE)
+              Environment.SYSTEM
+                  .deadline(User.PATIENCE)
                   .pause(
                       Duration.between(
                           Instant.now(), began.plusMillis(5 * turns.getAndIncrement())));
@@ -129,7 +130,7 @@ class ScaleIT {
                       .toArray(String[]::new));
             })) {
       for (int sample = 0; sample < 12 * Integer.getInteger("minutes", 20); sample++) {
-        Deadline.in(User.PATIENCE).pause(Duration.ofSeconds(5));
+        Environment.SYSTEM.deadline(User.PATIENCE).pause(Duration.ofSeconds(5));
         samples.add(
             List.of(
                 megabytes(node.store()),
@@ -261,7 +262,7 @@ class ScaleIT {
   }
 
   private long resident(Daemon daemon) {
-    return resident(daemon.process().orElseThrow().pid());
+    return resident(Testbed.HOST.processOf(daemon).flatMap(ProcessHandle::of).orElseThrow().pid());
   }
 
   private long resident(long pid) {

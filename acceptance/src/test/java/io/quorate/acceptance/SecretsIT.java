@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
-import io.quorate.operations.host.Ports;
 import io.quorate.protocol.Bytes;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -106,7 +105,7 @@ class SecretsIT {
           .as("%s", folder)
           .isEqualTo("rwx------");
     }
-    assertThat(Ports.isFree(CLUSTER.node(1).ports().abci())).isTrue();
+    assertThat(Testbed.HOST.isFree(CLUSTER.node(1).ports().abci())).isTrue();
   }
 
   @Test

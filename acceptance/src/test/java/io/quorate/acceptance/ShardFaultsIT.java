@@ -7,9 +7,8 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.tx.TxId;
-import io.quorate.proxy.runtime.Deadline;
-import io.quorate.proxy.runtime.Threads;
-import io.quorate.proxy.tree.ReadConsistency;
+import io.quorate.proxy.Environment;
+import io.quorate.proxy.chain.ReadConsistency;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -85,13 +84,14 @@ class ShardFaultsIT {
                               } catch (QuorateException e) {
                                 System.out.println(e.getMessage());
                               }
-                              Deadline.in(Duration.ofSeconds(2))
+                              Environment.SYSTEM
+                                  .deadline(Duration.ofSeconds(2))
                                   .pause(
                                       Duration.ofMillis(
                                           ThreadLocalRandom.current().nextInt(1_500)));
                             }
                           },
-                          task -> Threads.daemon("client", task).start()))
+                          Environment.SYSTEM.scheduler()))
               .toList();
       int faults = Integer.getInteger("faults", 8);
       try {

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.quorate.client.Quorate;
 import io.quorate.operations.cluster.LocalCluster;
 import io.quorate.operations.founding.NewChain;
 import io.quorate.operations.host.Daemon;
@@ -24,6 +23,8 @@ import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.judge.JudgeClient;
 import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.rpc.RpcCredentials;
+import io.quorate.proxy.tree.ClientBuilder;
 import io.quorate.proxy.tree.TreeClient;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -38,7 +39,7 @@ import java.util.stream.Stream;
 
 /** A user's local cluster on free ports. Closing it ends its processes. */
 final class TestCluster implements AutoCloseable {
-  static final ClientSettings PATIENT = ClientSettings.DEFAULT.withTimeout(Duration.ofSeconds(60));
+  static final ClientSettings PATIENT = Testbed.SETTINGS.withTimeout(Duration.ofSeconds(60));
 
   final User user;
   final int basePort = freeBasePort();
@@ -48,24 +49,26 @@ final class TestCluster implements AutoCloseable {
   TestCluster(String name) {
     user = new User(name);
     user.variables.put("QUORATE_BASE_PORT", Integer.toString(basePort));
-    cluster = new LocalCluster(user.home, System.out::println);
-    Runtime.getRuntime().addShutdownHook(cleanUp);
+    cluster = new LocalCluster(user.home, Testbed.HOST);
+    if (Testbed.WORLD.isEmpty()) {
+      Runtime.getRuntime().addShutdownHook(cleanUp);
+    }
   }
 
   /**
    * Finds room for nine nodes, below the ports that Linux gives to outgoing connections, and apart
-   * from the other fork's.
+   * from the other forks'.
    */
   static int freeBasePort() {
-    int lowest = 10_000 + 7_500 * (Integer.getInteger("quorate.fork", 0) % 2);
+    int lowest = 10_000 + 5_500 * (Integer.getInteger("quorate.fork", 0) % 3);
     return new Random()
-        .ints(lowest, lowest + 6_500)
+        .ints(lowest, lowest + 4_500)
         .filter(
             base ->
                 IntStream.rangeClosed(0, 9)
-                        .allMatch(n -> new Ports(base + 100 * n).firstTaken().isEmpty())
-                    && Ports.isFree(base + 70)
-                    && Ports.isFree(base + 80))
+                        .allMatch(n -> new Ports(base + 100 * n).firstTaken(Testbed.HOST).isEmpty())
+                    && Testbed.HOST.isFree(base + 70)
+                    && Testbed.HOST.isFree(base + 80))
         .findFirst()
         .orElseThrow();
   }
@@ -139,23 +142,21 @@ final class TestCluster implements AutoCloseable {
   }
 
   void kill(Daemon... daemons) {
-    Stream.of(daemons)
-        .flatMap(daemon -> daemon.process().stream())
-        .toList()
-        .forEach(ProcessHandle::destroyForcibly);
-    User.patiently().until(() -> Stream.of(daemons).allMatch(daemon -> daemon.process().isEmpty()));
+    Stream.of(daemons).forEach(Testbed::kill);
+    User.patiently().until(() -> Stream.of(daemons).noneMatch(Testbed.HOST::isRunning));
   }
 
   TreeClient tree() {
-    return TreeClient.open(user.home.profile(LocalCluster.PROFILE), PATIENT, TreeClient.ANY);
+    return client().profile(LocalCluster.PROFILE).connect();
   }
 
-  Quorate.Builder client() {
-    return Quorate.builder().home(user.home.folder()).timeout(PATIENT.timeout());
+  ClientBuilder client() {
+    return new ClientBuilder().home(user.home.folder()).settings(PATIENT);
   }
 
   JudgeClient judge() {
-    return new JudgeClient(cluster.judge().address(), User.PATIENCE);
+    return new JudgeClient(
+        cluster.judge().address(), User.PATIENCE, RpcCredentials.NONE, Testbed.ENVIRONMENT);
   }
 
   List<JsonNode> cases() {
@@ -168,7 +169,6 @@ final class TestCluster implements AutoCloseable {
   @CanIgnoreReturnValue
   JsonNode awaitCase(Instant since, String kind, String status) {
     return User.patiently()
-        .pollInterval(Duration.ofMillis(250))
         .until(
             () ->
                 cases().stream()

@@ -14,39 +14,60 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /**
- * Someone with a QUORATE_HOME of their own, who runs the launcher. Homes stay under target, with
- * their logs.
+ * Someone with a QUORATE_HOME of their own, who runs commands. Homes stay under target, with their
+ * logs.
  */
 final class User {
   static final Path CHECKOUT = Path.of(System.getProperty("quorate.checkout")).normalize();
+
   static final Duration PATIENCE = Duration.ofMinutes(2);
 
   /** The first command that needs the engine builds it. */
   private static final Duration LONGEST_COMMAND = Duration.ofMinutes(15);
 
+  /**
+   * These start other processes from the jar, or open a store. All other commands run in the
+   * story's own JVM, which is far quicker.
+   */
+  private static final Set<String> LAUNCHED =
+      Set.of("cluster", "demo", "node", "engine", "genesis", "recover", "bench", "directory");
+
   final Home home;
   final Map<String, String> variables = new HashMap<>();
 
   User(String name) {
-    home = new Home(CHECKOUT.resolve("acceptance/target/homes").resolve(name));
+    home =
+        new Home(
+            CHECKOUT
+                .resolve("acceptance/target/homes")
+                .resolve((Testbed.WORLD.isPresent() ? "simulated-" : "") + name));
     Disk.delete(home.folder());
     Disk.write(home.folder().resolve("made-by"), name);
     variables.put("QUORATE_HOME", home.folder().toString());
+    // A story's servers end before the optimising compiler would pay for itself.
+    variables.put("QUORATE_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
   }
 
   static org.awaitility.core.ConditionFactory patiently() {
-    return await().atMost(PATIENCE).pollInSameThread().pollDelay(Duration.ZERO);
+    var real = await().atMost(PATIENCE).pollInSameThread().pollDelay(Duration.ZERO);
+    return Testbed.WORLD.isEmpty()
+        ? real
+        : real.pollInterval(Duration.ofMillis(1))
+            .conditionEvaluationListener(condition -> Testbed.sleep(Duration.ofMillis(250)));
   }
 
   Output run(Object... arguments) {
-    return finish(
-        Stream.concat(Stream.of(CHECKOUT.resolve("quorate")), Stream.of(arguments))
-            .map(Object::toString)
-            .toList());
+    List<String> words = Stream.of(arguments).map(Object::toString).toList();
+    return Testbed.WORLD.isEmpty() && LAUNCHED.contains(words.get(0))
+        ? finish(
+            Stream.concat(Stream.of(CHECKOUT.resolve("quorate").toString()), words.stream())
+                .toList())
+        : InProcess.run(words, variables);
   }
 
   Output shell(String script) {

@@ -15,6 +15,7 @@ import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Outcome;
 import io.quorate.protocol.tx.TxnLanguage;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.chain.ChainClient;
 import io.quorate.proxy.chain.ChainWriter;
 import io.quorate.proxy.chain.ClientSettings;
@@ -22,9 +23,9 @@ import io.quorate.proxy.chain.ProvedWrite;
 import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.proxy.profile.Profile;
 import io.quorate.proxy.rpc.NodeAddress;
-import io.quorate.proxy.runtime.Deadline;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -79,7 +80,9 @@ final class Workload implements AutoCloseable {
           new ArrayList<>(cluster.cluster.nodes().stream().map(NodeHome::rpc).toList());
       Collections.rotate(nodes, id);
       Path profile = cluster.user.home.profile(bug + "-" + id);
-      Profile.fresh(nodes, null, GenesisFile.trust(cluster.cluster.genesis())).write(profile);
+      Profile.fresh(GenesisFile.trust(cluster.cluster.genesis()), Instant.now())
+          .reaching(nodes)
+          .write(profile);
       Client client = new Client(id, new Random(seed + id));
       clients.add(threads.submit(() -> client.run(profile)));
     }
@@ -162,7 +165,7 @@ final class Workload implements AutoCloseable {
                 && failed.rule() != Rule.NO_GOING_BACK) {
               throw e;
             }
-            Deadline.in(User.PATIENCE).pause(Duration.ofMillis(200));
+            Environment.SYSTEM.deadline(User.PATIENCE).pause(Duration.ofMillis(200));
           }
         }
       }
@@ -224,7 +227,7 @@ final class Workload implements AutoCloseable {
                 .orThrow();
         return Optional.of(step.apply(false).apply(written.outcome(), written.height()));
       } catch (OutcomeUnknownException e) {
-        unsettled.put(e.id(), step.apply(true));
+        unsettled.put(CommandId.parse(e.id()), step.apply(true));
         return Optional.empty();
       }
     }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.quorate.cli.load.LoadDriver;
 import io.quorate.cli.load.Workloads;
-import io.quorate.proxy.runtime.Deadline;
+import io.quorate.proxy.Environment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -112,7 +112,7 @@ public final class ClusterRows {
       wholeProcess(rig);
       curve(rig);
       Duration idle = Duration.ofSeconds(30);
-      Table.note("idle, %s", rig.cores(() -> Deadline.in(idle).pause(idle)));
+      Table.note("idle, %s", rig.cores(() -> Environment.SYSTEM.deadline(idle).pause(idle)));
     }
   }
 

@@ -19,6 +19,7 @@ import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Envelope;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.runtime.Deadline;
 import io.quorate.store.Store;
@@ -108,7 +109,7 @@ final class LoneNode implements AutoCloseable {
    */
   static double[] race(List<LoneNode> nodes, Duration span, Supplier<List<Command>> next) {
     List<double[]> rates = new ArrayList<>();
-    for (Deadline end = Deadline.in(span); !end.hasPassed(); ) {
+    for (Deadline end = Environment.SYSTEM.deadline(span); !end.hasPassed(); ) {
       List<Command> commands = next.get();
       double[] block = new double[nodes.size()];
       for (int i = 0; i < nodes.size(); i++) {

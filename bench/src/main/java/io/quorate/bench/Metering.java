@@ -1,8 +1,8 @@
 package io.quorate.bench;
 
 import io.quorate.machine.wasm.Guest;
-import io.quorate.machine.wasm.Host;
 import io.quorate.machine.wasm.HostCall;
+import io.quorate.machine.wasm.HostFunctions;
 import io.quorate.machine.wasm.Metered;
 import io.quorate.machine.wasm.Program;
 import io.quorate.machine.wasm.TestModule;
@@ -23,7 +23,7 @@ import run.endive.wasm.WasmModule;
 /**
  * Times modules as a node runs them, in turns with the same modules compiled by Endive as they are.
  */
-public final class Metering implements Host {
+public final class Metering implements HostFunctions {
   private static final int ROUNDS = 60;
   private static final Bytes ARGUMENT = Bytes.utf8("2000000");
 

@@ -9,14 +9,18 @@ import io.quorate.operations.cluster.Layout;
 import io.quorate.operations.cluster.LocalCluster;
 import io.quorate.operations.founding.NewChain;
 import io.quorate.operations.host.EngineBinary;
+import io.quorate.operations.host.Host;
+import io.quorate.operations.host.LocalHost;
 import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.json.Json;
 import io.quorate.protocol.key.KeyPath;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.chain.ChainClient;
 import io.quorate.proxy.chain.ClientSettings;
 import io.quorate.proxy.profile.Home;
+import io.quorate.proxy.profile.Variables;
 import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.runtime.Deadline;
 import java.io.IOException;
@@ -37,6 +41,7 @@ import java.util.stream.Stream;
  * application.
  */
 final class Rig implements AutoCloseable {
+  static final Host HOST = new LocalHost(new Variables(System.getenv()), message -> {});
   static final Workloads WORKS = new Workloads(KeyPath.parse("bench"), 100_000, 32);
 
   final Home home;
@@ -46,7 +51,7 @@ final class Rig implements AutoCloseable {
 
   Rig(Path folder, int basePort) {
     home = new Home(folder);
-    cluster = new LocalCluster(home, message -> {});
+    cluster = new LocalCluster(home, Rig.HOST);
     cluster.init(new Layout(4, basePort, true, false));
     Runtime.getRuntime().addShutdownHook(cleanUp);
   }
@@ -63,13 +68,14 @@ final class Rig implements AutoCloseable {
       List<String> arguments = new ArrayList<>(node.engineArguments());
       arguments.addAll(List.of("--proxy_app", "persistent_kvstore"));
       engines.add(
-          EngineBinary.command(EngineBinary.binary(System.err::println), arguments)
+          EngineBinary.command(HOST.engine(), arguments)
               .redirectErrorStream(true)
               .redirectOutput(node.engine().log().toFile())
               .start());
     }
     try (ChainClient chain = connect()) {
-      if (!Deadline.in(Duration.ofMinutes(1))
+      if (!Environment.SYSTEM
+          .deadline(Duration.ofMinutes(1))
           .await(
               () ->
                   chain.nodes().addresses().stream()
@@ -121,8 +127,14 @@ final class Rig implements AutoCloseable {
   String cores(Runnable during) {
     List<Supplier<Stream<ProcessHandle>>> kinds =
         List.of(
-            () -> cluster.nodes().stream().flatMap(node -> node.app().process().stream()),
-            () -> cluster.nodes().stream().flatMap(node -> node.engine().process().stream()),
+            () ->
+                cluster.nodes().stream()
+                    .flatMap(
+                        node -> HOST.processOf(node.app()).flatMap(ProcessHandle::of).stream()),
+            () ->
+                cluster.nodes().stream()
+                    .flatMap(
+                        node -> HOST.processOf(node.engine()).flatMap(ProcessHandle::of).stream()),
             () -> Stream.of(ProcessHandle.current()));
     double[] before = kinds.stream().mapToDouble(Rig::cpuNanos).toArray();
     long began = System.nanoTime();

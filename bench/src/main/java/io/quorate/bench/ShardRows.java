@@ -17,9 +17,9 @@ import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Expression;
 import io.quorate.protocol.tx.Language;
 import io.quorate.protocol.tx.Statement;
-import io.quorate.proxy.chain.ClientSettings;
 import io.quorate.proxy.dispatch.Dispatcher;
 import io.quorate.proxy.profile.Home;
+import io.quorate.proxy.tree.ClientBuilder;
 import io.quorate.proxy.tree.TreeClient;
 import io.quorate.proxy.tree.TreeWriter;
 import java.io.IOException;
@@ -177,7 +177,7 @@ public final class ShardRows {
 
   private final class Capped implements AutoCloseable {
     final Home home = new Home(folder.resolve("shards"));
-    final LocalCluster cluster = new LocalCluster(home, message -> {});
+    final LocalCluster cluster = new LocalCluster(home, Rig.HOST);
     final Thread cleanUp = new Thread(cluster::delete);
     final TreeClient tree;
 
@@ -206,11 +206,7 @@ public final class ShardRows {
           throw new UncheckedIOException(e);
         }
       }
-      tree =
-          TreeClient.open(
-              home.profile(LocalCluster.PROFILE),
-              ClientSettings.DEFAULT.withTimeout(Duration.ofMinutes(2)),
-              TreeClient.ANY);
+      tree = new ClientBuilder().home(home.folder()).timeout(Duration.ofMinutes(2)).connect();
     }
 
     TreeWriter writer(Dispatcher.Policy policy) {

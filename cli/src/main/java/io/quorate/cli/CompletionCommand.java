@@ -9,10 +9,10 @@ import picocli.CommandLine;
     name = "completion",
     description = "Print a script that completes commands and options in bash and zsh.",
     footer = "  quorate completion > ~/.quorate.bash && source ~/.quorate.bash")
-public final class CompletionCommand extends Action {
+final class CompletionCommand extends Action {
   @Override
-  public Exit run(Report report) {
-    System.out.print(picocli.AutoComplete.bash("quorate", Main.commandLine()));
+  protected Exit run(Report report) {
+    context().out().print(picocli.AutoComplete.bash("quorate", Main.commandLine()));
     return Exit.DONE;
   }
 }

@@ -8,6 +8,8 @@ import io.quorate.cli.admin.RightsAction;
 import io.quorate.cli.admin.ValidatorsCommand;
 import io.quorate.cli.cluster.ClusterCommand;
 import io.quorate.cli.cluster.DemoCommand;
+import io.quorate.cli.common.Action;
+import io.quorate.cli.common.CommandContext;
 import io.quorate.cli.common.Exit;
 import io.quorate.cli.common.Group;
 import io.quorate.cli.common.Report;
@@ -126,16 +128,19 @@ public final class Main extends Group {
   public static void main(String[] arguments) {
     StandardOutput.install();
     System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
-    System.exit(StandardOutput.finish(run(List.of(arguments))));
+    System.exit(StandardOutput.finish(run(List.of(arguments), CommandContext.ofProcess())));
   }
 
-  public static int run(List<String> given) {
+  /** Runs one command, and returns its exit code. */
+  public static int run(List<String> given, CommandContext context) {
     // Java has put U+FFFD in place of bytes that the locale cannot decode, and the original is
     // lost.
     if (given.stream().anyMatch(argument -> argument.contains("\uFFFD"))) {
-      System.err.println(
-          "BAD : An argument has bytes that are not text in this locale. Use a UTF-8 locale"
-              + " (LC_ALL=C.UTF-8), or give a value with --file.");
+      context
+          .err()
+          .println(
+              "BAD : An argument has bytes that are not text in this locale. Use a UTF-8 locale"
+                  + " (LC_ALL=C.UTF-8), or give a value with --file.");
       return Exit.USAGE.code;
     }
     // Options may come before the command's name. Only that command is set up, to start sooner.
@@ -156,16 +161,16 @@ public final class Main extends Group {
         COMMANDS.stream()
             .filter(command -> !arguments.isEmpty() && nameOf(command).equals(arguments.get(0)))
             .toList();
-    return commandLine(named.isEmpty() ? COMMANDS : named)
+    return commandLine(named.isEmpty() ? COMMANDS : named, context)
         .execute(arguments.toArray(String[]::new));
   }
 
   /** Returns the parser of every command. */
   public static CommandLine commandLine() {
-    return commandLine(COMMANDS);
+    return commandLine(COMMANDS, CommandContext.ofProcess());
   }
 
-  private static CommandLine commandLine(List<Class<?>> commands) {
+  private static CommandLine commandLine(List<Class<?>> commands, CommandContext context) {
     CommandLine root = new CommandLine(new Main());
     for (Class<?> command : commands) {
       CommandLine line = new CommandLine(command);
@@ -176,13 +181,13 @@ public final class Main extends Group {
     }
     return root.setExpandAtFiles(false)
         .setPosixClusteredShortOptionsAllowed(false)
-        .setOut(new PrintWriter(System.out, true, UTF_8))
-        .setErr(new PrintWriter(System.err, true, UTF_8))
-        .setExecutionStrategy(Main::execute)
+        .setOut(new PrintWriter(context.out(), true, UTF_8))
+        .setErr(new PrintWriter(context.err(), true, UTF_8))
+        .setExecutionStrategy(parsed -> execute(parsed, context))
         .setParameterExceptionHandler(
             (problem, arguments) -> {
               if (List.of(arguments).contains("--json")) {
-                return new Report(Report.Form.JSON)
+                return new Report(Report.Form.JSON, context)
                     .bad(Exit.USAGE, String.valueOf(problem.getMessage()))
                     .code;
               }
@@ -204,7 +209,7 @@ public final class Main extends Group {
    * An option before a subcommand would be dropped in silence, and 'node --dir X reset' would erase
    * another node.
    */
-  private static int execute(CommandLine.ParseResult parsed) {
+  private static int execute(CommandLine.ParseResult parsed, CommandContext context) {
     for (CommandLine.ParseResult outer = parsed;
         outer.hasSubcommand();
         outer = outer.subcommand()) {
@@ -216,6 +221,11 @@ public final class Main extends Group {
                 + " after '"
                 + outer.subcommand().commandSpec().name()
                 + "'.");
+      }
+    }
+    for (CommandLine line : parsed.asCommandLineList()) {
+      if (line.getCommand() instanceof Action action) {
+        action.attach(context);
       }
     }
     return new CommandLine.RunLast().execute(parsed);

@@ -2,6 +2,7 @@ package io.quorate.discovery;
 
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.SigningKey;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.discovery.Announcement;
 import io.quorate.proxy.discovery.NodeAttribute;
 import io.quorate.proxy.rpc.NodeAddress;
@@ -9,7 +10,6 @@ import io.quorate.proxy.rpc.NodeFailure;
 import io.quorate.proxy.rpc.RpcCredentials;
 import io.quorate.proxy.rpc.Transport;
 import io.quorate.proxy.runtime.Deadline;
-import io.quorate.proxy.runtime.Threads;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -21,8 +21,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -48,11 +47,11 @@ public final class Agent implements AutoCloseable {
   private final Map<NodeAddress, Deadline> due = new HashMap<>();
   private final Set<NodeAddress> busy = ConcurrentHashMap.newKeySet();
   private final Map<Object, String> complaints = new ConcurrentHashMap<>();
-  private final ExecutorService threads =
-      Executors.newCachedThreadPool(task -> Threads.daemon("quorate-agent", task));
+
+  private final Executor threads = Environment.SYSTEM.scheduler();
   private @Nullable AgentSettings settings;
   private Transport transport;
-  private Deadline nextLook = Deadline.in(Duration.ZERO);
+  private Deadline nextLook = Environment.SYSTEM.deadline(Duration.ZERO);
 
   public Agent(
       Path file, SigningKey key, RpcCredentials credentials, List<Providers.Provider> builtIn) {
@@ -60,7 +59,7 @@ public final class Agent implements AutoCloseable {
     this.key = key;
     this.credentials = credentials;
     this.builtIn = builtIn;
-    this.transport = new Transport(List.of(), credentials);
+    this.transport = Environment.SYSTEM.network().connect(List.of(), credentials);
   }
 
   public synchronized List<NodeAddress> aggregators() {
@@ -70,14 +69,17 @@ public final class Agent implements AutoCloseable {
   /** Does what is due. It is to be called several times a second. */
   public synchronized void tick() {
     if (nextLook.hasPassed()) {
-      nextLook = Deadline.in(PUSH.dividedBy(2));
+      nextLook = Environment.SYSTEM.deadline(PUSH.dividedBy(2));
       AgentSettings now = Files.exists(file) ? AgentSettings.read(file) : null;
       if (!Objects.equals(now, settings)) {
         settings = now;
         readings.clear();
         due.clear();
         transport.close();
-        transport = new Transport(now == null ? List.of() : now.aggregators(), credentials);
+        transport =
+            Environment.SYSTEM
+                .network()
+                .connect(now == null ? List.of() : now.aggregators(), credentials);
       }
     }
     AgentSettings current = settings;
@@ -119,7 +121,9 @@ public final class Agent implements AutoCloseable {
         complain(
             attribute.name(), "The record " + attribute.name() + " is left out. " + e.getMessage());
       }
-      last = new Reading(value, Deadline.in(Duration.ofSeconds(attribute.refreshSeconds())));
+      last =
+          new Reading(
+              value, Environment.SYSTEM.deadline(Duration.ofSeconds(attribute.refreshSeconds())));
       readings.put(attribute.name(), last);
     }
     return last.attribute();
@@ -127,7 +131,7 @@ public final class Agent implements AutoCloseable {
 
   private void push(NodeAddress aggregator, Announcement announcement, Transport through) {
     busy.add(aggregator);
-    due.put(aggregator, Deadline.in(PUSH));
+    due.put(aggregator, Environment.SYSTEM.deadline(PUSH));
     threads.execute(
         () -> {
           try {
@@ -136,7 +140,7 @@ public final class Agent implements AutoCloseable {
                 "v1/records",
                 announcement.signed(),
                 PUSH,
-                Deadline.in(PUSH),
+                Environment.SYSTEM.deadline(PUSH),
                 line -> {});
             complaints.remove(aggregator);
           } catch (NodeFailure | InputException e) {
@@ -162,7 +166,7 @@ public final class Agent implements AutoCloseable {
 
   @Override
   public synchronized void close() {
-    threads.shutdownNow();
+
     transport.close();
   }
 }

@@ -7,6 +7,7 @@ import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.json.Json;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.discovery.Announcement;
 import io.quorate.proxy.discovery.DiscoveryClient;
 import io.quorate.proxy.discovery.SearchTerm;
@@ -14,7 +15,6 @@ import io.quorate.proxy.discovery.SignedJson;
 import io.quorate.proxy.rpc.NodeFailure;
 import io.quorate.proxy.rpc.RpcCredentials;
 import io.quorate.proxy.runtime.Deadline;
-import io.quorate.proxy.runtime.Threads;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,8 +26,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.slf4j.Logger;
@@ -56,8 +55,8 @@ final class Aggregator implements AutoCloseable {
   private final RpcCredentials credentials;
   private final AnnouncementStore store = new AnnouncementStore(Instant::now);
   private final RoutingIndex index = new RoutingIndex();
-  private final ExecutorService threads =
-      Executors.newCachedThreadPool(task -> Threads.daemon("quorate-directory", task));
+
+  private final Executor threads = Environment.SYSTEM.scheduler();
   private final Map<String, Consumer<JsonNode>> begunHere = new ConcurrentHashMap<>();
   private final Map<String, Deadline> heard = new ConcurrentHashMap<>();
   private final Map<PublicKey, Sent> sent = new ConcurrentHashMap<>();
@@ -136,7 +135,7 @@ final class Aggregator implements AutoCloseable {
     SignedJson signed = open(now, "index", message, true);
     String neighbour = now.network.groupOf(signed.signer()).name();
     index.put(neighbour, AggregatorMessages.row(signed.body().path("counts")));
-    heard.put(neighbour, Deadline.in(HEARTBEAT.multipliedBy(3)));
+    heard.put(neighbour, Environment.SYSTEM.deadline(HEARTBEAT.multipliedBy(3)));
   }
 
   ObjectNode status() {
@@ -196,9 +195,9 @@ final class Aggregator implements AutoCloseable {
                   peer,
                   "index",
                   Json.object().set("counts", AggregatorMessages.of(row)),
-                  Deadline.in(HEARTBEAT),
+                  Environment.SYSTEM.deadline(HEARTBEAT),
                   line -> {});
-              sent.put(peer.key(), new Sent(row, Deadline.in(HEARTBEAT)));
+              sent.put(peer.key(), new Sent(row, Environment.SYSTEM.deadline(HEARTBEAT)));
             } catch (NodeFailure | InputException e) {
               if (sent.remove(peer.key()) != null) {
                 LOG.warn(
@@ -315,7 +314,7 @@ final class Aggregator implements AutoCloseable {
 
   @Override
   public void close() {
-    threads.shutdownNow();
+
     peers.close();
   }
 }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.json.Json;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.discovery.DiscoveryClient;
 import io.quorate.proxy.discovery.SearchTerm;
 import io.quorate.proxy.runtime.Deadline;
@@ -69,7 +70,7 @@ final class AggregatorMessages {
   }
 
   static Deadline deadline(JsonNode query) {
-    return Deadline.in(
+    return Environment.SYSTEM.deadline(
         Duration.ofMillis(within(query, "millis", DiscoveryClient.LONGEST_SEARCH.toMillis())));
   }
 

@@ -9,6 +9,7 @@ import io.quorate.protocol.Format;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.json.Json;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.discovery.DiscoveryClient;
 import io.quorate.proxy.discovery.SignedJson;
 import io.quorate.proxy.rpc.RpcCredentials;
@@ -45,12 +46,14 @@ final class AggregatorPeers implements AutoCloseable {
     own = network.groupOf(key.publicKey());
     neighbours = network.neighboursOf(own);
     transport =
-        new Transport(
-            network.groups().stream()
-                .flatMap(group -> group.aggregators().stream())
-                .map(Topology.Peer::address)
-                .toList(),
-            credentials);
+        Environment.SYSTEM
+            .network()
+            .connect(
+                network.groups().stream()
+                    .flatMap(group -> group.aggregators().stream())
+                    .map(Topology.Peer::address)
+                    .toList(),
+                credentials);
   }
 
   /** Returns the reply's last line, and hands over those before it. */

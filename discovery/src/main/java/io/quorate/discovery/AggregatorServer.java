@@ -13,11 +13,12 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.json.Json;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.discovery.DiscoveryClient;
 import io.quorate.proxy.discovery.SearchEnd;
 import io.quorate.proxy.rpc.RpcCredentials;
 import io.quorate.proxy.runtime.Deadline;
-import io.quorate.proxy.runtime.Threads;
+import io.quorate.proxy.runtime.PeriodicTasks;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -27,10 +28,8 @@ import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -55,13 +54,15 @@ public final class AggregatorServer implements AutoCloseable {
 
   private final Aggregator aggregator;
   private final Javalin http;
-  private final ScheduledExecutorService timer =
-      Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("quorate-index", task));
-  private final ExecutorService searchers =
-      Executors.newCachedThreadPool(task -> Threads.daemon("quorate-search", task));
+
+  private final PeriodicTasks timer =
+      new PeriodicTasks(
+          Environment.SYSTEM.scheduler(),
+          e -> LoggerFactory.getLogger(AggregatorServer.class).warn("{}", e.toString()));
+  private final Executor searchers = Environment.SYSTEM.scheduler();
 
   /** Until every agent has had its turn, an answer could lack nodes and yet seem complete. */
-  private volatile Deadline warm = Deadline.in(Duration.ofDays(1));
+  private volatile Deadline warm = Environment.SYSTEM.deadline(Duration.ofDays(1));
 
   /**
    * Listens at once, or throws {@link InputException}. It reads the network file again whenever
@@ -78,9 +79,8 @@ public final class AggregatorServer implements AutoCloseable {
               + " --listen.",
           host, port);
     }
-    warm = Deadline.in(Agent.PUSH.plus(TICK));
-    var unused =
-        timer.scheduleWithFixedDelay(aggregator::tick, 0, TICK.toMillis(), TimeUnit.MILLISECONDS);
+    warm = Environment.SYSTEM.deadline(Agent.PUSH.plus(TICK));
+    timer.nowAndEvery(TICK, aggregator::tick);
   }
 
   private void configure(JavalinConfig config) {
@@ -191,9 +191,8 @@ public final class AggregatorServer implements AutoCloseable {
 
   @Override
   public void close() {
-    timer.shutdownNow();
+    timer.close();
     http.stop();
-    searchers.shutdownNow();
     aggregator.close();
   }
 }

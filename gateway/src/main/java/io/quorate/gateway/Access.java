@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps other sites' pages out altogether, and keeps the tree and the signing key for those who
  * have the token. The caller writes the Host header, so that can only ever refuse a request.
  */
-public final class Access {
+final class Access {
   private static final Set<String> LOOPBACK = Set.of("localhost", "127.0.0.1", "[::1]");
 
   private final Set<String> hosts;
@@ -26,7 +26,7 @@ public final class Access {
   private final ConsoleLogin login = new ConsoleLogin();
   private volatile @Nullable Boolean open;
 
-  public Access(GatewaySettings settings, ChainClient chain) {
+  Access(GatewaySettings settings, ChainClient chain) {
     this.settings = settings;
     this.chain = chain;
     hosts =
@@ -37,11 +37,11 @@ public final class Access {
             .collect(toSet());
   }
 
-  public ConsoleLogin login() {
+  ConsoleLogin login() {
     return login;
   }
 
-  public void checkSite(Context request) {
+  void checkSite(Context request) {
     request
         .header(
             "Content-Security-Policy",
@@ -72,23 +72,24 @@ public final class Access {
     }
   }
 
-  public void checkToken(Context request) {
+  void checkToken(Context request) {
     if (!hasToken(request)) {
       request.header("WWW-Authenticate", "Bearer");
       throw new HttpResponseException(
           401,
-          "This needs the gateway's token, as: Authorization: Bearer TOKEN. It is QUORATE_TOKEN, or"
-              + " the file gateway-token in its QUORATE_HOME.");
+          (request.header("Authorization") == null ? "" : "That token is wrong. ")
+              + "This needs the gateway's token, as: Authorization: Bearer TOKEN. It is"
+              + " QUORATE_TOKEN, or the file gateway-token in its QUORATE_HOME.");
     }
   }
 
-  public void checkRead(Context request) {
+  void checkRead(Context request) {
     if (!mayRead(request)) {
       checkToken(request);
     }
   }
 
-  public boolean mayRead(Context request) {
+  boolean mayRead(Context request) {
     return hasToken(request)
         || switch (settings.readers()) {
           case NOBODY -> false;
@@ -101,7 +102,7 @@ public final class Access {
    * There are few places for streams. To plain HTTP beyond loopback, a browser may not say which
    * site's page is asking, and any page could take them all.
    */
-  public void checkStream(Context request) {
+  void checkStream(Context request) {
     if (!settings.listen().isLoopback() || !settings.otherHosts().isEmpty()) {
       checkToken(request);
     }

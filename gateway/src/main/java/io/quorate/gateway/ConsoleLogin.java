@@ -2,6 +2,7 @@ package io.quorate.gateway;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.runtime.Deadline;
 import java.security.MessageDigest;
 import java.time.Duration;
@@ -13,21 +14,21 @@ import org.jspecify.annotations.Nullable;
  * Lets the link that the gateway prints open the console, although output may end in a log. The
  * link has a code that works once and soon expires. It buys a session, and never the token itself.
  */
-public final class ConsoleLogin {
+final class ConsoleLogin {
   private static final Duration CODE_LASTS = Duration.ofMinutes(10);
 
   private @Nullable String code;
-  private Deadline expiry = Deadline.in(Duration.ZERO);
+  private Deadline expiry = Environment.SYSTEM.deadline(Duration.ZERO);
   private @Nullable String session;
 
-  public synchronized String issueCode() {
+  synchronized String issueCode() {
     code = secret();
-    expiry = Deadline.in(CODE_LASTS);
+    expiry = Environment.SYSTEM.deadline(CODE_LASTS);
     return code;
   }
 
   /** Returns a session, which lasts until the gateway stops. */
-  public synchronized Optional<String> redeem(String given) {
+  synchronized Optional<String> redeem(String given) {
     if (expiry.hasPassed() || !matches(code, given)) {
       return Optional.empty();
     }
@@ -36,12 +37,12 @@ public final class ConsoleLogin {
     return Optional.of(session);
   }
 
-  public synchronized boolean isSession(String given) {
+  synchronized boolean isSession(String given) {
     return matches(session, given);
   }
 
   /** Compares in constant time. */
-  public static boolean matches(@Nullable String secret, String given) {
+  static boolean matches(@Nullable String secret, String given) {
     return secret != null && MessageDigest.isEqual(secret.getBytes(UTF_8), given.getBytes(UTF_8));
   }
 

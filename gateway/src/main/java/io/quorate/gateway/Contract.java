@@ -20,12 +20,12 @@ import java.util.TreeSet;
  * The OpenAPI file. What it does not list is refused, as a misspelt condition must not be dropped
  * in silence.
  */
-public final class Contract {
+final class Contract {
   private static final JsonNode SPEC = Json.parse(resource("openapi.json"));
 
   private Contract() {}
 
-  public static byte[] resource(String name) {
+  static byte[] resource(String name) {
     try (InputStream in = requireNonNull(Contract.class.getResourceAsStream("/" + name), name)) {
       return in.readAllBytes();
     } catch (IOException e) {
@@ -34,11 +34,11 @@ public final class Contract {
   }
 
   /** Returns what the file says of a route, which must be in it. */
-  public static JsonNode operation(String method, String path) {
+  static JsonNode operation(String method, String path) {
     return SPEC.path("paths").required(path).required(method.toLowerCase(Locale.ROOT));
   }
 
-  public static void checkQuery(JsonNode operation, Context request) {
+  static void checkQuery(JsonNode operation, Context request) {
     Map<String, JsonNode> known =
         operation
             .path("parameters")
@@ -70,7 +70,7 @@ public final class Contract {
   }
 
   /** Returns the JSON if it is an object with no other fields than the schema's. */
-  public static JsonNode checked(JsonNode json, String schema) {
+  static JsonNode checked(JsonNode json, String schema) {
     JsonNode known = SPEC.at("/components/schemas").required(schema).path("properties");
     if (!json.isObject()) {
       throw new InputException("A %s must be a JSON object.", schema);

@@ -8,44 +8,40 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
-import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.json.Json;
 import io.quorate.protocol.key.KeyPath;
-import io.quorate.protocol.tx.KeyAccess;
 import io.quorate.proxy.chain.ChainClient;
-import io.quorate.proxy.tree.ReadConsistency;
+import io.quorate.proxy.chain.ReadConsistency;
 import io.quorate.proxy.tree.TreeClient;
-import io.quorate.proxy.tree.TreeWriter;
 import java.io.IOException;
-import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** One request, with what most routes need of it. */
-public record Exchange(Context http, TreeWriter writer, Access access) {
+record Exchange(Context http, TreeClient client, Access access) {
   /** Returns the tree, or the one shard of it that the request names. */
-  public TreeClient tree() {
+  TreeClient tree() {
     return number("shard")
-        .map(shard -> writer.tree().only((int) Math.max(-1, Math.min(shard, Integer.MAX_VALUE))))
-        .orElseGet(writer::tree);
+        .map(shard -> client.only((int) Math.max(-1, Math.min(shard, Integer.MAX_VALUE))))
+        .orElse(client);
   }
 
-  public ChainClient chain() {
+  ChainClient chain() {
     return tree().main();
   }
 
-  public String text(String name) {
+  String text(String name) {
     return requireNonNullElse(http.queryParam(name), "");
   }
 
-  public KeyPath key(String name) {
+  KeyPath key(String name) {
     return KeyPath.parse(requireNonNullElse(http.queryParam(name), "/"));
   }
 
-  public boolean flag(String name) {
+  boolean flag(String name) {
     return switch (requireNonNullElse(http.queryParam(name), "false").toLowerCase(Locale.ROOT)) {
       case "true", "1", "" -> true;
       case "false", "0" -> false;
@@ -53,12 +49,12 @@ public record Exchange(Context http, TreeWriter writer, Access access) {
     };
   }
 
-  public Optional<Long> number(String name) {
+  Optional<Long> number(String name) {
     return Optional.ofNullable(http.queryParam(name))
         .map(given -> Json.number(Json.object().put(name, given), name));
   }
 
-  public int limit(int usual, int most) {
+  int limit(int usual, int most) {
     long limit = number("limit").orElse((long) usual);
     if (limit < 1 || limit > most) {
       throw new InputException("limit must be from 1 to %,d.", most);
@@ -66,11 +62,11 @@ public record Exchange(Context http, TreeWriter writer, Access access) {
     return (int) limit;
   }
 
-  public JsonNode body(int limit) throws IOException {
+  JsonNode body(int limit) throws IOException {
     return Json.parse(bytes(limit));
   }
 
-  public byte[] bytes(int limit) throws IOException {
+  byte[] bytes(int limit) throws IOException {
     byte[] body =
         http.req().getContentLengthLong() > limit
             ? null
@@ -85,7 +81,7 @@ public record Exchange(Context http, TreeWriter writer, Access access) {
   }
 
   /** Returns the state that the request asks for. */
-  public ReadConsistency when() {
+  ReadConsistency consistency() {
     if (Stream.of(flag("linearizable"), flag("stale"), number("height").isPresent())
             .filter(given -> given)
             .count()
@@ -97,25 +93,20 @@ public record Exchange(Context http, TreeWriter writer, Access access) {
         : flag("stale") ? ReadConsistency.STALE : ReadConsistency.at(number("height").orElse(null));
   }
 
-  /** Returns the state of the chain that has a key. */
-  public ProvedState stateOf(KeyPath key) {
-    return tree().read(when(), List.of(KeyAccess.value(key))).only();
-  }
-
   @CanIgnoreReturnValue
-  public ObjectNode withReceipt(ObjectNode answer, Supplier<JsonNode> receipt) {
+  ObjectNode withReceipt(ObjectNode answer, Supplier<JsonNode> receipt) {
     return flag("receipt") ? answer.set("receipt", receipt.get()) : answer;
   }
 
-  public void reply(JsonNode answer) {
+  void reply(JsonNode answer) {
     reply(http, 200, answer);
   }
 
-  public void refuse(int status, ObjectNode proved, String why) {
+  void refuse(int status, ObjectNode proved, String why) {
     reply(http, status, proved.put("error", why));
   }
 
-  public static void reply(Context http, int status, JsonNode answer) {
+  static void reply(Context http, int status, JsonNode answer) {
     http.status(status).contentType("application/json").result((answer + "\n").getBytes(UTF_8));
   }
 }

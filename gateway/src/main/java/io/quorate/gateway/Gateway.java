@@ -26,7 +26,8 @@ import io.quorate.protocol.json.Json;
 import io.quorate.proxy.chain.ChainClient;
 import io.quorate.proxy.chain.UnfinishedException;
 import io.quorate.proxy.judge.JudgeClient;
-import io.quorate.proxy.tree.TreeWriter;
+import io.quorate.proxy.output.Failures;
+import io.quorate.proxy.tree.TreeClient;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +37,7 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The HTTP server. It owns the writer that it is given, and that one's tree. */
+/** The HTTP server. It owns the client that it is given. */
 public final class Gateway implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
   private static final Map<String, String> MEDIA =
@@ -71,19 +72,21 @@ public final class Gateway implements AutoCloseable {
   private static final String LOGIN = "/v1/login";
   private static final int LOGIN_BYTES = 1_000;
 
-  public interface Route {
+  interface Route {
     void answer(Exchange request) throws IOException;
   }
 
   private final ChainClient chain;
-  private final TreeWriter writer;
+  private final TreeClient client;
   private final Access access;
   private final Javalin http;
 
   /** Listens at once, or throws {@link InputException}. */
-  public Gateway(TreeWriter writer, GatewaySettings settings) {
-    this.chain = writer.tree().main();
-    this.writer = writer;
+  public Gateway(TreeClient client, GatewaySettings settings) {
+    this.chain = client.main();
+    this.client = client;
+    // A key that cannot be had must stop the gateway now, and not fail its first write.
+    var unused = client.writer();
     this.access = new Access(settings, chain);
     try {
       http =
@@ -123,7 +126,7 @@ public final class Gateway implements AutoCloseable {
   }
 
   /** Returns the API by method and path, as "GET /v1/get". */
-  public static Map<String, Route> routes(GatewaySettings settings) {
+  static Map<String, Route> routes(GatewaySettings settings) {
     StreamRoutes streams = new StreamRoutes(settings.imports());
     StatusRoutes insights = new StatusRoutes(settings);
     Map<String, Route> routes = new TreeMap<>();
@@ -151,20 +154,8 @@ public final class Gateway implements AutoCloseable {
     return routes;
   }
 
-  public static ObjectNode failure(Exception e) {
-    ObjectNode json = Json.object().put("error", e.getMessage());
-    if (e instanceof VerificationFailedException failed) {
-      json.put("rule", failed.rule().name());
-    } else if (e instanceof VerificationException broken) {
-      json.put("rule", broken.rule().name());
-    } else if (e instanceof RejectedException rejected) {
-      json.put("code", rejected.failure().code());
-    } else if (e instanceof NotKeptException pruned) {
-      json.put("earliest", pruned.earliest());
-    } else if (e instanceof OutcomeUnknownException unknown) {
-      json.put("id", unknown.id().toString());
-    }
-    return json;
+  static ObjectNode failure(Exception e) {
+    return Json.object().put("error", e.getMessage()).setAll(Failures.toJson(e));
   }
 
   private void configure(JavalinConfig config, GatewaySettings settings) {
@@ -192,7 +183,7 @@ public final class Gateway implements AutoCloseable {
                       access.checkRead(request);
                     }
                     Contract.checkQuery(operation, request);
-                    route.answer(new Exchange(request, writer, access));
+                    route.answer(new Exchange(request, client, access));
                   });
             });
     observe(config);
@@ -288,8 +279,7 @@ public final class Gateway implements AutoCloseable {
 
   @Override
   public void close() {
-    writer.close();
-    writer.tree().close();
+    client.close();
     http.stop();
   }
 }

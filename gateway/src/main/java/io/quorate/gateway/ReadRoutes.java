@@ -4,8 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.client.History;
 import io.quorate.evidence.EvidenceFile;
-import io.quorate.evidence.receipt.ReceiptWords;
-import io.quorate.evidence.receipt.Receipts;
+import io.quorate.evidence.receipt.VerifiedReceipt;
 import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
@@ -13,19 +12,19 @@ import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.json.Json;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.trie.Ranges;
-import io.quorate.proxy.chain.ChangeHistory;
 import io.quorate.proxy.output.Answers;
 import io.quorate.proxy.shards.ConsistentCut;
+import io.quorate.proxy.tree.KeyHistory;
 import java.io.IOException;
 import java.util.List;
 
 /** The routes that read the tree. */
-public final class ReadRoutes {
+final class ReadRoutes {
   private ReadRoutes() {}
 
-  public static void get(Exchange request) {
+  static void get(Exchange request) {
     KeyPath key = request.key("key");
-    ConsistentCut state = request.tree().values(request.when(), List.of(key));
+    ConsistentCut state = request.tree().values(request.consistency(), List.of(key));
     ProvedState.Item item = state.items(List.of(key)).get(0);
     ObjectNode answer =
         request.withReceipt(
@@ -38,19 +37,19 @@ public final class ReadRoutes {
     }
   }
 
-  public static void values(Exchange request) {
+  static void values(Exchange request) {
     List<KeyPath> keys = request.http().queryParams("key").stream().map(KeyPath::parse).toList();
-    ConsistentCut state = request.tree().values(request.when(), keys);
+    ConsistentCut state = request.tree().values(request.consistency(), keys);
     ObjectNode answer = Answers.proved(state);
     answer.putArray("values").addAll(state.items(keys).stream().map(Answers::item).toList());
     request.reply(request.withReceipt(answer, () -> state.receiptOfValues(keys)));
   }
 
-  public static void ls(Exchange request) {
+  static void ls(Exchange request) {
     KeyPath key = request.key("key");
     boolean recursive = request.flag("recursive");
     int limit = request.limit(Limits.PAGE_LEAVES, Limits.PAGE_LEAVES);
-    ConsistentCut state = request.tree().beneath(request.when(), key);
+    ConsistentCut state = request.tree().beneath(request.consistency(), key);
     ObjectNode answer = Answers.proved(state);
     ArrayNode items = answer.putArray("items");
     state.walk(
@@ -73,15 +72,15 @@ public final class ReadRoutes {
     }
   }
 
-  public static void history(Exchange request) {
+  static void history(Exchange request) {
     int limit = request.limit(100, 1_000);
-    ConsistentCut state =
-        request.tree().history(request.when(), request.key("key"), request.flag("recursive"));
-    History history =
-        new ChangeHistory(state.chain(), request.key("key"), request.flag("recursive"))
-            .history(state.only(), limit);
+    KeyHistory changes =
+        request
+            .tree()
+            .history(request.consistency(), request.key("key"), request.flag("recursive"));
+    History history = changes.newest(limit);
     ObjectNode answer =
-        Answers.proved(state)
+        Answers.proved(changes.upTo())
             .put("earlierHeight", history.earlierHeight())
             .put("beforeTrust", history.beforeTrust());
     if (history.earlierShard() != 0) {
@@ -91,19 +90,20 @@ public final class ReadRoutes {
     request.reply(answer);
   }
 
-  public static void ics23(Exchange request) {
-    request.reply(Answers.ics23(request.stateOf(request.key("key")), request.key("key")));
+  static void ics23(Exchange request) {
+    request.reply(
+        Answers.ics23(
+            request.tree().stateOf(request.consistency(), request.key("key")), request.key("key")));
   }
 
-  public static void verify(Exchange request) throws IOException {
+  static void verify(Exchange request) throws IOException {
     byte[] given = request.bytes(2 * Limits.REPLY_BYTES);
-    long firstFalse = request.chain().firstFalseHeader();
+
     try {
-      ObjectNode proved = Receipts.verify(EvidenceFile.json(given), request.tree()::anchor);
-      ObjectNode answer = Json.object().set("statement", proved);
-      ReceiptWords.proved(proved).forEach(answer.putArray("proved")::add);
-      ReceiptWords.assumed(proved, firstFalse != Long.MAX_VALUE)
-          .forEach(answer.putArray("assumed")::add);
+      VerifiedReceipt receipt = request.tree().verify(EvidenceFile.json(given));
+      ObjectNode answer = Json.object().set("statement", receipt.statement());
+      receipt.proved().forEach(answer.putArray("proved")::add);
+      receipt.assumed().forEach(answer.putArray("assumed")::add);
       request.reply(answer);
     } catch (VerificationException e) {
       request.refuse(

@@ -29,12 +29,12 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The routes that show how things stand: proofs, blocks, nodes and cases. */
-public record StatusRoutes(GatewaySettings settings) {
+record StatusRoutes(GatewaySettings settings) {
   private static final int SHOWN_COMMANDS = 20;
 
-  public static void proof(Exchange request) {
+  static void proof(Exchange request) {
     KeyPath key = request.key("key");
-    ProvedState state = request.stateOf(key);
+    ProvedState state = request.tree().stateOf(request.consistency(), key);
     Branch branch = state.branch(key.key());
     ObjectNode answer = Answers.proved(state);
     Leaf leaf = branch.leaf();
@@ -77,7 +77,7 @@ public record StatusRoutes(GatewaySettings settings) {
     request.reply(answer);
   }
 
-  public static void status(Exchange request) {
+  static void status(Exchange request) {
     Trust trust = request.chain().light().profile().trust();
     request.chain().light().checkTrustingPeriod();
     List<ObjectNode> nodes = Overview.nodes(request.chain());
@@ -97,9 +97,9 @@ public record StatusRoutes(GatewaySettings settings) {
     request.reply(answer);
   }
 
-  public static void blocks(Exchange request) {
+  static void blocks(Exchange request) {
     int limit = request.limit(10, 50);
-    ProvedState state = request.when().state().apply(request.chain());
+    ProvedState state = request.consistency().stateOf(request.chain());
     ObjectNode answer = Answers.proved(state);
     ArrayNode blocks = answer.putArray("blocks");
     var unused =
@@ -135,7 +135,7 @@ public record StatusRoutes(GatewaySettings settings) {
     request.reply(answer);
   }
 
-  public static void directory(Exchange request) {
+  static void directory(Exchange request) {
     Profile profile = request.chain().light().profile();
     if (profile.aggregators().isEmpty()) {
       throw new HttpResponseException(
@@ -144,7 +144,8 @@ public record StatusRoutes(GatewaySettings settings) {
               + " ADDR'.");
     }
     try (DiscoveryClient directory =
-        new DiscoveryClient(profile.aggregators(), profile.credentials())) {
+        new DiscoveryClient(
+            profile.aggregators(), profile.credentials(), request.chain().environment())) {
       ObjectNode answer = Json.object();
       ArrayNode nodes = answer.putArray("nodes");
       SearchEnd ending =
@@ -157,7 +158,7 @@ public record StatusRoutes(GatewaySettings settings) {
     }
   }
 
-  public void cases(Exchange request) {
+  void cases(Exchange request) {
     try (JudgeClient judge = judge(request)) {
       ObjectNode answer = Json.object();
       ArrayNode cases = answer.putArray("cases");
@@ -170,10 +171,11 @@ public record StatusRoutes(GatewaySettings settings) {
     }
   }
 
-  public void verifiedCase(Exchange request) {
+  void verifiedCase(Exchange request) {
     try (JudgeClient judge = judge(request)) {
       VerdictFile file = judge.verdict(judge.show(request.text("id")));
-      Verdict verdict = file.verify(request.tree().anchor(file.chainId()).root());
+      Verdict verdict =
+          file.verify(request.tree().chainOf(file.chainId()).light().profile().trust());
       ObjectNode answer =
           Json.object().put("finding", verdict.kind().finding()).set("verdict", verdict.summary());
       ObjectNode signers = answer.putObject("signers");
@@ -204,9 +206,6 @@ public record StatusRoutes(GatewaySettings settings) {
       throw new HttpResponseException(
           404, "The gateway knows no Judge. Start it with --judge URL.");
     }
-    return new JudgeClient(
-        settings.judge(),
-        request.chain().settings().timeout(),
-        request.chain().light().profile().credentials());
+    return request.chain().connect(settings.judge());
   }
 }

@@ -23,10 +23,10 @@ import java.util.Locale;
 import java.util.concurrent.Semaphore;
 
 /**
- * The routes that last: watch, import and export. Each kind has so many places, and refuses when
+ * The routes that last: watch, import and export. Each kind has so many slots, and refuses when
  * they are taken.
  */
-public final class StreamRoutes {
+final class StreamRoutes {
   private static final int WATCHES = 64;
   private static final long UPLOAD_BYTES = 1_000_000_000;
 
@@ -38,12 +38,12 @@ public final class StreamRoutes {
   private final Semaphore exports = new Semaphore(2);
   private final Path folder;
 
-  public StreamRoutes(Path folder) {
+  StreamRoutes(Path folder) {
     this.folder = folder;
   }
 
-  public void watch(Exchange request) throws IOException {
-    inPlace(
+  void watch(Exchange request) throws IOException {
+    inSlot(
         watches,
         request,
         unused -> {
@@ -74,7 +74,7 @@ public final class StreamRoutes {
         });
   }
 
-  public void importRows(Exchange request) throws IOException {
+  void importRows(Exchange request) throws IOException {
     RowFormat format = format(request);
     KeyPath under = request.key("under");
     if (request.http().header("Idempotency-Key") != null) {
@@ -96,7 +96,8 @@ public final class StreamRoutes {
         file -> {
           Files.copy(request.http().bodyInputStream(), file);
           Import.Done done =
-              Import.run(request.writer(), file, format, under, folder, (rows, total) -> {});
+              Import.run(
+                  request.client().writer(), file, format, under, folder, (rows, total) -> {});
           request.reply(
               Json.object()
                   .put("rows", done.rows())
@@ -109,7 +110,7 @@ public final class StreamRoutes {
    * The whole export is verified before its first byte is sent, so that a short one cannot pass for
    * whole.
    */
-  public void exportRows(Exchange request) throws IOException {
+  void exportRows(Exchange request) throws IOException {
     RowFormat format = format(request);
     withFile(
         exports,
@@ -118,7 +119,7 @@ public final class StreamRoutes {
           Export.Done done =
               Export.run(
                   request.tree(),
-                  request.when(),
+                  request.consistency(),
                   request.key("prefix"),
                   file,
                   format,
@@ -145,11 +146,14 @@ public final class StreamRoutes {
   }
 
   private static TreeWatch begin(Exchange request) {
+    String prefix = request.key("prefix").toString();
     String after = request.http().header("Last-Event-ID");
     return after != null
         ? new TreeWatch(request.tree(), request.key("prefix"), after)
-        : TreeWatch.from(
-            request.tree(), request.key("prefix"), request.number("from").orElse(null));
+        : request
+            .number("from")
+            .map(height -> request.tree().watch(prefix, height))
+            .orElseGet(() -> request.tree().watch(prefix));
   }
 
   private static RowFormat format(Exchange request) {
@@ -166,9 +170,9 @@ public final class StreamRoutes {
     out.flush();
   }
 
-  private void withFile(Semaphore places, Exchange request, FileWork work) throws IOException {
-    inPlace(
-        places,
+  private void withFile(Semaphore slots, Exchange request, FileWork work) throws IOException {
+    inSlot(
+        slots,
         request,
         unused -> {
           Path scratch = Files.createTempDirectory(Disk.createFolder(folder), "transfer");
@@ -180,17 +184,20 @@ public final class StreamRoutes {
         });
   }
 
-  private static void inPlace(Semaphore places, Exchange request, Gateway.Route work)
+  private static void inSlot(Semaphore slots, Exchange request, Gateway.Route work)
       throws IOException {
     request.access().checkStream(request.http());
-    if (!places.tryAcquire()) {
+    if (!slots.tryAcquire()) {
       throw new HttpResponseException(
-          503, "The gateway has as many of these under way as it takes. Try again later.");
+          503,
+          "The gateway serves one import, two exports and "
+              + WATCHES
+              + " watches at a time. Try again later.");
     }
     try {
       work.answer(request);
     } finally {
-      places.release();
+      slots.release();
     }
   }
 }

@@ -5,8 +5,6 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.client.OutcomeUnknownException;
 import io.quorate.client.QuorateException;
-import io.quorate.evidence.receipt.Receipts;
-import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
@@ -15,16 +13,14 @@ import io.quorate.protocol.json.Json;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.Fate;
 import io.quorate.protocol.tx.Command;
-import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Expression;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Guard;
 import io.quorate.protocol.tx.Outcome;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.tx.TypedText;
-import io.quorate.proxy.chain.ChainClient;
-import io.quorate.proxy.chain.ProvedWrite;
 import io.quorate.proxy.output.Answers;
+import io.quorate.proxy.tree.TreeClient;
 import io.quorate.proxy.tree.WriteStatus;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -33,13 +29,13 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The routes that write, and the one that asks what became of a write. */
-public final class WriteRoutes {
+final class WriteRoutes {
   /** A value of control characters is six times as long in JSON. */
   private static final int BODY_BYTES = 6 * Limits.TRANSACTION_BYTES;
 
   private WriteRoutes() {}
 
-  public static void put(Exchange request) throws IOException {
+  static void put(Exchange request) throws IOException {
     JsonNode body = Contract.checked(request.body(BODY_BYTES), "Put");
     Statement.Put put = put(body);
     List<Guard> guards = new ArrayList<>();
@@ -51,15 +47,15 @@ public final class WriteRoutes {
     write(request, new Command(guards, List.of(put), List.of(), Command.AUTOMATIC), 412);
   }
 
-  public static void del(Exchange request) throws IOException {
+  static void del(Exchange request) throws IOException {
     write(request, Command.of(delete(Contract.checked(request.body(BODY_BYTES), "Delete"))), 200);
   }
 
-  public static void run(Exchange request) throws IOException {
+  static void run(Exchange request) throws IOException {
     write(request, Command.of(run(Contract.checked(request.body(BODY_BYTES), "Run"))), 200);
   }
 
-  public static void txn(Exchange request) throws IOException {
+  static void txn(Exchange request) throws IOException {
     JsonNode body = Contract.checked(request.body(BODY_BYTES), "Txn");
     write(
         request,
@@ -71,21 +67,16 @@ public final class WriteRoutes {
         200);
   }
 
-  public static void result(Exchange request) {
-    WriteStatus status = WriteStatus.find(request.tree(), CommandId.parse(request.text("id")));
+  static void result(Exchange request) {
+    WriteStatus status = request.tree().status(request.text("id"));
     ObjectNode answer =
         request.withReceipt(
             Answers.proved(status.state()).put("id", status.id().toString()), status::receipt);
-    if (status.fate() instanceof Fate.Ran ran) {
-      Outcome outcome = ran.record().outcome(status.id());
+    if (status.record().isPresent()) {
       Optional.of(status.missingApprovals())
           .filter(missing -> missing > 0)
           .ifPresent(missing -> answer.put("approvalsMissing", missing));
-      finish(
-          request,
-          answer.put("height", ran.record().height()),
-          outcome,
-          outcome.isSkipped() ? 412 : 200);
+      finish(request, answer, status, status.outcome().isSkipped() ? 412 : 200);
     } else {
       request.refuse(
           status.fate() == Fate.Missing.NEVER ? 404 : 504,
@@ -100,32 +91,29 @@ public final class WriteRoutes {
     if (requestId != null && !requestId.matches("[ -~]*")) {
       throw new InputException("An Idempotency-Key must be ASCII.");
     }
-    ProvedWrite written =
-        request.writer().write(requestId == null ? command : command.withRequestId(requestId));
-    ChainClient chain = request.tree().of(written);
-    ProvedState state = chain.after(written);
-    ObjectNode answer =
-        Answers.proved(state).put("id", written.id().toString()).put("height", written.height());
+    TreeClient client = request.client();
+    WriteStatus status =
+        client.status(
+            client.writer().write(requestId == null ? command : command.withRequestId(requestId)));
+    ObjectNode answer = Answers.proved(status.state()).put("id", status.id().toString());
     try {
       if (receipt) {
-        answer.set("receipt", Receipts.ofWrite(state, written.id(), written::command));
+        answer.set("receipt", status.receipt());
       }
     } catch (QuorateException | InputException e) {
       throw new OutcomeUnknownException(
-          written.id(),
+          status.id().toString(),
           null,
           "The write ran, but its receipt could not be made. Ask /v1/result for it. "
               + e.getMessage());
     }
-    finish(request, answer, written.outcome(), ifOtherwise);
+    finish(request, answer, status, ifOtherwise);
   }
 
   private static void finish(
-      Exchange request, ObjectNode answer, Outcome outcome, int ifOtherwise) {
-    answer.put("repeated", outcome.firstHeight() > 0);
-    if (outcome.firstHeight() > 0) {
-      answer.put("height", outcome.firstHeight());
-    }
+      Exchange request, ObjectNode answer, WriteStatus status, int ifOtherwise) {
+    Outcome outcome = status.outcome();
+    answer.put("height", status.height()).put("repeated", outcome.firstHeight() > 0);
     Json.putFunctions(answer, outcome);
     Failure failure = outcome.failure();
     if (failure != null) {

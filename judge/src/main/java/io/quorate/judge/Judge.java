@@ -18,8 +18,8 @@ import io.quorate.proxy.judge.JudgeClient;
 import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.proxy.rpc.NodeAddress;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -34,7 +34,7 @@ import org.slf4j.LoggerFactory;
 final class Judge {
   private static final Logger LOG = LoggerFactory.getLogger(Judge.class);
 
-  /** Why a report opened no case and joined none. */
+  /** Why a request was refused, with its HTTP status. */
   static final class Dismissal extends RuntimeException {
     final int status;
 
@@ -46,12 +46,12 @@ final class Judge {
 
   private final Docket docket;
   private final JudgeSettings settings;
-  private final Clock clock;
+  private final InstantSource clock;
   private final Map<String, Trust> chains = new HashMap<>();
   private final Map<String, Roster> founders = new HashMap<>();
   private final Set<String> succeeded = new HashSet<>();
 
-  Judge(Docket docket, JudgeSettings settings, Clock clock) {
+  Judge(Docket docket, JudgeSettings settings, InstantSource clock) {
     this.docket = docket;
     this.settings = settings;
     this.clock = clock;

@@ -1,11 +1,8 @@
 package io.quorate.judge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.google.protobuf.ByteString;
 import io.javalin.Javalin;
 import io.javalin.config.JavalinConfig;
@@ -21,21 +18,18 @@ import io.quorate.evidence.verdict.VerdictKind;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
-import io.quorate.protocol.Printable;
-import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.dispute.Suspicion;
 import io.quorate.protocol.json.Json;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.runtime.Deadline;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.time.Clock;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -56,8 +50,7 @@ public final class JudgeServer implements AutoCloseable {
 
   private static final Logger LOG = LoggerFactory.getLogger(JudgeServer.class);
 
-  private final Docket docket;
-  private final Judge judge;
+  private final JudgeApi api;
   private final Javalin http;
   private final Optional<Webhook> webhook;
   private final Semaphore uploads = new Semaphore(1);
@@ -69,12 +62,11 @@ public final class JudgeServer implements AutoCloseable {
 
   /** Listens at once, or throws {@link InputException}. */
   public JudgeServer(JudgeSettings settings) {
-    docket = new Docket(settings.folder());
+    api = new JudgeApi(settings, InstantSource.system());
     try {
-      judge = new Judge(docket, settings, Clock.systemUTC());
       http = Javalin.create(this::configure).start(settings.host(), settings.port());
     } catch (RuntimeException e) {
-      docket.close();
+      api.close();
       throw e instanceof JavalinException
           ? new InputException(
               "Cannot listen on %s:%d. Stop the program that has the port, or choose another with"
@@ -82,7 +74,8 @@ public final class JudgeServer implements AutoCloseable {
               settings.host(), settings.port())
           : e;
     }
-    webhook = Optional.ofNullable(settings.webhook()).map(target -> new Webhook(docket, target));
+    webhook =
+        Optional.ofNullable(settings.webhook()).map(target -> new Webhook(api.docket, target));
   }
 
   public int port() {
@@ -107,34 +100,37 @@ public final class JudgeServer implements AutoCloseable {
     observe(config);
     config.routes.post("/v1/reports", this::report);
     config.routes.post("/v1/suspicions", this::suspicion);
+    config.routes.get("/v1/suspicions", request -> reply(request, 200, api.suspicions()));
+    config.routes.get("/v1/cases", request -> reply(request, 200, api.cases(request::queryParam)));
     config.routes.get(
-        "/v1/suspicions",
-        request -> reply(request, 200, Json.object().arrayNode().addAll(docket.suspicions())));
-    config.routes.get("/v1/cases", this::cases);
-    config.routes.get("/v1/cases/{id}", request -> reply(request, 200, find(request).toJson()));
+        "/v1/cases/{id}", request -> reply(request, 200, api.show(request.pathParam("id"))));
     config.routes.get("/v1/cases/{id}/verdict", this::verdict);
     config.routes.exception(
         HttpResponseException.class, (e, request) -> refuse(request, e.getStatus(), e));
-    config.routes.exception(Judge.Dismissal.class, (e, request) -> refuse(request, e.status, e));
-    config.routes.exception(InputException.class, (e, request) -> refuse(request, 400, e));
-    config.routes.exception(VerificationException.class, (e, request) -> refuse(request, 400, e));
     config.routes.exception(
         Exception.class,
-        (e, request) -> {
-          LOG.warn("A request failed: {}", e.toString());
-          reply(request, 500, Json.object().put("error", "The Judge failed. Its log says why."));
-        });
+        (e, request) ->
+            JudgeApi.statusOf(e)
+                .ifPresentOrElse(
+                    status -> refuse(request, status, e),
+                    () -> {
+                      LOG.warn("A request failed: {}", e.toString());
+                      reply(
+                          request,
+                          500,
+                          Json.object().put("error", "The Judge failed. Its log says why."));
+                    }));
   }
 
   private void observe(JavalinConfig config) {
     PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     new JvmMemoryMetrics().bindTo(meters);
     for (VerdictKind kind : VerdictKind.values()) {
-      Gauge.builder("quorate.judge.open.cases", () -> docket.openCases(kind))
+      Gauge.builder("quorate.judge.open.cases", () -> api.docket.openCases(kind))
           .tag("kind", kind.label())
           .register(meters);
     }
-    Gauge.builder("quorate.judge.alerts.waiting", docket::alerts).register(meters);
+    Gauge.builder("quorate.judge.alerts.waiting", api.docket::alerts).register(meters);
     config.routes.after(
         "/v1/reports",
         request ->
@@ -151,12 +147,13 @@ public final class JudgeServer implements AutoCloseable {
         "/health",
         request ->
             reply(
-                request, 200, Json.object().put("ok", true).put("alertsWaiting", docket.alerts())));
+                request,
+                200,
+                Json.object().put("ok", true).put("alertsWaiting", api.docket.alerts())));
   }
 
   private void suspicion(Context request) throws IOException {
-    judge.hearSuspicion(body(request, length(request, Suspicion.MOST_BYTES)));
-    reply(request, 200, Json.object().put("ok", true));
+    reply(request, 200, api.suspect(body(request, length(request, Suspicion.MOST_BYTES))));
   }
 
   private static long length(Context request, int limit) {
@@ -172,7 +169,7 @@ public final class JudgeServer implements AutoCloseable {
 
   private void report(Context request) throws IOException {
     long size = length(request, Limits.EVIDENCE_BYTES);
-    bounded(uploads, size, () -> reply(request, 200, judge.hear(body(request, size)).toJson()));
+    bounded(uploads, size, () -> reply(request, 200, api.report(body(request, size))));
   }
 
   private static Bytes body(Context request, long size) throws IOException {
@@ -186,7 +183,7 @@ public final class JudgeServer implements AutoCloseable {
    * evidence.
    */
   private static OutputStream timed(OutputStream out, long size) {
-    Deadline deadline = Deadline.in(TRANSFER_TIME.plusSeconds(size / SMALL_BYTES));
+    Deadline deadline = Environment.SYSTEM.deadline(TRANSFER_TIME.plusSeconds(size / SMALL_BYTES));
     return new java.io.FilterOutputStream(out) {
       @Override
       public void write(byte[] bytes, int from, int count) throws IOException {
@@ -198,50 +195,18 @@ public final class JudgeServer implements AutoCloseable {
     };
   }
 
-  private void cases(Context request) {
-    String kind = request.queryParam("kind");
-    String status = request.queryParam("status");
-    if (kind != null && VerdictKind.of(kind).isEmpty()) {
-      throw new InputException(
-          "The kinds are %s.",
-          Stream.of(VerdictKind.values()).map(VerdictKind::label).collect(joining(", ")));
-    }
-    if (status != null && !Set.of("open", "closed").contains(status)) {
-      throw new InputException("A status is open or closed.");
-    }
-    ArrayNode page = Json.object().arrayNode();
-    docket
-        .page(
-            request.queryParam("chain"),
-            kind,
-            status,
-            number(requireNonNullElse(request.queryParam("after"), "0")),
-            Optional.ofNullable(request.queryParam("below"))
-                .map(JudgeServer::number)
-                .orElse(Long.MAX_VALUE))
-        .forEach(found -> page.add(found.toJson()));
-    reply(request, 200, page);
-  }
-
   private void verdict(Context request) throws IOException {
-    Case found = find(request);
+    Case found = api.find(request.pathParam("id"));
     bounded(
         downloads,
         found.evidenceBytes(),
         () ->
-            docket
+            api.docket
                 .verdict(found.id())
                 .writeTo(
                     timed(
                         request.contentType("application/json").outputStream(),
                         found.evidenceBytes())));
-  }
-
-  private Case find(Context request) {
-    long id = number(request.pathParam("id"));
-    return docket
-        .find(id)
-        .orElseThrow(() -> new HttpResponseException(404, "There is no case " + id + "."));
   }
 
   private static void bounded(Semaphore large, long size, Work work) throws IOException {
@@ -255,13 +220,6 @@ public final class JudgeServer implements AutoCloseable {
     } finally {
       large.release(permits);
     }
-  }
-
-  private static long number(String id) {
-    if (!id.matches("[0-9]{1,18}")) {
-      throw new InputException("An id or a height is a number, not %s.", Printable.brief(id));
-    }
-    return Long.parseLong(id);
   }
 
   private static boolean isReport(Context request) {
@@ -284,7 +242,7 @@ public final class JudgeServer implements AutoCloseable {
   public void close() {
     http.stop();
     webhook.ifPresent(Webhook::close);
-    docket.close();
+    api.close();
   }
 
   /** Only a proxy on this machine is believed when it names who is behind it. */

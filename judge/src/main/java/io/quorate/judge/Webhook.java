@@ -1,7 +1,6 @@
 package io.quorate.judge;
 
 import io.quorate.proxy.rpc.NodeAddress;
-import io.quorate.proxy.runtime.Threads;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -26,11 +25,12 @@ final class Webhook implements AutoCloseable {
   private final URI target;
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIMEOUT).build();
-  private final Thread thread = Threads.daemon("quorate-webhook", this::run);
+  private final Thread thread = new Thread(this::run, "quorate-webhook");
 
   Webhook(Docket docket, NodeAddress target) {
     this.docket = docket;
     this.target = target.url().uri();
+    thread.setDaemon(true);
     thread.start();
   }
 

@@ -36,7 +36,7 @@ import io.quorate.protocol.wire.EngineWire;
 import io.quorate.protocol.wire.QueryWire;
 import io.quorate.protocol.wire.ReceiptWire;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.files.JsonFile;
+import io.quorate.proxy.profile.VerdictFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -301,8 +301,7 @@ class VerdictTest {
     Path file = folder.resolve("verdict.json");
     VerdictFile whole = VerdictFile.of(reach(withStates(stage)));
     Disk.write(file, whole::writeTo);
-    assertThat(VerdictFile.parse(JsonFile.readEvidence(file, "verdict")).verify(TRUST).convicted())
-        .hasSize(3);
+    assertThat(VerdictFiles.read(file).verify(TRUST).convicted()).hasSize(3);
 
     String text = Files.readString(file);
     var words = Pattern.compile("[A-Za-z0-9]{1,64}").matcher(text).results().toList();
@@ -312,10 +311,7 @@ class VerdictTest {
       Files.writeString(
           file,
           text.substring(0, at) + (text.charAt(at) == '7' ? '8' : '7') + text.substring(at + 1));
-      assertThatThrownBy(
-              () -> VerdictFile.parse(JsonFile.readEvidence(file, "verdict")).verify(TRUST),
-              "changed %s",
-              word.group())
+      assertThatThrownBy(() -> VerdictFiles.read(file).verify(TRUST), "changed %s", word.group())
           .isInstanceOfAny(VerificationException.class, InputException.class);
     }
     var forged =

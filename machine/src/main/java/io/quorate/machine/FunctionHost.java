@@ -1,8 +1,8 @@
 package io.quorate.machine;
 
 import io.quorate.machine.wasm.Guest;
-import io.quorate.machine.wasm.Host;
 import io.quorate.machine.wasm.HostCall;
+import io.quorate.machine.wasm.HostFunctions;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
@@ -15,7 +15,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What one call of a user function can see and do. */
-final class FunctionHost implements Host {
+final class FunctionHost implements HostFunctions {
   private final List<Bytes> arguments;
   private final KeyTree tree;
   private final Meter meter;

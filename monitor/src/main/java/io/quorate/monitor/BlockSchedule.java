@@ -1,5 +1,6 @@
 package io.quorate.monitor;
 
+import io.quorate.proxy.runtime.Scheduler;
 import java.time.Duration;
 import java.util.Queue;
 
@@ -10,17 +11,20 @@ import java.util.Queue;
 public final class BlockSchedule {
   private final Duration heartbeat;
   private final Queue<Long> withEvidence = new java.util.concurrent.ConcurrentLinkedQueue<>();
-  private long dueAt = System.nanoTime();
+  private final Scheduler scheduler;
+  private long dueAt;
   private boolean running;
 
   /** Takes the engine's interval between empty blocks. */
-  public BlockSchedule(Duration heartbeat) {
+  public BlockSchedule(Duration heartbeat, Scheduler scheduler) {
+    this.scheduler = scheduler;
+    this.dueAt = scheduler.nanoTime();
     this.heartbeat = heartbeat;
   }
 
   /** A transaction entered the mempool. */
   public synchronized void admitted() {
-    long now = System.nanoTime();
+    long now = scheduler.nanoTime();
     dueAt = dueAt - now > 0 ? now : dueAt;
   }
 
@@ -33,7 +37,7 @@ public final class BlockSchedule {
    */
   public synchronized void committed(boolean changed) {
     running = false;
-    dueAt = System.nanoTime() + (changed ? 0 : heartbeat.toNanos());
+    dueAt = scheduler.nanoTime() + (changed ? 0 : heartbeat.toNanos());
   }
 
   public void sawEvidence(long height) {
@@ -50,12 +54,12 @@ public final class BlockSchedule {
 
   /** Returns for how long a block has been due. One that this node is running has come. */
   synchronized Duration overdue() {
-    return running ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - dueAt);
+    return running ? Duration.ZERO : scheduler.since(dueAt);
   }
 
   /** Forgets the wait so far, which was this node's own doing. */
   synchronized void excuse() {
-    long now = System.nanoTime();
+    long now = scheduler.nanoTime();
     dueAt = dueAt - now < 0 ? now : dueAt;
   }
 }

@@ -9,12 +9,14 @@ import io.quorate.protocol.dispute.Claim;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.wire.DisputeWire;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.chain.NodePool;
 import io.quorate.proxy.judge.JudgeClient;
 import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.runtime.Deadline;
-import io.quorate.proxy.runtime.Threads;
+import io.quorate.proxy.runtime.PeriodicTasks;
+import io.quorate.proxy.runtime.Scheduler;
 import io.quorate.store.Store;
 import java.time.Duration;
 import java.util.Collections;
@@ -24,11 +26,6 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,7 +43,6 @@ public final class Monitor implements AutoCloseable {
 
   private static final Duration FETCH_TIME = Duration.ofSeconds(20);
   private static final int PATIENT_TIMEOUTS = 5;
-  private static final int PEERS_AT_ONCE = 64;
 
   private final MonitorSettings settings;
   private final Claims claims;
@@ -56,31 +52,38 @@ public final class Monitor implements AutoCloseable {
   private final EvidenceCollector reporter;
   private final Outbox outbox;
   private final Optional<JudgeClient> judge;
-  private final ScheduledExecutorService timer =
-      Executors.newScheduledThreadPool(2, task -> Threads.daemon("quorate-monitor", task));
-  private final ExecutorService askers =
-      Executors.newFixedThreadPool(PEERS_AT_ONCE, task -> Threads.daemon("quorate-survey", task));
+
+  private final Scheduler scheduler;
+  private final PeriodicTasks tasks;
 
   private volatile Optional<Incident> reported;
-  private Deadline nextSurvey = Deadline.in(Duration.ZERO);
+  private Deadline nextSurvey;
   private String announced = "";
 
-  public Monitor(MonitorSettings settings, Claims claims, BlockSchedule schedule) {
+  public Monitor(
+      MonitorSettings settings, Claims claims, BlockSchedule schedule, Environment environment) {
+    this.scheduler = environment.scheduler();
+    this.nextSurvey = scheduler.deadline(Duration.ZERO);
     this.settings = settings;
     this.claims = claims;
     this.schedule = schedule;
     this.reported = Incident.read(settings.folder());
     List<NodeAddress> all =
         Stream.concat(Stream.of(settings.engine()), settings.peers().stream()).toList();
-    this.nodes = new NodePool(all, FETCH_TIME, settings.credentials());
+    this.nodes = new NodePool(all, FETCH_TIME, settings.credentials(), environment);
 
     this.reporter = new EvidenceCollector(claims, nodes, settings.trust());
-    this.outbox = new Outbox(settings.folder().resolve("outbox"));
+    this.outbox = new Outbox(settings.folder().resolve("outbox"), scheduler);
     this.judge =
         Optional.ofNullable(settings.judge())
-            .map(address -> new JudgeClient(address, FETCH_TIME, settings.credentials()));
-    repeat(this::watch, TICK);
-    judge.ifPresent(client -> repeat(() -> outbox.deliver(client), TICK.multipliedBy(2)));
+            .map(
+                address ->
+                    new JudgeClient(address, FETCH_TIME, settings.credentials(), environment));
+    this.tasks =
+        new PeriodicTasks(
+            scheduler, e -> LOG.warn("The monitor failed, and will try again: {}", e.toString()));
+    tasks.every(TICK, this::watch);
+    judge.ifPresent(client -> tasks.every(TICK.multipliedBy(2), () -> outbox.deliver(client)));
   }
 
   public MonitorSettings settings() {
@@ -136,7 +139,7 @@ public final class Monitor implements AutoCloseable {
                 .overdue()
                 .compareTo(Collections.min(List.of(SURVEY_INTERVAL, settings.quorumTimeout())))
             >= 0) {
-      nextSurvey = Deadline.in(SURVEY_INTERVAL.minus(TICK.dividedBy(2)));
+      nextSurvey = scheduler.deadline(SURVEY_INTERVAL.minus(TICK.dividedBy(2)));
       claims.at(height).ifPresentOrElse(this::examine, this::awaitFirstBlock);
     }
     Long withEvidence = schedule.blocksWithEvidence().peek();
@@ -230,12 +233,11 @@ public final class Monitor implements AutoCloseable {
         settings.peers().stream()
             .map(
                 peer ->
-                    CompletableFuture.supplyAsync(
+                    scheduler.async(
                         () ->
-                            Survey.Answer.of(asking(peer), settings.trust(), own.block(), signers),
-                        askers))
+                            Survey.Answer.of(asking(peer), settings.trust(), own.block(), signers)))
             .toList();
-    return new Survey(own, signers, answers.stream().map(CompletableFuture::join).toList());
+    return new Survey(own, signers, answers.stream().map(scheduler::join).toList());
   }
 
   private void clear(long height) {
@@ -247,7 +249,8 @@ public final class Monitor implements AutoCloseable {
 
   private EngineRpc asking(NodeAddress node) {
     return nodes.rpc(
-        node, Deadline.in(Collections.max(List.of(SURVEY_INTERVAL, settings.quorumTimeout()))));
+        node,
+        scheduler.deadline(Collections.max(List.of(SURVEY_INTERVAL, settings.quorumTimeout()))));
   }
 
   private long height() {
@@ -261,30 +264,9 @@ public final class Monitor implements AutoCloseable {
     announced = news;
   }
 
-  /** A failure is logged when it is new, and the task is tried again. */
-  private void repeat(Runnable task, Duration pause) {
-    var lastFailure = new AtomicReference<String>("");
-    var unused =
-        timer.scheduleWithFixedDelay(
-            () -> {
-              try {
-                task.run();
-              } catch (RuntimeException e) {
-                if (!timer.isShutdown()
-                    && !e.toString().equals(lastFailure.getAndSet(e.toString()))) {
-                  LOG.warn("The monitor failed, and will try again: {}", e.toString());
-                }
-              }
-            },
-            pause.toMillis(),
-            pause.toMillis(),
-            TimeUnit.MILLISECONDS);
-  }
-
   @Override
   public void close() {
-    timer.shutdownNow();
-    askers.shutdownNow();
+    tasks.close();
     nodes.close();
     judge.ifPresent(JudgeClient::close);
   }

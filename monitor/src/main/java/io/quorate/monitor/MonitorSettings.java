@@ -26,4 +26,17 @@ public record MonitorSettings(
   public MonitorSettings {
     peers = peers.stream().distinct().filter(peer -> !peer.equals(engine)).toList();
   }
+
+  /** Returns this with other peers if there are any, and another Judge if there is one. */
+  public MonitorSettings overriddenBy(
+      List<NodeAddress> otherPeers, @Nullable NodeAddress otherJudge) {
+    return new MonitorSettings(
+        folder,
+        trust,
+        engine,
+        otherPeers.isEmpty() ? peers : otherPeers,
+        otherJudge == null ? judge : otherJudge,
+        quorumTimeout,
+        credentials);
+  }
 }

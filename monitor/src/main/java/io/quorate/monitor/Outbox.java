@@ -11,6 +11,7 @@ import io.quorate.protocol.wire.DisputeWire;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.judge.JudgeClient;
 import io.quorate.proxy.runtime.Deadline;
+import io.quorate.proxy.runtime.Scheduler;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -28,10 +29,12 @@ final class Outbox {
   private static final Duration AFTER_REFUSAL = Duration.ofSeconds(30);
 
   private final Path folder;
+  private final Scheduler scheduler;
   private final Map<String, Deadline> refused = new HashMap<>();
   private String lastComplaint = "";
 
-  Outbox(Path folder) {
+  Outbox(Path folder, Scheduler scheduler) {
+    this.scheduler = scheduler;
     this.folder = folder;
   }
 
@@ -75,7 +78,7 @@ final class Outbox {
         if (!(e instanceof JudgeClient.Refusal refusal
             && refusal.status() == JudgeClient.NO_CASE)) {
           complain(e);
-          refused.put(height, Deadline.in(AFTER_REFUSAL));
+          refused.put(height, scheduler.deadline(AFTER_REFUSAL));
           continue;
         }
       }

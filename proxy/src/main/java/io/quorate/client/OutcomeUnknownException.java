@@ -1,7 +1,6 @@
 package io.quorate.client;
 
 import io.quorate.protocol.Rule;
-import io.quorate.protocol.tx.CommandId;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -10,16 +9,17 @@ import org.jspecify.annotations.Nullable;
  * it again. Exit code 6.
  */
 public final class OutcomeUnknownException extends QuorateException {
-  private final CommandId id;
+  private final String id;
   private final @Nullable Rule rule;
 
-  public OutcomeUnknownException(CommandId id, @Nullable Rule rule, String message) {
+  public OutcomeUnknownException(String id, @Nullable Rule rule, String message) {
     super(message);
     this.id = id;
     this.rule = rule;
   }
 
-  public CommandId id() {
+  /** Returns what {@link Quorate#result} takes. */
+  public String id() {
     return id;
   }
 

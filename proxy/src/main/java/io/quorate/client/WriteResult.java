@@ -1,11 +1,6 @@
 package io.quorate.client;
 
-import static java.util.stream.Collectors.toMap;
-
 import io.quorate.protocol.Bytes;
-import io.quorate.protocol.tx.CommandId;
-import io.quorate.protocol.tx.Failure;
-import io.quorate.protocol.tx.Outcome;
 import java.util.List;
 import java.util.Map;
 
@@ -36,25 +31,5 @@ public record WriteResult(
   /** Returns what the last step yielded. */
   public Bytes value() {
     return values.isEmpty() ? Bytes.EMPTY : values.get(values.size() - 1);
-  }
-
-  static WriteResult of(CommandId id, long height, Outcome outcome) {
-    Failure failure = outcome.failure();
-    if (failure != null) {
-      throw new RejectedException(failure, failure.message());
-    }
-    boolean repeated = outcome.firstHeight() > 0;
-    return new WriteResult(
-        id.toString(),
-        repeated ? outcome.firstHeight() : height,
-        !outcome.otherwise(),
-        outcome.values(),
-        repeated,
-        outcome.functions().stream()
-            .collect(
-                toMap(
-                    Outcome.Called::name,
-                    called -> called.code().toString(),
-                    (first, later) -> later)));
   }
 }

@@ -29,7 +29,10 @@ public final class Loader {
   public void add(List<Leaf> leaves) {
     if (!leaves.isEmpty()) {
       Trie grown = state == null ? Trie.of(leaves) : state.with(leaves, List.of());
-      state = new Trie(store.database.stage(batch -> writer.writeNodes(batch, grown)));
+      state =
+          new Trie(
+              store.database.write(
+                  Database.Durability.BUFFERED, batch -> writer.writeNodes(batch, grown)));
     }
   }
 

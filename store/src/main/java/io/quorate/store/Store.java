@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -58,7 +59,12 @@ public final class Store implements AutoCloseable {
   }
 
   static Store open(Path folder, long heapBytes) {
-    Store store = new Store(new Database(folder), heapBytes);
+    return open(new RocksDatabase(folder), heapBytes);
+  }
+
+  /** Takes over a database, and the bytes of heap that its pages may hold. */
+  public static Store open(Database database, long heapBytes) {
+    Store store = new Store(database, heapBytes);
     try {
       Bytes format = store.database.get(FORMAT_ROW);
       if (format == null) {
@@ -66,7 +72,7 @@ public final class Store implements AutoCloseable {
       } else if (format.at(0) != FORMAT) {
         throw new StoreException(
             "The store in "
-                + folder
+                + database.folder()
                 + " has format "
                 + format.at(0)
                 + ", and this release knows only format "
@@ -124,7 +130,8 @@ public final class Store implements AutoCloseable {
           "Height " + height + " does not follow " + previous.height() + ".");
     }
     Pages.Stored top =
-        database.commit(
+        database.write(
+            Database.Durability.SYNCED,
             batch -> {
               batch.put(Table.NOTES.at(height), note.toArray());
               if (!changes.isEmpty()) {
@@ -154,7 +161,14 @@ public final class Store implements AutoCloseable {
    * be {@linkplain #keepHandover kept} is empty.
    */
   public NavigableMap<Long, Bytes> handovers(long fromBlock, int most) {
-    return database.handovers(Math.max(0, fromBlock), most);
+    NavigableMap<Long, Bytes> found = new TreeMap<>();
+    database
+        .scan(
+            Table.start(Table.HANDOVERS, Math.max(0, fromBlock)),
+            Table.start(Table.HANDOVERS, Long.MAX_VALUE),
+            most)
+        .forEach((row, header) -> found.put(Table.versionOf(row), header));
+    return found;
   }
 
   public void keepHandover(long block, Bytes header) {
@@ -171,7 +185,8 @@ public final class Store implements AutoCloseable {
     if (oldest.orElse(end) >= end) {
       return false;
     }
-    return database.stage(
+    return database.write(
+        Database.Durability.BUFFERED,
         batch -> {
           long version = oldest.orElseThrow();
           for (; version < end && batch.count() < PRUNE_ROWS; version++) {
@@ -236,7 +251,12 @@ public final class Store implements AutoCloseable {
 
   synchronized void findNewest() {
     pages = new Pages(database, heapBytes);
-    OptionalLong height = database.lastVersion();
+    // A version that was begun and has no root does not count.
+    OptionalLong height =
+        database.lastRow().filter(row -> row.at(0) == Table.VERSIONS).stream()
+            .mapToLong(Table::versionOf)
+            .filter(version -> database.get(Table.ROOTS.at(version)) != null)
+            .findAny();
     oldest = height.stream().map(this::firstVersion).findAny();
     recent =
         height.isPresent() ? List.of(read(height.getAsLong(), pages).orElseThrow()) : List.of();

@@ -1,6 +1,8 @@
 package io.quorate.store;
 
 import io.quorate.protocol.ByteWriter;
+import io.quorate.protocol.Bytes;
+import java.nio.ByteBuffer;
 
 /**
  * The kinds of row that a version has. A row's key begins with its version, so a commit appends,
@@ -35,6 +37,10 @@ enum Table {
   /** Returns the lowest key of a version, among the {@link #VERSIONS} or the {@link #HANDOVERS}. */
   static byte[] start(char part, long version) {
     return new ByteWriter().u8(part).u64(version).toArray();
+  }
+
+  static long versionOf(Bytes row) {
+    return ByteBuffer.wrap(row.toArray()).getLong(1);
   }
 
   ByteWriter row(long version) {

@@ -13,8 +13,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.rocksdb.RocksDBException;
-import org.rocksdb.WriteBatch;
 
 /**
  * Turns what is new in a trie into one version's rows. What it reaches by a link is stored already.
@@ -37,7 +35,7 @@ final class VersionWriter {
 
   /** Returns the link to the version's top. */
   @CanIgnoreReturnValue
-  Pages.Stored write(WriteBatch batch, Trie trie, @Nullable Trie previous) throws RocksDBException {
+  Pages.Stored write(Database.Batch batch, Trie trie, @Nullable Trie previous) {
     ByteWriter root = new ByteWriter();
     Pages.Stored top = writeNodes(batch, trie);
     top.write(root);
@@ -49,7 +47,7 @@ final class VersionWriter {
   }
 
   /** Writes a trie that no version names yet, and returns the link to it. */
-  Pages.Stored writeNodes(WriteBatch batch, Trie trie) throws RocksDBException {
+  Pages.Stored writeNodes(Database.Batch batch, Trie trie) {
     kept.clear();
 
     Pages.Stored root = link(trie.root());
@@ -87,7 +85,7 @@ final class VersionWriter {
     return exit;
   }
 
-  private Node leaf(Leaf leaf, ByteWriter out, WriteBatch batch) throws RocksDBException {
+  private Node leaf(Leaf leaf, ByteWriter out, Database.Batch batch) {
     Attachment attachment = leaf.attachment();
     out.varint(attachment == null ? Pages.LEAF : Pages.LEAF_WITH_ATTACHMENT)
         .sized(leaf.key())

@@ -95,7 +95,7 @@ class StoreTest {
               .with(List.of(new Leaf(key(12_345), key(0))), List.of()),
           Bytes.EMPTY);
     }
-    try (Database database = new Database(folder)) {
+    try (RocksDatabase database = new RocksDatabase(folder)) {
       assertThat(database.get(new Address(1, 0).row())).isNotNull();
       assertThat(database.get(new Address(1, 12).row())).isNull();
     }
@@ -158,7 +158,7 @@ class StoreTest {
     try (Store store = Store.open(folder)) {
       store.commit(0, FIRST, Bytes.EMPTY);
     }
-    try (Database database = new Database(folder)) {
+    try (RocksDatabase database = new RocksDatabase(folder)) {
       byte[] row = database.get(new Address(0, 0).row()).toArray();
       row[row.length - 1]++;
       database.write(batch -> batch.put(new Address(0, 0).row(), row));
@@ -182,7 +182,7 @@ class StoreTest {
 
   @Test
   void aLaterFormatIsNamed() {
-    try (Database database = new Database(folder)) {
+    try (RocksDatabase database = new RocksDatabase(folder)) {
       database.write(batch -> batch.put(new byte[] {'f'}, new byte[] {2}));
     }
     assertThatExceptionOfType(StoreException.class)

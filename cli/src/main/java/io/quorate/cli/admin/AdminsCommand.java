@@ -13,7 +13,7 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.state.Proposal;
 import io.quorate.protocol.tx.Statement;
-import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.tree.TreeClient;
 import java.util.Optional;
 import picocli.CommandLine;
 import picocli.CommandLine.Parameters;
@@ -37,11 +37,11 @@ public final class AdminsCommand extends Group {
       name = "list",
       description = "List the admins' keys and the threshold, with proof.",
       footer = "  quorate admins list")
-  public static final class Show extends ReadAction {
+  static final class Show extends ReadAction {
     @Override
-    public Exit answer(Report report) {
-      try (ChainClient chain = connect()) {
-        ProvedState state = snapshot(chain, report);
+    protected Exit answer(Report report) {
+      try (TreeClient tree = open()) {
+        ProvedState state = state(tree, report);
         ArrayNode all = report.json().putArray("admins");
         for (PublicKey admin : state.admins()) {
           all.add(admin.toString());
@@ -60,11 +60,11 @@ public final class AdminsCommand extends Group {
       description =
           "List the changes that wait for approval, validators' and grants too, with proof.",
       footer = "  quorate admins pending")
-  public static final class Pending extends ReadAction {
+  static final class Pending extends ReadAction {
     @Override
-    public Exit answer(Report report) {
-      try (ChainClient chain = connect()) {
-        ProvedState state = snapshot(chain, report);
+    protected Exit answer(Report report) {
+      try (TreeClient tree = open()) {
+        ProvedState state = state(tree, report);
         int threshold = state.chain().getThreshold();
         ArrayNode all = report.json().putArray("pending");
         for (Proposal proposal : state.proposals()) {
@@ -99,21 +99,21 @@ public final class AdminsCommand extends Group {
     }
   }
 
-  public abstract static class OfKey extends AdminAction {
+  abstract static class OfKey extends AdminAction {
     @Parameters(
         index = "0",
         paramLabel = "PUBKEY",
         description = "The admin's public key, as 'quorate keys list' prints it.")
-    public String admin = "";
+    String admin = "";
   }
 
   @CommandLine.Command(
       name = "add",
       description = "Make a key an admin.",
       footer = "  quorate admins add \"$(quorate keys list alice --raw)\"")
-  public static final class Add extends OfKey {
+  static final class Add extends OfKey {
     @Override
-    public Statement statement() {
+    protected Statement statement() {
       return new Statement.AddAdmin(PublicKey.parse(admin));
     }
   }
@@ -122,9 +122,9 @@ public final class AdminsCommand extends Group {
       name = "remove",
       description = "End a key's time as an admin. Its grants stay.",
       footer = "  quorate admins remove 9f3c...")
-  public static final class Remove extends OfKey {
+  static final class Remove extends OfKey {
     @Override
-    public Statement statement() {
+    protected Statement statement() {
       return new Statement.RemoveAdmin(PublicKey.parse(admin));
     }
   }
@@ -135,17 +135,17 @@ public final class AdminsCommand extends Group {
       footer =
           "  quorate admins rotate \"$(quorate keys list admin --raw)\" \"$(quorate keys new admin2"
               + " --raw)\"")
-  public static final class Rotate extends OfKey {
+  static final class Rotate extends OfKey {
     @Parameters(index = "1", paramLabel = "NEW", description = "The new public key.")
-    public String successor = "";
+    String successor = "";
 
     @Override
-    public Statement statement() {
+    protected Statement statement() {
       return new Statement.RotateAdmin(PublicKey.parse(admin), PublicKey.parse(successor));
     }
 
     @Override
-    public Optional<String> show(Statement statement, Bytes yielded, Report report) {
+    protected Optional<String> show(Statement statement, Bytes yielded, Report report) {
       progress(
           "Once it has taken effect, the new key's owner makes it their profile's with: quorate"
               + " trust --key NAME");
@@ -157,12 +157,12 @@ public final class AdminsCommand extends Group {
       name = "threshold",
       description = "Set how many admins must approve a change.",
       footer = "  quorate admins threshold 3")
-  public static final class Threshold extends AdminAction {
+  static final class Threshold extends AdminAction {
     @Parameters(paramLabel = "N", description = "From 1 to the number of admins.")
-    public int approvals;
+    int approvals;
 
     @Override
-    public Statement statement() {
+    protected Statement statement() {
       return new Statement.SetThreshold(approvals);
     }
   }
@@ -171,12 +171,12 @@ public final class AdminsCommand extends Group {
       name = "approve",
       description = "Approve a pending change.",
       footer = "  quorate admins approve 5d41...")
-  public static final class Approve extends MembershipAction {
+  static final class Approve extends MembershipAction {
     @Parameters(paramLabel = "ID", description = "As 'quorate admins pending' prints it.")
-    public String id = "";
+    String id = "";
 
     @Override
-    public Statement change() {
+    Statement change() {
       Hash wanted = Hash.parse(id);
       return lookUp(ProvedState::proposals).stream()
           .filter(proposal -> proposal.id().equals(wanted))
@@ -194,17 +194,17 @@ public final class AdminsCommand extends Group {
       name = "withdraw",
       description = "Take your approval of a pending change back.",
       footer = "  quorate admins withdraw 5d41...")
-  public static final class Withdraw extends AdminAction {
+  static final class Withdraw extends AdminAction {
     @Parameters(paramLabel = "ID", description = "As 'quorate admins pending' prints it.")
-    public String id = "";
+    String id = "";
 
     @Override
-    public Statement statement() {
+    protected Statement statement() {
       return new Statement.Withdraw(Hash.parse(id));
     }
 
     @Override
-    public Optional<String> show(Statement statement, Bytes yielded, Report report) {
+    protected Optional<String> show(Statement statement, Bytes yielded, Report report) {
       report.text(
           "INFO", "Withdrawn. " + Long.parseLong(yielded.text()) + " approval(s) are left.");
       return Optional.empty();

@@ -15,13 +15,13 @@ public abstract class RightsAction extends AdminAction {
       description =
           "The writer's public key, as 'quorate keys list' prints it, or the hash of a function's"
               + " code.")
-  public String holder = "";
+  String holder = "";
 
   @Parameters(
       index = "1",
       paramLabel = "PREFIX",
       description = "A key, which stands for all beneath it too. / is the whole tree.")
-  public String prefix = "";
+  String prefix = "";
 
   @CommandLine.Command(
       name = "grant",
@@ -29,7 +29,7 @@ public abstract class RightsAction extends AdminAction {
       footer = "  quorate grant \"$(quorate keys list alice --raw)\" teams/alice")
   public static final class Grant extends RightsAction {
     @Override
-    public Statement statement() {
+    protected Statement statement() {
       return new Statement.Grant(PublicKey.parse(holder), KeyPath.parse(prefix));
     }
   }
@@ -40,7 +40,7 @@ public abstract class RightsAction extends AdminAction {
       footer = "  quorate revoke \"$(quorate keys list alice --raw)\" teams/alice")
   public static final class Revoke extends RightsAction {
     @Override
-    public Statement statement() {
+    protected Statement statement() {
       return new Statement.Revoke(PublicKey.parse(holder), KeyPath.parse(prefix));
     }
   }

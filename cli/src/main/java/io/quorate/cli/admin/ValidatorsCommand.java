@@ -11,7 +11,7 @@ import io.quorate.protocol.Printable;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.tx.Statement;
-import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.tree.TreeClient;
 import java.util.Comparator;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -28,13 +28,13 @@ import picocli.CommandLine.Parameters;
     footer = {"  quorate validators", "  quorate validators remove node1"})
 public final class ValidatorsCommand extends ReadAction {
   @Override
-  public Exit answer(Report report) {
+  protected Exit answer(Report report) {
     return list(this, report);
   }
 
   private static Exit list(ReadAction action, Report report) {
-    try (ChainClient chain = action.connect()) {
-      ProvedState state = action.snapshot(chain, report);
+    try (TreeClient tree = action.open()) {
+      ProvedState state = action.state(tree, report);
       Roster roster = state.roster();
       ArrayNode all = report.json().putArray("validators");
       roster.set().members().stream()
@@ -58,9 +58,9 @@ public final class ValidatorsCommand extends ReadAction {
       name = "list",
       description = "List each validator's name, key and power, with proof.",
       footer = "  quorate validators list --json")
-  public static final class Show extends ReadAction {
+  static final class Show extends ReadAction {
     @Override
-    public Exit answer(Report report) {
+    protected Exit answer(Report report) {
       return list(this, report);
     }
   }
@@ -70,28 +70,28 @@ public final class ValidatorsCommand extends ReadAction {
       description =
           "As an admin, make a node a validator. It votes from the second block after the change.",
       footer = "  quorate validators add acme 9f3c...")
-  public static final class Add extends MembershipAction {
+  static final class Add extends MembershipAction {
     @Parameters(
         index = "0",
         paramLabel = "NAME",
         description = "What listings and verdicts will call it.")
-    public String name = "";
+    String name = "";
 
     @Parameters(
         index = "1",
         paramLabel = "PUBKEY",
         description = "The key that 'quorate node init' printed after OBSERVER.")
-    public String validator = "";
+    String validator = "";
 
     @Option(
         names = "--power",
         order = 1,
         paramLabel = "N",
         description = "Its voting power, a multiple of 10 (default: 10).")
-    public long power = Statement.AddValidator.USUAL_POWER;
+    long power = Statement.AddValidator.USUAL_POWER;
 
     @Override
-    public Statement change() {
+    Statement change() {
       return new Statement.AddValidator(PublicKey.parse(validator), name, power);
     }
   }
@@ -100,12 +100,12 @@ public final class ValidatorsCommand extends ReadAction {
       name = "remove",
       description = "As an admin, take a validator out. Keep its node running for two more blocks.",
       footer = "  quorate validators remove node1")
-  public static final class Remove extends MembershipAction {
+  static final class Remove extends MembershipAction {
     @Parameters(paramLabel = "NAME", description = "Its name, or its public key.")
-    public String name = "";
+    String name = "";
 
     @Override
-    public Statement change() {
+    Statement change() {
       Roster roster = lookUp(ProvedState::roster);
       return new Statement.RemoveValidator(
           roster.set().keys().stream()

@@ -15,7 +15,6 @@ import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.light.Shard;
 import io.quorate.proxy.profile.GenesisFile;
-import io.quorate.proxy.profile.Home;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -43,13 +42,13 @@ import picocli.CommandLine.Parameters;
     footer = {"  quorate cluster up --open", "  quorate cluster stop"})
 public final class ClusterCommand extends Group {
   /** Changes the cluster, one command at a time, and then shows it. */
-  public abstract static class Change extends Action {
+  abstract static class Change extends Action {
 
-    public abstract void change(LocalCluster cluster);
+    abstract void change(LocalCluster cluster);
 
     @Override
-    public Exit run(Report report) {
-      LocalCluster cluster = new LocalCluster(Home.fromEnvironment(), Action::progress);
+    protected Exit run(Report report) {
+      LocalCluster cluster = cluster();
       cluster.exclusively(() -> change(cluster));
       if (cluster.exists()) {
         show(cluster, report);
@@ -65,8 +64,8 @@ public final class ClusterCommand extends Group {
     ArrayNode nodes = report.json().put("open", cluster.layout().open()).putArray("nodes");
     for (NodeHome node : all) {
       int shard = Shard.numberOf(GenesisFile.trust(node.genesis()).chainId());
-      Optional<Long> app = node.app().process().map(ProcessHandle::pid);
-      Optional<Long> engine = node.engine().process().map(ProcessHandle::pid);
+      Optional<Long> app = cluster.host().processOf(node.app());
+      Optional<Long> engine = cluster.host().processOf(node.engine());
       String state =
           app.isPresent() && engine.isPresent()
               ? "running"
@@ -90,7 +89,7 @@ public final class ClusterCommand extends Group {
               + app.map(pid -> " app=" + pid).orElse("")
               + engine.map(pid -> " engine=" + pid).orElse(""));
     }
-    Optional<Long> judge = cluster.judge().daemon().process().map(ProcessHandle::pid);
+    Optional<Long> judge = cluster.host().processOf(cluster.judge().daemon());
     String state = judge.isPresent() ? "running" : "stopped";
     report
         .json()
@@ -106,7 +105,7 @@ public final class ClusterCommand extends Group {
         .directory()
         .ifPresent(
             directory -> {
-              Optional<Long> pid = directory.home().daemon().process().map(ProcessHandle::pid);
+              Optional<Long> pid = cluster.host().processOf(directory.home().daemon());
               report
                   .json()
                   .putObject("directory")
@@ -130,21 +129,13 @@ public final class ClusterCommand extends Group {
             + " new chain begins from an honest node, and the profile 'local' moves to it."
       },
       footer = "  quorate cluster repair")
-  public static final class Repair extends Action {
+  static final class Repair extends Action {
     @Override
-    public Exit run(Report report) {
-      Home home = Home.fromEnvironment();
-      LocalCluster cluster = new LocalCluster(home, Action::progress);
+    protected Exit run(Report report) {
+      LocalCluster cluster = cluster();
       cluster.exclusively(
           () -> {
-            List<ClusterRepair.Done> all =
-                cluster.chains().stream()
-                    .map(chain -> new ClusterRepair(home, chain, Action::progress).run())
-                    .toList();
-            var done =
-                new ClusterRepair.Done(
-                    all.stream().flatMap(part -> part.repaired().stream()).toList(),
-                    all.stream().flatMap(part -> part.recovery().stream()).findFirst());
+            ClusterRepair.Done done = ClusterRepair.run(cluster);
             done.repaired().forEach(report.json().putArray("repaired")::add);
             if (!done.repaired().isEmpty() || done.recovery().isEmpty()) {
               report.line(
@@ -165,22 +156,22 @@ public final class ClusterCommand extends Group {
           "Make one more node, let it fetch the state from the running ones, and make it a"
               + " validator.",
       footer = "  quorate cluster add-node")
-  public static final class AddNode extends Change {
+  static final class AddNode extends Change {
     @Option(
         names = "--shard",
         order = 1,
         paramLabel = "N",
         description = "Add it to this shard (default: 1).")
-    public int shard = 1;
+    int shard = 1;
 
     @Override
-    public void change(LocalCluster cluster) {
+    void change(LocalCluster cluster) {
       List<LocalCluster> chains = cluster.chains();
       if (shard < 1 || shard > chains.size()) {
         throw new InputException(
             "The cluster has %d chain(s), and no shard %d.", chains.size(), shard);
       }
-      new ClusterMembers(Home.fromEnvironment(), chains.get(shard - 1), Action::progress).add();
+      new ClusterMembers(chains.get(shard - 1)).add();
     }
   }
 
@@ -188,31 +179,32 @@ public final class ClusterCommand extends Group {
       name = "remove-node",
       description = "Take a node out of the validators, stop it, and erase it.",
       footer = "  quorate cluster remove-node node1")
-  public static final class RemoveNode extends Change {
+  static final class RemoveNode extends Change {
     @Parameters(paramLabel = "NODE", description = "Such as node1.")
-    public String name = "";
+    String name = "";
 
     @Option(
         names = "--force",
         order = 1,
         description = "Take it out even though the chain may then halt.")
-    public boolean force;
+    boolean force;
 
-    @Mixin public Confirmation confirmation = new Confirmation();
+    @Mixin Confirmation confirmation = new Confirmation();
 
     @Override
-    public void change(LocalCluster cluster) {
+    void change(LocalCluster cluster) {
       cluster
           .parts(List.of(name))
           .nodes()
-          .forEach(node -> confirmation.askBeforeErasing("the keys and data in " + node.folder()));
+          .forEach(
+              node ->
+                  confirmation.askBeforeErasing(
+                      "the keys and data in " + node.folder(), context()));
       new ClusterMembers(
-              Home.fromEnvironment(),
               cluster.parts(List.of(name)).nodes().stream()
                   .map(cluster::chainOf)
                   .findAny()
-                  .orElse(cluster),
-              Action::progress)
+                  .orElse(cluster))
           .remove(name, force);
     }
   }
@@ -221,12 +213,12 @@ public final class ClusterCommand extends Group {
       name = "init",
       description = "Make a new chain's nodes and the profile 'local', without starting them.",
       footer = "  quorate cluster init --nodes 4 --open")
-  public static final class Init extends Change {
-    @Mixin public LayoutOptions layout = new LayoutOptions();
+  static final class Init extends Change {
+    @Mixin LayoutOptions layout = new LayoutOptions();
 
     @Override
-    public void change(LocalCluster cluster) {
-      cluster.init(layout.resolve(cluster, false));
+    void change(LocalCluster cluster) {
+      cluster.init(layout.resolve(this, false));
     }
   }
 
@@ -234,12 +226,12 @@ public final class ClusterCommand extends Group {
       name = "start",
       description = "Start the nodes that are not running, and return when they are ready.",
       footer = {"  quorate cluster start", "  quorate cluster start node2"})
-  public static final class Start extends Change {
+  static final class Start extends Change {
     @Parameters(paramLabel = "NODE", description = "Only these nodes, 'judge' or 'directory'.")
-    public List<String> names = new ArrayList<>();
+    List<String> names = new ArrayList<>();
 
     @Override
-    public void change(LocalCluster cluster) {
+    void change(LocalCluster cluster) {
       cluster.start(cluster.parts(names));
     }
   }
@@ -248,12 +240,12 @@ public final class ClusterCommand extends Group {
       name = "up",
       description = "Make the cluster if there is none, and start it.",
       footer = "  quorate cluster up --nodes 1")
-  public static final class Up extends Change {
-    @Mixin public LayoutOptions layout = new LayoutOptions();
+  static final class Up extends Change {
+    @Mixin LayoutOptions layout = new LayoutOptions();
 
     @Override
-    public void change(LocalCluster cluster) {
-      layout.up(cluster, false);
+    void change(LocalCluster cluster) {
+      cluster.up(layout.resolve(this, false));
     }
   }
 
@@ -261,12 +253,12 @@ public final class ClusterCommand extends Group {
       name = "stop",
       description = "Stop the nodes, and return when they are gone. Their data stays.",
       footer = {"  quorate cluster stop", "  quorate cluster stop node2"})
-  public static final class Stop extends Change {
+  static final class Stop extends Change {
     @Parameters(paramLabel = "NODE", description = "Only these nodes, 'judge' or 'directory'.")
-    public List<String> names = new ArrayList<>();
+    List<String> names = new ArrayList<>();
 
     @Override
-    public void change(LocalCluster cluster) {
+    void change(LocalCluster cluster) {
       if (cluster.exists() || !names.isEmpty()) {
         cluster.stop(cluster.parts(names));
       }
@@ -279,16 +271,16 @@ public final class ClusterCommand extends Group {
           "Erase the cluster, make a new chain, and start it. Settings stay unless a flag changes"
               + " them.",
       footer = "  quorate cluster reset --no-open")
-  public static final class Reset extends Change {
-    @Mixin public LayoutOptions layout = new LayoutOptions();
+  static final class Reset extends Change {
+    @Mixin LayoutOptions layout = new LayoutOptions();
 
-    @Mixin public Confirmation confirmation = new Confirmation();
+    @Mixin Confirmation confirmation = new Confirmation();
 
     @Override
-    public void change(LocalCluster cluster) {
-      Layout wanted = layout.resolve(cluster, false);
+    void change(LocalCluster cluster) {
+      Layout wanted = layout.resolve(this, false);
       if (cluster.exists()) {
-        confirmation.askBeforeErasing("the local cluster's data in " + cluster.folder());
+        confirmation.askBeforeErasing("the local cluster's data in " + cluster.folder(), context());
       }
       cluster.reset(wanted);
       cluster.start(cluster.all());
@@ -299,13 +291,13 @@ public final class ClusterCommand extends Group {
       name = "delete",
       description = "Stop the cluster, and erase its data and its profile. Your keys stay.",
       footer = "  quorate cluster delete")
-  public static final class Delete extends Change {
-    @Mixin public Confirmation confirmation = new Confirmation();
+  static final class Delete extends Change {
+    @Mixin Confirmation confirmation = new Confirmation();
 
     @Override
-    public void change(LocalCluster cluster) {
+    void change(LocalCluster cluster) {
       if (cluster.exists()) {
-        confirmation.askBeforeErasing("the local cluster's data in " + cluster.folder());
+        confirmation.askBeforeErasing("the local cluster's data in " + cluster.folder(), context());
       }
       cluster.delete();
     }
@@ -315,10 +307,10 @@ public final class ClusterCommand extends Group {
       name = "status",
       description = "Show which processes run. 'quorate status' shows what the nodes can prove.",
       footer = "  quorate cluster status --json")
-  public static final class Show extends Action {
+  static final class Show extends Action {
     @Override
-    public Exit run(Report report) {
-      show(new LocalCluster(Home.fromEnvironment(), Action::progress), report);
+    protected Exit run(Report report) {
+      show(cluster(), report);
       return report.ok();
     }
   }

@@ -10,8 +10,7 @@ import io.quorate.operations.host.Logs;
 import io.quorate.operations.node.AggregatorHome;
 import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.json.Json;
-import io.quorate.proxy.profile.Home;
-import io.quorate.proxy.runtime.Deadline;
+import io.quorate.proxy.Environment;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -26,29 +25,29 @@ import picocli.CommandLine.Parameters;
     name = "logs",
     description = "Print the end of each process's log.",
     footer = {"  quorate cluster logs", "  quorate cluster logs -f node1"})
-public final class ClusterLogsCommand extends Action {
+final class ClusterLogsCommand extends Action {
   private static final Duration POLL = Duration.ofMillis(200);
 
   @Parameters(paramLabel = "NODE", description = "Only these nodes, 'judge' or 'directory'.")
-  public List<String> names = new ArrayList<>();
+  List<String> names = new ArrayList<>();
 
   @Option(
       names = {"-f", "--follow"},
       order = 1,
       description = "Go on printing new lines until interrupted.")
-  public boolean follow;
+  boolean follow;
 
   @Option(
       names = {"-n", "--lines"},
       order = 2,
       paramLabel = "N",
       description = "How many lines of each log (default: 50).")
-  public int lines = 50;
+  int lines = 50;
 
   @Override
-  public Exit run(Report report) {
+  protected Exit run(Report report) {
     Map<String, Logs> logs = new LinkedHashMap<>();
-    LocalCluster cluster = new LocalCluster(Home.fromEnvironment(), Action::progress);
+    LocalCluster cluster = cluster();
     LocalCluster.Parts parts = cluster.parts(names);
     if (parts.judge()) {
       logs.put(LocalJudge.NAME, new Logs(cluster.judge().daemon().log()));
@@ -66,7 +65,9 @@ public final class ClusterLogsCommand extends Action {
     if (follow) {
       StandardOutput.exitWithReader();
     }
-    while (!System.out.checkError() && follow && Deadline.in(Duration.ofDays(1)).pause(POLL)) {
+    while (!context().out().checkError()
+        && follow
+        && Environment.SYSTEM.deadline(Duration.ofDays(1)).pause(POLL)) {
       logs.forEach((source, log) -> print(source, log.newLines()));
     }
     return Exit.DONE;
@@ -75,9 +76,11 @@ public final class ClusterLogsCommand extends Action {
   private void print(String source, List<String> found) {
     found.forEach(
         line ->
-            System.out.println(
-                json
-                    ? Json.object().put("source", source).put("line", line).toString()
-                    : source + " | " + line));
+            context()
+                .out()
+                .println(
+                    json
+                        ? Json.object().put("source", source).put("line", line).toString()
+                        : source + " | " + line));
   }
 }

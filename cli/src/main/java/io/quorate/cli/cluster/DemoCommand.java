@@ -1,10 +1,11 @@
 package io.quorate.cli.cluster;
 
-import io.quorate.cli.Main;
 import io.quorate.cli.common.Action;
 import io.quorate.cli.common.Exit;
 import io.quorate.cli.common.Report;
 import io.quorate.cli.common.Shell;
+import io.quorate.cli.data.GetCommand;
+import io.quorate.cli.data.PutCommand;
 import io.quorate.operations.cluster.LocalCluster;
 import io.quorate.operations.founding.NewChain;
 import io.quorate.operations.node.NodeHome;
@@ -23,7 +24,7 @@ import picocli.CommandLine.Option;
             + " running.",
     footer = {"  quorate demo", "  quorate demo --base-port 27000", "  quorate demo --dispute"})
 public final class DemoCommand extends Action {
-  @Mixin public LayoutOptions layout = new LayoutOptions();
+  @Mixin LayoutOptions layout = new LayoutOptions();
 
   @Option(
       names = "--dispute",
@@ -31,26 +32,28 @@ public final class DemoCommand extends Action {
       description =
           "Instead, show a dishonest quorum convicted and the chain recovered, on a cluster of its"
               + " own.")
-  public boolean dispute;
+  boolean dispute;
 
   @Override
-  public Exit run(Report report) {
+  protected Exit run(Report report) {
     if (json) {
       throw new InputException("The demo tells a story, and has no JSON form.");
     }
     if (dispute) {
-      new DisputeDemo().run(layout.forDispute());
+      new DisputeDemo(home(), host()).run(layout.forDispute(this));
       return Exit.DONE;
     }
-    Home home = Home.fromEnvironment();
-    LocalCluster cluster = new LocalCluster(home, Action::progress);
-    cluster.exclusively(() -> layout.up(cluster, true));
+    Home home = home();
+    LocalCluster cluster = cluster();
+    cluster.exclusively(() -> cluster.up(layout.resolve(this, true)));
     boolean current = home.offerProfile(LocalCluster.PROFILE);
     List<NodeHome> nodes = cluster.chains().get(0).nodes();
-    System.out.printf(
-        "%n%d node(s) are up. This client trusts only their genesis file, and checks every answer"
-            + " itself.%n",
-        cluster.nodes().size());
+    context()
+        .out()
+        .printf(
+            "%n%d node(s) are up. This client trusts only their genesis file, and checks every"
+                + " answer itself.%n",
+            cluster.nodes().size());
     boolean shown =
         show(
                 "A write. OK means that more than 2/3 of the validators signed its outcome.",
@@ -68,35 +71,40 @@ public final class DemoCommand extends Action {
                 nodes.get(2 % nodes.size()),
                 "get",
                 "demo/f");
-    System.out.printf(
-        """
+    context()
+        .out()
+        .printf(
+            """
 
-        The cluster is still running. Try:
-          %1$s ls demo
-          %1$s run 'sum(demo/n, demo/f)'
-          %1$s history demo/n
-          %1$s serve
-          %1$s demo --dispute
-          %1$s --help
-        Stop it with:
-          %1$s cluster stop
-        """,
-        (current ? "" : "QUORATE_PROFILE=" + LocalCluster.PROFILE + " ")
-            + Shell.line(Shell.quorate(), List.of()));
+            The cluster is still running. Try:
+              %1$s ls demo
+              %1$s run 'sum(demo/n, demo/f)'
+              %1$s history demo/n
+              %1$s serve
+              %1$s demo --dispute
+              %1$s --help
+            Stop it with:
+              %1$s cluster stop
+            """,
+            (current ? "" : "QUORATE_PROFILE=" + LocalCluster.PROFILE + " ")
+                + Shell.line(Shell.quorate(), List.of()));
     return shown ? Exit.DONE : Exit.BROKEN;
   }
 
-  private static boolean show(String story, NodeHome node, String command, String argument) {
+  private boolean show(String story, NodeHome node, String command, String argument) {
     List<String> arguments =
         new ArrayList<>(List.of(command, argument, "--node", node.rpc().toString()));
     List<String> profile = List.of("--profile", LocalCluster.PROFILE);
-    boolean current = Home.fromEnvironment().currentProfile().equals(LocalCluster.PROFILE);
+    boolean current = home().currentProfile().equals(LocalCluster.PROFILE);
     arguments.addAll(current ? List.of() : profile);
-    System.out.printf("%n%s%n$ %s%n", story, Shell.line(Shell.quorate(), arguments));
+    context().out().printf("%n%s%n$ %s%n", story, Shell.line(Shell.quorate(), arguments));
     arguments.addAll(current ? profile : List.of());
     if (command.equals("put")) {
       arguments.addAll(List.of("--key", NewChain.ADMIN_KEY));
     }
-    return Main.run(arguments) == Exit.DONE.code;
+    Action action = command.equals("put") ? new PutCommand() : new GetCommand();
+    action.attach(context());
+    return new CommandLine(action).execute(arguments.stream().skip(1).toArray(String[]::new))
+        == Exit.DONE.code;
   }
 }

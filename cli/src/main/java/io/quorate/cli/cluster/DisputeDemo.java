@@ -1,15 +1,15 @@
 package io.quorate.cli.cluster;
 
-import io.quorate.cli.common.Action;
 import io.quorate.cli.common.Exit;
 import io.quorate.cli.common.Shell;
 import io.quorate.client.UnreachableException;
 import io.quorate.evidence.verdict.VerdictKind;
 import io.quorate.operations.cluster.Layout;
 import io.quorate.operations.cluster.LocalCluster;
-import io.quorate.operations.host.EngineBinary;
+import io.quorate.operations.host.Host;
 import io.quorate.operations.host.Jvm;
 import io.quorate.operations.host.Logs;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.judge.JudgeClient;
 import io.quorate.proxy.profile.Home;
@@ -20,14 +20,19 @@ import java.util.List;
 import java.util.Map;
 
 /** Tells the story of a faulty quorum with real commands, on a cluster of its own. */
-public final class DisputeDemo {
+final class DisputeDemo {
   private static final Duration VERDICT_TIME = Duration.ofMinutes(1);
 
-  private final Home home = new Home(Home.fromEnvironment().folder().resolve("dispute-demo"));
-  private final LocalCluster cluster = new LocalCluster(home, Action::progress);
+  private final Home home;
+  private final LocalCluster cluster;
+
+  DisputeDemo(Home user, Host host) {
+    home = new Home(user.folder().resolve("dispute-demo"));
+    cluster = new LocalCluster(home, host);
+  }
 
   /** Leaves the files and no process. The next run erases them. */
-  public void run(Layout layout) {
+  void run(Layout layout) {
     Thread stop = new Thread(this::stop);
     // Not the cluster's own lock, which the story's commands take.
     Disk.locked(
@@ -119,8 +124,8 @@ public final class DisputeDemo {
   }
 
   private void awaitVerdict() {
-    try (JudgeClient judge = new JudgeClient(cluster.judge().address(), VERDICT_TIME)) {
-      Deadline deadline = Deadline.in(VERDICT_TIME);
+    try (JudgeClient judge = cluster.judge().connect()) {
+      Deadline deadline = Environment.SYSTEM.deadline(VERDICT_TIME);
       while (judge.page(Map.of("kind", VerdictKind.FAULTY_QUORUM.label())).isEmpty()) {
         if (!deadline.pause(Duration.ofMillis(250))) {
           throw new UnreachableException(
@@ -141,7 +146,7 @@ public final class DisputeDemo {
             .inheritIO();
     command.environment().keySet().removeIf(name -> name.startsWith("QUORATE_"));
     command.environment().put("QUORATE_HOME", home.folder().toString());
-    command.environment().put("QUORATE_ENGINE", EngineBinary.binary(Action::progress).toString());
+    command.environment().put("QUORATE_ENGINE", cluster.host().engine().toString());
     try {
       int exit = command.start().onExit().join().exitValue();
       if (exit != expected.code) {

@@ -2,37 +2,37 @@ package io.quorate.cli.cluster;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.quorate.cli.common.Action;
 import io.quorate.operations.cluster.Layout;
 import io.quorate.operations.cluster.LocalCluster;
 import io.quorate.operations.node.NodeSettings;
 import io.quorate.protocol.InputException;
-import io.quorate.proxy.profile.Home;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The flags that shape a new local cluster. */
-public final class LayoutOptions {
+final class LayoutOptions {
   @Option(
       names = "--nodes",
       order = 1,
       paramLabel = "N",
       description = "How many validators (default: 4; with shards, 1 on each).")
-  public @Nullable Integer nodes;
+  @Nullable Integer nodes;
 
   @Option(
       names = "--base-port",
       order = 2,
       paramLabel = "B",
       description = "Put node n's RPC on B+100n+57 (default: QUORATE_BASE_PORT, or 26000).")
-  public @Nullable Integer basePort;
+  @Nullable Integer basePort;
 
   @Option(
       names = "--open",
       order = 3,
       negatable = true,
       description = "Let anyone write, and take plain text (default: only keys with a grant).")
-  public @Nullable Boolean open;
+  @Nullable Boolean open;
 
   @Option(
       names = "--drills",
@@ -41,21 +41,21 @@ public final class LayoutOptions {
       description =
           "Let a write to the key 'wrong' make nodes faulty, for practice (default: off; in the"
               + " demo, on).")
-  public @Nullable Boolean drills;
+  @Nullable Boolean drills;
 
   @Option(
       names = "--keep",
       order = 5,
       paramLabel = "N",
       description = "Keep the last N heights, or all (the default).")
-  public @Nullable String keep;
+  @Nullable String keep;
 
   @Option(
       names = "--shards",
       order = 6,
       paramLabel = "K",
       description = "Spread the tree over this many chains (default: 1).")
-  public @Nullable Integer shards;
+  @Nullable Integer shards;
 
   @Option(
       names = "--directory",
@@ -64,10 +64,10 @@ public final class LayoutOptions {
       description =
           "Also run a directory, in which the nodes publish and the profile searches (default:"
               + " none).")
-  public @Nullable Boolean directory;
+  @Nullable Boolean directory;
 
   /** Returns four nodes with drills, on the first free ports above the local cluster's. */
-  public Layout forDispute() {
+  Layout forDispute(Action command) {
     if (nodes != null
         || open != null
         || drills != null
@@ -80,8 +80,11 @@ public final class LayoutOptions {
         .mapToObj(
             step ->
                 new Layout(
-                    4, requireNonNullElse(basePort, defaultBasePort() + 500 * step), true, true))
-        .filter(layout -> basePort != null || layout.firstTaken().isEmpty())
+                    4,
+                    requireNonNullElse(basePort, defaultBasePort(command) + 500 * step),
+                    true,
+                    true))
+        .filter(layout -> basePort != null || layout.firstTaken(command.host()).isEmpty())
         .findFirst()
         .orElseThrow(
             () -> new InputException("No free ports were found. Choose some with --base-port."));
@@ -91,11 +94,12 @@ public final class LayoutOptions {
    * Returns the layout that the flags ask for. What they leave open is as in the existing cluster,
    * if there is one.
    */
-  public Layout resolve(LocalCluster cluster, boolean demo) {
+  Layout resolve(Action command, boolean demo) {
+    LocalCluster cluster = command.cluster();
     Layout other =
         cluster.exists()
             ? cluster.layout()
-            : new Layout(Layout.DEFAULT.nodes(), defaultBasePort(), demo, demo);
+            : new Layout(Layout.DEFAULT.nodes(), defaultBasePort(command), demo, demo);
     return new Layout(
         requireNonNullElse(
             nodes, shards != null && shards > 1 && other.shards() == 1 ? 1 : other.nodes()),
@@ -107,23 +111,10 @@ public final class LayoutOptions {
         requireNonNullElse(directory, other.directory()));
   }
 
-  /** Makes the cluster if need be, and starts it. */
-  public void up(LocalCluster cluster, boolean demo) {
-    Layout wanted = resolve(cluster, demo);
-    if (!cluster.exists()) {
-      cluster.init(wanted);
-    } else if (!wanted.equals(cluster.layout()) && !cluster.addDirectory(wanted)) {
-      throw new InputException(
-          "The local cluster has %s, but you asked for %s. Leave those flags out, or give them to"
-              + " 'quorate cluster reset', which erases its data.",
-          cluster.layout(), wanted);
-    }
-    cluster.start(cluster.all());
-  }
-
-  private static int defaultBasePort() {
+  private static int defaultBasePort(Action command) {
     try {
-      return Home.variable("QUORATE_BASE_PORT")
+      return command
+          .setting(null, "BASE_PORT")
           .map(Integer::parseInt)
           .orElse(Layout.DEFAULT.basePort());
     } catch (NumberFormatException e) {

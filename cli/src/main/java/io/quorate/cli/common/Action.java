@@ -1,12 +1,22 @@
 package io.quorate.cli.common;
 
-import io.quorate.client.NotKeptException;
+import static java.util.Objects.requireNonNull;
+
 import io.quorate.client.OutcomeUnknownException;
-import io.quorate.client.RejectedException;
-import io.quorate.client.VerificationFailedException;
-import io.quorate.protocol.VerificationException;
+import io.quorate.operations.cluster.LocalCluster;
+import io.quorate.operations.host.Host;
+import io.quorate.proxy.Environment;
+import io.quorate.proxy.chain.ClientSettings;
+import io.quorate.proxy.output.Failures;
+import io.quorate.proxy.profile.Home;
+import io.quorate.proxy.profile.Profile;
 import io.quorate.store.StoreException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
@@ -17,46 +27,45 @@ import picocli.CommandLine.Option;
     footerHeading = "%nExamples:%n")
 public abstract class Action implements Callable<Integer> {
   @Option(names = "--json", order = 90, description = "Print one JSON object.")
-  public boolean json;
+  protected boolean json;
 
   @Option(names = "--verbose", order = 98, description = "Show a failure's stack trace.")
-  public boolean verbose;
+  boolean verbose;
 
   @Option(
       names = {"-h", "--help"},
       order = 99,
       usageHelp = true,
       description = "Show this help.")
-  public boolean help;
+  boolean help;
 
-  public abstract Exit run(Report report);
+  private @Nullable CommandContext context;
 
-  public Report.Form form() {
+  protected abstract Exit run(Report report);
+
+  /** Gives the command its world, before it is called. */
+  public void attach(CommandContext given) {
+    context = given;
+  }
+
+  protected Report.Form form() {
     return json ? Report.Form.JSON : Report.Form.LABELS;
   }
 
   @Override
   public final Integer call() {
-    Report report = new Report(form());
+    Report report = newReport();
     try {
       return run(report).code;
     } catch (StandardOutput.Failed e) {
       return StandardOutput.CLOSED_PIPE;
     } catch (RuntimeException e) {
       if (verbose) {
-        e.printStackTrace(System.err);
+        e.printStackTrace(context().err());
       }
-      if (e instanceof VerificationFailedException failed) {
-        report.json().put("rule", failed.rule().name());
-      } else if (e instanceof VerificationException broken) {
-        report.json().put("rule", broken.rule().name());
-      } else if (e instanceof OutcomeUnknownException unknown) {
-        unknown.rule().ifPresent(rule -> report.json().put("rule", rule.name()));
+      report.json().setAll(Failures.toJson(e));
+      if (e instanceof OutcomeUnknownException unknown) {
         report.text("ID", unknown.id());
-      } else if (e instanceof NotKeptException pruned) {
-        report.json().put("earliest", pruned.earliest());
-      } else if (e instanceof RejectedException rejected) {
-        report.json().put("code", rejected.failure().code());
       }
       Exit exit = Exit.of(e);
       boolean explained = exit != Exit.BROKEN || e instanceof StoreException;
@@ -69,7 +78,61 @@ public abstract class Action implements Callable<Integer> {
     }
   }
 
-  public static void progress(String message) {
-    System.err.println(message);
+  Report newReport() {
+    return new Report(form(), context());
+  }
+
+  protected CommandContext context() {
+    return requireNonNull(context);
+  }
+
+  public Host host() {
+    return context().host();
+  }
+
+  protected Environment environment() {
+    return host().environment();
+  }
+
+  protected Home home() {
+    return Home.of(context().variables());
+  }
+
+  public LocalCluster cluster() {
+    return new LocalCluster(home(), host());
+  }
+
+  /** Returns a flag's value, or else that of its {@code QUORATE_} variable. */
+  public Optional<String> setting(@Nullable String flag, String variable) {
+    return Optional.ofNullable(flag).or(() -> context().variables().get("QUORATE_" + variable));
+  }
+
+  protected Duration timeout(@Nullable String flag) {
+    return setting(flag, "TIMEOUT").map(Durations::parse).orElse(ClientSettings.DEFAULT.timeout());
+  }
+
+  /** Returns the named profile, or else the current one if there is one. */
+  protected Optional<Profile> profileIfAny(@Nullable String flag) {
+    return Optional.of(
+            setting(flag, "PROFILE")
+                .map(home()::existingProfile)
+                .orElseGet(() -> home().profile(home().currentProfile())))
+        .filter(Files::exists)
+        .map(Profile::read);
+  }
+
+  protected void progress(String message) {
+    context().err().println(message);
+  }
+
+  /** Has a server's log bear the time. It must come before the first line. */
+  protected static void logWithTime() {
+    System.setProperty("org.slf4j.simpleLogger.showDateTime", "true");
+  }
+
+  /** Keeps the process for a server, and closes that when the process is told to end. */
+  protected static Exit serveUntilStopped(Runnable close) {
+    Runtime.getRuntime().addShutdownHook(new Thread(close));
+    return new CompletableFuture<Exit>().join();
   }
 }

@@ -4,7 +4,7 @@ import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.state.Proposal;
 import io.quorate.protocol.tx.Statement;
-import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.tree.TreeClient;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -12,7 +12,7 @@ import java.util.function.Function;
 /** A statement that takes effect once enough admins have sent it. */
 public abstract class AdminAction extends StatementAction {
   @Override
-  public Optional<String> show(Statement statement, Bytes yielded, Report report) {
+  protected Optional<String> show(Statement statement, Bytes yielded, Report report) {
     long missing = Long.parseLong(yielded.text());
     report.json().put("approvalsMissing", missing);
     report.line("INFO", missing == 0 ? statement : "Approved.");
@@ -23,9 +23,9 @@ public abstract class AdminAction extends StatementAction {
   }
 
   /** Asks the newest proved state what the statement must be. */
-  public <T> T lookUp(Function<ProvedState, T> question) {
-    try (ChainClient chain = connect()) {
-      return question.apply(chain.read());
+  protected <T> T lookUp(Function<ProvedState, T> question) {
+    try (TreeClient tree = open()) {
+      return question.apply(tree.main().read());
     }
   }
 }

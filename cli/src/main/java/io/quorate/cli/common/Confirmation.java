@@ -14,21 +14,13 @@ public final class Confirmation {
       names = {"-y", "--yes"},
       order = 20,
       description = "Do not ask first on a terminal.")
-  public boolean yes;
+  boolean yes;
 
   /** Throws unless the person at the terminal, if there is one, agrees. */
-  public void askBeforeErasing(String what) {
+  public void askBeforeErasing(String what, CommandContext context) {
     try {
-      // Java's console is missing when only the output is redirected, and on some JDKs never is.
-      if (!yes
-          && new ProcessBuilder("sh", "-c", "test -t 0")
-                  .redirectInput(ProcessBuilder.Redirect.INHERIT)
-                  .start()
-                  .onExit()
-                  .join()
-                  .exitValue()
-              == 0) {
-        System.err.print("This erases " + what + " for good. Go on? [y/N] ");
+      if (!yes && context.interactive().getAsBoolean()) {
+        context.err().print("This erases " + what + " for good. Go on? [y/N] ");
         String answer = new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine();
         if (answer == null || !answer.strip().matches("(?i)y(es)?")) {
           throw new InputException("Nothing was erased.");

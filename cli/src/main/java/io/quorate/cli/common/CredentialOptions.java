@@ -16,7 +16,7 @@ public final class CredentialOptions {
       order = 40,
       paramLabel = "FILE",
       description = "Over https, believe only these authorities (PEM).")
-  public @Nullable Path ca;
+  @Nullable Path ca;
 
   @Option(
       names = "--credential",
@@ -33,7 +33,7 @@ public final class CredentialOptions {
       split = ",",
       paramLabel = "URL",
       description = "Give the credential to these addresses instead.")
-  public List<String> origins = new ArrayList<>();
+  List<String> origins = new ArrayList<>();
 
   public boolean isGiven() {
     return ca != null || credential != null || !origins.isEmpty();

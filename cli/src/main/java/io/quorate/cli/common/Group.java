@@ -10,17 +10,18 @@ import picocli.CommandLine.Option;
 /** A command that only holds others. Given alone, it shows its help. */
 @CommandLine.Command(footerHeading = "%nExamples:%n", synopsisSubcommandLabel = "COMMAND")
 public abstract class Group implements Callable<Integer> {
-  @CommandLine.Spec public CommandLine.Model.@Nullable CommandSpec spec;
+  @CommandLine.Spec CommandLine.Model.@Nullable CommandSpec spec;
 
   @Option(
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Show this help.")
-  public boolean help;
+  boolean help;
 
   @Override
   public Integer call() {
-    requireNonNull(spec).commandLine().usage(System.err);
+    CommandLine line = requireNonNull(spec).commandLine();
+    line.usage(line.getErr());
     return Exit.USAGE.code;
   }
 }

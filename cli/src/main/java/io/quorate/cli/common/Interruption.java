@@ -8,14 +8,14 @@ import io.quorate.proxy.tree.TreeWriter;
 import org.jspecify.annotations.Nullable;
 
 /** Reports a write's id if the command is interrupted after sending it, as by Ctrl-C. */
-public final class Interruption implements AutoCloseable {
-  private final Report.Form form;
+final class Interruption implements AutoCloseable {
+  private final Report report;
   private final Thread hook = new Thread(this::report);
   private @Nullable Envelope sent;
   private boolean over;
 
-  public Interruption(TreeWriter writer, Report.Form form) {
-    this.form = form;
+  Interruption(TreeWriter writer, Report report) {
+    this.report = report;
     writer.onSending(this::note);
     Runtime.getRuntime().addShutdownHook(hook);
   }
@@ -33,7 +33,7 @@ public final class Interruption implements AutoCloseable {
   private synchronized void report() {
     if (!over && sent != null) {
       CommandId id = UnknownOutcome.id(sent, 0);
-      Report report = new Report(form);
+
       report.text("ID", id);
       Runtime.getRuntime()
           .halt(
@@ -49,5 +49,10 @@ public final class Interruption implements AutoCloseable {
   @Override
   public synchronized void close() {
     over = true;
+    try {
+      Runtime.getRuntime().removeShutdownHook(hook);
+    } catch (IllegalStateException ending) {
+      // The hook runs, and finds nothing to report.
+    }
   }
 }

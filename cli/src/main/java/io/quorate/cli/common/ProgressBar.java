@@ -1,7 +1,9 @@
 package io.quorate.cli.common;
 
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.bulk.Progress;
 import io.quorate.proxy.runtime.Deadline;
+import java.io.PrintStream;
 import java.time.Duration;
 import java.util.Locale;
 
@@ -13,16 +15,21 @@ public final class ProgressBar implements Progress, AutoCloseable {
   @SuppressWarnings("SystemConsoleNull")
   private final boolean terminal = System.console() != null;
 
-  private Deadline next = Deadline.in(Duration.ofMillis(500));
+  private Deadline next = Environment.SYSTEM.deadline(Duration.ofMillis(500));
   private boolean drawn;
+  private final PrintStream err;
+
+  public ProgressBar(PrintStream err) {
+    this.err = err;
+  }
 
   @Override
   public void at(long rows, long total) {
     if (total > 0 && (next.hasPassed() || (drawn && rows == total))) {
-      next = Deadline.in(terminal ? Duration.ofMillis(100) : Duration.ofSeconds(5));
+      next = Environment.SYSTEM.deadline(terminal ? Duration.ofMillis(100) : Duration.ofSeconds(5));
       drawn = true;
       int filled = (int) (WIDTH * Math.min(rows, total) / total);
-      System.err.printf(
+      err.printf(
           Locale.ROOT,
           "[%s%s] %3d%% %,d of %,d rows%s",
           "#".repeat(filled),
@@ -37,7 +44,7 @@ public final class ProgressBar implements Progress, AutoCloseable {
   @Override
   public void close() {
     if (drawn && terminal) {
-      System.err.println();
+      err.println();
     }
   }
 }

@@ -2,9 +2,9 @@ package io.quorate.cli.common;
 
 import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.InputException;
-import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.chain.ReadConsistency;
 import io.quorate.proxy.shards.ConsistentCut;
-import io.quorate.proxy.tree.ReadConsistency;
+import io.quorate.proxy.tree.TreeClient;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -16,7 +16,7 @@ public abstract class ReadAction extends ValueAction {
       order = 10,
       paramLabel = "H",
       description = "Read the state after this block, not the newest.")
-  public @Nullable Long height;
+  @Nullable Long height;
 
   @Option(
       names = "--linearizable",
@@ -24,27 +24,27 @@ public abstract class ReadAction extends ValueAction {
       description =
           "See every write that anybody has finished. That is the default, unless QUORATE_STALE is"
               + " set.")
-  public boolean linearizable;
+  boolean linearizable;
 
   /** A read signs nothing. Scripts give this together with --linearizable. */
   @Option(names = "--key", hidden = true)
-  public @Nullable String key;
+  @Nullable String key;
 
-  /** Returns the state of one chain. */
-  public ProvedState snapshot(ChainClient chain, Report report) {
-    ProvedState snapshot = when().state().apply(chain);
-    report.number("HEIGHT", snapshot.height());
-    return snapshot;
+  /** Returns a state of the chosen shard, or of the profile's own chain. */
+  public ProvedState state(TreeClient tree, Report report) {
+    ProvedState state = consistency().stateOf(tree.main());
+    report.number("HEIGHT", state.height());
+    return state;
   }
 
   /** Returns the states of the shards that some keys are on. */
-  public ConsistentCut cut(Function<ReadConsistency, ConsistentCut> read, Report report) {
-    ConsistentCut cut = read.apply(when());
+  protected ConsistentCut cut(Function<ReadConsistency, ConsistentCut> read, Report report) {
+    ConsistentCut cut = read.apply(consistency());
     report.height(cut);
     return cut;
   }
 
-  private ReadConsistency when() {
+  protected ReadConsistency consistency() {
     if (linearizable && (height != null || stale)) {
       throw new InputException("Choose one of --height, --stale and --linearizable.");
     }

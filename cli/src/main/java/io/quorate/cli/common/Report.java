@@ -28,12 +28,15 @@ public final class Report {
     RAW
   }
 
-  private final PrintStream out = System.out;
+  private final PrintStream out;
+  private final PrintStream err;
   private final Form form;
   private final ObjectNode json = Json.object();
   private boolean midLine;
 
-  public Report(Form form) {
+  public Report(Form form, CommandContext context) {
+    this.out = context.out();
+    this.err = context.err();
     this.form = form;
   }
 
@@ -156,7 +159,7 @@ public final class Report {
     json.put("ok", false).put("exit", exit.code).put("error", reason);
     line("BAD", reason);
     if (form == Form.RAW) {
-      System.err.println("BAD : " + reason);
+      err.println("BAD : " + reason);
     }
     return finish(exit, json);
   }

@@ -2,7 +2,7 @@ package io.quorate.cli.common;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.quorate.proxy.runtime.Threads;
+import io.quorate.proxy.Environment;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class StandardOutput extends FilterOutputStream {
   /** What a shell shows for a process that a closed pipe has ended. */
-  public static final int CLOSED_PIPE = 141;
+  static final int CLOSED_PIPE = 141;
 
   private static final int FILE_TYPE = 0xf000;
   private static final Set<Integer> PIPE_OR_SOCKET = Set.of(0x1000, 0xc000);
@@ -30,7 +30,7 @@ public final class StandardOutput extends FilterOutputStream {
   private static volatile @Nullable String failure;
 
   /** Ends a command that only prints, once nothing more can be printed. */
-  public static final class Failed extends RuntimeException {}
+  static final class Failed extends RuntimeException {}
 
   private StandardOutput() {
     super(new FileOutputStream(FileDescriptor.out));
@@ -81,8 +81,9 @@ public final class StandardOutput extends FilterOutputStream {
    */
   public static void exitWithReader() {
     if (isPipe()) {
-      Threads.daemon(
-              "quorate-output",
+      Environment.SYSTEM
+          .scheduler()
+          .execute(
               () -> {
                 try {
                   // Java has no public call for poll(2). With no event asked for, it returns on a
@@ -100,8 +101,7 @@ public final class StandardOutput extends FilterOutputStream {
                   LoggerFactory.getLogger(StandardOutput.class)
                       .debug("Only the next write will notice a closed pipe: {}", e.toString());
                 }
-              })
-          .start();
+              });
     }
   }
 

@@ -10,18 +10,18 @@ import java.util.Optional;
 
 /** A write of one statement. */
 public abstract class StatementAction extends WriteAction {
-  public abstract Statement statement();
+  protected abstract Statement statement();
 
   /** Reports what an applied statement yielded, or returns why there is nothing to report. */
-  public abstract Optional<String> show(Statement statement, Bytes yielded, Report report);
+  protected abstract Optional<String> show(Statement statement, Bytes yielded, Report report);
 
   @Override
-  public Command command() {
+  protected Command command() {
     return Command.of(statement());
   }
 
   @Override
-  public final Exit show(ProvedWrite written, Report report) {
+  protected final Exit show(ProvedWrite written, Report report) {
     if (written.outcome().otherwise()) {
       report.proof(written.provedBy());
       return report.bad(Exit.REJECTED, "The condition did not hold, so nothing was written.");

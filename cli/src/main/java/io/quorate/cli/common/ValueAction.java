@@ -9,20 +9,20 @@ public abstract class ValueAction extends ClientAction {
       names = "--raw",
       order = 91,
       description = "Print the bare value, with nothing added; a listing one name a line.")
-  public boolean raw;
+  protected boolean raw;
 
   @Override
-  public Report.Form form() {
+  protected Report.Form form() {
     return raw && !json ? Report.Form.RAW : super.form();
   }
 
   @Override
-  public final Exit run(Report report) {
+  protected final Exit run(Report report) {
     if (raw && json) {
       throw new InputException("Choose one of --raw and --json.");
     }
     return answer(report);
   }
 
-  public abstract Exit answer(Report report);
+  protected abstract Exit answer(Report report);
 }

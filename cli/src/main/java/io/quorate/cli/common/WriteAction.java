@@ -2,15 +2,14 @@ package io.quorate.cli.common;
 
 import io.quorate.client.OutcomeUnknownException;
 import io.quorate.client.QuorateException;
-import io.quorate.evidence.receipt.Receipts;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.state.TxRecord;
 import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Outcome;
-import io.quorate.proxy.chain.ChainClient;
 import io.quorate.proxy.chain.ProvedWrite;
 import io.quorate.proxy.tree.TreeClient;
-import io.quorate.proxy.tree.TreeWriter;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -23,14 +22,14 @@ public abstract class WriteAction extends ValueAction {
       order = 20,
       paramLabel = "NAME",
       description = "Sign with this key (default: the profile's, or your only one).")
-  public @Nullable String key;
+  @Nullable String key;
 
   @Option(
       names = "--fuel",
       order = 21,
       paramLabel = "N",
       description = "The most work that the command may do (default: as much as it needs).")
-  public @Nullable Long fuel;
+  @Nullable Long fuel;
 
   @Option(
       names = "--request-id",
@@ -39,36 +38,31 @@ public abstract class WriteAction extends ValueAction {
       description =
           "Your own name for this write. For 24 hours, a repeat gives the first result and has no"
               + " effect.")
-  public @Nullable String requestId;
+  @Nullable String requestId;
 
   public @Mixin ReceiptOption receipt = new ReceiptOption();
 
-  public abstract Command command();
+  protected abstract Command command();
 
   /** Reports what an applied command yielded, and ends the report. */
-  public abstract Exit show(ProvedWrite written, Report report);
+  protected abstract Exit show(ProvedWrite written, Report report);
 
   @Override
-  public Exit answer(Report report) {
+  protected Exit answer(Report report) {
     Command command = withOptions(command());
-    return send(
-        writer -> {
-          ProvedWrite written = writer.write(command);
-          return show(located(writer.tree().of(written), written, report), report);
-        });
+    return send(tree -> show(located(tree, tree.writer().write(command), report), report));
   }
 
-  public final Exit send(Function<TreeWriter, Exit> work) {
-    try (TreeClient tree = open();
-        TreeWriter writer = writer(tree, key)) {
-      Interruption interruption = new Interruption(writer, form());
+  protected final Exit send(Function<TreeClient, Exit> work) {
+    try (TreeClient tree = open(key)) {
+      Interruption interruption = new Interruption(tree.writer(), newReport());
       try (interruption) {
-        return work.apply(writer);
+        return work.apply(tree);
       }
     }
   }
 
-  public Command withOptions(Command command) {
+  protected Command withOptions(Command command) {
     if (fuel != null && fuel == Command.AUTOMATIC) {
       throw new InputException("A command's fuel must be at least %,d.", Limits.LEAST_FUEL);
     }
@@ -78,14 +72,13 @@ public abstract class WriteAction extends ValueAction {
   }
 
   /** Reports where a command ran and saves its receipt, and throws if it failed there. */
-  public ProvedWrite located(ChainClient chain, ProvedWrite written, Report report) {
-    locate(written.height(), written.id(), written.outcome(), report);
+  protected ProvedWrite located(TreeClient tree, ProvedWrite written, Report report) {
+    locate(written.record(), written.id(), report);
     try {
-      receipt.save(
-          () -> Receipts.ofWrite(chain.after(written), written.id(), written::command), report);
+      receipt.save(tree.status(written)::receipt, report);
     } catch (QuorateException | InputException e) {
       throw new OutcomeUnknownException(
-          written.id(),
+          written.id().toString(),
           null,
           "The write ran, but its receipt was not saved. "
               + e.getMessage()
@@ -99,12 +92,12 @@ public abstract class WriteAction extends ValueAction {
     return written.orThrow();
   }
 
-  public static void locate(long height, Object id, Outcome outcome, Report report) {
-    long first = outcome.firstHeight();
-    report.number("HEIGHT", first > 0 ? first : height);
+  protected static void locate(TxRecord record, CommandId id, Report report) {
+    Outcome outcome = record.outcome(id);
+    report.number("HEIGHT", record.effectiveHeight(id));
     report.text("ID", id);
     report.functions(outcome);
-    if (first > 0) {
+    if (outcome.firstHeight() > 0) {
       report.json().put("repeated", true);
       report.line(
           "NOTE",

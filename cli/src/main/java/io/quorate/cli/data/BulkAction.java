@@ -11,9 +11,8 @@ import io.quorate.protocol.key.KeyPath;
 import io.quorate.proxy.bulk.Export;
 import io.quorate.proxy.bulk.Import;
 import io.quorate.proxy.bulk.RowFormat;
-import io.quorate.proxy.tree.ReadConsistency;
+import io.quorate.proxy.chain.ReadConsistency;
 import io.quorate.proxy.tree.TreeClient;
-import io.quorate.proxy.tree.TreeWriter;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -29,16 +28,16 @@ public abstract class BulkAction extends ClientAction {
       paramLabel = "FILE",
       description =
           "JSON Lines (.jsonl), CSV (.csv) or tab-separated text (.tsv), with key and value.")
-  public @Nullable Path file;
+  @Nullable Path file;
 
   @Option(
       names = "--format",
       order = 1,
       paramLabel = "NAME",
       description = "jsonl, csv or tsv (default: by the file's ending).")
-  public @Nullable String format;
+  @Nullable String format;
 
-  public RowFormat rowFormat() {
+  RowFormat rowFormat() {
     if (String.valueOf(file).equals("-")) {
       throw new InputException(
           "This needs a file, and takes no pipe. For a file named -, write ./-");
@@ -46,7 +45,7 @@ public abstract class BulkAction extends ClientAction {
     return RowFormat.named(format != null ? format : String.valueOf(file));
   }
 
-  public static void count(long rows, long resumed, Report report) {
+  static void count(long rows, long resumed, Report report) {
     report.number("ROWS", rows);
     if (resumed > 0) {
       report.number("RESUMED", resumed);
@@ -67,24 +66,23 @@ public abstract class BulkAction extends ClientAction {
         order = 2,
         paramLabel = "KEY",
         description = "Put the file's keys beneath this one.")
-    public String under = "/";
+    String under = "/";
 
     @Option(
         names = "--key",
         order = 3,
         paramLabel = "NAME",
         description = "Sign with this key (default: the profile's, or your only one).")
-    public @Nullable String key;
+    @Nullable String key;
 
     @Override
-    public Exit run(Report report) {
+    protected Exit run(Report report) {
       Import.Done done;
-      try (TreeClient tree = open();
-          TreeWriter writer = writer(tree, key);
-          ProgressBar bar = new ProgressBar()) {
+      try (TreeClient tree = open(key);
+          ProgressBar bar = new ProgressBar(context().err())) {
         done =
             Import.run(
-                writer,
+                tree.writer(),
                 requireNonNull(file),
                 rowFormat(),
                 KeyPath.parse(under),
@@ -123,20 +121,20 @@ public abstract class BulkAction extends ClientAction {
         order = 2,
         paramLabel = "KEY",
         description = "Save only this key and those beneath it.")
-    public String prefix = "/";
+    String prefix = "/";
 
     @Option(
         names = "--height",
         order = 3,
         paramLabel = "H",
         description = "Save the state after this block, not the newest.")
-    public @Nullable Long height;
+    @Nullable Long height;
 
     @Override
-    public Exit run(Report report) {
+    protected Exit run(Report report) {
       Export.Done done;
       try (TreeClient tree = open();
-          ProgressBar bar = new ProgressBar()) {
+          ProgressBar bar = new ProgressBar(context().err())) {
         done =
             Export.run(
                 tree,

@@ -21,22 +21,22 @@ import picocli.CommandLine.Parameters;
     footer = {"  quorate del a/b", "  quorate del -r a"})
 public final class DelCommand extends StatementAction {
   @Parameters(paramLabel = "KEY", description = "A path such as a/b.")
-  public String path = "";
+  String path = "";
 
   @Option(
       names = {"-r", "--recursive"},
       order = 1,
       description = "Also delete everything beneath the key.")
-  public boolean recursive;
+  boolean recursive;
 
   @Option(
       names = "--force",
       order = 2,
       description = "Allow -r on /, which deletes the whole tree.")
-  public boolean force;
+  boolean force;
 
   @Override
-  public Statement statement() {
+  protected Statement statement() {
     Statement delete = new Statement.Delete(KeyPath.parse(path), recursive);
     if (!force) {
       TypedText.refuseWholeTree(delete, "--force");
@@ -45,7 +45,7 @@ public final class DelCommand extends StatementAction {
   }
 
   @Override
-  public Optional<String> show(Statement statement, Bytes yielded, Report report) {
+  protected Optional<String> show(Statement statement, Bytes yielded, Report report) {
     report.value("INFO", yielded);
     return yielded.text().equals("0")
         ? Optional.of(

@@ -34,23 +34,23 @@ import picocli.CommandLine.Parameters;
     })
 public final class GetCommand extends ReadAction {
   @Parameters(arity = "1..*", paramLabel = "KEY", description = "A path such as a/b.")
-  public List<String> paths = new ArrayList<>();
+  List<String> paths = new ArrayList<>();
 
   @Option(
       names = "--ics23",
       order = 13,
       description = "Print JSON with the key's proof in the standard form of ICS-23.")
-  public boolean ics23;
+  boolean ics23;
 
-  @Mixin public ReceiptOption receipt = new ReceiptOption();
+  @Mixin ReceiptOption receipt = new ReceiptOption();
 
   @Override
-  public Report.Form form() {
+  protected Report.Form form() {
     return ics23 ? Report.Form.JSON : super.form();
   }
 
   @Override
-  public Exit answer(Report report) {
+  protected Exit answer(Report report) {
     List<KeyPath> keys = paths.stream().map(KeyPath::parse).toList();
     if ((keys.size() > 1 && (raw || ics23)) || (raw && ics23)) {
       throw new InputException(
@@ -59,17 +59,17 @@ public final class GetCommand extends ReadAction {
     }
     receipt.check();
     try (TreeClient tree = open()) {
-      ConsistentCut snapshot = cut(when -> tree.values(when, keys), report);
-      List<ProvedState.Item> items = snapshot.items(keys);
+      ConsistentCut state = cut(consistency -> tree.values(consistency, keys), report);
+      List<ProvedState.Item> items = state.items(keys);
       if (items.size() == 1) {
         Optional.ofNullable(items.get(0).value()).ifPresent(value -> report.value("RESULT", value));
       } else {
         showAll(items, report);
       }
-      receipt.save(() -> snapshot.receiptOfValues(keys), report);
-      report.proof(snapshot);
+      receipt.save(() -> state.receiptOfValues(keys), report);
+      report.proof(state);
       if (ics23) {
-        report.json().setAll(Answers.ics23(snapshot.only(), keys.get(0)));
+        report.json().setAll(Answers.ics23(state.only(), keys.get(0)));
       }
       String absent =
           items.stream()

@@ -10,10 +10,10 @@ import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.key.KeyPath;
-import io.quorate.proxy.chain.ChainClient;
-import io.quorate.proxy.chain.ChangeHistory;
 import io.quorate.proxy.output.Answers;
+import io.quorate.proxy.tree.KeyHistory;
 import io.quorate.proxy.tree.TreeClient;
+import java.util.Optional;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -28,35 +28,31 @@ public final class HistoryCommand extends ReadAction {
   private static final int BATCH = 100;
 
   @Parameters(paramLabel = "KEY", description = "A path such as a/b.")
-  public String path = "";
+  String path = "";
 
   @Option(
       names = {"-r", "--recursive"},
       order = 1,
       description = "Also list the changes beneath the key.")
-  public boolean recursive;
+  boolean recursive;
 
   @Option(names = "--last", order = 2, paramLabel = "N", description = "List only the newest N.")
-  public int last = Integer.MAX_VALUE;
+  int last = Integer.MAX_VALUE;
 
   @Override
-  public Exit answer(Report report) {
+  protected Exit answer(Report report) {
     KeyPath key = KeyPath.parse(path);
     if (raw) {
       throw new InputException("A history has no bare form. Use --json.");
     }
     try (TreeClient tree = open()) {
-      ProvedState newest = cut(when -> tree.history(when, key, recursive), report).only();
+      KeyHistory history = tree.history(consistency(), key, recursive);
+      ProvedState newest = history.upTo();
+      report.number("HEIGHT", newest.height());
       ArrayNode changes = report.json().putArray("changes");
       int left = last;
-      History part = null;
-      do {
-        ChainClient chain = tree.shards().get(part == null ? newest.shard() : part.earlierShard());
-        part =
-            new ChangeHistory(chain, key, recursive)
-                .history(
-                    part == null ? newest : chain.readAt(part.earlierHeight()),
-                    Math.min(left, BATCH));
+      History part = history.newest(Math.min(left, BATCH));
+      while (true) {
         for (Change change : part.changes().subList(0, Math.min(left, part.changes().size()))) {
           left--;
           if (json) {
@@ -64,7 +60,13 @@ public final class HistoryCommand extends ReadAction {
           }
           report.item("CHANGE", line(change));
         }
-      } while (left > 0 && part.earlierHeight() > 0 && !part.beforeTrust());
+        Optional<History> earlier =
+            left == 0 ? Optional.empty() : history.before(part, Math.min(left, BATCH));
+        if (earlier.isEmpty()) {
+          break;
+        }
+        part = earlier.get();
+      }
       if (part.beforeTrust()) {
         report.text(
             "NOTE",
@@ -84,7 +86,7 @@ public final class HistoryCommand extends ReadAction {
   }
 
   /** The value comes last, as only it can have spaces. */
-  public static String line(Change change) {
+  static String line(Change change) {
     return (change.shard() == 0 ? "" : change.shard() + ":")
         + change.height()
         + " "

@@ -23,30 +23,30 @@ public final class LsCommand extends ReadAction {
       arity = "0..1",
       paramLabel = "KEY",
       description = "A path such as a/b (default: /, the root).")
-  public String path = "/";
+  String path = "/";
 
   @Option(
       names = {"-r", "--recursive"},
       order = 1,
       description = "List the whole path of every descendant.")
-  public boolean recursive;
+  boolean recursive;
 
-  @Mixin public ReceiptOption receipt = new ReceiptOption();
+  @Mixin ReceiptOption receipt = new ReceiptOption();
 
   @Override
-  public Exit answer(Report report) {
+  protected Exit answer(Report report) {
     receipt.check();
     KeyPath key = KeyPath.parse(path);
     try (TreeClient tree = open()) {
-      ConsistentCut snapshot = cut(when -> tree.beneath(when, key), report);
-      boolean exists = key.isRoot() || snapshot.entry(key).exists();
+      ConsistentCut state = cut(consistency -> tree.beneath(consistency, key), report);
+      boolean exists = key.isRoot() || state.entry(key).exists();
       if (exists) {
         Consumer<String> names = report.names();
-        snapshot.list(
+        state.list(
             key, recursive, child -> names.accept(recursive ? child.toString() : child.name()));
       }
-      receipt.save(() -> snapshot.receiptOfListing(key, recursive), report);
-      report.proof(snapshot);
+      receipt.save(() -> state.receiptOfListing(key, recursive), report);
+      report.proof(state);
       return exists
           ? report.ok()
           : report.bad(Exit.ABSENT, Printable.word(key.toString()) + " is proved absent.");

@@ -39,43 +39,43 @@ import picocli.CommandLine.Parameters;
     })
 public final class PutCommand extends StatementAction {
   @Parameters(index = "0", paramLabel = "KEY[=TEXT]", description = "A path such as a/b.")
-  public String target = "";
+  String target = "";
 
   @Parameters(
       index = "1",
       arity = "0..1",
       paramLabel = "VALUE",
       description = "The value. Put -- before the key if the value begins with a dash.")
-  public @Nullable String value;
+  @Nullable String value;
 
   @Option(
       names = "--file",
       order = 1,
       paramLabel = "FILE",
       description = "Take the value from a file, byte for byte. /dev/stdin works too.")
-  public @Nullable Path file;
+  @Nullable Path file;
 
   @Option(
       names = "--digest",
       order = 2,
       description = "Store only the file's SHA-256 and size. It may then have any length.")
-  public boolean digest;
+  boolean digest;
 
   @Option(
       names = "--if-absent",
       order = 3,
       description = "Write only if the key has no value. Otherwise the exit code is 1.")
-  public boolean ifAbsent;
+  boolean ifAbsent;
 
   @Option(
       names = "--if-value",
       order = 4,
       paramLabel = "VALUE",
       description = "Write only if the key has exactly this value.")
-  public @Nullable String ifValue;
+  @Nullable String ifValue;
 
   @Override
-  public Command command() {
+  protected Command command() {
     if (ifAbsent && ifValue != null) {
       throw new InputException("Choose one of --if-absent and --if-value.");
     }
@@ -90,7 +90,7 @@ public final class PutCommand extends StatementAction {
   }
 
   @Override
-  public Statement.Put statement() {
+  protected Statement.Put statement() {
     if (digest && file == null) {
       throw new InputException("--digest needs --file.");
     }
@@ -118,7 +118,7 @@ public final class PutCommand extends StatementAction {
   }
 
   @Override
-  public Optional<String> show(Statement statement, Bytes yielded, Report report) {
+  protected Optional<String> show(Statement statement, Bytes yielded, Report report) {
     if (file == null || digest) {
       report.value("INFO", statement.shown(yielded));
     } else {

@@ -7,7 +7,6 @@ import io.quorate.cli.common.ValueAction;
 import io.quorate.client.RejectedException;
 import io.quorate.protocol.state.Fate;
 import io.quorate.protocol.state.TxRecord;
-import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Outcome;
 import io.quorate.proxy.tree.TreeClient;
@@ -26,17 +25,17 @@ import picocli.CommandLine.Parameters;
     footer = "  quorate result \"$(quorate tx a/b=10 | sed -n 's/^ID: //p')\"")
 public final class ResultCommand extends ValueAction {
   @Parameters(paramLabel = "ID", description = "What the write printed after 'ID:'.")
-  public String text = "";
+  String text = "";
 
-  @Mixin public ReceiptOption receipt = new ReceiptOption();
+  @Mixin ReceiptOption receipt = new ReceiptOption();
 
   @Override
-  public Exit answer(Report report) {
+  protected Exit answer(Report report) {
     receipt.check();
-    CommandId id = CommandId.parse(text);
+
     try (TreeClient tree = open()) {
-      WriteStatus status = WriteStatus.find(tree, id);
-      report.text("ID", id);
+      WriteStatus status = tree.status(text);
+      report.text("ID", status.id());
       receipt.save(status::receipt, report);
       if (status.fate() instanceof Fate.Ran ran) {
         return ran(status, ran.record(), report);
@@ -49,10 +48,10 @@ public final class ResultCommand extends ValueAction {
   }
 
   private static Exit ran(WriteStatus status, TxRecord record, Report report) {
-    Outcome outcome = record.outcome(status.id());
+    Outcome outcome = status.outcome();
     Failure failure = outcome.failure();
     long missing = status.missingApprovals();
-    report.number("HEIGHT", record.height());
+    report.number("HEIGHT", status.height());
     report.text("TIME", record.time());
     report.text("SIGNER", record.signer());
     report.functions(outcome);
@@ -60,8 +59,10 @@ public final class ResultCommand extends ValueAction {
       report.text(
           "NOTE",
           "It repeated a request id that ran at height "
-              + outcome.firstHeight()
-              + ", and had no second effect.");
+              + status.height()
+              + ", and had no second effect. TIME is that of the repeat, at height "
+              + record.height()
+              + ".");
     }
     if (outcome.otherwise()) {
       report.text("BRANCH", "else");

@@ -21,15 +21,15 @@ public final class RunCommand extends StatementAction {
   @Parameters(
       paramLabel = "EXPR",
       description = "A call. Its arguments are keys, quoted values or calls.")
-  public String call = "";
+  String call = "";
 
   @Override
-  public Statement statement() {
+  protected Statement statement() {
     return new Statement.Run(TypedText.call(call));
   }
 
   @Override
-  public Optional<String> show(Statement statement, Bytes yielded, Report report) {
+  protected Optional<String> show(Statement statement, Bytes yielded, Report report) {
     report.value("RESULT", yielded);
     return Optional.empty();
   }

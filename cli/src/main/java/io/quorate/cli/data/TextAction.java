@@ -17,14 +17,11 @@ import io.quorate.protocol.tx.KeyAccess;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.tx.TypedText;
 import io.quorate.proxy.chain.ChainClient;
-import io.quorate.proxy.chain.PendingEnvelope;
 import io.quorate.proxy.chain.ProvedWrite;
-import io.quorate.proxy.chain.UnknownOutcome;
-import io.quorate.proxy.runtime.Threads;
 import io.quorate.proxy.tree.TreeClient;
+import io.quorate.proxy.tree.TreeWriter;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Parameters;
 
@@ -34,62 +31,33 @@ public abstract class TextAction extends StatementAction {
   private static final long DEFAULT_FUEL = 8_000_000;
 
   @Parameters(paramLabel = "TEXT", description = "KEY=TEXT, or a call.")
-  public String text = "";
+  String text = "";
 
   @Override
-  public final Statement statement() {
+  protected final Statement statement() {
     return TypedText.statement(text);
   }
 
   @Override
-  public final Optional<String> show(Statement statement, Bytes yielded, Report report) {
+  protected final Optional<String> show(Statement statement, Bytes yielded, Report report) {
     report.value(label(), statement.shown(yielded));
     return Optional.empty();
   }
 
   @Override
-  public final Exit answer(Report report) {
+  protected final Exit answer(Report report) {
     Statement statement = statement();
     Command command = withOptions(Command.of(statement).withFuel(DEFAULT_FUEL));
-    return send(
-        writer -> {
-          TreeClient tree = writer.tree();
-          if (tree.isSharded()) {
-            // Only a proof can show that it has reached the right shard.
-            ProvedWrite written = writer.write(command);
-            return follow(
-                tree.of(written), written.id(), () -> written, statement, Optional.empty(), report);
-          }
-          PendingEnvelope pending = writer.main().send(List.of(command));
-          // A node's word that the command failed is never passed on: the proof is awaited instead.
-          Optional<TxRecord> hearsay =
-              writer
-                  .main()
-                  .hearsay(pending)
-                  .filter(record -> record.outcomes().get(0).failure() == null);
-          return follow(
-              tree.main(),
-              UnknownOutcome.id(pending.envelope(), 0),
-              () -> Threads.await(pending.outcome(0)),
-              statement,
-              hearsay,
-              report);
-        });
+    return send(tree -> follow(tree, tree.writer().send(command), statement, report));
   }
 
-  public abstract String label();
+  abstract String label();
 
-  public abstract Exit follow(
-      ChainClient chain,
-      CommandId id,
-      Supplier<ProvedWrite> outcome,
-      Statement statement,
-      Optional<TxRecord> hearsay,
-      Report report);
+  abstract Exit follow(TreeClient tree, TreeWriter.Sent sent, Statement statement, Report report);
 
   private static Bytes claimed(TxRecord hearsay, CommandId id, Report report) {
     report.json().put("verified", false);
-    locate(hearsay.height(), id, hearsay.outcomes().get(0), report);
+    locate(hearsay, id, report);
     return hearsay.outcomes().get(0).value();
   }
 
@@ -101,12 +69,12 @@ public abstract class TextAction extends StatementAction {
       footer = "  quorate tx a/b=10")
   public static final class Tx extends TextAction {
     @Override
-    public String label() {
+    String label() {
       return "INFO";
     }
 
     @Override
-    public Command withOptions(Command command) {
+    protected Command withOptions(Command command) {
       if (receipt.file != null) {
         throw new InputException(
             "tx proves nothing, so it has no receipt. Use put, run or txverify.");
@@ -115,22 +83,16 @@ public abstract class TextAction extends StatementAction {
     }
 
     @Override
-    public Exit follow(
-        ChainClient chain,
-        CommandId id,
-        Supplier<ProvedWrite> outcome,
-        Statement statement,
-        Optional<TxRecord> hearsay,
-        Report report) {
+    Exit follow(TreeClient tree, TreeWriter.Sent sent, Statement statement, Report report) {
       report.json().put("verified", false);
       show(
           statement,
-          hearsay
-              .map(record -> claimed(record, id, report))
-              .orElseGet(() -> located(chain, outcome.get(), report).outcome().value()),
+          sent.hearsay()
+              .map(record -> claimed(record, sent.id(), report))
+              .orElseGet(() -> located(tree, sent.outcome().get(), report).outcome().value()),
           report);
       String note =
-          "INFO is tentative: no proof of it is shown. Verify it with: quorate result " + id;
+          "INFO is tentative: no proof of it is shown. Verify it with: quorate result " + sent.id();
       report.text("NOTE", note);
       if (raw) {
         progress(note);
@@ -147,29 +109,24 @@ public abstract class TextAction extends StatementAction {
       footer = "  quorate txverify 'a/f=factorial(a/b)'")
   public static final class TxVerify extends TextAction {
     @Override
-    public String label() {
+    String label() {
       return "RESULT";
     }
 
     @Override
-    public Exit follow(
-        ChainClient chain,
-        CommandId id,
-        Supplier<ProvedWrite> outcome,
-        Statement statement,
-        Optional<TxRecord> hearsay,
-        Report report) {
+    Exit follow(TreeClient tree, TreeWriter.Sent sent, Statement statement, Report report) {
       ProvedWrite written;
       try {
-        written = outcome.get();
+        written = sent.outcome().get();
       } catch (OutcomeUnknownException e) {
-        Bytes tentative = statement.shown(claimed(hearsay.orElseThrow(() -> e), id, report));
+        Bytes tentative =
+            statement.shown(claimed(sent.hearsay().orElseThrow(() -> e), sent.id(), report));
         progress(String.valueOf(e.getMessage()));
         return report.bad(Exit.UNKNOWN, "Cannot verify tentative result '" + tentative + "'!");
       }
-      show(statement, located(chain, written, report).outcome().value(), report);
+      show(statement, located(tree, written, report).outcome().value(), report);
       try {
-        checkBlock(chain, written, statement, report);
+        checkBlock(tree.shards().get(written.shard()), written, statement, report);
       } catch (QuorateException | VerificationException e) {
         return report.bad(
             Exit.of(e),

@@ -37,13 +37,13 @@ public final class TxnCommand extends WriteAction {
       order = 1,
       paramLabel = "COND",
       description = "KEY=VALUE, KEY!=VALUE, KEY<N (or <=, >, >=), absent(KEY) or present(KEY).")
-  public List<String> conditions = new ArrayList<>();
+  List<String> conditions = new ArrayList<>();
 
   @Option(
       names = "--force",
       order = 6,
       description = "Allow the step 'del -r /', which deletes the whole tree.")
-  public boolean force;
+  boolean force;
 
   // These four only declare their options. The steps go to the two lists below, in the order typed.
   @Option(
@@ -52,7 +52,7 @@ public final class TxnCommand extends WriteAction {
       paramLabel = "STMT",
       parameterConsumer = Steps.class,
       description = "KEY=TEXT, a call, 'del KEY' or 'del -r KEY'. Steps run in order.")
-  public List<String> thenOption = List.of();
+  List<String> thenOption = List.of();
 
   @Option(
       names = "--then-put",
@@ -62,7 +62,7 @@ public final class TxnCommand extends WriteAction {
       hideParamSyntax = true,
       parameterConsumer = Steps.class,
       description = "A step that stores VALUE as it is, and never interprets it.")
-  public List<String> thenPutOption = List.of();
+  List<String> thenPutOption = List.of();
 
   @Option(
       names = "--else",
@@ -70,7 +70,7 @@ public final class TxnCommand extends WriteAction {
       paramLabel = "STMT",
       parameterConsumer = Steps.class,
       description = "A step to run if a condition does not hold.")
-  public List<String> elseOption = List.of();
+  List<String> elseOption = List.of();
 
   @Option(
       names = "--else-put",
@@ -80,13 +80,13 @@ public final class TxnCommand extends WriteAction {
       hideParamSyntax = true,
       parameterConsumer = Steps.class,
       description = "As --then-put, if a condition does not hold.")
-  public List<String> elsePutOption = List.of();
+  List<String> elsePutOption = List.of();
 
   private final List<List<String>> then = new ArrayList<>();
   private final List<List<String>> otherwise = new ArrayList<>();
 
   /** Takes a step's one or two words, whatever they look like. */
-  public static final class Steps implements CommandLine.IParameterConsumer {
+  static final class Steps implements CommandLine.IParameterConsumer {
     // The parser's interface has this type.
     @SuppressWarnings("JdkObsolete")
     @Override
@@ -106,7 +106,7 @@ public final class TxnCommand extends WriteAction {
   }
 
   @Override
-  public Command command() {
+  protected Command command() {
     if (then.isEmpty() && otherwise.isEmpty()) {
       throw new InputException("Give a step, with --then or --else.");
     }
@@ -133,7 +133,7 @@ public final class TxnCommand extends WriteAction {
   }
 
   @Override
-  public Exit show(ProvedWrite written, Report report) {
+  protected Exit show(ProvedWrite written, Report report) {
     report.text("BRANCH", written.outcome().otherwise() ? "else" : "then");
     ArrayNode results = report.json().putArray("results");
     List<Bytes> values =

@@ -10,6 +10,7 @@ import io.quorate.protocol.key.KeyPath;
 import io.quorate.proxy.output.Answers;
 import io.quorate.proxy.tree.TreeClient;
 import io.quorate.proxy.tree.TreeWatch;
+import java.io.PrintStream;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -26,23 +27,24 @@ import picocli.CommandLine.Parameters;
     footer = {"  quorate watch a", "  quorate watch / --from 1 --json"})
 public final class WatchCommand extends ClientAction {
   @Parameters(paramLabel = "PREFIX", description = "A path such as a/b. / is the whole tree.")
-  public String path = "";
+  String path = "";
 
   @Option(
       names = "--from",
       order = 1,
       paramLabel = "HEIGHT",
       description = "Begin with this block's changes (default: the next block's).")
-  public @Nullable Long from;
+  @Nullable Long from;
 
   @Option(names = "--count", order = 2, paramLabel = "N", description = "End after N changes.")
-  public long count = Long.MAX_VALUE;
+  long count = Long.MAX_VALUE;
 
   @Override
-  public Exit run(Report report) {
+  protected Exit run(Report report) {
     KeyPath prefix = KeyPath.parse(path);
+    PrintStream out = context().out();
     try (TreeClient tree = open()) {
-      try (TreeWatch watch = TreeWatch.from(tree, prefix, from)) {
+      try (TreeWatch watch = from == null ? tree.watch(path) : tree.watch(path, from)) {
         progress(
             "Watching "
                 + Printable.of(prefix.toString())
@@ -55,12 +57,12 @@ public final class WatchCommand extends ClientAction {
         for (long seen = 0; seen < count; ) {
           Optional<Change> change = watch.poll(Duration.ofMinutes(1));
           if (change.isPresent()) {
-            System.out.print(
+            out.print(
                 (json
                         ? Answers.change(change.get())
                         : "CHANGE: " + HistoryCommand.line(change.get()))
                     + "\n");
-            System.out.flush();
+            out.flush();
             StandardOutput.check();
             seen++;
           }

@@ -9,8 +9,8 @@ import io.quorate.cli.common.Action;
 import io.quorate.cli.common.Durations;
 import io.quorate.cli.common.Exit;
 import io.quorate.cli.common.Group;
+import io.quorate.cli.common.NodeAction;
 import io.quorate.cli.common.Report;
-import io.quorate.cli.node.NodeFolderOption;
 import io.quorate.discovery.AgentSettings;
 import io.quorate.discovery.AggregatorServer;
 import io.quorate.discovery.Providers;
@@ -22,7 +22,6 @@ import io.quorate.protocol.Printable;
 import io.quorate.protocol.SigningKey;
 import io.quorate.proxy.discovery.NodeAttribute;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.profile.Home;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.RpcCredentials;
 import java.nio.file.Files;
@@ -30,11 +29,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -54,17 +51,17 @@ import picocli.CommandLine.Parameters;
       "  quorate directory publish region eu-west"
     })
 public final class DirectoryCommand extends Group {
-  public abstract static class OfAggregator extends Action {
+  abstract static class OfAggregator extends Action {
     @Option(
         names = "--dir",
         order = 1,
         paramLabel = "DIR",
         description = "The aggregator's folder (default: directory, under QUORATE_HOME).")
-    public @Nullable Path folder;
+    @Nullable Path folder;
 
-    public AggregatorHome home() {
+    AggregatorHome aggregator() {
       return new AggregatorHome(
-          folder != null ? folder : Home.fromEnvironment().folder().resolve(AggregatorHome.NAME));
+          folder != null ? folder : home().folder().resolve(AggregatorHome.NAME));
     }
   }
 
@@ -74,28 +71,28 @@ public final class DirectoryCommand extends Group {
           "Make an aggregator's key, and a network file with its group alone. Add nodes and"
               + " neighbours to that file.",
       footer = "  quorate directory init acme directory.acme.example:26070")
-  public static final class Init extends OfAggregator {
+  static final class Init extends OfAggregator {
     @Parameters(
         index = "0",
         paramLabel = "GROUP",
         description = "The group's name, which no other in the directory may have.")
-    public String group = "";
+    String group = "";
 
     @Parameters(
         index = "1",
         paramLabel = "ADDR",
         description = "Where the others reach this aggregator.")
-    public String address = "";
+    String address = "";
 
     @Override
-    public Exit run(Report report) {
-      if (Files.exists(home().network())) {
+    protected Exit run(Report report) {
+      if (Files.exists(aggregator().network())) {
         throw new InputException(
-            "%s is there already. Edit it, or choose another --dir.", home().network());
+            "%s is there already. Edit it, or choose another --dir.", aggregator().network());
       }
-      home().write(group, NodeAddress.parse(address), List.of());
-      report.text("KEY", home().key().publicKey());
-      report.text("FILE", home().network());
+      aggregator().write(group, NodeAddress.parse(address), List.of());
+      report.text("KEY", aggregator().key().publicKey());
+      report.text("FILE", aggregator().network());
       return report.ok();
     }
   }
@@ -105,37 +102,37 @@ public final class DirectoryCommand extends Group {
       description =
           "Run an aggregator until it is stopped. It follows changes of its network file.",
       footer = "  quorate directory serve --listen 0.0.0.0:26070")
-  public static final class Serve extends OfAggregator {
+  static final class Serve extends OfAggregator {
     @Option(
         names = "--listen",
         order = 2,
         paramLabel = "HOST:PORT",
         description = "Where to listen (default: its own address in the network file).")
-    public @Nullable String listen;
+    @Nullable String listen;
 
     @Option(
         names = "--ca",
         order = 3,
         paramLabel = "FILE",
         description = "Over https, believe only these authorities (PEM).")
-    public @Nullable Path ca;
+    @Nullable Path ca;
 
     @Override
-    public Exit run(Report report) {
-      System.setProperty("org.slf4j.simpleLogger.showDateTime", "true");
-      if (!Files.exists(home().network())) {
+    protected Exit run(Report report) {
+      logWithTime();
+      if (!Files.exists(aggregator().network())) {
         throw new InputException(
-            "There is no %s. Make one with 'quorate directory init'.", home().network());
+            "There is no %s. Make one with 'quorate directory init'.", aggregator().network());
       }
-      SigningKey key = home().key();
+      SigningKey key = aggregator().key();
       NodeAddress own =
-          Topology.read(home().network())
+          Topology.read(aggregator().network())
               .peer(key.publicKey())
               .orElseThrow(
                   () ->
                       new InputException(
                           "No group in %s lists this aggregator, whose key is %s.",
-                          home().network(), key.publicKey()))
+                          aggregator().network(), key.publicKey()))
               .address();
       if (listen == null && own.toString().contains("/")) {
         throw new InputException(
@@ -146,27 +143,26 @@ public final class DirectoryCommand extends Group {
       NodeAddress address = NodeAddress.listening(requireNonNullElse(listen, own.toString()));
       AggregatorServer server =
           new AggregatorServer(
-              home().network(),
+              aggregator().network(),
               key,
               ca == null ? RpcCredentials.NONE : RpcCredentials.NONE.withCa(ca),
               address.host(),
               address.port());
-      Runtime.getRuntime().addShutdownHook(new Thread(server::close));
+
       LoggerFactory.getLogger(DirectoryCommand.class)
           .info("The aggregator listens on {}:{}.", address.host(), address.port());
-      return new CompletableFuture<Exit>().join();
+      return serveUntilStopped(server::close);
     }
   }
 
   /** Changes the settings of a node's agent, which a running node follows within seconds. */
-  public abstract static class OfAgent extends Action {
-    @Mixin public NodeFolderOption place = new NodeFolderOption();
+  abstract static class OfAgent extends NodeAction {
 
-    public abstract AgentSettings change(Optional<AgentSettings> before);
+    abstract AgentSettings change(Optional<AgentSettings> before);
 
     @Override
-    public final Exit run(Report report) {
-      NodeHome node = place.node();
+    protected final Exit run(Report report) {
+      NodeHome node = node();
       var unused = node.settings();
       Disk.locked(
           node.agentFile().resolveSibling(".lock"),
@@ -194,7 +190,7 @@ public final class DirectoryCommand extends Group {
       return report.ok();
     }
 
-    public static AgentSettings joined(Optional<AgentSettings> settings) {
+    static AgentSettings joined(Optional<AgentSettings> settings) {
       return settings.orElseThrow(
           () ->
               new InputException(
@@ -210,9 +206,9 @@ public final class DirectoryCommand extends Group {
       footer =
           "  quorate directory join directory.acme.example:26070 --endpoint"
               + " https://node.acme.example")
-  public static final class Join extends OfAgent {
+  static final class Join extends OfAgent {
     @Parameters(arity = "1..*", paramLabel = "ADDR", description = "Every aggregator of the group.")
-    public List<String> aggregators = new ArrayList<>();
+    List<String> aggregators = new ArrayList<>();
 
     @Option(
         names = "--endpoint",
@@ -221,17 +217,17 @@ public final class DirectoryCommand extends Group {
         description =
             "Where clients reach the node's RPC (default: as before, or on loopback if the"
                 + " aggregators are).")
-    public @Nullable String endpoint;
+    @Nullable String endpoint;
 
     @Option(
         names = "--valid",
         order = 3,
         paramLabel = "TIME",
         description = "How long its records outlast it (default: 15s).")
-    public @Nullable String valid;
+    @Nullable String valid;
 
     @Override
-    public AgentSettings change(Optional<AgentSettings> before) {
+    AgentSettings change(Optional<AgentSettings> before) {
       if (endpoint == null
           && before.isEmpty()
           && !NodeAddress.parse(aggregators).stream().allMatch(NodeAddress::isLoopback)) {
@@ -247,7 +243,7 @@ public final class DirectoryCommand extends Group {
           NodeAddress.parse(aggregators),
           endpoint != null
               ? NodeAddress.parse(endpoint)
-              : before.map(AgentSettings::endpoint).orElseGet(place.node()::rpc),
+              : before.map(AgentSettings::endpoint).orElseGet(node()::rpc),
           valid != null
               ? Durations.parse(valid)
               : before.map(AgentSettings::valid).orElse(AgentSettings.USUAL_VALIDITY),
@@ -262,16 +258,16 @@ public final class DirectoryCommand extends Group {
         "  quorate directory publish region eu-west --keyword europe",
         "  quorate directory publish price --file price.txt --refresh 60s"
       })
-  public static final class Publish extends OfAgent {
+  static final class Publish extends OfAgent {
     @Parameters(index = "0", paramLabel = "NAME", description = "What searches will call it.")
-    public String name = "";
+    String name = "";
 
     @Parameters(
         index = "1",
         arity = "0..1",
         paramLabel = "VALUE",
         description = "Text or a number.")
-    public @Nullable String value;
+    @Nullable String value;
 
     @Option(
         names = "--keyword",
@@ -279,7 +275,7 @@ public final class DirectoryCommand extends Group {
         split = ",",
         paramLabel = "WORD",
         description = "Also let searches find it by this word.")
-    public List<String> keywords = new ArrayList<>();
+    List<String> keywords = new ArrayList<>();
 
     @Option(
         names = "--file",
@@ -287,17 +283,17 @@ public final class DirectoryCommand extends Group {
         paramLabel = "FILE",
         description =
             "Take the value from this file. While that cannot be read, the record is gone.")
-    public @Nullable Path file;
+    @Nullable Path file;
 
     @Option(
         names = "--refresh",
         order = 4,
         paramLabel = "TIME",
         description = "How often to read the file (default: 10s).")
-    public @Nullable String refresh;
+    @Nullable String refresh;
 
     @Override
-    public AgentSettings change(Optional<AgentSettings> before) {
+    AgentSettings change(Optional<AgentSettings> before) {
       if ((value == null) == (file == null) || (file == null && refresh != null)) {
         throw new InputException(
             "Give NAME VALUE as two words, or else NAME with --file and perhaps --refresh.");
@@ -323,12 +319,12 @@ public final class DirectoryCommand extends Group {
       name = "withdraw",
       description = "Take a record of your own back.",
       footer = "  quorate directory withdraw region")
-  public static final class Withdraw extends OfAgent {
+  static final class Withdraw extends OfAgent {
     @Parameters(paramLabel = "NAME", description = "The record.")
-    public String name = "";
+    String name = "";
 
     @Override
-    public AgentSettings change(Optional<AgentSettings> before) {
+    AgentSettings change(Optional<AgentSettings> before) {
       AgentSettings after = joined(before).with(name, null);
       if (after.equals(joined(before))) {
         throw new InputException(

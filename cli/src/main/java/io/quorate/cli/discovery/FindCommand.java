@@ -4,11 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import io.quorate.cli.common.Action;
-import io.quorate.cli.common.ClientAction;
-import io.quorate.cli.common.Durations;
 import io.quorate.cli.common.Exit;
 import io.quorate.cli.common.Report;
-import io.quorate.proxy.chain.ClientSettings;
 import io.quorate.proxy.discovery.DiscoveryClient;
 import io.quorate.proxy.discovery.SearchEnd;
 import io.quorate.proxy.discovery.SearchTerm;
@@ -37,14 +34,14 @@ public final class FindCommand extends Action {
   @Parameters(
       paramLabel = "CONDITION",
       description = "NAME, NAME=VALUE, NAME!=VALUE or NAME>N (or >=, <, <=). A node must meet all.")
-  public List<String> conditions = new ArrayList<>();
+  List<String> conditions = new ArrayList<>();
 
   @Option(
       names = "--limit",
       order = 1,
       paramLabel = "N",
       description = "End after this many nodes (default: 100).")
-  public int limit = 100;
+  int limit = 100;
 
   @Option(
       names = "--directory",
@@ -52,40 +49,39 @@ public final class FindCommand extends Action {
       split = ",",
       paramLabel = "ADDR",
       description = "The aggregators to ask in turn (default: the profile's).")
-  public List<String> aggregators = new ArrayList<>();
+  List<String> aggregators = new ArrayList<>();
 
   @Option(
       names = "--profile",
       order = 3,
       paramLabel = "NAME",
       description = "Take the directory from this profile, not the current one.")
-  public @Nullable String profile;
+  @Nullable String profile;
 
   @Option(
       names = "--timeout",
       order = 4,
       paramLabel = "TIME",
       description = "How long the search may go on, up to 60s (default: 10s).")
-  public @Nullable String timeout;
+  @Nullable String timeout;
 
   @Override
-  public Exit run(Report report) {
+  protected Exit run(Report report) {
     List<SearchTerm> terms = SearchTerm.parse(conditions);
-    Optional<Profile> known = ClientAction.profileIfAny(profile);
+    Optional<Profile> known = profileIfAny(profile);
     try (DiscoveryClient directory =
         new DiscoveryClient(
             aggregators.isEmpty()
                 ? known.map(Profile::aggregators).orElse(List.of())
                 : NodeAddress.parse(aggregators),
-            known.map(Profile::credentials).orElse(RpcCredentials.NONE))) {
+            known.map(Profile::credentials).orElse(RpcCredentials.NONE),
+            environment())) {
       ArrayNode nodes = report.json().put("verified", false).putArray("nodes");
       SearchEnd ending =
           directory.find(
               terms,
               limit,
-              ClientAction.setting(timeout, "TIMEOUT")
-                  .map(Durations::parse)
-                  .orElse(ClientSettings.DEFAULT.timeout()),
+              timeout(timeout),
               announcement -> {
                 nodes.add(announcement.summary());
                 report.line(

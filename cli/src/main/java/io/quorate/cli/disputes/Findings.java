@@ -11,10 +11,10 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** Prints a verdict's findings. They may be a Judge's word, so all of it is shown as plain text. */
-public final class Findings {
+final class Findings {
   private Findings() {}
 
-  public static void show(JsonNode summary, Report report) {
+  static void show(JsonNode summary, Report report) {
     summary.propertyStream().forEach(field -> report.json().set(field.getKey(), field.getValue()));
     report.line("KIND", text(summary, "kind"));
     VerdictKind.of(summary.path("kind").asText())
@@ -69,11 +69,11 @@ public final class Findings {
     }
   }
 
-  public static String convicted(JsonNode summary) {
+  static String convicted(JsonNode summary) {
     return summary.path("convicted").isEmpty() ? "nobody" : list(summary, "convicted");
   }
 
-  public static String text(JsonNode json, String field) {
+  static String text(JsonNode json, String field) {
     return Printable.of(json.path(field).asText());
   }
 

@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.cli.common.Action;
-import io.quorate.cli.common.ClientAction;
-import io.quorate.cli.common.Durations;
 import io.quorate.cli.common.Exit;
 import io.quorate.cli.common.Group;
 import io.quorate.cli.common.Report;
@@ -14,12 +12,10 @@ import io.quorate.evidence.verdict.VerdictFile;
 import io.quorate.operations.cluster.LocalCluster;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.json.Json;
-import io.quorate.proxy.chain.ClientSettings;
-import io.quorate.proxy.files.JsonFile;
 import io.quorate.proxy.files.OutputFile;
 import io.quorate.proxy.judge.JudgeClient;
-import io.quorate.proxy.profile.Home;
 import io.quorate.proxy.profile.Profile;
+import io.quorate.proxy.profile.VerdictFiles;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.RpcCredentials;
 import java.nio.file.Path;
@@ -49,41 +45,38 @@ public final class JudgeCommand extends Group {
           + " FILE";
 
   /** Puts a question to a Judge. */
-  public abstract static class Question extends Action {
+  abstract static class Question extends Action {
     @Option(
         names = "--judge",
         order = 50,
         paramLabel = "URL",
         description = "The Judge to ask (default: the profile's, or else the local cluster's).")
-    public @Nullable String judge;
+    @Nullable String judge;
 
     @Option(
         names = "--profile",
         order = 51,
         paramLabel = "NAME",
         description = "Take the Judge from this profile, not the current one.")
-    public @Nullable String profile;
+    @Nullable String profile;
 
     @Option(
         names = "--timeout",
         order = 52,
         paramLabel = "TIME",
         description = "How long to wait (default: 10s).")
-    public @Nullable String timeout;
+    @Nullable String timeout;
 
-    public abstract Exit ask(JudgeClient client, Report report);
+    abstract Exit ask(JudgeClient client, Report report);
 
     @Override
-    public final Exit run(Report report) {
+    protected final Exit run(Report report) {
       try (JudgeClient client =
           new JudgeClient(
               address(),
-              ClientAction.setting(timeout, "TIMEOUT")
-                  .map(Durations::parse)
-                  .orElse(ClientSettings.DEFAULT.timeout()),
-              ClientAction.profileIfAny(profile)
-                  .map(Profile::credentials)
-                  .orElse(RpcCredentials.NONE))) {
+              timeout(timeout),
+              profileIfAny(profile).map(Profile::credentials).orElse(RpcCredentials.NONE),
+              environment())) {
         report.json().put("verified", false);
         return ask(client, report);
       } catch (JudgeClient.Refusal e) {
@@ -93,10 +86,10 @@ public final class JudgeCommand extends Group {
     }
 
     private NodeAddress address() {
-      LocalCluster cluster = new LocalCluster(Home.fromEnvironment(), Action::progress);
-      return ClientAction.setting(judge, "JUDGE")
+      LocalCluster cluster = cluster();
+      return setting(judge, "JUDGE")
           .map(NodeAddress::parse)
-          .or(() -> ClientAction.profileIfAny(profile).map(known -> known.safeguards().judge()))
+          .or(() -> profileIfAny(profile).map(known -> known.safeguards().judge()))
           .or(
               () ->
                   Optional.of(cluster)
@@ -105,7 +98,7 @@ public final class JudgeCommand extends Group {
           .orElseThrow(() -> new InputException("No Judge is known. Name one with --judge URL."));
     }
 
-    public static Exit show(JsonNode found, Report report) {
+    static Exit show(JsonNode found, Report report) {
       report.line("CASE", Findings.text(found, "id") + " " + Findings.text(found, "status"));
       Findings.show(found, report);
       // The Judge's own fields must not overwrite this one.
@@ -119,9 +112,9 @@ public final class JudgeCommand extends Group {
       name = "cases",
       description = "List the Judge's cases, oldest first. With --json they are an array.",
       footer = "  quorate judge cases --json")
-  public static final class Cases extends Question {
+  static final class Cases extends Question {
     @Override
-    public Exit ask(JudgeClient client, Report report) {
+    Exit ask(JudgeClient client, Report report) {
       List<JsonNode> cases = client.cases(Map.of());
       for (JsonNode found : cases) {
         report.line(
@@ -147,12 +140,12 @@ public final class JudgeCommand extends Group {
       name = "show",
       description = "Show a case and its verdict.",
       footer = "  quorate judge show 1")
-  public static final class Show extends Question {
+  static final class Show extends Question {
     @Parameters(paramLabel = "ID", description = "The case's number.")
-    public String id = "";
+    String id = "";
 
     @Override
-    public Exit ask(JudgeClient client, Report report) {
+    Exit ask(JudgeClient client, Report report) {
       return show(client.show(id), report);
     }
   }
@@ -161,15 +154,15 @@ public final class JudgeCommand extends Group {
       name = "export",
       description = "Save a case's verdict with its evidence, for 'quorate verify'.",
       footer = "  quorate judge export 1 verdict.json")
-  public static final class Export extends Question {
+  static final class Export extends Question {
     @Parameters(index = "0", paramLabel = "ID", description = "The case's number.")
-    public String id = "";
+    String id = "";
 
     @Parameters(index = "1", paramLabel = "FILE", description = "Where to save it.")
-    public @Nullable Path file;
+    @Nullable Path file;
 
     @Override
-    public Exit ask(JudgeClient client, Report report) {
+    Exit ask(JudgeClient client, Report report) {
       VerdictFile verdict = client.verdict(client.show(id));
       OutputFile.write(requireNonNull(file), verdict::writeTo);
       report.text("FILE", file);
@@ -184,16 +177,13 @@ public final class JudgeCommand extends Group {
       name = "submit",
       description = "Give a verdict's evidence to a Judge, which reaches its own.",
       footer = "  quorate judge submit verdict.json --judge judge.example.org:26080")
-  public static final class Submit extends Question {
+  static final class Submit extends Question {
     @Parameters(paramLabel = "FILE", description = "A verdict file.")
-    public @Nullable Path file;
+    @Nullable Path file;
 
     @Override
-    public Exit ask(JudgeClient client, Report report) {
-      return show(
-          client.submit(
-              VerdictFile.parse(JsonFile.readEvidence(requireNonNull(file), "verdict")).evidence()),
-          report);
+    Exit ask(JudgeClient client, Report report) {
+      return show(client.submit(VerdictFiles.read(requireNonNull(file)).evidence()), report);
     }
   }
 
@@ -202,9 +192,9 @@ public final class JudgeCommand extends Group {
       description =
           "List the nodes that clients say took writes and dropped them. None of that is proved.",
       footer = "  quorate judge suspicions")
-  public static final class Suspicions extends Question {
+  static final class Suspicions extends Question {
     @Override
-    public Exit ask(JudgeClient client, Report report) {
+    Exit ask(JudgeClient client, Report report) {
       List<JsonNode> all = client.suspicions();
       for (JsonNode one : all) {
         report.line(

@@ -8,12 +8,10 @@ import io.quorate.cli.common.Report;
 import io.quorate.judge.JudgeServer;
 import io.quorate.judge.JudgeSettings;
 import io.quorate.protocol.PublicKey;
-import io.quorate.proxy.profile.Home;
 import io.quorate.proxy.rpc.NodeAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -27,28 +25,28 @@ import picocli.CommandLine.Option;
       "  quorate judge serve --genesis genesis.json --listen 0.0.0.0:26080 \\",
       "      --observer 9f3c... --webhook https://alerts.example.org/quorate"
     })
-public final class JudgeServeCommand extends Action {
+final class JudgeServeCommand extends Action {
   @Option(
       names = "--genesis",
       order = 1,
       required = true,
       paramLabel = "FILE",
       description = "Hear disputes of this chain. Repeat it for several, and for each shard.")
-  public List<Path> genesisFiles = new ArrayList<>();
+  List<Path> genesisFiles = new ArrayList<>();
 
   @Option(
       names = "--dir",
       order = 2,
       paramLabel = "DIR",
       description = "Where the docket is (default: judge, under QUORATE_HOME).")
-  public @Nullable Path folder;
+  @Nullable Path folder;
 
   @Option(
       names = "--listen",
       order = 3,
       paramLabel = "HOST:PORT",
       description = "Where to listen (default: 127.0.0.1:26080).")
-  public String listen = "127.0.0.1:26080";
+  String listen = "127.0.0.1:26080";
 
   @Option(
       names = "--observer",
@@ -57,31 +55,31 @@ public final class JudgeServeCommand extends Action {
       paramLabel = "PUBKEY",
       description =
           "Also take claims and alarms from this auditor. 'quorate node init' prints its key.")
-  public List<String> observers = new ArrayList<>();
+  List<String> observers = new ArrayList<>();
 
   @Option(
       names = "--webhook",
       order = 5,
       paramLabel = "URL",
       description = "Post each case that opens, changes or closes here.")
-  public @Nullable String webhook;
+  @Nullable String webhook;
 
   @Override
-  public Exit run(Report report) {
-    System.setProperty("org.slf4j.simpleLogger.showDateTime", "true");
+  protected Exit run(Report report) {
+    logWithTime();
     NodeAddress address = NodeAddress.listening(listen);
     var settings =
         new JudgeSettings(
-            folder != null ? folder : Home.fromEnvironment().folder().resolve("judge"),
+            folder != null ? folder : home().folder().resolve("judge"),
             address.host(),
             address.port(),
             genesisFiles,
             observers.stream().map(String::strip).map(PublicKey::parse).collect(toSet()),
             webhook == null ? null : NodeAddress.parse(webhook));
     JudgeServer server = new JudgeServer(settings);
-    Runtime.getRuntime().addShutdownHook(new Thread(server::close));
+
     LoggerFactory.getLogger(JudgeServeCommand.class)
         .info("The Judge listens on {}, with its docket in {}.", listen, settings.folder());
-    return new CompletableFuture<Exit>().join();
+    return serveUntilStopped(server::close);
   }
 }

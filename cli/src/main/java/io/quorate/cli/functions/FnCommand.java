@@ -17,9 +17,9 @@ import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.wire.StateWire;
-import io.quorate.proxy.chain.ChainClient;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.OutputFile;
+import io.quorate.proxy.tree.TreeClient;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -47,7 +47,7 @@ public final class FnCommand extends Group {
    * Reads whatever an envelope can carry, so that it is the chain that judges a module. Any other
    * file must not be published.
    */
-  public static Statement.Deploy deployment(String name, Path file) {
+  static Statement.Deploy deployment(String name, Path file) {
     if (file.toFile().length() > Limits.TRANSACTION_BYTES - 1_000) {
       throw new InputException(
           "%s has %,d bytes, and the limit of a module is %,d. Strip its debug information.",
@@ -70,20 +70,20 @@ public final class FnCommand extends Group {
         "It needs a grant on fn/NAME or above it."
       },
       footer = "  quorate fn deploy primes examples/functions/primes/primes.wasm")
-  public static final class Deploy extends StatementAction {
+  static final class Deploy extends StatementAction {
     @Parameters(index = "0", paramLabel = "NAME", description = "Letters, digits and _.")
-    public String name = "";
+    String name = "";
 
     @Parameters(index = "1", paramLabel = "FILE", description = "A .wasm file that exports run.")
-    public Path file = Path.of("");
+    Path file = Path.of("");
 
     @Override
-    public Statement statement() {
+    protected Statement statement() {
       return deployment(name, file);
     }
 
     @Override
-    public Optional<String> show(Statement statement, Bytes yielded, Report report) {
+    protected Optional<String> show(Statement statement, Bytes yielded, Report report) {
       code(name, yielded, report);
       return Optional.empty();
     }
@@ -93,17 +93,17 @@ public final class FnCommand extends Group {
       name = "remove",
       description = "Remove a function's name. Grants to its code stay until they are revoked.",
       footer = "  quorate fn remove primes")
-  public static final class Remove extends StatementAction {
+  static final class Remove extends StatementAction {
     @Parameters(paramLabel = "NAME", description = "The function.")
-    public String name = "";
+    String name = "";
 
     @Override
-    public Statement statement() {
+    protected Statement statement() {
       return new Statement.RemoveFunction(name);
     }
 
     @Override
-    public Optional<String> show(Statement statement, Bytes yielded, Report report) {
+    protected Optional<String> show(Statement statement, Bytes yielded, Report report) {
       code(name, yielded, report);
       return Optional.empty();
     }
@@ -113,11 +113,11 @@ public final class FnCommand extends Group {
       name = "ls",
       description = "List the functions, each with its code's hash.",
       footer = "  quorate fn ls")
-  public static final class Ls extends ReadAction {
+  static final class Ls extends ReadAction {
     @Override
-    public Exit answer(Report report) {
-      try (ChainClient chain = connect()) {
-        ProvedState state = snapshot(chain, report);
+    protected Exit answer(Report report) {
+      try (TreeClient tree = open()) {
+        ProvedState state = state(tree, report);
         ArrayNode list = report.json().putArray("functions");
         for (Deployed function : state.functions()) {
           list.addObject().put("name", function.name()).put("hash", function.code().toString());
@@ -135,17 +135,17 @@ public final class FnCommand extends Group {
       description =
           "Show a function's hash, who deployed it, what loading it costs, and its code's grants.",
       footer = {"  quorate fn show primes", "  quorate fn show primes --out primes.wasm"})
-  public static final class Show extends ReadAction {
+  static final class Show extends ReadAction {
     @Parameters(paramLabel = "NAME", description = "The function.")
-    public String name = "";
+    String name = "";
 
     @Option(names = "--out", order = 1, paramLabel = "FILE", description = "Also save the module.")
-    public @Nullable Path out;
+    @Nullable Path out;
 
     @Override
-    public Exit answer(Report report) {
-      try (ChainClient chain = connect()) {
-        ProvedState state = snapshot(chain, report);
+    protected Exit answer(Report report) {
+      try (TreeClient tree = open()) {
+        ProvedState state = state(tree, report);
         Optional<Deployed> function = state.function(name);
         function.ifPresent(found -> describe(state, found, report));
         report.proof(state.header());

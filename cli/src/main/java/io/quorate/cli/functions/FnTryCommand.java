@@ -17,7 +17,7 @@ import io.quorate.protocol.tx.Expression;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.tx.TypedText;
-import io.quorate.proxy.tree.ReadConsistency;
+import io.quorate.proxy.chain.ReadConsistency;
 import io.quorate.proxy.tree.TreeClient;
 import java.nio.file.Path;
 import java.util.Map;
@@ -38,51 +38,52 @@ import picocli.CommandLine.Parameters;
       "  quorate fn try 'primes(\"100000\")'",
       "  quorate fn try 'primes(\"100\")' --file examples/functions/primes/primes.wasm"
     })
-public final class FnTryCommand extends ValueAction {
+final class FnTryCommand extends ValueAction {
   @Parameters(paramLabel = "EXPR", description = "A call, as for 'quorate run'.")
-  public String text = "";
+  String text = "";
 
   @Option(
       names = "--file",
       order = 1,
       paramLabel = "FILE",
       description = "Let this module stand for the outermost call's name, deployed or not.")
-  public @Nullable Path file;
+  @Nullable Path file;
 
   @Option(
       names = "--height",
       order = 2,
       paramLabel = "H",
       description = "Run on the state after this block, not the newest.")
-  public @Nullable Long height;
+  @Nullable Long height;
 
   @Option(
       names = "--key",
       order = 3,
       paramLabel = "NAME",
       description = "Call as this key (default: the profile's, or your only one).")
-  public @Nullable String key;
+  @Nullable String key;
 
   @Option(
       names = "--fuel",
       order = 4,
       paramLabel = "N",
       description = "The most work that it may do (default: all that a transaction may).")
-  public long fuel = Limits.TRANSACTION_FUEL;
+  long fuel = Limits.TRANSACTION_FUEL;
 
   @Override
-  public Exit answer(Report report) {
+  protected Exit answer(Report report) {
     Expression.Call call = TypedText.call(text);
     Command command = Command.of(new Statement.Run(call)).withFuel(fuel);
     Statement.Deploy draft = file == null ? null : FnCommand.deployment(call.name(), file);
-    try (TreeClient tree = open()) {
+    try (TreeClient tree = open(key)) {
       ProvedState state =
-          tree.read(
+          tree.reader()
+              .read(
                   ReadConsistency.at(height),
                   new AccessList(command)
                       .all().stream().filter(access -> !access.isEverywhere()).limit(1).toList())
               .only();
-      DryRun run = state.dryRun(signingKey(key).publicKey(), command, draft);
+      DryRun run = state.dryRun(tree.key().publicKey(), command, draft);
       report.number("HEIGHT", state.height());
       report.functions(run.outcome());
       if (run.outcome().functions().isEmpty()) {

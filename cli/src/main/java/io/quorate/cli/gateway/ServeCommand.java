@@ -6,13 +6,11 @@ import io.quorate.cli.common.Report;
 import io.quorate.gateway.Gateway;
 import io.quorate.gateway.GatewaySettings;
 import io.quorate.protocol.InputException;
-import io.quorate.proxy.profile.Home;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.tree.TreeClient;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -36,7 +34,7 @@ public final class ServeCommand extends ClientAction {
       order = 1,
       paramLabel = "HOST:PORT",
       description = "Where to listen (default: 127.0.0.1:26090).")
-  public String listen = "127.0.0.1:26090";
+  String listen = "127.0.0.1:26090";
 
   @Option(
       names = "--allow-host",
@@ -44,44 +42,44 @@ public final class ServeCommand extends ClientAction {
       split = ",",
       paramLabel = "NAME",
       description = "Also answer requests for this host name.")
-  public List<String> hosts = new ArrayList<>();
+  List<String> hosts = new ArrayList<>();
 
   @Option(
       names = "--key",
       order = 3,
       paramLabel = "NAME",
       description = "Sign with this key (default: the profile's, or your only one).")
-  public @Nullable String key;
+  @Nullable String key;
 
   @Option(
       names = "--private",
       order = 4,
       description = "Ask for the token on reads even if the chain is open.")
-  public boolean closed;
+  boolean closed;
 
   @Option(
       names = "--public",
       order = 5,
       description = "Let anyone read without the token, even if the chain is closed.")
-  public boolean open;
+  boolean open;
 
   @Override
-  public Exit run(Report report) {
-    System.setProperty("org.slf4j.simpleLogger.showDateTime", "true");
+  protected Exit run(Report report) {
+    logWithTime();
     if (closed && open) {
       throw new InputException("Choose one of --private and --public.");
     }
     NodeAddress address = NodeAddress.listening(listen);
-    String token = Home.variable("QUORATE_TOKEN").orElseGet(home()::gatewayToken);
+    String token = context().variables().get("QUORATE_TOKEN").orElseGet(home()::gatewayToken);
     if (!token.matches("[A-Za-z0-9._~-]{" + LEAST_TOKEN + ",}")) {
       throw new InputException(
           "The token must have %d or more letters, digits, '.', '_', '~' and '-'.", LEAST_TOKEN);
     }
-    TreeClient tree = open();
+    TreeClient tree = open(key);
     NodeAddress cases = tree.main().judge().orElse(null);
     Gateway gateway =
         new Gateway(
-            writer(tree, key),
+            tree,
             new GatewaySettings(
                 address,
                 hosts,
@@ -93,7 +91,7 @@ public final class ServeCommand extends ClientAction {
                         : GatewaySettings.Readers.ANYONE_IF_CHAIN_IS_OPEN,
                 cases,
                 home().imports()));
-    Runtime.getRuntime().addShutdownHook(new Thread(gateway::close));
+
     String base =
         "http://"
             + (Set.of("0.0.0.0", "[::]").contains(address.host()) ? "localhost" : address.host())
@@ -104,17 +102,18 @@ public final class ServeCommand extends ClientAction {
     report.text(
         "TOKEN",
         "as in "
-            + (Home.variable("QUORATE_TOKEN").isPresent()
+            + (context().variables().get("QUORATE_TOKEN").isPresent()
                 ? "QUORATE_TOKEN"
                 : home().folder().resolve("gateway-token")));
     // Under systemd nobody is there to follow the link, and others may read the journal.
     report.text(
         "CONSOLE",
         base
-            + (Home.variable("JOURNAL_STREAM").isPresent() && System.getenv("TERM") == null
+            + (context().variables().get("JOURNAL_STREAM").isPresent()
+                    && context().variables().get("TERM").isEmpty()
                 ? ""
                 : "#login=" + gateway.issueLoginCode()));
     report.ok();
-    return new CompletableFuture<Exit>().join();
+    return serveUntilStopped(gateway::close);
   }
 }

@@ -11,6 +11,7 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.chain.ReadConsistency;
 import io.quorate.proxy.tree.TreeClient;
 import java.time.Duration;
 import java.util.List;
@@ -43,7 +44,7 @@ public final class BenchCommand extends ClientAction {
       description =
           "write: puts, packed by the library (the default). signed or text: one put in each"
               + " transaction. read: proved gets.")
-  public String work = "write";
+  String work = "write";
 
   @Option(
       names = "--rate",
@@ -51,7 +52,7 @@ public final class BenchCommand extends ClientAction {
       paramLabel = "N",
       description =
           "Begin this many a second, whether or not earlier ones have ended (default: 500).")
-  public @Nullable Integer rate;
+  @Nullable Integer rate;
 
   @Option(
       names = "--callers",
@@ -60,51 +61,51 @@ public final class BenchCommand extends ClientAction {
       description =
           "In place of a rate, keep this many under way. That finds the most that the cluster"
               + " takes.")
-  public @Nullable Integer callers;
+  @Nullable Integer callers;
 
   @Option(
       names = "--duration",
       order = 4,
       paramLabel = "TIME",
       description = "How long to measure (default: 10s).")
-  public String duration = "10s";
+  String duration = "10s";
 
   @Option(
       names = "--warm-up",
       order = 5,
       paramLabel = "TIME",
       description = "How long to load before that (default: 3s).")
-  public String warmUp = "3s";
+  String warmUp = "3s";
 
   @Option(
       names = "--keys",
       order = 6,
       paramLabel = "N",
       description = "Choose among this many keys at random (default: 100000).")
-  public int keys = 100_000;
+  int keys = 100_000;
 
   @Option(
       names = "--value-size",
       order = 7,
       paramLabel = "BYTES",
       description = "Write values of this size (default: 32).")
-  public int valueSize = 32;
+  int valueSize = 32;
 
   @Option(
       names = "--prefix",
       order = 8,
       paramLabel = "KEY",
       description = "Keep the keys beneath this one (default: bench).")
-  public String prefix = "bench";
+  String prefix = "bench";
 
   @Option(names = "--fill", order = 9, description = "First write every key once.")
-  public boolean fill;
+  boolean fill;
 
   @Option(names = "--key", order = 10, paramLabel = "NAME", description = "Sign with this key.")
-  public @Nullable String key;
+  @Nullable String key;
 
   @Override
-  public Exit run(Report report) {
+  protected Exit run(Report report) {
     if (rate != null && callers != null) {
       throw new InputException("Choose one of --rate and --callers.");
     }
@@ -126,13 +127,14 @@ public final class BenchCommand extends ClientAction {
             KeyPath.parse(prefix),
             within("--keys", keys, 1, MOST_KEYS),
             within("--value-size", valueSize, 0, Limits.VALUE_BYTES));
-    try (TreeClient tree = open()) {
-      ChainClient chain = tree.ownerOf(works.prefix());
+    try (TreeClient tree = open(key)) {
+      ChainClient chain =
+          tree.shards().get(tree.stateOf(ReadConsistency.NEWEST, works.prefix()).shard());
       if (fill) {
         progress("Writing " + keys + " key(s).");
-        works.fill(chain, signingKey(key));
+        works.fill(chain, tree.key());
       }
-      try (Workload load = works.open(kind, chain, () -> signingKey(key))) {
+      try (Workload load = works.open(kind, chain, tree::key)) {
         progress(
             "Loading the cluster for "
                 + driver.warmUp().plus(driver.duration()).toMillis() / 1e3

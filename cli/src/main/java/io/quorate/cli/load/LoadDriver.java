@@ -1,6 +1,7 @@
 package io.quorate.cli.load;
 
-import io.quorate.proxy.runtime.Threads;
+import io.quorate.proxy.Environment;
+import io.quorate.proxy.runtime.Futures;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
@@ -46,7 +47,7 @@ public record LoadDriver(int rate, int most, Duration warmUp, Duration duration)
 
   /** Returns once every request has ended. It throws if the very first fails. */
   public Figures run(Workload work) {
-    var unused = Threads.await(work.begin());
+    var unused = Environment.SYSTEM.scheduler().join(work.begin());
     long start = System.nanoTime();
     long from = start + warmUp.toNanos();
     long to = from + duration.toNanos();
@@ -74,7 +75,7 @@ public record LoadDriver(int rate, int most, Duration warmUp, Duration duration)
                     long now = System.nanoTime();
                     if (failure != null) {
                       failed.increment();
-                      firstFailure.compareAndSet(null, Threads.cause(failure));
+                      firstFailure.compareAndSet(null, Futures.cause(failure));
                     } else {
                       if (now - from >= 0 && now - to < 0) {
                         done.increment();

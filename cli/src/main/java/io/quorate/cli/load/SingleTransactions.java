@@ -8,7 +8,6 @@ import io.quorate.protocol.Limits;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.wire.EngineWire;
 import io.quorate.proxy.chain.ChainClient;
-import io.quorate.proxy.runtime.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,11 +45,12 @@ public final class SingleTransactions implements Workload {
     this.withResults = withResults;
     this.next = next;
     long height = chain.readSettled().height();
-    threads =
-        List.of(
-            Threads.daemon("quorate-sender", this::send),
-            Threads.daemon("quorate-follower", () -> follow(height)));
-    threads.forEach(Thread::start);
+    threads = List.of(new Thread(this::send), new Thread(() -> follow(height)));
+    threads.forEach(
+        thread -> {
+          thread.setDaemon(true);
+          thread.start();
+        });
   }
 
   @Override

@@ -8,10 +8,10 @@ import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Expression;
 import io.quorate.protocol.tx.Statement;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.chain.ChainClient;
 import io.quorate.proxy.chain.ChainWriter;
 import io.quorate.proxy.chain.ProvedWrite;
-import io.quorate.proxy.runtime.Threads;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
@@ -29,7 +29,7 @@ public record Workloads(KeyPath prefix, int keys, int valueSize) {
     TEXT,
     READ;
 
-    public static Kind parse(String name) {
+    static Kind parse(String name) {
       return Stream.of(values())
           .filter(kind -> kind.name().equalsIgnoreCase(name))
           .findAny()
@@ -48,7 +48,7 @@ public record Workloads(KeyPath prefix, int keys, int valueSize) {
           open.add(writer.submit(put(key(i))));
         }
         while (!open.isEmpty() && (i >= keys || open.element().isDone())) {
-          Threads.await(open.remove()).orThrow();
+          Environment.SYSTEM.scheduler().join(open.remove()).orThrow();
         }
       }
     }

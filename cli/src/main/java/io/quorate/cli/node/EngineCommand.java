@@ -21,23 +21,23 @@ import picocli.CommandLine.Parameters;
     footer = {"  quorate engine node --home ~/.quorate/node", "  quorate engine --path"})
 public final class EngineCommand extends Action {
   @Option(names = "--path", order = 1, description = "Print where the binary is.")
-  public boolean path;
+  boolean path;
 
   @Parameters(paramLabel = "ARGS", description = "The engine's own arguments.")
-  public List<String> arguments = new ArrayList<>();
+  List<String> arguments = new ArrayList<>();
 
   @Override
-  public Exit run(Report report) {
-    Path binary = EngineBinary.binary(Action::progress);
+  protected Exit run(Report report) {
+    Path binary = host().engine();
     if (path) {
-      System.out.println(binary);
+      context().out().println(binary);
       return Exit.DONE;
     }
     int home = arguments.indexOf("--home") + 1;
     if (home > 0 && home < arguments.size()) {
       Optional.of(new NodeHome(Path.of(arguments.get(home))))
           .filter(NodeHome::exists)
-          .ifPresent(node -> node.abciSocket().prepareEngine());
+          .ifPresent(node -> node.abciSocket(host()).prepareEngine());
     }
     try {
       Process engine = EngineBinary.command(binary, arguments).inheritIO().start();

@@ -8,11 +8,11 @@ import io.quorate.cli.common.Action;
 import io.quorate.cli.common.CredentialOptions;
 import io.quorate.cli.common.Exit;
 import io.quorate.cli.common.Group;
+import io.quorate.cli.common.NodeAction;
 import io.quorate.cli.common.Report;
 import io.quorate.cli.common.Shell;
 import io.quorate.operations.founding.Assembly;
 import io.quorate.operations.founding.Founder;
-import io.quorate.operations.host.EngineBinary;
 import io.quorate.operations.host.Ports;
 import io.quorate.operations.node.NodeSettings;
 import io.quorate.operations.recovery.Backup;
@@ -45,13 +45,12 @@ public final class GenesisCommand extends Group {
               + " the others.",
       footer =
           "  quorate genesis member acme --host node.acme.example --rpc https://rpc.acme.example")
-  public static final class Member extends Action {
-    @Mixin public NodeFolderOption place = new NodeFolderOption();
+  static final class Member extends NodeAction {
 
     @Parameters(
         paramLabel = "NAME",
         description = "What listings and verdicts will call your validator.")
-    public String name = "";
+    String name = "";
 
     @Option(
         names = "--host",
@@ -59,33 +58,33 @@ public final class GenesisCommand extends Group {
         required = true,
         paramLabel = "HOST",
         description = "Where the other engines dial yours.")
-    public String host = "";
+    String host = "";
 
     @Option(
         names = "--rpc",
         order = 3,
         paramLabel = "URL",
         description = "Where the others reach your RPC (default: https://HOST).")
-    public @Nullable String rpc;
+    @Nullable String rpc;
 
     @Option(
         names = "--base-port",
         order = 4,
         paramLabel = "B",
         description = "Put P2P, RPC, ABCI and metrics on B+56 to B+59 (default: 26600).")
-    public int basePort = Ports.ENGINE_DEFAULT;
+    int basePort = Ports.ENGINE_DEFAULT;
 
     @Option(
         names = "--out",
         order = 5,
         paramLabel = "FILE",
         description = "The file to write (default: NAME.member.json).")
-    public @Nullable Path out;
+    @Nullable Path out;
 
     @Override
-    public Exit run(Report report) {
+    protected Exit run(Report report) {
       Founder founder =
-          Founder.create(place.home(), place.node(), name, host, new Ports(basePort), rpc);
+          Founder.create(home(), node(), name, host, new Ports(basePort), rpc, host());
       Path file = out != null ? out : Path.of(name + ".member.json");
       founder.write(file);
       report.text("VALIDATOR", founder.validator());
@@ -103,12 +102,12 @@ public final class GenesisCommand extends Group {
             + " chain",
         "  quorate genesis assemble acme.member.json --from node.backup --out chain"
       })
-  public static final class Assemble extends Action {
+  static final class Assemble extends Action {
     @Parameters(
         arity = "1..*",
         paramLabel = "FILE",
         description = "What 'quorate genesis member' wrote.")
-    public List<Path> members = new ArrayList<>();
+    List<Path> members = new ArrayList<>();
 
     @Option(
         names = "--out",
@@ -116,31 +115,31 @@ public final class GenesisCommand extends Group {
         required = true,
         paramLabel = "DIR",
         description = "A new folder, for every member to get.")
-    public @Nullable Path out;
+    @Nullable Path out;
 
     @Option(
         names = "--judge",
         order = 2,
         paramLabel = "URL",
         description = "Where the monitors report.")
-    public @Nullable String judge;
+    @Nullable String judge;
 
     @Option(
         names = "--threshold",
         order = 3,
         paramLabel = "N",
         description = "How many of the members' admins must approve a change (default: 1).")
-    public @Nullable Integer threshold;
+    @Nullable Integer threshold;
 
     @Option(names = "--open", order = 4, description = "Let anyone write, and take plain text.")
-    public boolean open;
+    boolean open;
 
     @Option(
         names = "--keep",
         order = 5,
         paramLabel = "N",
         description = "Have each node keep the last N heights, or all (the default).")
-    public String keep = "all";
+    String keep = "all";
 
     @Option(
         names = "--from",
@@ -149,7 +148,7 @@ public final class GenesisCommand extends Group {
         description =
             "Take over this backup's state, with its admins and grants, when its chain cannot go"
                 + " on.")
-    public @Nullable Path backup;
+    @Nullable Path backup;
 
     @Option(
         names = "--shards",
@@ -158,11 +157,11 @@ public final class GenesisCommand extends Group {
         description =
             "Make this many chains serve one tree. The members go to them in equal runs, in the"
                 + " order given.")
-    public int shards = 1;
+    int shards = 1;
 
     @Override
-    public Exit run(Report report) {
-      Assembly assembly = new Assembly(requireNonNull(out));
+    protected Exit run(Report report) {
+      Assembly assembly = new Assembly(requireNonNull(out), host());
       List<Founder> founders = members.stream().map(Founder::read).toList();
       NodeAddress address = judge == null ? null : NodeAddress.parse(judge);
       if (backup == null) {
@@ -213,24 +212,24 @@ public final class GenesisCommand extends Group {
           "As a founder, take the genesis and your configs from the folder that 'quorate genesis"
               + " assemble' made.",
       footer = "  quorate node join chain --ca ca.pem --credential login.txt")
-  public static final class Join extends StoppedNodeAction {
+  static final class Join extends NodeAction {
     @Parameters(paramLabel = "FOLDER", description = "That folder.")
-    public @Nullable Path assembled;
+    @Nullable Path assembled;
 
-    @Mixin public CredentialOptions credentials = new CredentialOptions();
+    @Mixin CredentialOptions credentials = new CredentialOptions();
 
     @Override
-    public Exit run(Report report) {
-      Assembly assembly = new Assembly(requireNonNull(assembled));
-      Path engine = EngineBinary.binary(Action::progress);
+    protected Exit run(Report report) {
+      Assembly assembly = new Assembly(requireNonNull(assembled), host());
+      Path engine = host().engine();
       assembly.join(
-          place.home(),
-          place.home().profileFor(NodeFolderOption.PROFILE, GenesisFile.trust(assembly.genesis())),
-          place.node(),
+          home(),
+          home().profileFor(NodeAction.PROFILE, GenesisFile.trust(assembly.genesis())),
+          node(),
           credentials::over);
       progress("Compare DIGEST with the other members' before you start.");
       report.text("DIGEST", assembly.digest());
-      return place.showHowToRun(engine, report);
+      return showHowToRun(engine, report);
     }
   }
 }

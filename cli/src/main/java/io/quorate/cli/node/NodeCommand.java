@@ -1,26 +1,24 @@
 package io.quorate.cli.node;
 
-import io.quorate.cli.common.Action;
-import io.quorate.cli.common.ClientAction;
 import io.quorate.cli.common.Durations;
 import io.quorate.cli.common.Exit;
+import io.quorate.cli.common.NodeAction;
 import io.quorate.cli.common.Report;
 import io.quorate.machine.Drill;
 import io.quorate.machine.Lanes;
-import io.quorate.monitor.MonitorSettings;
 import io.quorate.node.NodeConfig;
-import io.quorate.node.RunningNode;
+import io.quorate.node.NodeServer;
 import io.quorate.operations.host.Ports;
 import io.quorate.operations.node.NodeHome;
 import io.quorate.operations.node.NodeSettings;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.proxy.rpc.NodeAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -30,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @CommandLine.Command(
@@ -54,8 +51,7 @@ import picocli.CommandLine.Option;
       "  quorate node",
       "  quorate node --peer node2.example.org:26657 --judge judge.example.org:26080"
     })
-public final class NodeCommand extends Action {
-  @Mixin public NodeFolderOption place = new NodeFolderOption();
+public final class NodeCommand extends NodeAction {
 
   @Option(
       names = "--abci",
@@ -64,7 +60,7 @@ public final class NodeCommand extends Action {
       description =
           "Also listen for the engine on this TCP port, beside the private Unix socket. Whoever"
               + " reaches it controls the node.")
-  public @Nullable String abci;
+  @Nullable String abci;
 
   @Option(
       names = "--peer",
@@ -73,28 +69,28 @@ public final class NodeCommand extends Action {
       split = ",",
       description =
           "Another node's RPC, for the monitor to ask (default: those in config/quorate.json).")
-  public List<String> peers = new ArrayList<>();
+  List<String> peers = new ArrayList<>();
 
   @Option(
       names = "--judge",
       order = 4,
       paramLabel = "URL",
       description = "Where the monitor reports (default: as in config/quorate.json).")
-  public @Nullable String judge;
+  @Nullable String judge;
 
   @Option(
       names = "--quorum-timeout",
       order = 5,
       paramLabel = "TIME",
       description = "How long a due block may take before the monitor reports (default: 3s).")
-  public String quorumTimeout = "3s";
+  String quorumTimeout = "3s";
 
   @Option(
       names = "--heartbeat",
       order = 6,
       paramLabel = "TIME",
       description = "The engine's create_empty_blocks_interval, if you changed it (default: 10s).")
-  public String heartbeat = "10s";
+  String heartbeat = "10s";
 
   @Option(
       names = "--drill-index",
@@ -103,28 +99,28 @@ public final class NodeCommand extends Action {
       description =
           "For practice only: compute a false state when a value with this digit, 1 to 9, is"
               + " written to the key 'wrong'.")
-  public @Nullable Integer drillIndex;
+  @Nullable Integer drillIndex;
 
   @Option(
       names = "--keep",
       order = 8,
       paramLabel = "N",
       description = "Keep the last N heights, or all (default: as in config/quorate.json).")
-  public @Nullable String keep;
+  @Nullable String keep;
 
   @Option(
       names = "--metrics",
       order = 9,
       paramLabel = "HOST:PORT",
       description = "Serve /metrics and /health here (default: loopback, one port above ABCI's).")
-  public @Nullable String metrics;
+  @Nullable String metrics;
 
   @Option(
       names = "--min-free",
       order = 10,
       paramLabel = "MB",
       description = "Stop when the disk has fewer megabytes left (default: 100).")
-  public int leastFree = 100;
+  int leastFree = 100;
 
   @Option(
       names = "--lanes",
@@ -133,7 +129,7 @@ public final class NodeCommand extends Action {
       description =
           "Run commands on this many lanes, 1 to 64 (default: QUORATE_LANES, or one for each"
               + " core).")
-  public @Nullable String lanes;
+  @Nullable String lanes;
 
   @Option(
       names = "--checkpoint",
@@ -142,7 +138,7 @@ public final class NodeCommand extends Action {
       description =
           "Give the lanes a new map after this many blocks with transactions (default:"
               + " QUORATE_CHECKPOINT, or 100).")
-  public @Nullable String checkpoint;
+  @Nullable String checkpoint;
 
   @Option(
       names = "--capacity",
@@ -151,28 +147,22 @@ public final class NodeCommand extends Action {
       description =
           "For experiments only: run at most this many commands a second (default:"
               + " QUORATE_CAPACITY, or no cap).")
-  public @Nullable String capacity;
+  @Nullable String capacity;
 
   @Override
-  public Exit run(Report report) {
-    System.setProperty("org.slf4j.simpleLogger.showDateTime", "true");
+  protected Exit run(Report report) {
+    logWithTime();
     Logger log = LoggerFactory.getLogger(NodeCommand.class);
-    NodeHome node = place.node();
+    NodeHome node = node();
     Ports ports = node.ports();
-    var plan =
+    Duration patience = Durations.parse(quorumTimeout);
+    var config =
         new NodeConfig(
-            node.store(),
             node.genesis(),
             node.snapshot(),
-            node.agentFile(),
             node.validatorKey(),
             node.votedHeight(),
-            abciAddresses(node, log),
-            address(metrics, ports.metrics()),
-            Optional.of(new NodeConfig.Sync(ports.relay(), node::syncFromPeers))
-                .filter(sync -> node.config().syncs()),
             keep == null ? node.settings().keep() : NodeSettings.keep(keep),
-            leastFree * 1_000_000L,
             Durations.parse(heartbeat),
             drill(node, log),
             count(
@@ -181,11 +171,24 @@ public final class NodeCommand extends Action {
                 Math.min(Runtime.getRuntime().availableProcessors(), Lanes.MOST),
                 Lanes.MOST),
             count(checkpoint, "CHECKPOINT", 100, 1_000_000),
-            ClientAction.setting(capacity, "CAPACITY")
+            setting(capacity, "CAPACITY")
                 .map(given -> count(given, "CAPACITY", 0, 1_000_000))
                 .orElse(0),
-            () -> monitorSettings(node));
-    RunningNode running = new RunningNode(plan);
+            () ->
+                node.monitorSettings(patience)
+                    .overriddenBy(
+                        NodeAddress.parse(peers), judge == null ? null : NodeAddress.parse(judge)));
+    var sync = new NodeServer.Sync(ports.relay(), () -> node.syncFromPeers(host()));
+    NodeServer running =
+        new NodeServer(
+            config,
+            new NodeServer.Settings(
+                node.store(),
+                node.agentFile(),
+                abciAddresses(node, log),
+                address(metrics, ports.metrics()),
+                Optional.of(sync).filter(unused -> node.config().syncs()),
+                leastFree * 1_000_000L));
     Runtime.getRuntime()
         .addShutdownHook(
             new Thread(
@@ -197,8 +200,8 @@ public final class NodeCommand extends Action {
     return Exit.DONE;
   }
 
-  private static int count(@Nullable String flag, String name, int usual, int most) {
-    String text = ClientAction.setting(flag, name).orElse(Integer.toString(usual));
+  private int count(@Nullable String flag, String name, int usual, int most) {
+    String text = setting(flag, name).orElse(Integer.toString(usual));
     if (!text.matches("0*[1-9][0-9]{0,8}") || Integer.parseInt(text) > most) {
       throw new InputException(
           "--%s and QUORATE_%s take a number from 1 to %,d, not %s.",
@@ -215,11 +218,11 @@ public final class NodeCommand extends Action {
 
   private List<SocketAddress> abciAddresses(NodeHome node, Logger log) {
     // An engine that is reached over TCP may run out of sight, and its config must stay as it is.
-    if (abci == null || node.abciSocket().address() instanceof UnixDomainSocketAddress) {
-      node.abciSocket().prepare();
+    if (abci == null || node.abciSocket(host()).address() instanceof UnixDomainSocketAddress) {
+      node.abciSocket(host()).prepare();
     }
     Disk.makePrivate(node.folder());
-    SocketAddress usual = node.abciSocket().address();
+    SocketAddress usual = node.abciSocket(host()).address();
     List<SocketAddress> all =
         abci == null
             ? List.of(usual)
@@ -231,18 +234,6 @@ public final class NodeCommand extends Action {
       log.warn("The engine connects over TCP. Whoever reaches that port controls this node.");
     }
     return all;
-  }
-
-  private MonitorSettings monitorSettings(NodeHome node) {
-    NodeSettings stored = node.settings();
-    return new MonitorSettings(
-        node.monitor(),
-        GenesisFile.trust(node.genesis()),
-        node.rpc(),
-        peers.isEmpty() ? stored.peers() : NodeAddress.parse(peers),
-        judge == null ? stored.judge() : NodeAddress.parse(judge),
-        Durations.parse(quorumTimeout),
-        stored.credentials());
   }
 
   private Drill drill(NodeHome node, Logger log) {

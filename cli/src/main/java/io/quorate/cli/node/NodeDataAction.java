@@ -3,12 +3,11 @@ package io.quorate.cli.node;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import io.quorate.cli.common.Action;
 import io.quorate.cli.common.CredentialOptions;
 import io.quorate.cli.common.Exit;
+import io.quorate.cli.common.NodeAction;
 import io.quorate.cli.common.Report;
 import io.quorate.node.Checkpoint;
-import io.quorate.operations.host.EngineBinary;
 import io.quorate.operations.node.NodeHome;
 import io.quorate.operations.node.NodeSettings;
 import io.quorate.operations.recovery.Backup;
@@ -32,8 +31,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** A command that looks after a node's data. */
-public abstract class NodeDataAction extends Action {
-  @Mixin public NodeFolderOption place = new NodeFolderOption();
+abstract class NodeDataAction extends NodeAction {
 
   @CommandLine.Command(
       name = "backup",
@@ -41,14 +39,14 @@ public abstract class NodeDataAction extends Action {
           "Check a node's store, and save its blocks, store and configs in one file. It may be"
               + " running. Its validator's key is left out.",
       footer = "  quorate node backup node.backup")
-  public static final class Save extends NodeDataAction {
+  static final class Save extends NodeDataAction {
     @Parameters(paramLabel = "FILE", description = "A new file, which only you can read.")
-    public @Nullable Path file;
+    @Nullable Path file;
 
     @Override
-    public Exit run(Report report) {
-      var unused = place.node().settings();
-      report.number("HEIGHT", new Backup(requireNonNull(file)).write(place.node()));
+    protected Exit run(Report report) {
+      var unused = node().settings();
+      report.number("HEIGHT", new Backup(requireNonNull(file)).write(node()));
       report.text("FILE", file);
       return report.ok();
     }
@@ -62,14 +60,14 @@ public abstract class NodeDataAction extends Action {
             + " key has signed. Otherwise it gets a new key, so it can never sign twice."
       },
       footer = "  quorate node restore node.backup")
-  public static final class Restore extends NodeDataAction {
+  static final class Restore extends NodeDataAction {
     @Parameters(paramLabel = "FILE", description = "What 'quorate node backup' wrote.")
-    public @Nullable Path file;
+    @Nullable Path file;
 
     @Override
-    public Exit run(Report report) {
-      Path engine = EngineBinary.binary(Action::progress);
-      Restoration done = Restoration.run(new Backup(requireNonNull(file)), place.node());
+    protected Exit run(Report report) {
+      Path engine = host().engine();
+      Restoration done = Restoration.run(new Backup(requireNonNull(file)), node(), host());
       report.number("HEIGHT", done.height());
       done.aside().ifPresent(folder -> report.text("RETIRED", folder));
       report.json().put("newKey", done.newKey());
@@ -77,12 +75,12 @@ public abstract class NodeDataAction extends Action {
           "The node will fetch the blocks after "
               + done.height()
               + " from its peers. If they have pruned those, use 'quorate node reset --sync'.");
-      if (!Files.exists(place.home().profile(place.home().currentProfile()))) {
+      if (!Files.exists(home().profile(home().currentProfile()))) {
         progress(
             "For a profile, run: quorate trust --genesis "
-                + place.node().genesis()
+                + node().genesis()
                 + " --node "
-                + place.node().rpc());
+                + node().rpc());
       }
       if (done.newKey()) {
         report.text(
@@ -90,7 +88,7 @@ public abstract class NodeDataAction extends Action {
             "The node has a new key, as nothing here says what the old one has signed. Start it."
                 + " Once it has caught up, admins can remove the old validator and add this one.");
       }
-      return place.showHowToRun(engine, report);
+      return showHowToRun(engine, report);
     }
   }
 
@@ -98,10 +96,10 @@ public abstract class NodeDataAction extends Action {
       name = "check",
       description = "Hash every version in a node's store again. It may be running.",
       footer = "  quorate node check")
-  public static final class Check extends NodeDataAction {
+  static final class Check extends NodeDataAction {
     @Override
-    public Exit run(Report report) {
-      NodeHome node = place.node();
+    protected Exit run(Report report) {
+      NodeHome node = node();
       var unused = node.settings();
       new Checkpoint(node.store())
           .lend(
@@ -125,14 +123,14 @@ public abstract class NodeDataAction extends Action {
       footer =
           "  quorate node set --add-peer https://node.echo.example --ca ca.pem --credential"
               + " login.txt")
-  public static final class Amend extends NodeDataAction {
+  static final class Amend extends NodeDataAction {
     @Option(
         names = "--add-peer",
         order = 2,
         paramLabel = "ADDR",
         split = ",",
         description = "Ask this node's RPC too, for reads and for the monitor.")
-    public List<String> added = new ArrayList<>();
+    List<String> added = new ArrayList<>();
 
     @Option(
         names = "--drop-peer",
@@ -140,27 +138,27 @@ public abstract class NodeDataAction extends Action {
         paramLabel = "ADDR",
         split = ",",
         description = "Have it ask this one no more.")
-    public List<String> dropped = new ArrayList<>();
+    List<String> dropped = new ArrayList<>();
 
     @Option(
         names = "--judge",
         order = 4,
         paramLabel = "URL",
         description = "Where the monitor reports.")
-    public @Nullable String judge;
+    @Nullable String judge;
 
     @Option(
         names = "--keep",
         order = 5,
         paramLabel = "N",
         description = "Keep the last N heights, or all.")
-    public @Nullable String keep;
+    @Nullable String keep;
 
-    @Mixin public CredentialOptions credentials = new CredentialOptions();
+    @Mixin CredentialOptions credentials = new CredentialOptions();
 
     @Override
-    public Exit run(Report report) {
-      NodeSettings old = place.node().settings();
+    protected Exit run(Report report) {
+      NodeSettings old = node().settings();
       Set<NodeAddress> peers = new LinkedHashSet<>(old.peers());
       for (String peer : dropped) {
         if (!peers.remove(NodeAddress.parse(peer.strip()))) {
@@ -178,15 +176,13 @@ public abstract class NodeDataAction extends Action {
               keep == null ? old.keep() : NodeSettings.keep(keep),
               credentials.over(
                   old.credentials(),
-                  NodeSettings.contacts(List.copyOf(peers), reportTo, place.node().genesis())))
-          .write(place.node().settingsFile());
+                  NodeSettings.contacts(List.copyOf(peers), reportTo, node().genesis())))
+          .write(node().settingsFile());
       if (named != null) {
-        place
-            .home()
-            .profilesOf(GenesisFile.trust(place.node().genesis()))
+        home()
+            .profilesOf(GenesisFile.trust(node().genesis()))
             .forEach(
-                name ->
-                    Profile.update(place.home().profile(name), profile -> profile.judgedBy(named)));
+                name -> Profile.update(home().profile(name), profile -> profile.judgedBy(named)));
       }
       if (credentials.isGiven()) {
         progress("That is for the node. Give your own profile the same with 'quorate trust'.");

@@ -3,8 +3,8 @@ package io.quorate.cli.node;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.quorate.cli.common.Action;
 import io.quorate.cli.common.Exit;
+import io.quorate.cli.common.NodeAction;
 import io.quorate.cli.common.Report;
 import io.quorate.evidence.verdict.Verdict;
 import io.quorate.evidence.verdict.VerdictFile;
@@ -17,8 +17,8 @@ import io.quorate.protocol.Printable;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.state.Roster;
-import io.quorate.proxy.files.JsonFile;
 import io.quorate.proxy.profile.GenesisFile;
+import io.quorate.proxy.profile.VerdictFiles;
 import io.quorate.proxy.rpc.NodeAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -29,7 +29,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @CommandLine.Command(
@@ -44,11 +43,9 @@ import picocli.CommandLine.Option;
       "  quorate recover --verdict verdict.json --out recovery \\",
       "      --validator node1 --validator north=9f3c... --validator south=41ab...:20"
     })
-public final class RecoverCommand extends Action {
+public final class RecoverCommand extends NodeAction {
   private static final Pattern VALIDATOR =
       Pattern.compile("([^=:]+)(?:=([^:]*))?(?::([0-9]{1,15}))?");
-
-  @Mixin public NodeFolderOption place = new NodeFolderOption();
 
   @Option(
       names = "--verdict",
@@ -56,7 +53,7 @@ public final class RecoverCommand extends Action {
       required = true,
       paramLabel = "FILE",
       description = "The verdict on the old chain, from 'quorate judge export'.")
-  public @Nullable Path verdictFile;
+  @Nullable Path verdictFile;
 
   @Option(
       names = "--validator",
@@ -67,7 +64,7 @@ public final class RecoverCommand extends Action {
       description =
           "A validator of the new chain. A name alone keeps that old validator's key. The power is"
               + " 10 by default.")
-  public List<String> validators = new ArrayList<>();
+  List<String> validators = new ArrayList<>();
 
   @Option(
       names = "--out",
@@ -75,7 +72,7 @@ public final class RecoverCommand extends Action {
       required = true,
       paramLabel = "DIR",
       description = "A new folder for the files.")
-  public @Nullable Path out;
+  @Nullable Path out;
 
   @Option(
       names = "--node",
@@ -85,15 +82,14 @@ public final class RecoverCommand extends Action {
       description =
           "A node of the old chain, from which to list the void writes (default: your node's"
               + " peers).")
-  public List<String> oldNodes = new ArrayList<>();
+  List<String> oldNodes = new ArrayList<>();
 
   @Override
-  public Exit run(Report report) {
-    NodeHome node = place.node();
-    node.checkStopped();
-    Roster roster = roster(node.roster());
-    VerdictFile file =
-        VerdictFile.parse(JsonFile.readEvidence(requireNonNull(verdictFile), "verdict"));
+  protected Exit run(Report report) {
+    NodeHome node = node();
+    node.checkStopped(host());
+    Roster roster = roster(node.roster(host()));
+    VerdictFile file = VerdictFiles.read(requireNonNull(verdictFile));
     Verdict verdict = file.verify(GenesisFile.trust(node.genesis()));
     show(
         Recovery.make(
@@ -102,7 +98,8 @@ public final class RecoverCommand extends Action {
             file,
             verdict,
             roster,
-            oldNodes.isEmpty() ? node.settings().peers() : NodeAddress.parse(oldNodes)),
+            oldNodes.isEmpty() ? node.settings().peers() : NodeAddress.parse(oldNodes),
+            host()),
         report);
     String kept =
         roster.set().keys().stream()
@@ -127,7 +124,7 @@ public final class RecoverCommand extends Action {
     report.number("HEIGHT", recovery.succession().height());
     report.text("ROOT", recovery.succession().root());
     report.text("GENESIS", recovery.genesis());
-    report.json().put("snapshot", Recovery.snapshotBeside(recovery.genesis()).toString());
+    report.json().put("snapshot", NodeHome.snapshotBeside(recovery.genesis()).toString());
     report
         .json()
         .putObject("void")

@@ -2,15 +2,13 @@ package io.quorate.cli.node;
 
 import static java.util.Objects.requireNonNull;
 
-import io.quorate.cli.common.Action;
 import io.quorate.cli.common.Confirmation;
 import io.quorate.cli.common.CredentialOptions;
 import io.quorate.cli.common.Exit;
+import io.quorate.cli.common.NodeAction;
 import io.quorate.cli.common.Report;
-import io.quorate.client.UnreachableException;
 import io.quorate.operations.founding.Auditor;
 import io.quorate.operations.founding.NewChain;
-import io.quorate.operations.host.EngineBinary;
 import io.quorate.operations.host.Ports;
 import io.quorate.operations.node.EngineConfig;
 import io.quorate.operations.node.NodeHome;
@@ -34,8 +32,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** A command that makes or changes the folder of a node that is not running. */
-public abstract class StoppedNodeAction extends Action {
-  @Mixin public NodeFolderOption place = new NodeFolderOption();
+abstract class StoppedNodeAction extends NodeAction {
 
   @CommandLine.Command(
       name = "init",
@@ -48,23 +45,23 @@ public abstract class StoppedNodeAction extends Action {
         "  quorate node init --open",
         "  quorate node init --genesis genesis.json --node localhost:26157 --judge localhost:26080"
       })
-  public static final class Init extends StoppedNodeAction {
+  static final class Init extends StoppedNodeAction {
     @Option(names = "--open", order = 2, description = "Let anyone write, and take plain text.")
-    public boolean open;
+    boolean open;
 
     @Option(
         names = "--base-port",
         order = 3,
         paramLabel = "B",
         description = "Put P2P, RPC, ABCI and metrics on B+56 to B+59 (default: 26600).")
-    public int basePort = Ports.ENGINE_DEFAULT;
+    int basePort = Ports.ENGINE_DEFAULT;
 
     @Option(
         names = "--genesis",
         order = 4,
         paramLabel = "FILE",
         description = "Follow this chain as an auditor...")
-    public @Nullable Path genesis;
+    @Nullable Path genesis;
 
     @Option(
         names = "--node",
@@ -73,14 +70,14 @@ public abstract class StoppedNodeAction extends Action {
         split = ",",
         description =
             "...through the nodes with these RPC addresses. Name every validator that you can.")
-    public List<String> peers = new ArrayList<>();
+    List<String> peers = new ArrayList<>();
 
     @Option(
         names = "--judge",
         order = 6,
         paramLabel = "URL",
         description = "Where the node's monitor reports.")
-    public @Nullable String judge;
+    @Nullable String judge;
 
     @Option(
         names = "--sync",
@@ -88,7 +85,7 @@ public abstract class StoppedNodeAction extends Action {
         description =
             "Fetch a recent state from those nodes, instead of running every block since the"
                 + " genesis.")
-    public boolean sync;
+    boolean sync;
 
     @Option(
         names = "--host",
@@ -97,14 +94,14 @@ public abstract class StoppedNodeAction extends Action {
         description =
             "The name under which other nodes will dial this one (default: none; it only dials"
                 + " out).")
-    public String host = EngineConfig.LOOPBACK;
+    String host = EngineConfig.LOOPBACK;
 
     @Option(
         names = "--keep",
         order = 9,
         paramLabel = "N",
         description = "Keep the last N heights, or all (the default).")
-    public String keep = "all";
+    String keep = "all";
 
     @Option(
         names = "--directory",
@@ -112,9 +109,9 @@ public abstract class StoppedNodeAction extends Action {
         split = ",",
         paramLabel = "ADDR",
         description = "In place of --node, find the chain's nodes through these aggregators.")
-    public List<String> aggregators = new ArrayList<>();
+    List<String> aggregators = new ArrayList<>();
 
-    @Mixin public CredentialOptions credentials = new CredentialOptions();
+    @Mixin CredentialOptions credentials = new CredentialOptions();
 
     private List<NodeAddress> peers() {
       if (genesis == null || aggregators.isEmpty()) {
@@ -127,34 +124,22 @@ public abstract class StoppedNodeAction extends Action {
       }
       try (DiscoveryClient directory =
           new DiscoveryClient(
-              NodeAddress.parse(aggregators), credentials.over(RpcCredentials.NONE, List.of()))) {
-        List<NodeAddress> found =
-            directory.endpoints(
-                GenesisFile.trust(genesis).chainId(),
-                List.of(
-                    sync
-                        ? "snapshots=yes"
-                        : "earliest<=" + GenesisFile.trust(genesis).firstHeight()));
-        if (found.isEmpty()) {
-          throw new UnreachableException(
-              sync
-                  ? "The directory names no node of this chain that has a snapshot."
-                  : "The directory names no node of this chain that keeps every block. Try"
-                      + " --sync.");
-        }
-        return found;
+              NodeAddress.parse(aggregators),
+              credentials.over(RpcCredentials.NONE, List.of()),
+              environment())) {
+        return Auditor.findPeers(directory, GenesisFile.trust(genesis), sync);
       }
     }
 
     @Override
-    public Exit run(Report report) {
+    protected Exit run(Report report) {
       if ((genesis == null) != (peers.isEmpty() && aggregators.isEmpty())
           || (genesis == null ? sync || !host.equals(EngineConfig.LOOPBACK) : open)) {
         throw new InputException(
             "To join a chain, give --genesis with --node or --directory, and no --open. Only then"
                 + " do --sync and --host apply.");
       }
-      NodeHome node = place.node();
+      NodeHome node = node();
       if (node.exists()) {
         throw new InputException(
             "There is a node in %s already. 'quorate node reset' erases its chain.", node.folder());
@@ -174,28 +159,29 @@ public abstract class StoppedNodeAction extends Action {
               NodeSettings.keep(keep),
               credentials.over(
                   RpcCredentials.NONE, NodeSettings.contacts(found, reportTo, genesis)));
-      Path engine = EngineBinary.binary(Action::progress);
+      Path engine = host().engine();
       if (genesis == null) {
         NewChain.create(
-            place.home(),
-            place.home().unusedProfile(NodeFolderOption.PROFILE),
+            home(),
+            home().unusedProfile(NodeAction.PROFILE),
             List.of(Map.of(node, settings.ports())),
             open,
             settings.judge(),
-            settings.keep());
+            settings.keep(),
+            host());
       } else {
         Auditor.create(
-            place.home(),
-            place.home().profileFor(NodeFolderOption.PROFILE, GenesisFile.trust(genesis)),
+            home(),
+            home().profileFor(NodeAction.PROFILE, GenesisFile.trust(genesis)),
             node,
             settings,
             genesis,
             host,
             sync,
-            !aggregators.isEmpty());
+            !aggregators.isEmpty(),
+            host());
       }
-
-      return place.showHowToRun(engine, report);
+      return showHowToRun(engine, report);
     }
   }
 
@@ -205,23 +191,23 @@ public abstract class StoppedNodeAction extends Action {
           "Erase a stopped node's blocks and store. A lone validator begins a new chain. A node"
               + " with peers fetches its chain again, and remembers what it has signed.",
       footer = {"  quorate node reset", "  quorate node reset --sync"})
-  public static final class Reset extends StoppedNodeAction {
+  static final class Reset extends StoppedNodeAction {
     @Option(
         names = "--sync",
         order = 2,
         description =
             "Fetch a recent state, instead of running every block. Peers that prune need this.")
-    public boolean sync;
+    boolean sync;
 
-    @Mixin public Confirmation confirmation = new Confirmation();
+    @Mixin Confirmation confirmation = new Confirmation();
 
     @Override
-    public Exit run(Report report) {
-      place.node().checkStopped();
-      confirmation.askBeforeErasing("the blocks and the store in " + place.node().folder());
-      Path engine = EngineBinary.binary(Action::progress);
-      NewChain.reset(place.home(), place.node(), sync);
-      return place.showHowToRun(engine, report);
+    protected Exit run(Report report) {
+      node().checkStopped(host());
+      confirmation.askBeforeErasing("the blocks and the store in " + node().folder(), context());
+      Path engine = host().engine();
+      NewChain.reset(home(), node(), sync, host());
+      return showHowToRun(engine, report);
     }
   }
 
@@ -234,10 +220,10 @@ public abstract class StoppedNodeAction extends Action {
             + " first."
       },
       footer = "  quorate node repair --dir ~/.quorate/cluster/node4")
-  public static final class Repair extends StoppedNodeAction {
+  static final class Repair extends StoppedNodeAction {
     @Override
-    public Exit run(Report report) {
-      report.number("HEIGHT", Rollback.run(place.node(), EngineBinary.binary(Action::progress)));
+    protected Exit run(Report report) {
+      report.number("HEIGHT", Rollback.run(node(), host()));
       report.text(
           "NOTE",
           "Start the node. It runs the next block again, and rejoins if it now gets it right. After"
@@ -251,22 +237,21 @@ public abstract class StoppedNodeAction extends Action {
       description =
           "Move a stopped node to the chain that 'quorate recover' made. Its old chain is kept.",
       footer = "  quorate node switch --genesis recovery/genesis.json")
-  public static final class Switch extends StoppedNodeAction {
+  static final class Switch extends StoppedNodeAction {
     @Option(
         names = "--genesis",
         order = 2,
         required = true,
         paramLabel = "FILE",
         description = "The new genesis, with state.snapshot beside it.")
-    public @Nullable Path genesis;
+    @Nullable Path genesis;
 
     @Override
-    public Exit run(Report report) {
-      Path engine = EngineBinary.binary(Action::progress);
-      report.text("RETIRED", Switchover.run(place.node(), requireNonNull(genesis)));
-      progress(
-          "Clients, yours too, move over with: quorate trust --genesis " + place.node().genesis());
-      return place.showHowToRun(engine, report);
+    protected Exit run(Report report) {
+      Path engine = host().engine();
+      report.text("RETIRED", Switchover.run(node(), requireNonNull(genesis), host()));
+      progress("Clients, yours too, move over with: quorate trust --genesis " + node().genesis());
+      return showHowToRun(engine, report);
     }
   }
 }

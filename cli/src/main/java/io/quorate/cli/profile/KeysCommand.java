@@ -8,7 +8,6 @@ import io.quorate.cli.common.Report;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
-import io.quorate.proxy.profile.Home;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -21,20 +20,17 @@ import picocli.CommandLine.Parameters;
     subcommands = {KeysCommand.New.class, KeysCommand.Show.class},
     footer = {"  quorate keys new alice", "  quorate keys list"})
 public final class KeysCommand extends Group {
-  public abstract static class KeyAction extends Action {
-    public static Home home() {
-      return Home.fromEnvironment();
-    }
+  abstract static class KeyAction extends Action {
 
     @Option(names = "--raw", order = 91, description = "Print only the public key.")
-    public boolean raw;
+    boolean raw;
 
     @Override
-    public Report.Form form() {
+    protected Report.Form form() {
       return raw && !json ? Report.Form.RAW : super.form();
     }
 
-    public Exit show(List<String> names, Report report) {
+    Exit show(List<String> names, Report report) {
       ArrayNode keys = report.json().putArray("keys");
       for (String name : names) {
         PublicKey key = home().key(name).publicKey();
@@ -50,17 +46,17 @@ public final class KeysCommand extends Group {
       name = "new",
       description = "Make a key, and print its public half, which an admin needs for a grant.",
       footer = "  quorate keys new alice")
-  public static final class New extends KeyAction {
+  static final class New extends KeyAction {
     @Parameters(paramLabel = "NAME", description = "What --key will call it.")
-    public String name = "";
+    String name = "";
 
     @Override
-    public Exit run(Report report) {
+    protected Exit run(Report report) {
       if (home().keyNames().contains(name)) {
         throw new InputException(
             "There is a key '%s' already. 'quorate keys list %s' shows it.", name, name);
       }
-      home().ensureKey(name);
+      home().ensureKey(name, environment());
       return show(List.of(name), report);
     }
   }
@@ -69,12 +65,12 @@ public final class KeysCommand extends Group {
       name = "list",
       description = "Print the public half of one key, or of all.",
       footer = {"  quorate keys list", "  quorate keys list alice --raw"})
-  public static final class Show extends KeyAction {
+  static final class Show extends KeyAction {
     @Parameters(arity = "0..1", paramLabel = "NAME", description = "Only this key.")
-    public @Nullable String name;
+    @Nullable String name;
 
     @Override
-    public Exit run(Report report) {
+    protected Exit run(Report report) {
       return show(name == null ? home().keyNames() : List.of(name), report);
     }
   }

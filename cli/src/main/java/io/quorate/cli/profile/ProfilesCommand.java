@@ -21,11 +21,11 @@ public final class ProfilesCommand extends Action {
       order = 1,
       paramLabel = "NAME",
       description = "Make this profile the current one.")
-  public @Nullable String chosen;
+  @Nullable String chosen;
 
   @Override
-  public Exit run(Report report) {
-    Home home = Home.fromEnvironment();
+  protected Exit run(Report report) {
+    Home home = home();
     if (chosen != null) {
       home.existingProfile(chosen);
       home.useProfile(chosen);

@@ -23,13 +23,12 @@ import io.quorate.protocol.state.SystemRecords;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.chain.ReadConsistency;
 import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.proxy.profile.ShardProfiles;
 import io.quorate.proxy.rpc.NodeAddress;
-import io.quorate.proxy.runtime.Threads;
-import io.quorate.proxy.tree.ReadConsistency;
+import io.quorate.proxy.runtime.Futures;
 import io.quorate.proxy.tree.TreeClient;
-import io.quorate.proxy.tree.TreeWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,18 +58,18 @@ import picocli.CommandLine.Parameters;
     })
 public final class ShardsCommand extends ClientAction {
   @Override
-  public Exit run(Report report) {
-    try (TreeClient tree = sharded(this)) {
+  protected Exit run(Report report) {
+    try (TreeClient tree = sharded(this, null)) {
       ArrayNode chains = report.json().putArray("shards");
       tree.shards()
-          .begin(tree.shards().numbers(), number -> standing(tree.shards().get(number)))
+          .attemptEach(tree.shards().numbers(), number -> standing(tree.shards().get(number)))
           .forEach(
               (number, answer) -> {
                 ObjectNode one =
                     answer
                         .exceptionally(
                             failure ->
-                                Json.object().put("error", Threads.cause(failure).getMessage()))
+                                Json.object().put("error", Futures.cause(failure).getMessage()))
                         .join();
                 String chain = tree.shards().get(number).chainId();
                 chains.add(one.put("shard", number).put("chain", chain));
@@ -89,7 +88,7 @@ public final class ShardsCommand extends ClientAction {
                                     .collect(joining(", "))));
               });
       ProvedState first = tree.shards().get(Shard.FIRST).read();
-      new ShardProfiles(profileFile()).write(first.shards());
+      new ShardProfiles(profileFile()).write(first.shards(), environment().now());
       report.number("HEIGHT", first.height());
       report.number("VERSION", SystemRecords.mapVersion(first.leaf(SystemKeys.MAP)));
       ObjectNode map = report.json().putObject("map");
@@ -121,11 +120,11 @@ public final class ShardsCommand extends ClientAction {
         .put("moves", state.under(SystemKeys.MOVES).size());
   }
 
-  public static TreeClient sharded(ClientAction action) {
+  static TreeClient sharded(ClientAction action, @Nullable String key) {
     if (action.shard != null) {
       throw new InputException("This command is about all the shards, and takes no --shard.");
     }
-    TreeClient tree = action.open();
+    TreeClient tree = action.open(key);
     if (!tree.isSharded()) {
       tree.close();
       throw new InputException(
@@ -173,23 +172,22 @@ public final class ShardsCommand extends ClientAction {
         "If this is interrupted, the nodes finish the move."
       },
       footer = "  quorate shards move accounts 2")
-  public static final class Move extends ClientAction {
+  static final class Move extends ClientAction {
     @Parameters(index = "0", paramLabel = "DIRECTORY", description = "A key without a slash.")
-    public String directory = "";
+    String directory = "";
 
     @Parameters(index = "1", paramLabel = "SHARD", description = "Its new shard's number.")
-    public int target;
+    int target;
 
     @Option(names = "--key", order = 1, paramLabel = "NAME", description = "Sign with this key.")
-    public @Nullable String key;
+    @Nullable String key;
 
     @Override
-    public Exit run(Report report) {
+    protected Exit run(Report report) {
       KeyPath path = KeyPath.parse(directory);
       path.checkDirectory();
-      try (TreeClient tree = sharded(this);
-          TreeWriter writer = writer(tree, key)) {
-        DirectoryMover mover = new DirectoryMover(writer);
+      try (TreeClient tree = sharded(this, key)) {
+        DirectoryMover mover = new DirectoryMover(tree.writer());
         mover.resume();
         boolean moved = move(mover, path, target, report);
         if (!tree.values(ReadConsistency.NEWEST, List.of(path)).entry(path).exists()) {
@@ -206,25 +204,25 @@ public final class ShardsCommand extends ClientAction {
           "Learn from the signed blocks which directories are used together, and show the moves"
               + " that would help.",
       footer = "  quorate shards plan --blocks 1000")
-  public static class Plan extends ClientAction {
+  static class Plan extends ClientAction {
     @Option(
         names = "--blocks",
         order = 1,
         paramLabel = "N",
         description =
             "Learn from this many of each shard's newest blocks with transactions (default: 500).")
-    public int blocks = 500;
+    int blocks = 500;
 
     @Override
-    public Exit run(Report report) {
-      try (TreeClient tree = sharded(this)) {
+    protected Exit run(Report report) {
+      try (TreeClient tree = sharded(this, null)) {
         plan(tree, report);
         return report.ok();
       }
     }
 
     @CanIgnoreReturnValue
-    public PlacementPlan plan(TreeClient tree, Report report) {
+    PlacementPlan plan(TreeClient tree, Report report) {
       if (blocks < 1) {
         throw new InputException("--blocks must be 1 or more, not %d.", blocks);
       }
@@ -268,15 +266,14 @@ public final class ShardsCommand extends ClientAction {
           "As an admin, make the plan and carry it out, one directory at a time. After an"
               + " interruption, run it again.",
       footer = "  quorate shards rebalance")
-  public static final class Rebalance extends Plan {
+  static final class Rebalance extends Plan {
     @Option(names = "--key", order = 2, paramLabel = "NAME", description = "Sign with this key.")
-    public @Nullable String key;
+    @Nullable String key;
 
     @Override
-    public Exit run(Report report) {
-      try (TreeClient tree = sharded(this);
-          TreeWriter writer = writer(tree, key)) {
-        DirectoryMover mover = new DirectoryMover(writer);
+    protected Exit run(Report report) {
+      try (TreeClient tree = sharded(this, key)) {
+        DirectoryMover mover = new DirectoryMover(tree.writer());
         mover.resume();
         boolean moved = true;
         for (Map.Entry<String, Integer> move : plan(tree, report).moves().entrySet()) {
@@ -294,19 +291,19 @@ public final class ShardsCommand extends ClientAction {
               + " over from it.",
       footer =
           "  quorate shards trust genesis.json node5.example.org:26657 node6.example.org:26657")
-  public static final class Retrust extends AdminAction {
+  static final class Retrust extends AdminAction {
     @Parameters(index = "0", paramLabel = "GENESIS", description = "That shard's genesis file.")
-    public Path genesis = Path.of("");
+    Path genesis = Path.of("");
 
     @Parameters(
         index = "1..*",
         arity = "1..*",
         paramLabel = "ADDR",
         description = "Its nodes' RPC.")
-    public List<String> addresses = new ArrayList<>();
+    List<String> addresses = new ArrayList<>();
 
     @Override
-    public Statement statement() {
+    protected Statement statement() {
       return new Statement.TrustShard(
           Shard.of(
               GenesisFile.trust(genesis),

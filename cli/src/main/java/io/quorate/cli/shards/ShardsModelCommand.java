@@ -36,7 +36,7 @@ import picocli.CommandLine.Option;
       "  quorate shards model --rates 30,40,50,60",
       "  quorate shards model"
     })
-public final class ShardsModelCommand extends ClientAction {
+final class ShardsModelCommand extends ClientAction {
   private static final int TRIPS = 9;
 
   @Option(
@@ -45,14 +45,14 @@ public final class ShardsModelCommand extends ClientAction {
       split = ",",
       paramLabel = "MS",
       description = "The mean delay of each of one shard's followers, in milliseconds.")
-  public List<Double> delays = new ArrayList<>();
+  List<Double> delays = new ArrayList<>();
 
   @Option(
       names = "--quorum",
       order = 2,
       paramLabel = "N",
       description = "How many of them must answer (default: more than two thirds).")
-  public @Nullable Integer quorum;
+  @Nullable Integer quorum;
 
   @Option(
       names = "--rates",
@@ -61,24 +61,24 @@ public final class ShardsModelCommand extends ClientAction {
       paramLabel = "N",
       description =
           "Each shard's service rate, a second (default: one for each mean consensus time).")
-  public List<Double> rates = new ArrayList<>();
+  List<Double> rates = new ArrayList<>();
 
   @Option(
       names = "--reward",
       order = 4,
       paramLabel = "R",
       description = "What a command that is served earns (default: 2.5).")
-  public double reward = QueueModel.USUAL.reward();
+  double reward = QueueModel.USUAL.reward();
 
   @Option(
       names = "--cost",
       order = 5,
       paramLabel = "C",
       description = "What a second of its time in the shard costs (default: 10).")
-  public double cost = QueueModel.USUAL.cost();
+  double cost = QueueModel.USUAL.cost();
 
   @Override
-  public Exit run(Report report) {
+  protected Exit run(Report report) {
     if (!Stream.concat(rates.stream(), Stream.of(reward, cost))
         .allMatch(number -> number >= 0.001 && number <= 1_000_000)) {
       throw new InputException("Rates, the reward and the cost are from 0.001 to 1,000,000.");
@@ -172,12 +172,12 @@ public final class ShardsModelCommand extends ClientAction {
   }
 
   /** Returns the median, in milliseconds. */
-  private static double roundTrip(NodePool nodes, NodeAddress node) {
+  private double roundTrip(NodePool nodes, NodeAddress node) {
     return DoubleStream.generate(
             () -> {
-              long began = System.nanoTime();
+              long began = environment().scheduler().nanoTime();
               var unused = nodes.askOnly(node, EngineRpc::newestHeader);
-              return Math.max(0.1, (System.nanoTime() - began) / 1e6);
+              return Math.max(0.1, (environment().scheduler().nanoTime() - began) / 1e6);
             })
         .limit(TRIPS)
         .sorted()

@@ -10,6 +10,7 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.json.Json;
 import io.quorate.proxy.chain.ChainClient;
 import io.quorate.proxy.output.Overview;
+import io.quorate.proxy.tree.TreeClient;
 import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -27,21 +28,22 @@ public final class ChainCommand extends ClientAction {
       order = 1,
       paramLabel = "N",
       description = "How many blocks to show (default: 50).")
-  public int last = 50;
+  int last = 50;
 
   @Option(
       names = "--height",
       order = 2,
       paramLabel = "H",
       description = "Go back from this block, not the newest.")
-  public @Nullable Long height;
+  @Nullable Long height;
 
   @Override
-  public Exit run(Report report) {
+  protected Exit run(Report report) {
     if (last < 1) {
       throw new InputException("--last must be 1 or more, not %d.", last);
     }
-    try (ChainClient chain = connect()) {
+    try (TreeClient tree = open()) {
+      ChainClient chain = tree.main();
       ProvedState state = height == null ? chain.read() : chain.readAt(height);
       ArrayNode blocks = report.json().put("height", state.height()).putArray("blocks");
       if (!Overview.blocks(chain, state, last, json ? blocks::add : block -> show(block, report))) {

@@ -13,6 +13,7 @@ import io.quorate.protocol.wire.QueryWire;
 import io.quorate.proxy.chain.ChainClient;
 import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.tree.TreeClient;
 import java.util.Locale;
 import picocli.CommandLine;
 
@@ -24,8 +25,9 @@ import picocli.CommandLine;
     footer = {"  quorate partitions", "  quorate partitions --node localhost:26257 --json"})
 public final class PartitionsCommand extends ClientAction {
   @Override
-  public Exit run(Report report) {
-    try (ChainClient chain = connect()) {
+  protected Exit run(Report report) {
+    try (TreeClient tree = open()) {
+      ChainClient chain = tree.main();
       ArrayNode nodes = report.json().put("verified", false).putArray("nodes");
       boolean answered = false;
       for (NodeAddress node : chain.nodes().addresses()) {

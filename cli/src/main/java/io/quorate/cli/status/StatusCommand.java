@@ -11,6 +11,7 @@ import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.proxy.chain.ChainClient;
 import io.quorate.proxy.output.Overview;
+import io.quorate.proxy.tree.TreeClient;
 import picocli.CommandLine;
 
 @CommandLine.Command(
@@ -19,8 +20,9 @@ import picocli.CommandLine;
     footer = {"  quorate status", "  quorate status --node localhost:26257 --json"})
 public final class StatusCommand extends ClientAction {
   @Override
-  public Exit run(Report report) {
-    try (ChainClient chain = connect()) {
+  protected Exit run(Report report) {
+    try (TreeClient tree = open()) {
+      ChainClient chain = tree.main();
       report.text("PROFILE", namedProfile().orElseGet(home()::currentProfile));
       report.text("CHAIN", Printable.of(chain.light().profile().trust().chainId()));
       if (chain.shard() != 0) {

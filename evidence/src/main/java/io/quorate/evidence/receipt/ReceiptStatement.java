@@ -34,10 +34,10 @@ import java.util.List;
  * Answers a receipt's question as JSON. Stored receipts are compared with this, and hold the pages
  * that it asks for, so a change needs a new version.
  */
-public final class ReceiptStatement {
+final class ReceiptStatement {
   private ReceiptStatement() {}
 
-  public static ObjectNode of(ProvedState state, ReceiptWire.Receipt receipt) {
+  static ObjectNode of(ProvedState state, ReceiptWire.Receipt receipt) {
     VerifiedHeader header = state.header();
     ObjectNode json =
         Json.object()

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  * Says in words what a verified receipt proves, and what that rests on. Users' text is always in
  * quotes, so that none of it can pass for our words.
  */
-public final class ReceiptWords {
+final class ReceiptWords {
   private static final int SHOWN_CHARACTERS = 200;
 
   /** A receipt has only a command's text, in which no key can begin so. */
@@ -26,11 +26,11 @@ public final class ReceiptWords {
 
   private ReceiptWords() {}
 
-  public static List<String> proved(JsonNode proved) {
+  static List<String> proved(JsonNode proved) {
     return Receipts.parts(proved).flatMap(part -> provedOf(part).stream()).toList();
   }
 
-  public static List<String> assumed(JsonNode proved, boolean withVerdict) {
+  static List<String> assumed(JsonNode proved, boolean withVerdict) {
     return Stream.concat(
             Receipts.parts(proved)
                 .flatMap(part -> assumedOf(part, withVerdict).stream())

@@ -14,6 +14,7 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Merkle;
 import io.quorate.protocol.Messages;
+import io.quorate.protocol.Printable;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.json.Json;
@@ -100,7 +101,7 @@ public final class Receipts {
   }
 
   /** Takes what is trusted of each chain, as a receipt may be of several shards. */
-  public static ObjectNode verify(JsonNode file, Function<String, Anchor> anchors) {
+  static ObjectNode verify(JsonNode file, Function<String, Anchor> anchors) {
     EvidenceFile sealed = EvidenceFile.parse(within(file), FORM);
     ReceiptWire.Receipt receipt = evidence(sealed);
     Limits.check("The receipt", receipt.getOthersCount() + 1L, "parts", Limits.SHARDS);
@@ -133,7 +134,7 @@ public final class Receipts {
   }
 
   /** Returns the statement of each shard, or the one of a single chain. */
-  public static Stream<JsonNode> parts(JsonNode proved) {
+  static Stream<JsonNode> parts(JsonNode proved) {
     return proved.has("parts") ? proved.path("parts").valueStream() : Stream.of(proved);
   }
 
@@ -236,7 +237,14 @@ public final class Receipts {
   private static Part remake(ReceiptWire.Receipt given, Function<String, Anchor> anchors) {
     EngineWire.Header claimed = given.getHeader().getSignedHeader().getHeader();
     Anchor anchor = anchors.apply(claimed.getChainId());
-    anchor.root().checkChain(claimed);
+    if (!claimed.getChainId().equals(anchor.root().chainId())) {
+      throw new VerificationException(
+          Rule.SAME_CHAIN,
+          "The receipt is of the chain %s, but the trusted chain is %s. If that took over in a"
+              + " recovery, check it against the earlier genesis file.",
+          Printable.brief(claimed.getChainId()),
+          Printable.brief(anchor.root().chainId()));
+    }
     List<EngineWire.LightBlock> handovers =
         new ArrayList<>(
             anchor.genesis() ? List.of() : beforeRoot(given.getHandoversList(), anchor.root()));

@@ -23,7 +23,7 @@ import java.util.Map;
  * A whole state whose parts are fetched, each with its proof, when a walk first needs them. It is
  * for one thread at a time.
  */
-public final class FetchedTrie implements Observer {
+final class FetchedTrie implements Observer {
   private final ProvedState state;
   private final Map<Hash, Node> known = new HashMap<>();
   private Ranges sought = Ranges.of();
@@ -32,7 +32,7 @@ public final class FetchedTrie implements Observer {
     this.state = state;
   }
 
-  public static Trie of(ProvedState state) {
+  static Trie of(ProvedState state) {
     FetchedTrie fetched = new FetchedTrie(state);
     return new Trie(fetched.new Remote(state.header().appHash())).observedBy(fetched);
   }

@@ -31,6 +31,7 @@ import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.ProvedPage;
 import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.trie.Ranges;
+import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Expression;
@@ -91,10 +92,6 @@ public final class ProvedState {
   /** Returns which shard it is of, or 0 if it is of a whole tree. */
   public int shard() {
     return Shard.numberOf(header);
-  }
-
-  public String chainId() {
-    return header.header().getChainId();
   }
 
   /** Returns the handovers that lead to its header, for whoever starts from the genesis. */
@@ -251,21 +248,24 @@ public final class ProvedState {
    */
   public DryRun dryRun(PublicKey signer, Command command, Statement.@Nullable Deploy draft) {
     return DryRun.of(
-        FetchedTrie.of(this),
-        new Block(header.height(), header.time(), List.of()),
-        signer,
-        command,
-        draft);
+        trie(), new Block(header.height(), header.time(), List.of()), signer, command, draft);
   }
 
-  public ProvedPage page(Ranges ranges) {
+  /**
+   * Returns the whole state as a trie, whose parts are fetched and proved when a walk needs them.
+   */
+  public Trie trie() {
+    return FetchedTrie.of(this);
+  }
+
+  ProvedPage page(Ranges ranges) {
     return source.page(
         query(false).addAllRanges(ranges.encode()).build(),
         proof -> ProvedPage.verify(header.appHash(), ranges, proof));
   }
 
   /** Returns the checked attachment of a leaf that has one. */
-  public Bytes attachment(Bytes key) {
+  Bytes attachment(Bytes key) {
     return all(
             Ranges.of(Range.only(key)),
             true,

@@ -10,7 +10,7 @@ public final class Settlement {
   private final Fate fate;
   private final VerifiedHeader header;
 
-  public Settlement(Envelope envelope, Fate fate, VerifiedHeader header) {
+  Settlement(Envelope envelope, Fate fate, VerifiedHeader header) {
     this.envelope = envelope;
     this.fate = fate;
     this.header = header;

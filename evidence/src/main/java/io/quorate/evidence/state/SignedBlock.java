@@ -22,7 +22,7 @@ public record SignedBlock(VerifiedHeader header, List<Bytes> transactions) {
   }
 
   /** Returns an envelope that it holds, alone or in a step. */
-  public Optional<Envelope> envelope(TxId id) {
+  Optional<Envelope> envelope(TxId id) {
     return decoded()
         .flatMap(transaction -> transaction.envelope().stream())
         .filter(envelope -> envelope.id().equals(id))

@@ -29,7 +29,7 @@ import java.util.stream.Stream;
  * The signed parts of some evidence that hold up and concern its block. All else is left out, so
  * junk can neither convict nor acquit.
  */
-public record CheckedEvidence(
+record CheckedEvidence(
     List<VerifiedHeader> handovers,
     VerifiedHeader block,
     List<VerifiedHeader> next,
@@ -47,7 +47,7 @@ public record CheckedEvidence(
   private static final int MOST_HEADERS = 8;
 
   /** Throws unless the block's own header can be verified. */
-  public static CheckedEvidence check(
+  static CheckedEvidence check(
       Trust root, DisputeWire.Evidence given, Predicate<PublicKey> observers) {
     Limits.check(
         "The evidence",
@@ -102,7 +102,7 @@ public record CheckedEvidence(
    * Keeps two claims of each signer, the one with the expected outputs first: enough to show a
    * fault and its repair.
    */
-  public List<Claim> claimsAgainst(Optional<Outputs> expected) {
+  List<Claim> claimsAgainst(Optional<Outputs> expected) {
     Map<PublicKey, Integer> kept = new HashMap<>();
     return claims.stream()
         .filter(firstOfEach(claim -> List.of(claim.signer(), claim.outputs())))
@@ -115,7 +115,7 @@ public record CheckedEvidence(
    * Keeps the wrong headers that each add a signer, or else the right one. If it is not known which
    * is which, each kind is kept.
    */
-  public List<VerifiedHeader> nextAgainst(Optional<Outputs> right) {
+  List<VerifiedHeader> nextAgainst(Optional<Outputs> right) {
     List<VerifiedHeader> wrong =
         next.stream()
             .filter(header -> !right.equals(Optional.of(Outputs.signedIn(header))))
@@ -138,7 +138,7 @@ public record CheckedEvidence(
    * Returns what a check gives, or nothing if it fails in any way: even a signed state may be
    * nonsense.
    */
-  public static <T> Optional<T> attempt(Supplier<T> check) {
+  static <T> Optional<T> attempt(Supplier<T> check) {
     try {
       return Optional.of(check.get());
     } catch (RuntimeException unsound) {

@@ -35,12 +35,12 @@ import java.util.stream.IntStream;
  * @param first the first command whose outcome differs, or else the first that wrote a leaf that
  *     differs
  */
-public record Difference(
+record Difference(
     List<QueryWire.Proof> states, List<Verdict.DifferingKey> keys, Optional<Position> first) {
   /** A command, by its transaction's place in the block and its own in that. */
-  public record Position(int transaction, int index, Command command) {}
+  record Position(int transaction, int index, Command command) {}
 
-  public static Optional<Difference> find(
+  static Optional<Difference> find(
       Reexecution reexecution, List<QueryWire.Proof> states, Set<Hash> wrongRoots) {
     return CheckedEvidence.attempt(
         () -> {

@@ -17,10 +17,9 @@ import java.util.Optional;
  *
  * @param readProof just the part of the given one that the run read
  */
-public record Reexecution(
-    Block block, Executed executed, Outputs right, QueryWire.Proof readProof) {
+record Reexecution(Block block, Executed executed, Outputs right, QueryWire.Proof readProof) {
   /** Returns the witness's trie if it is of the state that the header signs. */
-  public static Optional<Trie> stateBefore(VerifiedHeader header, DisputeWire.Evidence given) {
+  static Optional<Trie> stateBefore(VerifiedHeader header, DisputeWire.Evidence given) {
     return CheckedEvidence.attempt(() -> ShownTrie.read(given.getReadProof()))
         .filter(state -> state.hash().matches(header.header().getAppHash()));
   }
@@ -29,8 +28,7 @@ public record Reexecution(
    * Returns nothing if the transactions are not the block's, or the run needs what the witness
    * hides.
    */
-  public static Optional<Reexecution> of(
-      VerifiedHeader header, Trie before, DisputeWire.Evidence given) {
+  static Optional<Reexecution> of(VerifiedHeader header, Trie before, DisputeWire.Evidence given) {
     return CheckedEvidence.attempt(
         () -> {
           Block block =

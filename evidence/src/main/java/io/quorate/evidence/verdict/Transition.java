@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * What the evidence proves of the step from a block to its outputs. It counts no heads: only
  * running the block tells right from wrong.
  */
-public final class Transition {
+final class Transition {
   private final CheckedEvidence checked;
   private final Optional<Reexecution> reexecution;
   private final List<VerifiedHeader> headers;
@@ -29,7 +29,7 @@ public final class Transition {
   private final List<Claim> claims;
   private final Optional<Difference> difference;
 
-  public Transition(
+  Transition(
       CheckedEvidence checked, Optional<Reexecution> reexecution, List<QueryWire.Proof> states) {
     this.checked = checked;
     this.reexecution = reexecution;
@@ -43,27 +43,27 @@ public final class Transition {
                     run, states, wrong().stream().map(Outputs::appHash).collect(toSet())));
   }
 
-  public Optional<VerifiedHeader> next() {
+  Optional<VerifiedHeader> next() {
     return headers.stream().findFirst();
   }
 
-  public Optional<Outputs> right() {
+  Optional<Outputs> right() {
     return reexecution.map(Reexecution::right);
   }
 
   /** Returns each wrong answer that somebody signed: the header's first, then by app hash. */
-  public List<Outputs> wrong() {
+  List<Outputs> wrong() {
     return stated().filter(this::isWrong).toList();
   }
 
-  public List<PublicKey> claimers(Outputs outputs) {
+  List<PublicKey> claimers(Outputs outputs) {
     return claims.stream()
         .filter(claim -> claim.outputs().equals(outputs))
         .map(Claim::signer)
         .toList();
   }
 
-  public List<PublicKey> headerSigners(Outputs outputs) {
+  List<PublicKey> headerSigners(Outputs outputs) {
     return headers.stream()
         .filter(header -> Outputs.signedIn(header).equals(outputs))
         .flatMap(header -> header.signerKeys().stream())
@@ -71,7 +71,7 @@ public final class Transition {
         .toList();
   }
 
-  public List<PublicKey> convicted() {
+  List<PublicKey> convicted() {
     return wrong().stream()
         .flatMap(
             outputs -> Stream.concat(headerSigners(outputs).stream(), claimers(outputs).stream()))
@@ -80,17 +80,17 @@ public final class Transition {
   }
 
   /** Returns the validators that did not answer some monitor, by its word. */
-  public List<PublicKey> silent() {
+  List<PublicKey> silent() {
     Set<PublicKey> named =
         checked.alarms().stream().flatMap(alarm -> alarm.silent().stream()).collect(toSet());
     return checked.block().validators().keys().stream().filter(named::contains).toList();
   }
 
-  public Optional<Difference> difference() {
+  Optional<Difference> difference() {
     return difference;
   }
 
-  public VerdictKind kind() {
+  VerdictKind kind() {
     ValidatorSet validators = checked.block().validators();
     if (signed.filter(this::isWrong).isPresent()) {
       return VerdictKind.FAULTY_QUORUM;
@@ -116,7 +116,7 @@ public final class Transition {
   }
 
   /** Whether the chain went on, and nobody who contradicted its header still does. */
-  public boolean isOver() {
+  boolean isOver() {
     return signed
         .filter(outputs -> !isWrong(outputs))
         .map(outputs -> Set.copyOf(claimers(outputs)))
@@ -126,7 +126,7 @@ public final class Transition {
   }
 
   /** Adds the parts of the evidence that counted. */
-  public void addTo(DisputeWire.Evidence.Builder evidence) {
+  void addTo(DisputeWire.Evidence.Builder evidence) {
     reexecution.ifPresent(
         run ->
             evidence

@@ -47,7 +47,11 @@ public record VerdictFile(JsonNode summary, Bytes evidence) {
     return verdict;
   }
 
+  public JsonNode toJson() {
+    return new EvidenceFile(summary, evidence).toJson(FORM);
+  }
+
   public void writeTo(OutputStream out) throws IOException {
-    Json.write(new EvidenceFile(summary, evidence).toJson(FORM), out);
+    Json.write(toJson(), out);
   }
 }

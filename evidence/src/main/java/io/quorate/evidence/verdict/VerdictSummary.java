@@ -17,17 +17,17 @@ import java.util.TreeMap;
  * Writes a verdict's findings as JSON. Stored verdicts are compared with this, so a change needs a
  * new version.
  */
-public final class VerdictSummary {
+final class VerdictSummary {
   private static final int COMMAND_CHARACTERS = 200;
 
   private final Roster roster;
   private final Map<String, PublicKey> named = new TreeMap<>();
 
-  public VerdictSummary(Roster roster) {
+  VerdictSummary(Roster roster) {
     this.roster = roster;
   }
 
-  public ObjectNode of(Verdict verdict, CheckedEvidence checked, Optional<Transition> step) {
+  ObjectNode of(Verdict verdict, CheckedEvidence checked, Optional<Transition> step) {
     VerifiedHeader block = verdict.block();
     ObjectNode json =
         Json.object()

@@ -7,9 +7,9 @@ import run.endive.runtime.Memory;
 /** A running module's memory, as the host may touch it: within bounds, and for fuel. */
 public final class Guest {
   private final Memory memory;
-  private final Host host;
+  private final HostFunctions host;
 
-  Guest(Memory memory, Host host) {
+  Guest(Memory memory, HostFunctions host) {
     this.memory = memory;
     this.host = host;
   }

@@ -69,7 +69,7 @@ public final class Program {
   }
 
   /** Runs the module to its end, or throws a {@link Trap} or what the host threw. */
-  public void run(Host host) {
+  public void run(HostFunctions host) {
     var unused =
         DeepThread.call(
             () -> {

@@ -14,13 +14,13 @@ import run.endive.wasm.WasmEngineException;
  */
 final class Run {
   private final Metered metered;
-  private final Host host;
+  private final HostFunctions host;
   private final Instance instance;
   private final GlobalInstance gauge;
   private final Guest memory;
   private long lent;
 
-  Run(Program program, Host host) {
+  Run(Program program, HostFunctions host) {
     this.metered = program.metered;
     this.host = host;
     ImportValues.Builder imports = ImportValues.builder();

@@ -3,7 +3,7 @@ package io.quorate.machine.wasm;
 import io.quorate.protocol.Bytes;
 
 /** A host that only counts fuel and takes a result. */
-final class TestHost implements Host {
+final class TestHost implements HostFunctions {
   private static final class Spent extends RuntimeException {}
 
   /** The result in hex, a trap's kind or SPENT, and the fuel used. */

@@ -2,6 +2,7 @@ package io.quorate.operations.cluster;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.operations.founding.NewChain;
+import io.quorate.operations.host.Host;
 import io.quorate.operations.host.Ports;
 import io.quorate.operations.node.EngineConfig;
 import io.quorate.operations.node.NodeHome;
@@ -13,31 +14,27 @@ import io.quorate.protocol.light.Shard;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.proxy.chain.ChainClient;
-import io.quorate.proxy.chain.ChainWriter;
 import io.quorate.proxy.chain.ClientSettings;
 import io.quorate.proxy.chain.ProvedWrite;
 import io.quorate.proxy.chain.UnfinishedException;
-import io.quorate.proxy.dispatch.Dispatcher;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.profile.GenesisFile;
-import io.quorate.proxy.profile.Home;
 import io.quorate.proxy.profile.Profile;
 import io.quorate.proxy.rpc.RpcCredentials;
+import io.quorate.proxy.tree.ClientBuilder;
 import io.quorate.proxy.tree.TreeClient;
-import io.quorate.proxy.tree.TreeWriter;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.function.Consumer;
 
 /** Adds nodes to one chain of the running local cluster, and takes them out. */
-public record ClusterMembers(Home home, LocalCluster cluster, Consumer<String> progress) {
-  private static final ClientSettings PATIENT =
-      ClientSettings.DEFAULT.withTimeout(Duration.ofSeconds(30));
+public record ClusterMembers(LocalCluster cluster) {
+
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
 
   public void add() {
-    List<NodeHome> before = new LocalCluster(home, progress).nodes();
+    Host host = cluster.host();
+    List<NodeHome> before = cluster.whole().nodes();
     int number = LocalCluster.numberOf(before.get(before.size() - 1)) + 1;
     if (number > Layout.MOST_NODES) {
       throw new InputException("A local cluster's nodes go up to node%d.", Layout.MOST_NODES);
@@ -45,7 +42,7 @@ public record ClusterMembers(Home home, LocalCluster cluster, Consumer<String> p
     NodeHome node = cluster.node(number);
     Ports ports = cluster.layout().ports(number);
     ports
-        .firstTaken()
+        .firstTaken(host)
         .ifPresent(
             port -> {
               throw new InputException("Port %d, which %s needs, is taken.", port, node.name());
@@ -62,20 +59,21 @@ public record ClusterMembers(Home home, LocalCluster cluster, Consumer<String> p
             cluster.layout().keep(),
             RpcCredentials.NONE),
         EngineConfig.LOOPBACK,
-        List.of());
+        List.of(),
+        host);
     node.begin(GenesisFile.json(cluster.genesis()));
     introduce();
-    node.syncFromPeers();
-    Instant began = Instant.now();
+    node.syncFromPeers(host);
+    Instant began = host.environment().now();
     cluster.start(new LocalCluster.Parts(List.of(node), false));
-    progress.accept(
+    host.progress(
         node.name()
             + " fetched the state and caught up in "
-            + Duration.between(began, Instant.now()).toSeconds()
+            + Duration.between(began, host.environment().now()).toSeconds()
             + " s.");
     change(
         new Statement.AddValidator(node.validatorKey().publicKey(), node.name(), NewChain.POWER));
-    progress.accept(node.name() + " is a validator.");
+    host.progress(node.name() + " is a validator.");
     announce();
   }
 
@@ -87,7 +85,8 @@ public record ClusterMembers(Home home, LocalCluster cluster, Consumer<String> p
     }
     NodeHome node = chosen.nodes().get(0);
     PublicKey key = node.validatorKey().publicKey();
-    try (ChainClient chain = connect()) {
+    try (TreeClient tree = client().shard(cluster.shard()).connect()) {
+      ChainClient chain = tree.main();
       if (chain.read().roster().set().keys().contains(key)) {
         if (!force) {
           ValidatorLiveness.checkRestSuffice(chain, key);
@@ -116,11 +115,8 @@ public record ClusterMembers(Home home, LocalCluster cluster, Consumer<String> p
 
   @CanIgnoreReturnValue
   private ProvedWrite send(Command command) {
-    try (ChainClient chain = connect();
-        ChainWriter writer =
-            chain.writer(
-                home.signingKey(Profile.read(home.existingProfile(LocalCluster.PROFILE)).key()))) {
-      return writer.write(command).orThrow();
+    try (TreeClient tree = client().shard(cluster.shard()).connect()) {
+      return tree.writer().write(command).orThrow();
     }
   }
 
@@ -128,19 +124,14 @@ public record ClusterMembers(Home home, LocalCluster cluster, Consumer<String> p
     NewChain.introduce(cluster.nodes());
     Profile.update(
         cluster.profileFile(),
-        profile ->
-            profile.reaching(
-                cluster.nodes().stream().map(NodeHome::rpc).toList(), profile.credentials()));
+        profile -> profile.reaching(cluster.nodes().stream().map(NodeHome::rpc).toList()));
   }
 
   /** Tells every shard which chain this one now is, and where its nodes are. */
-  public void announce() {
+  void announce() {
     if (cluster.shard() != 0) {
-      Path profile = home.existingProfile(LocalCluster.PROFILE);
-      try (TreeClient tree = TreeClient.open(profile, PATIENT, TreeClient.ANY);
-          TreeWriter writer =
-              tree.writer(home.signingKey(Profile.read(profile).key()), Dispatcher.Policy.USUAL)) {
-        writer
+      try (TreeClient tree = client().connect()) {
+        tree.writer()
             .write(
                 Command.of(
                     new Statement.TrustShard(
@@ -155,7 +146,13 @@ public record ClusterMembers(Home home, LocalCluster cluster, Consumer<String> p
     }
   }
 
-  private ChainClient connect() {
-    return new ChainClient(cluster.profileFile(), PATIENT);
+  private ClientBuilder client() {
+    return new ClientBuilder()
+        .home(cluster.home().folder())
+        .profile(LocalCluster.PROFILE)
+        .settings(
+            ClientSettings.DEFAULT
+                .withTimeout(PATIENCE)
+                .withEnvironment(cluster.host().environment()));
   }
 }

@@ -7,7 +7,7 @@ import io.quorate.evidence.verdict.Verdict;
 import io.quorate.evidence.verdict.VerdictFile;
 import io.quorate.evidence.verdict.VerdictKind;
 import io.quorate.monitor.Incident;
-import io.quorate.operations.host.EngineBinary;
+import io.quorate.operations.host.Host;
 import io.quorate.operations.node.NodeHome;
 import io.quorate.operations.recovery.Recovery;
 import io.quorate.operations.recovery.Rollback;
@@ -18,12 +18,11 @@ import io.quorate.proxy.chain.ClientSettings;
 import io.quorate.proxy.chain.NodePool;
 import io.quorate.proxy.judge.JudgeClient;
 import io.quorate.proxy.profile.GenesisFile;
-import io.quorate.proxy.profile.Home;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.rpc.RpcCredentials;
 import io.quorate.proxy.runtime.Deadline;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -32,7 +31,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 
@@ -51,27 +49,34 @@ public final class ClusterRepair {
 
   private record Ruling(VerdictFile file, Verdict verdict) {}
 
-  private final Home home;
   private final LocalCluster cluster;
-  private final Consumer<String> progress;
+  private final Host host;
   private final Trust trust;
 
-  public ClusterRepair(Home home, LocalCluster cluster, Consumer<String> progress) {
+  /** Repairs each chain of a cluster in turn. */
+  public static Done run(LocalCluster cluster) {
+    List<Done> all =
+        cluster.chains().stream().map(chain -> new ClusterRepair(chain).run()).toList();
+    return new Done(
+        all.stream().flatMap(part -> part.repaired().stream()).toList(),
+        all.stream().flatMap(part -> part.recovery().stream()).findFirst());
+  }
+
+  private ClusterRepair(LocalCluster cluster) {
     cluster.layout();
     cluster.finishSwitch();
-    this.home = home;
+
     this.cluster = cluster;
-    this.progress = progress;
+    this.host = cluster.host();
     this.trust = GenesisFile.trust(cluster.genesis());
   }
 
-  public Done run() {
+  private Done run() {
     cluster.launch(cluster.all());
     SortedSet<String> repaired = new TreeSet<>();
     Set<String> handled = new HashSet<>();
-    Deadline deadline = Deadline.in(PATIENCE);
-    try (JudgeClient judge =
-        new JudgeClient(cluster.judge().address(), ClientSettings.DEFAULT.timeout())) {
+    Deadline deadline = host.environment().deadline(PATIENCE);
+    try (JudgeClient judge = cluster.judge().connect()) {
       do {
         List<JsonNode> open =
             judge.cases(Map.of("chain", trust.chainId(), "status", "open")).stream()
@@ -120,7 +125,7 @@ public final class ClusterRepair {
    */
   private boolean nodesAgree() {
     List<NodeAddress> addresses = cluster.nodes().stream().map(NodeHome::rpc).toList();
-    try (NodePool nodes = new NodePool(addresses, ClientSettings.DEFAULT.timeout())) {
+    try (NodePool nodes = connect(addresses)) {
       LongFunction<List<Claim>> claims =
           height ->
               addresses.stream()
@@ -147,15 +152,10 @@ public final class ClusterRepair {
             false);
     cluster.stop(faulty);
     for (NodeHome node : faulty.nodes()) {
-      progress.accept(
-          "Rolled "
-              + node.name()
-              + " back to height "
-              + Rollback.run(node, EngineBinary.binary(progress))
-              + ".");
+      host.progress("Rolled " + node.name() + " back to height " + Rollback.run(node, host) + ".");
     }
     cluster.launch(faulty);
-    progress.accept("Waiting for the chain to go on with them.");
+    host.progress("Waiting for the chain to go on with them.");
     return faulty.nodes();
   }
 
@@ -170,21 +170,27 @@ public final class ClusterRepair {
                 () ->
                     new InputException(
                         "Every node is convicted, so none has a state to recover from."));
-    progress.accept(
+    host.progress(
         "The chain is false from height "
             + (ruling.verdict().firstFalseHeader() - 1)
             + " on. Making the next one from the state of "
             + honest.name()
             + ".");
     cluster.stop(cluster.all());
-    Path folder = cluster.folder().resolve("recovery-" + Instant.now().toEpochMilli());
+    Path folder = cluster.folder().resolve("recovery-" + host.environment().now().toEpochMilli());
     Recovery recovery =
         whileInspected(
             nodes ->
                 Recovery.make(
-                    folder, honest, ruling.file(), ruling.verdict(), honest.roster(), nodes));
+                    folder,
+                    honest,
+                    ruling.file(),
+                    ruling.verdict(),
+                    honest.roster(host),
+                    nodes,
+                    host));
     cluster.switchTo(recovery.genesis());
-    progress.accept(
+    host.progress(
         "The profile '"
             + LocalCluster.PROFILE
             + "' now trusts the new chain. '"
@@ -192,10 +198,12 @@ public final class ClusterRepair {
             + "-"
             + trust.chainId()
             + "' in "
-            + home.folder()
-            + " keeps the old trust.");
+            + cluster.home().folder()
+            + " keeps the old trust, and "
+            + cluster.retired()
+            + " the old genesis, which earlier receipts need.");
     cluster.start(cluster.all());
-    new ClusterMembers(home, cluster, progress).announce();
+    new ClusterMembers(cluster).announce();
     return recovery;
   }
 
@@ -205,23 +213,27 @@ public final class ClusterRepair {
    */
   private <T> T whileInspected(Function<List<NodeAddress>, T> reader) {
     List<NodeHome> nodes = cluster.nodes();
-    Path engine = EngineBinary.binary(progress);
+
     try {
       nodes.forEach(
           node ->
-              node.engine()
-                  .start(
-                      EngineBinary.command(
-                          engine, List.of("inspect", "--home", node.folder().toString()))));
-      nodes.forEach(node -> Readiness.awaitPort(node.name(), node.engine(), node.ports().rpc()));
+              host.startEngine(
+                  node.engine(), List.of("inspect", "--home", node.folder().toString())));
+      nodes.forEach(
+          node -> Readiness.awaitPort(node.name(), node.engine(), node.ports().rpc(), host));
       return reader.apply(nodes.stream().map(NodeHome::rpc).toList());
     } finally {
       cluster.stop(cluster.all());
     }
   }
 
-  private static boolean isRightAgain(NodeHome node, Verdict verdict) {
-    try (NodePool one = new NodePool(List.of(node.rpc()), ClientSettings.DEFAULT.timeout())) {
+  private NodePool connect(List<NodeAddress> addresses) {
+    return new NodePool(
+        addresses, ClientSettings.DEFAULT.timeout(), RpcCredentials.NONE, host.environment());
+  }
+
+  private boolean isRightAgain(NodeHome node, Verdict verdict) {
+    try (NodePool one = connect(List.of(node.rpc()))) {
       return one.tryOnly(node.rpc(), rpc -> rpc.claim(verdict.block().height()))
           .map(Claim::outputs)
           .equals(verdict.right());

@@ -1,6 +1,7 @@
 package io.quorate.operations.cluster;
 
 import io.quorate.node.Retention;
+import io.quorate.operations.host.Host;
 import io.quorate.operations.host.Ports;
 import io.quorate.operations.node.NodeSettings;
 import io.quorate.protocol.InputException;
@@ -30,7 +31,7 @@ public record Layout(
   public static final Layout DEFAULT = new Layout(4, 26_000, false, false);
 
   private static final int VERSION = 1;
-  public static final int MOST_NODES = 32;
+  static final int MOST_NODES = 32;
 
   public Layout(int nodes, int basePort, boolean open, boolean drills) {
     this(nodes, basePort, open, drills, Retention.ALL, 1, false);
@@ -51,34 +52,34 @@ public record Layout(
     }
   }
 
-  public Ports ports(int node) {
+  Ports ports(int node) {
     return new Ports(basePort + 100 * node);
   }
 
-  public int directoryPort() {
+  int directoryPort() {
     return basePort + 70;
   }
 
-  public int judgePort() {
+  int judgePort() {
     return basePort + 80;
   }
 
   /** Returns the first of its ports that some program has, and who needs it. */
-  public Optional<String> firstTaken() {
+  public Optional<String> firstTaken(Host host) {
     return Stream.concat(
             IntStream.rangeClosed(1, nodes * shards)
                 .boxed()
                 .flatMap(
                     n ->
-                        ports(n).firstTaken().stream()
+                        ports(n).firstTaken(host).stream()
                             .mapToObj(port -> "Port " + port + ", which node" + n + " needs")),
             Stream.of(judgePort())
-                .filter(port -> !Ports.isFree(port))
+                .filter(port -> !host.isFree(port))
                 .map(port -> "Port " + port + ", which the Judge needs"))
         .findFirst();
   }
 
-  public static Layout read(Path file) {
+  static Layout read(Path file) {
     return JsonFile.read(
         file,
         "cluster's settings",
@@ -95,7 +96,7 @@ public record Layout(
         });
   }
 
-  public void write(Path file) {
+  void write(Path file) {
     Disk.write(
         file,
         Json.object()

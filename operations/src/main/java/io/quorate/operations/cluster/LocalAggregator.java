@@ -3,8 +3,7 @@ package io.quorate.operations.cluster;
 import io.quorate.client.UnreachableException;
 import io.quorate.discovery.AgentSettings;
 import io.quorate.discovery.Topology;
-import io.quorate.operations.host.Jvm;
-import io.quorate.operations.host.Ports;
+import io.quorate.operations.host.Host;
 import io.quorate.operations.node.AggregatorHome;
 import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.InputException;
@@ -12,14 +11,13 @@ import io.quorate.protocol.PublicKey;
 import io.quorate.proxy.discovery.DiscoveryClient;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.RpcCredentials;
-import io.quorate.proxy.runtime.Deadline;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** The local cluster's directory: one group with one aggregator. */
-public record LocalAggregator(AggregatorHome home, int port) {
+public record LocalAggregator(AggregatorHome home, int port, Host host) {
   public NodeAddress address() {
     return NodeAddress.loopback(port);
   }
@@ -28,7 +26,7 @@ public record LocalAggregator(AggregatorHome home, int port) {
    * Lists these nodes, and has them publish here. What else the user has put into the network file
    * stays.
    */
-  public void enrol(List<NodeHome> nodes) {
+  void enrol(List<NodeHome> nodes) {
     List<PublicKey> keys = nodes.stream().map(node -> node.validatorKey().publicKey()).toList();
     if (!Files.exists(home.network())) {
       home.write("local", address(), keys);
@@ -58,22 +56,22 @@ public record LocalAggregator(AggregatorHome home, int port) {
   }
 
   /** Starts it unless it runs, and returns without waiting. */
-  public void launch() {
-    if (home.daemon().process().isEmpty()) {
-      if (!Ports.isFree(port)) {
+  void launch() {
+    if (!host.isRunning(home.daemon())) {
+      if (!host.isFree(port)) {
         throw new InputException(
             "Port %d, which the directory needs, is taken. Stop the program that has it.", port);
       }
-      home.daemon()
-          .start(
-              Jvm.server("256m", List.of("directory", "serve", "--dir", home.folder().toString())));
+      host.startServer(
+          home.daemon(), "256m", List.of("directory", "serve", "--dir", home.folder().toString()));
     }
   }
 
-  public void awaitReady() {
-    Readiness.awaitPort("the cluster", home.daemon(), port);
-    try (DiscoveryClient client = new DiscoveryClient(List.of(address()), RpcCredentials.NONE)) {
-      if (!Deadline.in(Duration.ofMinutes(1)).await(() -> answers(client))) {
+  void awaitReady() {
+    Readiness.awaitPort("the cluster", home.daemon(), port, host);
+    try (DiscoveryClient client =
+        new DiscoveryClient(List.of(address()), RpcCredentials.NONE, host.environment())) {
+      if (!host.environment().deadline(Duration.ofMinutes(1)).await(() -> answers(client))) {
         throw new UnreachableException(
             "The directory was not ready in time. See " + home.daemon().log());
       }

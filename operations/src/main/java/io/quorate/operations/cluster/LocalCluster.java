@@ -6,9 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.machine.Drill;
 import io.quorate.operations.founding.NewChain;
-import io.quorate.operations.host.Daemon;
-import io.quorate.operations.host.EngineBinary;
-import io.quorate.operations.host.Jvm;
+import io.quorate.operations.host.Host;
 import io.quorate.operations.host.Ports;
 import io.quorate.operations.node.AggregatorHome;
 import io.quorate.operations.node.NodeHome;
@@ -22,17 +20,14 @@ import io.quorate.proxy.profile.Home;
 import io.quorate.proxy.profile.Profile;
 import io.quorate.proxy.profile.ShardProfiles;
 import io.quorate.proxy.rpc.NodeAddress;
-import io.quorate.proxy.runtime.Deadline;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -44,23 +39,23 @@ public final class LocalCluster {
 
   /** Some of the nodes, and perhaps the Judge and the directory. */
   public record Parts(List<NodeHome> nodes, boolean judge, boolean directory) {
-    public Parts(List<NodeHome> nodes, boolean judge) {
+    Parts(List<NodeHome> nodes, boolean judge) {
       this(nodes, judge, false);
     }
   }
 
   private final Home home;
-  private final Consumer<String> progress;
+  private final Host host;
 
   private final int shard;
 
-  public LocalCluster(Home home, Consumer<String> progress) {
-    this(home, progress, 0);
+  public LocalCluster(Home home, Host host) {
+    this(home, host, 0);
   }
 
-  private LocalCluster(Home home, Consumer<String> progress, int shard) {
+  private LocalCluster(Home home, Host host, int shard) {
     this.home = home;
-    this.progress = progress;
+    this.host = host;
     this.shard = shard;
   }
 
@@ -70,7 +65,7 @@ public final class LocalCluster {
     return shard != 0 || count == 1
         ? List.of(this)
         : IntStream.rangeClosed(1, count)
-            .mapToObj(number -> new LocalCluster(home, progress, number))
+            .mapToObj(number -> new LocalCluster(home, host, number))
             .toList();
   }
 
@@ -83,10 +78,23 @@ public final class LocalCluster {
     return shard;
   }
 
-  public Path profileFile() {
+  Path profileFile() {
     return shard <= Shard.FIRST
         ? home.profile(PROFILE)
         : new ShardProfiles(home.profile(PROFILE)).file(shard);
+  }
+
+  public Home home() {
+    return home;
+  }
+
+  public Host host() {
+    return host;
+  }
+
+  /** Returns all of the cluster that this is a shard of. */
+  LocalCluster whole() {
+    return new LocalCluster(home, host);
   }
 
   public Path folder() {
@@ -124,7 +132,7 @@ public final class LocalCluster {
   }
 
   public LocalJudge judge() {
-    return new LocalJudge(folder().resolve(LocalJudge.NAME), layout().judgePort());
+    return new LocalJudge(folder().resolve(LocalJudge.NAME), layout().judgePort(), host);
   }
 
   public Optional<LocalAggregator> directory() {
@@ -134,14 +142,15 @@ public final class LocalCluster {
             layout ->
                 new LocalAggregator(
                     new AggregatorHome(folder().resolve(AggregatorHome.NAME)),
-                    layout.directoryPort()));
+                    layout.directoryPort(),
+                    host));
   }
 
   /**
    * Takes a layout that differs only in having a directory, and returns whether it was one. That
    * needs no new chain.
    */
-  public boolean addDirectory(Layout wanted) {
+  boolean addDirectory(Layout wanted) {
     Layout now = layout();
     boolean added =
         wanted.equals(
@@ -201,6 +210,22 @@ public final class LocalCluster {
     Disk.locked(home.folder().resolve("cluster.lock"), action);
   }
 
+  /**
+   * Makes the cluster if there is none, and starts it. One that is there must have this layout, but
+   * may gain a directory.
+   */
+  public void up(Layout wanted) {
+    if (!exists()) {
+      init(wanted);
+    } else if (!wanted.equals(layout()) && !addDirectory(wanted)) {
+      throw new InputException(
+          "The local cluster has %s, but you asked for %s. Leave those flags out, or give them to"
+              + " 'quorate cluster reset', which erases its data.",
+          layout(), wanted);
+    }
+    start(all());
+  }
+
   public void init(Layout layout) {
     if (exists()) {
       throw new InputException(
@@ -222,15 +247,16 @@ public final class LocalCluster {
         nodes,
         layout.open(),
         NodeAddress.loopback(layout.judgePort()),
-        layout.keep());
+        layout.keep(),
+        host);
     IntStream.range(0, layout.shards())
         .forEach(
             i ->
                 Disk.copy(
                     node(i * layout.nodes() + 1).genesis(),
-                    new LocalCluster(home, progress, i + 1).genesis()));
+                    new LocalCluster(home, host, i + 1).genesis()));
     layout.write(layoutFile());
-    progress.accept(
+    host.progress(
         "Made a local cluster ("
             + layout
             + ") in "
@@ -263,14 +289,14 @@ public final class LocalCluster {
       launch(chosen);
       List<NodeHome> sound = chosen.nodes().stream().filter(node -> !node.isInDispute()).toList();
       if (sound.size() < chosen.nodes().size()) {
-        progress.accept(
+        host.progress(
             "Some nodes are halted by a dispute. See 'quorate judge cases', and run 'quorate"
                 + " cluster repair'.");
       }
       for (LocalCluster chain : chains()) {
         List<NodeHome> own = chain.nodes().stream().filter(sound::contains).toList();
         if (!own.isEmpty()) {
-          new Readiness(home, chain, own, progress).await();
+          new Readiness(chain, own).await();
         }
       }
     } catch (RuntimeException e) {
@@ -282,8 +308,8 @@ public final class LocalCluster {
   /** Returns when the processes are gone and have let go of their ports. */
   public void stop(Parts chosen) {
     List<NodeHome> started = chosen.nodes().stream().filter(NodeHome::wasStarted).toList();
-    Daemon.stop(started.stream().map(NodeHome::engine).toList());
-    Daemon.stop(
+    host.stop(started.stream().map(NodeHome::engine).toList());
+    host.stop(
         Stream.concat(
                 started.stream().map(NodeHome::app),
                 Stream.concat(
@@ -293,8 +319,9 @@ public final class LocalCluster {
                         .map(directory -> directory.home().daemon())
                         .stream()))
             .toList());
-    Deadline.in(PORT_RELEASE)
-        .await(() -> started.stream().allMatch(node -> node.ports().firstTaken().isEmpty()));
+    host.environment()
+        .deadline(PORT_RELEASE)
+        .await(() -> started.stream().allMatch(node -> node.ports().firstTaken(host).isEmpty()));
   }
 
   public void delete() {
@@ -309,15 +336,16 @@ public final class LocalCluster {
   }
 
   /** Starts those that are not running, and does not wait for the chain. */
-  public void launch(Parts chosen) {
+  void launch(Parts chosen) {
     chains().forEach(LocalCluster::finishSwitch);
-    Path engine = EngineBinary.binary(progress);
+    // Building the engine can fail, and nothing should have started by then.
+    var unused = host.engine();
     List<NodeHome> down = down(chosen).nodes();
     // An engine never reconnects to its application, so the two restart together.
     stop(new Parts(down, false));
     for (NodeHome node : down) {
       node.ports()
-          .firstTaken()
+          .firstTaken(host)
           .ifPresent(
               port -> {
                 throw new InputException(
@@ -326,7 +354,7 @@ public final class LocalCluster {
                     port, node.name());
               });
     }
-    LocalCluster whole = new LocalCluster(home, progress);
+    LocalCluster whole = whole();
     whole.chains().get(0).refreshProfile();
     directory()
         .ifPresent(
@@ -352,7 +380,7 @@ public final class LocalCluster {
                   .toList());
     }
     if (!down.isEmpty()) {
-      progress.accept(
+      host.progress(
           "Starting "
               + down.stream().map(NodeHome::name).collect(joining(", "))
               + "."
@@ -367,13 +395,13 @@ public final class LocalCluster {
       if (layout().drills() && number <= Drill.HIGHEST_DIGIT) {
         arguments.addAll(List.of("--drill-index", Integer.toString(number)));
       }
-      node.abciSocket().prepare();
-      node.app().start(Jvm.server("1g", arguments));
+      node.abciSocket(host).prepare();
+      host.startServer(node.app(), "1g", arguments);
     }
     for (NodeHome node : down) {
       // An engine that finds no application sleeps for 3 s before it tries again.
-      Readiness.awaitListener(node.name(), node.app(), node.abciSocket().address());
-      node.engine().start(EngineBinary.command(engine, node.engineArguments()));
+      Readiness.awaitListener(node.name(), node.app(), node.abciSocket(host).address(), host);
+      host.startEngine(node.engine(), node.engineArguments());
     }
     if (chosen.judge()) {
       judge().awaitReady();
@@ -385,11 +413,12 @@ public final class LocalCluster {
    * Moves the stopped cluster to the chain that takes over from its own. The old genesis and
    * profile are kept.
    */
-  public void switchTo(Path successor) {
+  void switchTo(Path successor) {
     String old = GenesisFile.trust(genesis()).chainId();
     Disk.copy(genesis(), retired().resolve(old + ".json"));
     Profile retired =
-        Profile.fresh(List.of(), null, GenesisFile.trust(genesis())).judgedBy(judge().address());
+        Profile.fresh(GenesisFile.trust(genesis()), host.environment().now())
+            .judgedBy(judge().address());
     (Files.exists(profileFile()) ? retired.merged(Profile.read(profileFile())) : retired)
         .write(home.retiredProfile(PROFILE, old));
     Disk.write(pendingSwitch(), folder().relativize(successor).toString());
@@ -397,12 +426,14 @@ public final class LocalCluster {
   }
 
   /** Once a successor is chosen, no node starts until all are on it, even after a crash. */
-  public void finishSwitch() {
+  void finishSwitch() {
     if (Files.exists(pendingSwitch())) {
       Path successor = folder().resolve(new String(Disk.read(pendingSwitch(), 1_000), UTF_8));
-      nodes().forEach(node -> Switchover.run(node, successor));
+      nodes().forEach(node -> Switchover.run(node, successor, host));
       Disk.copy(successor, genesis());
-      Profile.update(profileFile(), old -> old.movedTo(GenesisFile.trust(successor)));
+      Profile.update(
+          profileFile(),
+          old -> old.movedTo(GenesisFile.trust(successor), host.environment().now()));
       Disk.delete(pendingSwitch());
     } else if (nodes().stream().allMatch(this::wasSwitchedByHand)) {
       switchTo(nodes().get(0).genesis());
@@ -421,13 +452,15 @@ public final class LocalCluster {
 
   private Parts down(Parts chosen) {
     return new Parts(
-        chosen.nodes().stream().filter(node -> !node.isRunning()).toList(),
-        chosen.judge() && judge().daemon().process().isEmpty(),
+        chosen.nodes().stream().filter(node -> !node.isRunning(host)).toList(),
+        chosen.judge() && !host.isRunning(judge().daemon()),
         chosen.directory()
-            && directory().flatMap(directory -> directory.home().daemon().process()).isEmpty());
+            && directory()
+                .filter(directory -> host.isRunning(directory.home().daemon()))
+                .isEmpty());
   }
 
-  private Path retired() {
+  Path retired() {
     return folder().resolve("retired");
   }
 
@@ -435,14 +468,14 @@ public final class LocalCluster {
   private void refreshProfile() {
     Path file = home.profile(PROFILE);
     if (!Files.exists(file)) {
-      NewChain.writeProfile(home, PROFILE, nodes());
+      NewChain.writeProfile(home, PROFILE, nodes(), host);
     } else if (!ownsProfile()) {
       throw foreignProfile();
     } else {
       // A genesis without a Judge is from before profiles had one.
       NodeAddress missing = GenesisFile.judge(genesis()) == null ? judge().address() : null;
-      Profile.update(file, profile -> profile.renewed(Instant.now()).judgedBy(missing));
-      new ShardProfiles(file).renew();
+      Profile.update(file, profile -> profile.renewed(host.environment().now()).judgedBy(missing));
+      new ShardProfiles(file).renew(host.environment().now());
     }
   }
 
@@ -466,9 +499,9 @@ public final class LocalCluster {
         PROFILE, home.profile(PROFILE));
   }
 
-  private static void checkFree(Layout layout) {
+  private void checkFree(Layout layout) {
     layout
-        .firstTaken()
+        .firstTaken(host)
         .ifPresent(
             port -> {
               throw new InputException(
@@ -478,7 +511,7 @@ public final class LocalCluster {
             });
   }
 
-  public static int numberOf(NodeHome node) {
+  static int numberOf(NodeHome node) {
     return Integer.parseInt(node.name().substring("node".length()));
   }
 

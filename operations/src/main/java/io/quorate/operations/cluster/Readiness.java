@@ -4,8 +4,8 @@ import io.quorate.client.QuorateException;
 import io.quorate.client.UnreachableException;
 import io.quorate.operations.founding.NewChain;
 import io.quorate.operations.host.Daemon;
+import io.quorate.operations.host.Host;
 import io.quorate.operations.host.Logs;
-import io.quorate.operations.host.Ports;
 import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.json.Json;
 import io.quorate.protocol.tx.Command;
@@ -23,13 +23,14 @@ import java.net.SocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
 
 /** Waits until started nodes serve verified reads and take writes. */
-public final class Readiness {
+final class Readiness {
+
   private static final Duration PATIENCE = Duration.ofMinutes(3);
+  private static final Duration SECOND_LOOK = Duration.ofMillis(100);
 
   /** From this age, two more heartbeats could leave the newest header too old for a read. */
   private static final Duration FRESH = Duration.ofSeconds(30);
@@ -39,30 +40,33 @@ public final class Readiness {
   private final List<NodeHome> chosen;
   private final List<NodeHome> running;
   private final boolean quorum;
-  private final Consumer<String> progress;
-  private final Deadline deadline = Deadline.in(PATIENCE);
+  private final Host host;
+  private final Deadline deadline;
   private String waitingFor = "";
 
-  public Readiness(
-      Home home, LocalCluster chain, List<NodeHome> chosen, Consumer<String> progress) {
+  Readiness(LocalCluster chain, List<NodeHome> chosen) {
+    this.host = chain.host();
+    this.deadline = host.environment().deadline(PATIENCE);
     List<NodeHome> all = chain.nodes();
-    this.home = home;
+    this.home = chain.home();
     this.profile = chain.profileFile();
     this.chosen = chosen;
     this.running =
         all.stream()
-            .filter(node -> chosen.contains(node) || (node.isRunning() && !node.isInDispute()))
+            .filter(node -> chosen.contains(node) || (node.isRunning(host) && !node.isInDispute()))
             .toList();
     this.quorum = 3 * running.size() > 2 * all.size();
-    this.progress = progress;
   }
 
-  public static void awaitPort(String owner, Daemon daemon, int port) {
-    awaitListener(owner, daemon, new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
+  static void awaitPort(String owner, Daemon daemon, int port, Host host) {
+    awaitListener(
+        owner, daemon, new InetSocketAddress(InetAddress.getLoopbackAddress(), port), host);
   }
 
-  public static void awaitListener(String owner, Daemon daemon, SocketAddress address) {
-    if (!Deadline.in(PATIENCE).await(() -> isAlive(owner, daemon) && Ports.accepts(address))) {
+  static void awaitListener(String owner, Daemon daemon, SocketAddress address, Host host) {
+    if (!host.environment()
+        .deadline(PATIENCE)
+        .await(() -> isAlive(owner, daemon, host) && host.accepts(address))) {
       throw new UnreachableException(
           "The "
               + daemon.role()
@@ -75,20 +79,22 @@ public final class Readiness {
     }
   }
 
-  public void await() {
-    chosen.forEach(node -> awaitPort(node.name(), node.engine(), node.ports().rpc()));
+  void await() {
+    chosen.forEach(node -> awaitPort(node.name(), node.engine(), node.ports().rpc(), host));
     if (!quorum) {
-      progress.accept(
+      host.progress(
           "Only "
               + running.size()
               + " node(s) run, which is no quorum. The chain stands still until more are started.");
       return;
     }
     ClientSettings settings =
-        ClientSettings.DEFAULT.withNodes(chosen.stream().map(NodeHome::rpc).toList());
+        ClientSettings.DEFAULT
+            .withEnvironment(host.environment())
+            .withNodes(chosen.stream().map(NodeHome::rpc).toList());
     try (ChainClient chain = new ChainClient(profile, settings)) {
       if (chain.firstFalseHeader() != Long.MAX_VALUE) {
-        progress.accept(
+        host.progress(
             "A verdict has convicted this chain, and the profile refuses it. Run 'quorate cluster"
                 + " repair'.");
         return;
@@ -96,16 +102,21 @@ public final class Readiness {
       awaitEach(chain, this::checkJoined);
       // The first block after a pause bears the time of the pause's start. An empty command brings
       // a second at once.
-      if (chain.readSettled().header().time().isBefore(Instant.now().minus(FRESH))) {
-        try (ChainWriter writer = chain.writer(home.ensureKey(NewChain.ADMIN_KEY))) {
+      if (chain.readSettled().header().time().isBefore(host.environment().now().minus(FRESH))) {
+        try (ChainWriter writer =
+            chain.writer(home.ensureKey(NewChain.ADMIN_KEY, host.environment()))) {
           writer.write(Command.of());
         } catch (QuorateException e) {
-          progress.accept("Waiting for the chain's heartbeat. " + e.getMessage());
+          host.progress("Waiting for the chain's heartbeat. " + e.getMessage());
         }
       }
       awaitEach(
           chain,
-          node -> chain.light().current(node).checkFresh(Instant.now(), FRESH.plusSeconds(10)));
+          node ->
+              chain
+                  .light()
+                  .current(node)
+                  .checkFresh(host.environment().now(), FRESH.plusSeconds(10)));
     }
   }
 
@@ -122,8 +133,8 @@ public final class Readiness {
     for (NodeHome node : chosen) {
       if (!deadline.await(
           () ->
-              isAlive(node.name(), node.app())
-                  && isAlive(node.name(), node.engine())
+              isAlive(node.name(), node.app(), host)
+                  && isAlive(node.name(), node.engine(), host)
                   && passes(chain, node, check))) {
         throw new UnreachableException(
             node.name() + " was not ready in time. " + waitingFor + " See 'quorate cluster logs'.");
@@ -141,8 +152,10 @@ public final class Readiness {
     }
   }
 
-  private static boolean isAlive(String owner, Daemon daemon) {
-    if (daemon.hasEnded()) {
+  private static boolean isAlive(String owner, Daemon daemon, Host host) {
+    // A process shows no arguments for an instant while it starts, so this looks for a moment.
+    if (!host.environment().deadline(SECOND_LOOK).await(() -> host.isRunning(daemon))
+        && !host.isRunning(daemon)) {
       Path app = new NodeHome(daemon.folder()).app().log();
       throw new UnreachableException(
           "The "

@@ -9,8 +9,8 @@ import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.state.Roster;
+import io.quorate.protocol.tx.Statement;
 import io.quorate.proxy.chain.ChainClient;
-import io.quorate.proxy.runtime.Deadline;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -19,6 +19,17 @@ import java.util.Set;
 /** Which validators have signed of late, and so whether a chain can spare one. */
 public final class ValidatorLiveness {
   private ValidatorLiveness() {}
+
+  /** Refuses a new validator without whom no block could be made. */
+  public static void checkDispensable(ChainClient chain, Statement.AddValidator add) {
+    if (2 * add.power() >= chain.read().roster().set().power()) {
+      throw new InputException(
+          "With a third of the power or more, %s is needed for every block: if its key is wrong or"
+              + " its node is down, the chain halts, and no admin can undo that. Check that it runs"
+              + " and has caught up, then add --force.",
+          add.name());
+    }
+  }
 
   public static void checkRestSuffice(ChainClient chain, PublicKey leaving) {
     ProvedState state = chain.read();
@@ -49,7 +60,9 @@ public final class ValidatorLiveness {
         VerifiedHeader header =
             chain
                 .nodes()
-                .ask(Deadline.in(Duration.ofSeconds(2)), node -> chain.light().at(node, asked));
+                .ask(
+                    chain.environment().deadline(Duration.ofSeconds(2)),
+                    node -> chain.light().at(node, asked));
         silent.retainAll(header.validators().keys());
         header.signerKeys().forEach(silent::remove);
       } catch (QuorateException | InputException beforeWhatIsKept) {

@@ -3,12 +3,13 @@ package io.quorate.operations.founding;
 import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.operations.host.Host;
 import io.quorate.operations.host.Templates;
+import io.quorate.operations.node.ChainIds;
 import io.quorate.operations.node.EngineConfig;
 import io.quorate.operations.node.NodeHome;
 import io.quorate.operations.node.NodeSettings;
 import io.quorate.operations.recovery.Backup;
-import io.quorate.operations.recovery.Recovery;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
@@ -25,7 +26,6 @@ import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.RpcCredentials;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -43,7 +43,7 @@ import org.jspecify.annotations.Nullable;
  * The folder from which a chain on several machines begins: its genesis, and each founder's two
  * configs. It is all public.
  */
-public record Assembly(Path folder) {
+public record Assembly(Path folder, Host host) {
   private static final String CONFIGS = "configs";
 
   public Path genesis() {
@@ -81,7 +81,7 @@ public record Assembly(Path folder) {
         group ->
             chains.put(
                 new Genesis(
-                    NewChain.newId(),
+                    ChainIds.fresh(host),
                     roster(group),
                     open,
                     founders.stream().map(Founder::admin).toList(),
@@ -89,9 +89,9 @@ public record Assembly(Path folder) {
                     List.of()),
                 group.stream().map(Founder::rpc).toList()));
     List<Assembly> written = new ArrayList<>();
-    for (JsonNode genesis : NewChain.link(chains)) {
+    for (JsonNode genesis : NewChain.link(chains, host)) {
       Assembly part =
-          shards == 1 ? this : new Assembly(folder.resolve("shard-" + (written.size() + 1)));
+          shards == 1 ? this : new Assembly(folder.resolve("shard-" + (written.size() + 1)), host);
       part.write(groups.get(written.size()), judge, keep, genesis);
       written.add(part);
     }
@@ -101,7 +101,7 @@ public record Assembly(Path folder) {
   /** Writes a chain that takes over a backup's state, with its admins and grants. */
   public void write(List<Founder> founders, @Nullable NodeAddress judge, long keep, Backup backup) {
     Roster roster = roster(founders);
-    Succession succession = backup.writeState(Recovery.snapshotBeside(genesis()));
+    Succession succession = backup.writeState(NodeHome.snapshotBeside(genesis()));
     write(
         founders,
         judge,
@@ -109,9 +109,9 @@ public record Assembly(Path folder) {
         GenesisFile.write(
             Templates.genesis(),
             succession,
-            NewChain.newId(succession.oldChainId()),
+            ChainIds.after(succession.oldChainId(), host),
             roster,
-            Instant.now()));
+            host.environment().now()));
   }
 
   /** Gives a founder's node its genesis and configs, and the user a profile. */
@@ -139,7 +139,7 @@ public record Assembly(Path folder) {
       throw new InputException(
           "The key in %s is not among the validators of %s.", node.folder(), genesis());
     }
-    Recovery.checkSnapshotBeside(genesis());
+    NodeHome.checkSnapshotBeside(genesis());
     NodeSettings given = NodeSettings.read(configs(name).resolve("quorate.json"));
     var settings =
         new NodeSettings(
@@ -153,13 +153,15 @@ public record Assembly(Path folder) {
     Disk.copy(configs(name).resolve("config.toml"), node.config().file());
     settings.write(node.settingsFile());
     node.join(genesis());
-    Profile.fresh(List.of(), NewChain.ADMIN_KEY, GenesisFile.trust(genesis()))
+    Profile.fresh(GenesisFile.trust(genesis()), host.environment().now())
+        .signingWith(NewChain.ADMIN_KEY)
         .reaching(
             Stream.concat(Stream.of(node.rpc()), settings.peers().stream()).toList(),
             settings.credentials())
         .judgedBy(settings.judge())
         .writeOver(home.profile(profile));
-    new ShardProfiles(home.profile(profile)).write(GenesisFile.shards(genesis()));
+    new ShardProfiles(home.profile(profile))
+        .write(GenesisFile.shards(genesis()), host.environment().now());
     home.offerProfile(profile);
   }
 

@@ -2,16 +2,18 @@ package io.quorate.operations.founding;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.client.UnreachableException;
+import io.quorate.operations.host.Host;
 import io.quorate.operations.node.NodeHome;
 import io.quorate.operations.node.NodeSettings;
-import io.quorate.operations.recovery.Recovery;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.json.Json;
+import io.quorate.protocol.light.Trust;
 import io.quorate.proxy.chain.ClientSettings;
 import io.quorate.proxy.chain.NodePool;
+import io.quorate.proxy.discovery.DiscoveryClient;
 import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.proxy.profile.Home;
 import io.quorate.proxy.profile.Profile;
@@ -40,14 +42,16 @@ public final class Auditor {
       Path genesis,
       String p2pHost,
       boolean sync,
-      boolean hinted) {
+      boolean hinted,
+      Host host) {
     String chainId = GenesisFile.trust(genesis).chainId();
     if (!sync) {
-      Recovery.checkSnapshotBeside(genesis);
+      NodeHome.checkSnapshotBeside(genesis);
     }
     Map<NodeAddress, String> peers = new LinkedHashMap<>();
     NodeAddress judge;
-    try (NodePool nodes = settings.connect(settings.peers(), ClientSettings.DEFAULT.timeout())) {
+    try (NodePool nodes =
+        settings.connect(settings.peers(), ClientSettings.DEFAULT.timeout(), host)) {
       for (NodeAddress peer : nodes.addresses()) {
         // What a directory names may be gone or false, and is then left out.
         (hinted
@@ -55,25 +59,45 @@ public final class Auditor {
                 : Optional.of(nodes.<String>askOnly(peer, rpc -> peerAddress(rpc, chainId))))
             .ifPresent(p2p -> peers.put(peer, p2p));
       }
-      judge = settings.judge() != null ? settings.judge() : GenesisFile.judge(genesis);
-      judge = judge != null || peers.isEmpty() ? judge : nodes.judge();
+      judge = settings.judge() != null || peers.isEmpty() ? settings.judge() : nodes.judge(genesis);
     }
     if (peers.isEmpty()) {
       throw new UnreachableException(
           "None of the nodes that the directory names answers for this chain.");
     }
     node.create(
-        settings.withPeers(List.copyOf(peers.keySet())), p2pHost, List.copyOf(peers.values()));
+        settings.withPeers(List.copyOf(peers.keySet())),
+        p2pHost,
+        List.copyOf(peers.values()),
+        host);
     if (sync) {
       node.begin(GenesisFile.json(genesis));
-      node.syncFromPeers();
+      node.syncFromPeers(host);
     } else {
       node.join(genesis);
     }
-    Profile.fresh(List.of(node.rpc()), null, GenesisFile.trust(genesis))
+    Profile.fresh(GenesisFile.trust(genesis), host.environment().now())
+        .reaching(List.of(node.rpc()))
         .judgedBy(judge)
         .writeOver(home.profile(profile));
     home.offerProfile(profile);
+  }
+
+  /**
+   * Returns nodes that a directory says have what a new auditor needs: a snapshot, or else every
+   * block.
+   */
+  public static List<NodeAddress> findPeers(DiscoveryClient discovery, Trust chain, boolean sync) {
+    List<NodeAddress> found =
+        discovery.endpoints(
+            chain.chainId(), List.of(sync ? "snapshots=yes" : "earliest<=" + chain.firstHeight()));
+    if (found.isEmpty()) {
+      throw new UnreachableException(
+          sync
+              ? "The directory names no node of this chain that has a snapshot."
+              : "The directory names no node of this chain that keeps every block. Try --sync.");
+    }
+    return found;
   }
 
   /** Returns the engine's form of a node's P2P address. The host is the one that the user named. */

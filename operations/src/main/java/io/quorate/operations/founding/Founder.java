@@ -1,6 +1,7 @@
 package io.quorate.operations.founding;
 
 import io.quorate.evidence.EvidenceFile;
+import io.quorate.operations.host.Host;
 import io.quorate.operations.host.Ports;
 import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.InputException;
@@ -40,19 +41,25 @@ public record Founder(
 
   /** Makes the node's keys and the user's admin key, unless they are there. */
   public static Founder create(
-      Home home, NodeHome node, String name, String host, Ports ports, @Nullable String rpc) {
+      Home home,
+      NodeHome node,
+      String name,
+      String host,
+      Ports ports,
+      @Nullable String rpc,
+      Host machine) {
     check(name, host);
     NodeAddress address = NodeAddress.parse(rpc != null ? rpc : "https://" + host);
     if (node.exists()) {
       throw new InputException(
           "There is a node in %s already. Choose another --dir.", node.folder());
     }
-    node.ensureKeys();
+    node.ensureKeys(machine);
     return new Founder(
         name,
         node.validatorKey().publicKey(),
         node.peerId(),
-        home.ensureKey(NewChain.ADMIN_KEY).publicKey(),
+        home.ensureKey(NewChain.ADMIN_KEY, machine.environment()).publicKey(),
         host,
         ports,
         address);
@@ -93,7 +100,7 @@ public record Founder(
             .put("rpc", rpc.toString()));
   }
 
-  public String p2p() {
+  String p2p() {
     return host + ":" + ports.p2p();
   }
 

@@ -2,8 +2,10 @@ package io.quorate.operations.founding;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.operations.host.Host;
 import io.quorate.operations.host.Ports;
 import io.quorate.operations.host.Templates;
+import io.quorate.operations.node.ChainIds;
 import io.quorate.operations.node.EngineConfig;
 import io.quorate.operations.node.NodeHome;
 import io.quorate.operations.node.NodeSettings;
@@ -22,11 +24,8 @@ import io.quorate.proxy.profile.Profile;
 import io.quorate.proxy.profile.ShardProfiles;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.RpcCredentials;
-import java.security.SecureRandom;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +40,6 @@ public final class NewChain {
   public static final String ADMIN_KEY = "admin";
 
   public static final long POWER = Statement.AddValidator.USUAL_POWER;
-  private static final SecureRandom RANDOM = new SecureRandom();
 
   private NewChain() {}
 
@@ -52,8 +50,9 @@ public final class NewChain {
       List<Map<NodeHome, Ports>> chains,
       boolean open,
       @Nullable NodeAddress judge,
-      long keep) {
-    PublicKey admin = home.ensureKey(ADMIN_KEY).publicKey();
+      long keep,
+      Host host) {
+    PublicKey admin = home.ensureKey(ADMIN_KEY, host.environment()).publicKey();
     Map<Genesis, List<NodeAddress>> parts = new LinkedHashMap<>();
     int named = 0;
     for (Map<NodeHome, Ports> nodes : chains) {
@@ -64,7 +63,8 @@ public final class NewChain {
             .create(
                 new NodeSettings(node.getValue(), List.of(), judge, keep, RpcCredentials.NONE),
                 EngineConfig.LOOPBACK,
-                List.of());
+                List.of(),
+                host);
         PublicKey validator = node.getKey().validatorKey().publicKey();
         names.put(validator, "node" + ++named);
         members.add(new ValidatorSet.Member(validator, POWER));
@@ -72,7 +72,7 @@ public final class NewChain {
       introduce(List.copyOf(nodes.keySet()));
       parts.put(
           new Genesis(
-              newId(),
+              ChainIds.fresh(host),
               new Roster(new ValidatorSet(members), names),
               open,
               List.of(admin),
@@ -81,7 +81,7 @@ public final class NewChain {
           nodes.keySet().stream().map(NodeHome::rpc).toList());
     }
     List<JsonNode> files =
-        link(parts).stream().map(file -> GenesisFile.withJudge(file, judge)).toList();
+        link(parts, host).stream().map(file -> GenesisFile.withJudge(file, judge)).toList();
     for (int i = chains.size() - 1; i > 0; i--) {
       for (NodeHome node : chains.get(i).keySet()) {
         node.begin(files.get(i));
@@ -89,7 +89,7 @@ public final class NewChain {
     }
     List<NodeHome> first = List.copyOf(chains.get(0).keySet());
     first.forEach(node -> node.begin(files.get(0)));
-    writeProfile(home, profile, first);
+    writeProfile(home, profile, first, host);
     home.offerProfile(profile);
   }
 
@@ -97,7 +97,7 @@ public final class NewChain {
    * Returns the genesis file of each chain. Several become the shards of one tree, with these
    * addresses.
    */
-  public static List<JsonNode> link(Map<Genesis, List<NodeAddress>> chains) {
+  static List<JsonNode> link(Map<Genesis, List<NodeAddress>> chains, Host host) {
     List<Genesis> all = List.copyOf(chains.keySet());
     List<Shard> table = new ArrayList<>();
     if (all.size() > 1) {
@@ -117,7 +117,7 @@ public final class NewChain {
                 GenesisFile.write(
                     Templates.genesis(),
                     table.isEmpty() ? all.get(i) : all.get(i).asShard(i + 1, table),
-                    Instant.now()))
+                    host.environment().now()))
         .toList();
   }
 
@@ -142,7 +142,7 @@ public final class NewChain {
    * Erases a node's chain. One with peers fetches it again. A lone one takes a new id, as under the
    * old its key would sign two blocks for one height.
    */
-  public static void reset(Home home, NodeHome node, boolean sync) {
+  public static void reset(Home home, NodeHome node, boolean sync, Host host) {
     ObjectNode genesis = GenesisFile.json(node.genesis());
     if (sync) {
       if (isOnlyFounder(node)) {
@@ -151,9 +151,9 @@ public final class NewChain {
                 + " state. Use 'quorate node restore', or make a new node.");
       }
       // Nothing is erased unless a peer can be reached and believed.
-      node.syncFromPeers();
+      node.syncFromPeers(host);
       node.erase();
-      node.syncFromPeers();
+      node.syncFromPeers(host);
       return;
     }
     if (!node.settings().peers().isEmpty() || !isOnlyFounder(node)) {
@@ -166,34 +166,28 @@ public final class NewChain {
               + " restore', or make the whole tree anew.");
     }
     List<String> profiles = home.profilesOf(GenesisFile.trust(node.genesis()));
-    node.begin(genesis.put("chain_id", newId()).put("genesis_time", Instant.now().toString()));
+    node.begin(
+        genesis
+            .put("chain_id", ChainIds.fresh(host))
+            .put("genesis_time", host.environment().now().toString()));
     // Their chain is gone, so they follow the node to its new one.
     profiles.forEach(
         name ->
             Profile.update(
-                home.profile(name), old -> old.movedTo(GenesisFile.trust(node.genesis()))));
+                home.profile(name),
+                old -> old.movedTo(GenesisFile.trust(node.genesis()), host.environment().now())));
   }
 
-  public static void writeProfile(Home home, String profile, List<NodeHome> nodes) {
+  public static void writeProfile(Home home, String profile, List<NodeHome> nodes, Host host) {
     NodeHome first = nodes.get(0);
     List<Shard> shards = GenesisFile.shards(first.genesis());
 
-    Profile.fresh(
-            nodes.stream().map(NodeHome::rpc).toList(),
-            ADMIN_KEY,
-            GenesisFile.trust(first.genesis()))
+    Profile.fresh(GenesisFile.trust(first.genesis()), host.environment().now())
+        .reaching(nodes.stream().map(NodeHome::rpc).toList())
+        .signingWith(ADMIN_KEY)
         .judgedBy(first.settings().judge())
         .write(home.profile(profile));
-    new ShardProfiles(home.profile(profile)).write(shards);
-  }
-
-  /** Returns an id for a chain that takes over from another, as the same shard if that is one. */
-  public static String newId(String predecessor) {
-    return newId() + Shard.suffix(Shard.numberOf(predecessor));
-  }
-
-  public static String newId() {
-    return "quorate-" + HexFormat.of().toHexDigits(RANDOM.nextLong()).substring(4);
+    new ShardProfiles(home.profile(profile)).write(shards, host.environment().now());
   }
 
   private static boolean isOnlyFounder(NodeHome node) {

@@ -2,7 +2,7 @@ package io.quorate.operations.host;
 
 import io.quorate.protocol.InputException;
 import io.quorate.proxy.files.Disk;
-import io.quorate.proxy.profile.Home;
+import io.quorate.proxy.profile.Variables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,8 +37,8 @@ public final class EngineBinary {
    * Returns {@code QUORATE_ENGINE}, or else our own copy: the release archive's, or one that is
    * built the first time.
    */
-  public static Path binary(Consumer<String> progress) {
-    Optional<Path> named = Home.pathIn("QUORATE_ENGINE");
+  static Path find(Variables variables, Consumer<String> progress) {
+    Optional<Path> named = variables.path("QUORATE_ENGINE");
     if (named.isPresent()) {
       if (!Files.isRegularFile(named.get()) || !Files.isExecutable(named.get())) {
         throw new InputException(
@@ -52,7 +52,8 @@ public final class EngineBinary {
     if (Files.isExecutable(shipped)) {
       return shipped;
     }
-    Path folder = cache().resolve("quorate").resolve("cometbft-" + VERSION).toAbsolutePath();
+    Path folder =
+        cache(variables).resolve("quorate").resolve("cometbft-" + VERSION).toAbsolutePath();
     Path binary = folder.resolve("cometbft");
     if (!Files.exists(binary)) {
       Disk.locked(
@@ -81,11 +82,13 @@ public final class EngineBinary {
     return command;
   }
 
-  private static Path cache() {
-    return Home.pathIn("XDG_CACHE_HOME")
+  private static Path cache(Variables variables) {
+    return variables
+        .path("XDG_CACHE_HOME")
         .orElseGet(
             () ->
-                Home.userFolder()
+                variables
+                    .userFolder()
                     .resolve(
                         System.getProperty("os.name").startsWith("Mac")
                             ? "Library/Caches"

@@ -1,8 +1,10 @@
 package io.quorate.operations.host;
 
+import io.quorate.proxy.profile.Variables;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Runs Quorate in another process, with the Java and the jar of this one. */
@@ -19,15 +21,18 @@ public final class Jvm {
         .toList();
   }
 
-  public static ProcessBuilder server(String heap, List<String> arguments) {
-    return new ProcessBuilder(
-        command(
-            List.of(
-                "-Xmx" + heap,
-                "-XX:+UseParallelGC",
-                "-XX:+ExitOnOutOfMemoryError",
-                "-XX:-DontCompileHugeMethods"),
-            arguments));
+  static ProcessBuilder server(String heap, Variables variables, List<String> arguments) {
+    Stream<String> usual =
+        Stream.of(
+            "-Xmx" + heap,
+            "-XX:+UseParallelGC",
+            "-XX:+ExitOnOutOfMemoryError",
+            "-XX:-DontCompileHugeMethods");
+    Stream<String> given =
+        variables.get("QUORATE_JAVA_OPTIONS").stream()
+            .flatMap(Pattern.compile("\\s+")::splitAsStream)
+            .filter(option -> !option.isEmpty());
+    return new ProcessBuilder(command(Stream.concat(usual, given).toList(), arguments));
   }
 
   public static String jar() {

@@ -1,12 +1,6 @@
 package io.quorate.operations.host;
 
 import io.quorate.protocol.InputException;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.ServerSocket;
-import java.net.SocketAddress;
-import java.nio.channels.SocketChannel;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
@@ -45,26 +39,9 @@ public record Ports(int base) {
     return base + 55;
   }
 
-  public OptionalInt firstTaken() {
-    return IntStream.of(p2p(), rpc(), abci(), metrics()).filter(port -> !isFree(port)).findFirst();
-  }
-
-  public static boolean isFree(int port) {
-    try (ServerSocket probe = new ServerSocket()) {
-      probe.setReuseAddress(true);
-      probe.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
-      return true;
-    } catch (IOException taken) {
-      return false;
-    }
-  }
-
-  /** Connects rather than binds, which could take the port from a process that is about to. */
-  public static boolean accepts(SocketAddress address) {
-    try (SocketChannel probe = SocketChannel.open(address)) {
-      return probe.isConnected();
-    } catch (IOException closed) {
-      return false;
-    }
+  public OptionalInt firstTaken(Host host) {
+    return IntStream.of(p2p(), rpc(), abci(), metrics())
+        .filter(port -> !host.isFree(port))
+        .findFirst();
   }
 }

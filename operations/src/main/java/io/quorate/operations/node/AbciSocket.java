@@ -2,7 +2,7 @@ package io.quorate.operations.node;
 
 import static java.util.Objects.requireNonNull;
 
-import io.quorate.operations.host.Ports;
+import io.quorate.operations.host.Host;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
@@ -21,7 +21,7 @@ import java.util.Optional;
  * Where a node's engine finds its application. Whoever connects there controls the node, so it is a
  * Unix socket in a private folder, unless the operator has put a TCP address into config.toml.
  */
-public record AbciSocket(NodeHome node) {
+public record AbciSocket(NodeHome node, Host host) {
   private static final String NAME = "abci.sock";
 
   /** A socket's path has up to 104 bytes on macOS, and 108 on Linux. */
@@ -46,7 +46,7 @@ public record AbciSocket(NodeHome node) {
 
   /** As {@link #prepare}, before the engine starts. The application may be listening already. */
   public void prepareEngine() {
-    prepare(!Ports.accepts(address()));
+    prepare(!host.accepts(address()));
   }
 
   private void prepare(boolean mayChange) {
@@ -62,7 +62,7 @@ public record AbciSocket(NodeHome node) {
     if (now.map(path -> path.endsWith(NAME))
         .orElseGet(() -> node.config().hasFirstAbciPort(node.ports()))) {
       secure(requireNonNull(wanted.getParent()));
-      if (mayChange && !now.equals(Optional.of(wanted)) && node.runningEngine().isEmpty()) {
+      if (mayChange && !now.equals(Optional.of(wanted)) && host.engineIn(node.folder()).isEmpty()) {
         node.config().setAbciSocket(wanted);
       }
     }

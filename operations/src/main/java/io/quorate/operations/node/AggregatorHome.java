@@ -4,6 +4,7 @@ import io.quorate.discovery.Topology;
 import io.quorate.operations.host.Daemon;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.SigningKey;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.profile.Home;
 import io.quorate.proxy.rpc.NodeAddress;
 import java.nio.file.Path;
@@ -19,7 +20,7 @@ public record AggregatorHome(Path folder) {
 
   /** Makes the key if there is none. */
   public SigningKey key() {
-    return new Home(folder).ensureKey("aggregator");
+    return new Home(folder).ensureKey("aggregator", Environment.SYSTEM);
   }
 
   /** Writes a network of one group. */

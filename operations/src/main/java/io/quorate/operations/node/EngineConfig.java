@@ -49,7 +49,7 @@ public record EngineConfig(Path file) {
   }
 
   /** Returns the Unix socket that the engine dials, unless it dials a TCP address. */
-  public Optional<Path> abciSocket() {
+  Optional<Path> abciSocket() {
     Matcher setting = ABCI.matcher(text());
     return setting.find() && setting.group(1).startsWith("unix://")
         ? Optional.of(
@@ -60,13 +60,13 @@ public record EngineConfig(Path file) {
   /**
    * Whether it has the TCP port that nodes were first made with, and not by the operator's choice.
    */
-  public boolean hasFirstAbciPort(Ports ports) {
+  boolean hasFirstAbciPort(Ports ports) {
     String config = text();
     return !config.contains(ABCI_COMMENT)
         && config.contains("\nproxy_app = \"tcp://" + LOOPBACK + ":" + ports.abci() + "\"");
   }
 
-  public void setAbciSocket(Path socket) {
+  void setAbciSocket(Path socket) {
     String config = text();
     Disk.write(
         file,
@@ -88,7 +88,7 @@ public record EngineConfig(Path file) {
     return enable.find() && enable.group(1).startsWith("true");
   }
 
-  public void syncFrom(VerifiedHeader trusted) {
+  void syncFrom(VerifiedHeader trusted) {
     String enabled = with(text(), "statesync", "enable", "true");
     Disk.write(
         file,
@@ -99,7 +99,7 @@ public record EngineConfig(Path file) {
             "\"" + trusted.hash() + '"'));
   }
 
-  public void syncFromGenesis() {
+  void syncFromGenesis() {
     if (syncs()) {
       Disk.write(file, with(text(), "statesync", "enable", "false"));
     }

@@ -4,13 +4,16 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.discovery.AgentSettings;
 import io.quorate.monitor.Incident;
+import io.quorate.monitor.MonitorSettings;
 import io.quorate.operations.host.Daemon;
+import io.quorate.operations.host.Host;
 import io.quorate.operations.host.Ports;
-import io.quorate.operations.recovery.Recovery;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.Rule;
 import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.json.Json;
 import io.quorate.protocol.state.Roster;
 import io.quorate.proxy.chain.ClientSettings;
@@ -21,10 +24,14 @@ import io.quorate.proxy.files.JsonFile;
 import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.proxy.rpc.EngineJson;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.store.SnapshotFile;
 import io.quorate.store.Store;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.SecureRandom;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
@@ -50,7 +57,32 @@ public record NodeHome(Path folder) {
 
   /** Returns where the first state is, if the genesis takes one over. */
   public Path snapshot() {
-    return Recovery.snapshotBeside(genesis());
+    return snapshotBeside(genesis());
+  }
+
+  /** Returns where the state is that a genesis takes over. */
+  public static Path snapshotBeside(Path genesis) {
+    return genesis.resolveSibling("state.snapshot");
+  }
+
+  /** Checks that the state which a genesis takes over, if any, lies beside it. */
+  public static void checkSnapshotBeside(Path genesis) {
+    GenesisFile.succession(genesis)
+        .ifPresent(
+            succession -> {
+              Path snapshot = snapshotBeside(genesis);
+              try (InputStream in = new BufferedInputStream(Files.newInputStream(snapshot))) {
+                SnapshotFile.check(in, succession.root());
+              } catch (IOException e) {
+                throw Disk.failed("read", snapshot, e);
+              } catch (InputException | VerificationException e) {
+                throw new VerificationException(
+                    Rule.PROOF_ROOT,
+                    "%s is not the state that the genesis names. %s",
+                    snapshot,
+                    e.getMessage());
+              }
+            });
   }
 
   public Path agentFile() {
@@ -100,8 +132,8 @@ public record NodeHome(Path folder) {
   }
 
   /** Returns the validators as the stopped node's newest state has them. */
-  public Roster roster() {
-    try (Store store = Store.open(store())) {
+  public Roster roster(Host host) {
+    try (Store store = host.openStore(store())) {
       return store
           .newest()
           .map(newest -> Roster.of(newest.state()))
@@ -117,9 +149,10 @@ public record NodeHome(Path folder) {
    * Has the engine fetch its first state from the peers, starting from their newest header that the
    * genesis leads to.
    */
-  public void syncFromPeers() {
+  public void syncFromPeers(Host host) {
     NodeSettings settings = settings();
-    try (NodePool peers = settings.connect(settings.peers(), ClientSettings.DEFAULT.timeout())) {
+    try (NodePool peers =
+        settings.connect(settings.peers(), ClientSettings.DEFAULT.timeout(), host)) {
       config().syncFrom(peers.ask(LightClient.from(GenesisFile.trust(genesis()))::newest));
     }
   }
@@ -155,18 +188,18 @@ public record NodeHome(Path folder) {
         Json.object().put("version", VERSION).put("through", Math.max(through, repairedThrough())));
   }
 
-  public void checkStopped() {
+  public void checkStopped(Host host) {
     // An engine that waits for its application has opened its stores, but no port.
-    runningEngine()
+    host.engineIn(folder)
         .ifPresent(
             process -> {
               throw new InputException(
                   "The node seems to be running: its engine is process %d. Stop both of its"
                       + " processes first.",
-                  process.pid());
+                  process);
             });
     ports()
-        .firstTaken()
+        .firstTaken(host)
         .ifPresent(
             port -> {
               throw new InputException(
@@ -176,13 +209,21 @@ public record NodeHome(Path folder) {
             });
   }
 
-  /** Returns an engine with this folder as its home, whoever started it. */
-  public Optional<ProcessHandle> runningEngine() {
-    return ProcessHandle.allProcesses().filter(engine()::isEngineHere).findAny();
+  public AbciSocket abciSocket(Host host) {
+    return new AbciSocket(this, host);
   }
 
-  public AbciSocket abciSocket() {
-    return new AbciSocket(this);
+  /** Returns how its monitor runs by its stored settings. */
+  public MonitorSettings monitorSettings(Duration quorumTimeout) {
+    NodeSettings stored = settings();
+    return new MonitorSettings(
+        monitor(),
+        GenesisFile.trust(genesis()),
+        rpc(),
+        stored.peers(),
+        stored.judge(),
+        quorumTimeout,
+        stored.credentials());
   }
 
   /** Returns the last height at which its key has voted. If that is lost, it may be any. */
@@ -197,25 +238,24 @@ public record NodeHome(Path folder) {
   }
 
   /** Makes the keys that are not there yet. */
-  public void ensureKeys() {
+  public void ensureKeys(Host host) {
     if (!Files.exists(validatorKeyFile())) {
-      SigningKey validator = SigningKey.generate(new SecureRandom());
+      SigningKey validator = host.environment().newKey();
       Disk.write(
           validatorKeyFile(),
           withPrivateKey(EngineJson.identity(validator.publicKey()), validator));
     }
     if (!Files.exists(peerKeyFile())) {
-      Disk.write(
-          peerKeyFile(), withPrivateKey(Json.object(), SigningKey.generate(new SecureRandom())));
+      Disk.write(peerKeyFile(), withPrivateKey(Json.object(), host.environment().newKey()));
     }
   }
 
   /** Writes all but the genesis. */
-  public void create(NodeSettings settings, String p2pHost, List<String> otherPeers) {
-    ensureKeys();
+  public void create(NodeSettings settings, String p2pHost, List<String> otherPeers, Host host) {
+    ensureKeys(host);
     config().write(name(), settings.ports(), p2pHost, otherPeers);
     settings.write(settingsFile());
-    abciSocket().prepare();
+    abciSocket(host).prepare();
   }
 
   /** Clears the engine's blocks and our store, and begins the given chain. */
@@ -257,14 +297,14 @@ public record NodeHome(Path folder) {
     return folder.resolve("config/priv_validator_key.json");
   }
 
-  public Path peerKeyFile() {
+  Path peerKeyFile() {
     return folder.resolve("config/node_key.json");
   }
 
   /** As {@link #begin}, from a genesis file and the snapshot beside it. */
   public void join(Path genesis) {
     if (GenesisFile.succession(genesis).isPresent()) {
-      Disk.copy(Recovery.snapshotBeside(genesis), snapshot());
+      Disk.copy(snapshotBeside(genesis), snapshot());
     }
     begin(GenesisFile.json(genesis));
   }
@@ -286,8 +326,8 @@ public record NodeHome(Path folder) {
     return new Daemon(folder, "engine");
   }
 
-  public boolean isRunning() {
-    return app().process().isPresent() && engine().process().isPresent();
+  public boolean isRunning(Host host) {
+    return host.isRunning(app()) && host.isRunning(engine());
   }
 
   /** Whether it was started and not stopped since. Its processes may have died. */

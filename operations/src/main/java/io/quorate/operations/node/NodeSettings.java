@@ -3,6 +3,7 @@ package io.quorate.operations.node;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.node.Retention;
+import io.quorate.operations.host.Host;
 import io.quorate.operations.host.Ports;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
@@ -112,7 +113,7 @@ public record NodeSettings(
     return new NodeSettings(ports, others, judge, keep, credentials);
   }
 
-  public NodePool connect(List<NodeAddress> nodes, Duration timeout) {
-    return new NodePool(nodes, timeout, credentials);
+  public NodePool connect(List<NodeAddress> nodes, Duration timeout, Host host) {
+    return new NodePool(nodes, timeout, credentials, host.environment());
   }
 }

@@ -98,7 +98,7 @@ public record Backup(Path file) {
   }
 
   /** Returns the handovers that a store has whole. */
-  public static List<EngineWire.LightBlock> handovers(Store store) {
+  static List<EngineWire.LightBlock> handovers(Store store) {
     return store.handovers(0, Integer.MAX_VALUE).values().stream()
         .filter(header -> !header.isEmpty())
         .map(header -> Messages.parse(EngineWire.LightBlock.parser(), header, "stored handover"))
@@ -122,7 +122,7 @@ public record Backup(Path file) {
   }
 
   /** Unpacks the backup as a node's folder without a key, and checks all of it. */
-  public Inspection unpack(NodeHome scratch) {
+  Inspection unpack(NodeHome scratch) {
     JsonNode label = label();
     Disk.delete(scratch.folder());
     try (ZipInputStream zip =

@@ -2,7 +2,8 @@ package io.quorate.operations.recovery;
 
 import io.quorate.evidence.verdict.Verdict;
 import io.quorate.evidence.verdict.VerdictFile;
-import io.quorate.operations.founding.NewChain;
+import io.quorate.operations.host.Host;
+import io.quorate.operations.node.ChainIds;
 import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
@@ -12,17 +13,13 @@ import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.state.Succession;
 import io.quorate.protocol.trie.Trie;
+import io.quorate.proxy.chain.ClientSettings;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.store.SnapshotFile;
 import io.quorate.store.Store;
-import java.io.BufferedInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
 
 /**
@@ -30,7 +27,6 @@ import java.util.List;
  * the operators share.
  */
 public record Recovery(Path folder, String chainId, Succession succession, VoidList voided) {
-  private static final String SNAPSHOT = "state.snapshot";
 
   /**
    * Writes the folder from a stopped node's state, which must be the one that the verdict finds
@@ -45,7 +41,8 @@ public record Recovery(Path folder, String chainId, Succession succession, VoidL
       VerdictFile file,
       Verdict verdict,
       Roster validators,
-      List<NodeAddress> oldNodes) {
+      List<NodeAddress> oldNodes,
+      Host host) {
     if (!verdict.kind().endsChain()) {
       throw new InputException(
           "The verdict is '%s', so the chain itself is sound. Run 'quorate node repair' on the"
@@ -59,9 +56,11 @@ public record Recovery(Path folder, String chainId, Succession succession, VoidL
     long height = verdict.firstFalseHeader() - 1;
     Succession succession;
     VoidList voided;
-    try (Store store = Store.open(honest.store())) {
+    try (Store store = host.openStore(honest.store())) {
       Trie state = rightState(store, honest, verdict, height);
-      Disk.write(folder.resolve(SNAPSHOT), out -> SnapshotFile.write(state, out));
+      Disk.write(
+          NodeHome.snapshotBeside(folder.resolve("genesis.json")),
+          out -> SnapshotFile.write(state, out));
       succession = new Succession(trust.chainId(), height, state.hash(), file.digest());
       voided =
           VoidList.write(
@@ -69,10 +68,14 @@ public record Recovery(Path folder, String chainId, Succession succession, VoidL
               trust.through(Backup.handovers(store), height + 1, handover -> {}),
               new Store.Version(height, state),
               oldNodes,
-              honest.settings().credentials());
+              address ->
+                  honest
+                      .settings()
+                      .connect(List.of(address), ClientSettings.DEFAULT.timeout(), host));
     }
     Disk.write(folder.resolve("verdict.json"), file::writeTo);
-    Recovery recovery = new Recovery(folder, NewChain.newId(trust.chainId()), succession, voided);
+    Recovery recovery =
+        new Recovery(folder, ChainIds.after(trust.chainId(), host), succession, voided);
     Disk.write(
         recovery.genesis(),
         GenesisFile.write(
@@ -80,36 +83,12 @@ public record Recovery(Path folder, String chainId, Succession succession, VoidL
             succession,
             recovery.chainId,
             validators,
-            Instant.now()));
+            host.environment().now()));
     return recovery;
   }
 
   public Path genesis() {
     return folder.resolve("genesis.json");
-  }
-
-  public static Path snapshotBeside(Path genesis) {
-    return genesis.resolveSibling(SNAPSHOT);
-  }
-
-  /** Checks that the state which a genesis takes over, if any, lies beside it. */
-  public static void checkSnapshotBeside(Path genesis) {
-    GenesisFile.succession(genesis)
-        .ifPresent(
-            succession -> {
-              Path snapshot = snapshotBeside(genesis);
-              try (InputStream in = new BufferedInputStream(Files.newInputStream(snapshot))) {
-                SnapshotFile.check(in, succession.root());
-              } catch (IOException e) {
-                throw Disk.failed("read", snapshot, e);
-              } catch (InputException | VerificationException e) {
-                throw new VerificationException(
-                    Rule.PROOF_ROOT,
-                    "%s is not the state that the genesis names. %s",
-                    snapshot,
-                    e.getMessage());
-              }
-            });
   }
 
   /** After a fork, the state to keep is the one before the two headers, as either signs it. */

@@ -1,5 +1,6 @@
 package io.quorate.operations.recovery;
 
+import io.quorate.operations.host.Host;
 import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
@@ -9,7 +10,6 @@ import io.quorate.proxy.profile.GenesisFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.Optional;
 
 /**
@@ -20,21 +20,21 @@ import java.util.Optional;
  * @param aside where the data that it had before now is
  */
 public record Restoration(long height, boolean newKey, Optional<Path> aside) {
-  public static Restoration run(Backup backup, NodeHome node) {
+  public static Restoration run(Backup backup, NodeHome node, Host host) {
     if (node.exists()) {
-      node.checkStopped();
+      node.checkStopped(host);
     }
     NodeHome unpacked = new NodeHome(node.folder().resolve("restoring"));
     try {
       long height = backup.unpack(unpacked).height();
       boolean keepsKey = Files.exists(node.validatorKeyFile()) && Files.exists(node.signerState());
-      check(node, unpacked, height, keepsKey);
+      check(node, unpacked, height, keepsKey, host);
 
       if (node.exists()) {
         // Unpacking takes long, and the signer's state must be the last word.
-        node.checkStopped();
+        node.checkStopped(host);
       }
-      Path aside = node.retired("before-restore-" + Instant.now().toEpochMilli());
+      Path aside = node.retired("before-restore-" + host.environment().now().toEpochMilli());
       if (keepsKey) {
         Disk.copy(node.signerState(), unpacked.signerState());
       } else {
@@ -46,7 +46,7 @@ public record Restoration(long height, boolean newKey, Optional<Path> aside) {
       Disk.names(configs, "").stream()
           .filter(name -> !Files.exists(node.genesis().resolveSibling(name)))
           .forEach(name -> Disk.copy(configs.resolve(name), node.genesis().resolveSibling(name)));
-      node.ensureKeys();
+      node.ensureKeys(host);
       Disk.move(unpacked.folder().resolve("data"), node.folder().resolve("data"));
       return new Restoration(height, !keepsKey, Optional.of(aside).filter(Files::exists));
     } finally {
@@ -54,7 +54,8 @@ public record Restoration(long height, boolean newKey, Optional<Path> aside) {
     }
   }
 
-  private static void check(NodeHome node, NodeHome unpacked, long height, boolean keepsKey) {
+  private static void check(
+      NodeHome node, NodeHome unpacked, long height, boolean keepsKey, Host host) {
     Trust chain = GenesisFile.trust(unpacked.genesis());
     if (Files.exists(node.genesis()) && !GenesisFile.trust(node.genesis()).equals(chain)) {
       throw new InputException(
@@ -64,7 +65,7 @@ public record Restoration(long height, boolean newKey, Optional<Path> aside) {
     boolean signedSince = !keepsKey || node.votedHeight() > height;
     if (signedSince
         && (node.exists() ? node : unpacked).settings().peers().isEmpty()
-        && unpacked.roster().set().members().size() == 1) {
+        && unpacked.roster(host).set().members().size() == 1) {
       throw new InputException(
           "The chain's only validator may have signed blocks since this backup, and no peer has"
               + " them. Signing others would fork the chain, so begin a new one from the backup's"

@@ -1,5 +1,6 @@
 package io.quorate.operations.recovery;
 
+import io.quorate.operations.host.Host;
 import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
@@ -21,8 +22,8 @@ public final class Switchover {
    * Returns where the old chain now is. The genesis is replaced last, so after a crash running it
    * again finishes the job.
    */
-  public static Path run(NodeHome node, Path genesis) {
-    node.checkStopped();
+  public static Path run(NodeHome node, Path genesis, Host host) {
+    node.checkStopped(host);
     String own = GenesisFile.trust(node.genesis()).chainId();
     String next = GenesisFile.trust(genesis).chainId();
     Succession succession =
@@ -41,7 +42,7 @@ public final class Switchover {
           "That genesis takes over from the chain %s, but this node is on %s.",
           Printable.brief(succession.oldChainId()), Printable.brief(own));
     }
-    Recovery.checkSnapshotBeside(genesis);
+    NodeHome.checkSnapshotBeside(genesis);
     if (!Files.exists(retired.resolve("data"))) {
       for (Path file : List.of(node.genesis(), node.snapshot(), node.config().file())) {
         if (Files.exists(file)) {

@@ -19,12 +19,10 @@ import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Transaction;
 import io.quorate.protocol.tx.TxId;
-import io.quorate.proxy.chain.ClientSettings;
 import io.quorate.proxy.chain.LightClient;
 import io.quorate.proxy.chain.NodePool;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.rpc.NodeAddress;
-import io.quorate.proxy.rpc.RpcCredentials;
 import io.quorate.store.Store;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -33,6 +31,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -50,12 +49,12 @@ public record VoidList(Path file, long through, long count, List<JsonNode> first
    * Writes a line that names the chain, and a line for each command. Only blocks that the old
    * chain's quorum signed are listed.
    */
-  public static VoidList write(
+  static VoidList write(
       Path file,
       Trust trust,
       Store.Version kept,
       List<NodeAddress> oldNodes,
-      RpcCredentials credentials) {
+      Function<NodeAddress, NodePool> connect) {
     long after = kept.height();
     Lister lister = new Lister(kept);
     Disk.write(
@@ -65,8 +64,7 @@ public record VoidList(Path file, long through, long count, List<JsonNode> first
               out,
               Json.object().put("version", 1).put("chain", trust.chainId()).put("after", after));
           for (NodeAddress address : oldNodes) {
-            try (NodePool node =
-                new NodePool(List.of(address), ClientSettings.DEFAULT.timeout(), credentials)) {
+            try (NodePool node = connect.apply(address)) {
               lister.listFrom(node, LightClient.from(trust), out);
             } catch (QuorateException e) {
               LoggerFactory.getLogger(VoidList.class)

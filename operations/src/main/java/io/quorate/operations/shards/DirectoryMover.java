@@ -10,7 +10,7 @@ import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.proxy.chain.ProvedWrite;
 import io.quorate.proxy.chain.UnfinishedException;
-import io.quorate.proxy.runtime.Deadline;
+import io.quorate.proxy.runtime.Futures;
 import io.quorate.proxy.shards.DirectoryMove;
 import io.quorate.proxy.shards.StepRelayer;
 import io.quorate.proxy.tree.TreeClient;
@@ -32,29 +32,28 @@ public final class DirectoryMover {
   private final StepRelayer relayer;
 
   public DirectoryMover(TreeWriter writer) {
-    this.writer = writer;
     this.tree = writer.tree();
+    this.writer = writer;
     this.relayer = new StepRelayer(tree.shards());
   }
 
   /** Finishes the moves that are under way, on the shards that answer. */
   public void resume() {
     tree.shards()
-        .begin(
+        .attemptEach(
             tree.shards().numbers(),
             shard -> tree.shards().get(shard).readSettled().under(SystemKeys.MOVES))
         .forEach(
             (shard, moves) ->
-                moves
-                    .exceptionally(away -> List.of())
-                    .join()
+                Futures.result(moves)
+                    .orElse(List.of())
                     .forEach(move -> carry(shard, SystemKeys.pathIn(move))));
   }
 
   /** Returns how many more admins must approve. With none, the directory is there. */
   public long move(KeyPath directory, int shard) {
     Statement.Move move = new Statement.Move(directory, tree.shards().get(shard).shard());
-    int owner = requireNonNull(tree.locate(Set.of(directory)).get(directory));
+    int owner = requireNonNull(tree.reader().locate(Set.of(directory)).get(directory));
     // Nobody serves a directory that is on its way, so none is sent to a shard that is down.
     ProvedState target = tree.shards().get(shard).read();
     if (owner == shard && target.location(directory).getEpoch() > 0) {
@@ -63,14 +62,16 @@ public final class DirectoryMover {
     ProvedWrite begun = writer.write(Command.of(move)).orThrow();
     long missing = Long.parseLong(begun.outcome().value().text());
     if (missing == 0) {
-      carry(tree.of(begun).shard(), directory);
+      carry(begun.shard(), directory);
     }
     return missing;
   }
 
   private void carry(int source, KeyPath directory) {
     try {
-      new DirectoryMove(relayer, source, directory, () -> Deadline.in(PATIENCE)).run();
+      new DirectoryMove(
+              relayer, source, directory, () -> tree.main().environment().deadline(PATIENCE))
+          .run();
     } catch (UnreachableException e) {
       throw new UnfinishedException(
           "The move of "

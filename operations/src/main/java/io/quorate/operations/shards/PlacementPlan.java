@@ -52,7 +52,8 @@ public record PlacementPlan(
         .values()
         .forEach(part -> part.forEach((group, times) -> uses.merge(group, times, Long::sum)));
     Map<String, Integer> owners = new HashMap<>();
-    tree.locate(uses.keySet().stream().flatMap(List::stream).map(KeyPath::parse).collect(toSet()))
+    tree.reader()
+        .locate(uses.keySet().stream().flatMap(List::stream).map(KeyPath::parse).collect(toSet()))
         .forEach((directory, shard) -> owners.put(directory.toString(), shard));
     return of(uses, owners, tree.shards().numbers().size());
   }
@@ -61,8 +62,7 @@ public record PlacementPlan(
    * Takes how often each group of directories was used, with the one whose shard ran the command
    * first.
    */
-  public static PlacementPlan of(
-      Map<List<String>, Long> uses, Map<String, Integer> owners, int shards) {
+  static PlacementPlan of(Map<List<String>, Long> uses, Map<String, Integer> owners, int shards) {
     Usage<String> usage = new Usage<>(MOST_REMEMBERED);
     uses.forEach((group, times) -> usage.add(group, times.doubleValue()));
     Map<String, Integer> parts = usage.partition(shards);

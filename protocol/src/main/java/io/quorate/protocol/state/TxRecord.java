@@ -65,4 +65,13 @@ public record TxRecord(long height, Instant time, PublicKey signer, List<Outcome
         PublicKey.of(record.getSigner()),
         encoded.stream().map(Outcome::decode).toList());
   }
+
+  /**
+   * Returns the block in which a command took effect. For a repeat of a request id, that is the
+   * first run's.
+   */
+  public long effectiveHeight(CommandId id) {
+    long first = outcome(id).firstHeight();
+    return first > 0 ? first : height;
+  }
 }

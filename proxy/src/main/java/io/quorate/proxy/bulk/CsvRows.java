@@ -34,7 +34,7 @@ import org.slf4j.LoggerFactory;
  * what was done to keep a value from running as a formula. So no cell of anybody else's file is
  * ever altered.
  */
-public final class CsvRows {
+final class CsvRows {
   private static final CsvFactory FACTORY =
       CsvFactory.builder()
           .streamReadConstraints(RowFormat.CONSTRAINTS)
@@ -62,7 +62,7 @@ public final class CsvRows {
 
   private CsvRows() {}
 
-  public static void read(Path file, KeyPath under, Consumer<Row> each) throws IOException {
+  static void read(Path file, KeyPath under, Consumer<Row> each) throws IOException {
     Header header = header(file);
     try (CsvParser parser = open(file, header.separator())) {
       int trim = CsvParser.Feature.TRIM_SPACES.getMask();
@@ -98,8 +98,7 @@ public final class CsvRows {
     }
   }
 
-  public static RowFormat.Sink sink(OutputStream out, char separator, boolean atStart)
-      throws IOException {
+  static RowFormat.Sink sink(OutputStream out, char separator, boolean atStart) throws IOException {
     if (atStart) {
       out.write((String.join(String.valueOf(separator), COLUMNS) + "\n").getBytes(UTF_8));
     }

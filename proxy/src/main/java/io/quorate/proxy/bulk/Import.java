@@ -21,11 +21,11 @@ import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Fuel;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.proxy.chain.ProvedWrite;
+import io.quorate.proxy.chain.ReadConsistency;
 import io.quorate.proxy.chain.UnfinishedException;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.JsonFile;
-import io.quorate.proxy.runtime.Threads;
-import io.quorate.proxy.tree.ReadConsistency;
+import io.quorate.proxy.runtime.Scheduler;
 import io.quorate.proxy.tree.TreeWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,7 +37,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -54,6 +53,7 @@ public final class Import {
   private static final long BATCH_FUEL = 8_000_000;
   private static final int IN_FLIGHT = 8;
   private static final int TRIES = 4;
+  private static final int RUN_ID_BYTES = 16;
 
   /**
    * What an import did.
@@ -75,6 +75,7 @@ public final class Import {
   private record Checkpoint(String run, long rows, List<Long> ahead) {}
 
   private final TreeWriter writer;
+  private final Scheduler scheduler;
   private final Path checkpoint;
   private final long total;
   private final Progress progress;
@@ -96,13 +97,15 @@ public final class Import {
 
   private Import(TreeWriter writer, Path checkpoint, long total, Progress progress) {
     this.writer = writer;
+    this.scheduler = writer.tree().main().scheduler();
     this.checkpoint = checkpoint;
     this.total = total;
     this.progress = progress;
     continued = Files.exists(checkpoint);
     Checkpoint earlier =
         !continued
-            ? new Checkpoint(UUID.randomUUID().toString(), 0, List.of())
+            ? new Checkpoint(
+                writer.tree().main().environment().randomBytes(RUN_ID_BYTES).hex(), 0, List.of())
             : JsonFile.read(
                 checkpoint,
                 "checkpoint",
@@ -189,7 +192,7 @@ public final class Import {
     boolean unsure = unsettled || (writer.tree().isSharded() && launched);
     for (Batch batch : sent) {
       try {
-        if (Threads.await(batch.write()).outcome().failure() == null) {
+        if (scheduler.join(batch.write()).outcome().failure() == null) {
           ahead.add(batch.end());
           written += batch.command().then().size();
         }
@@ -301,7 +304,7 @@ public final class Import {
     CompletableFuture<ProvedWrite> write = batch.write();
     for (int tries = 1; ; tries++) {
       try {
-        return Threads.await(write);
+        return scheduler.join(write);
       } catch (QuorateException e) {
         unsettled |= e instanceof OutcomeUnknownException;
         boolean lasting =

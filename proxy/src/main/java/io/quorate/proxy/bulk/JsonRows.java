@@ -26,14 +26,14 @@ import org.jspecify.annotations.Nullable;
  * JSON Lines: objects with {@code key}, and {@code value} or {@code valueBase64}. An array of them
  * is read too.
  */
-public final class JsonRows {
+final class JsonRows {
   private static final JsonFactory FACTORY =
       JsonFactory.builder().streamReadConstraints(RowFormat.CONSTRAINTS).build();
   private static final Set<String> FIELDS = Set.of("key", "value", "valuebase64");
 
   private JsonRows() {}
 
-  public static void read(Path file, KeyPath under, Consumer<Row> each) throws IOException {
+  static void read(Path file, KeyPath under, Consumer<Row> each) throws IOException {
     try (JsonParser parser = FACTORY.createParser(Files.newInputStream(file))) {
       for (Row row = next(parser, under); row != null; row = next(parser, under)) {
         each.accept(row);
@@ -41,7 +41,7 @@ public final class JsonRows {
     }
   }
 
-  public static RowFormat.Sink sink(OutputStream out) {
+  static RowFormat.Sink sink(OutputStream out) {
     return new RowFormat.Sink() {
       @Override
       public void write(Row row) throws IOException {

@@ -9,9 +9,9 @@ import io.quorate.protocol.tx.Expression;
 import io.quorate.protocol.tx.Statement;
 
 /** A key and its value. */
-public record Row(KeyPath key, Bytes value) {
+record Row(KeyPath key, Bytes value) {
   /** Reads a key as a file has it. */
-  public static Row of(KeyPath under, String key, Bytes value) {
+  static Row of(KeyPath under, String key, Bytes value) {
     if (!key.equals(key.strip())) {
       throw new InputException(
           "It is unclear whether the spaces around the key %s belong to it. Leave them out, or put"
@@ -25,7 +25,7 @@ public record Row(KeyPath key, Bytes value) {
     return row;
   }
 
-  public static Bytes text(String value) {
+  static Bytes text(String value) {
     Bytes bytes = Bytes.utf8(value);
     if (!bytes.text().equals(value)) {
       throw new InputException("The value is not valid Unicode.");
@@ -34,12 +34,12 @@ public record Row(KeyPath key, Bytes value) {
   }
 
   @CanIgnoreReturnValue
-  public Statement.Put put() {
+  Statement.Put put() {
     return new Statement.Put(key, new Expression.Literal(value));
   }
 
   /** Returns the key as a file must have it. Outer slashes do not change a key. */
-  public String writtenKey() {
+  String writtenKey() {
     String text = key.toString();
     return text.equals(text.strip()) ? text : "/" + text + "/";
   }

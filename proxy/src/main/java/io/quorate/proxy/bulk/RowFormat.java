@@ -18,12 +18,12 @@ public enum RowFormat {
   TSV;
 
   /** Writes rows to a stream that stays the caller's. */
-  public interface Sink extends java.io.Flushable {
+  interface Sink extends java.io.Flushable {
     void write(Row row) throws IOException;
   }
 
   /** The longest text of a cell: a whole value in base64, with room to spare. */
-  public static final com.fasterxml.jackson.core.StreamReadConstraints CONSTRAINTS =
+  static final com.fasterxml.jackson.core.StreamReadConstraints CONSTRAINTS =
       com.fasterxml.jackson.core.StreamReadConstraints.builder()
           .maxStringLength(2 * Limits.VALUE_BYTES)
           .maxNumberLength(Limits.VALUE_BYTES)
@@ -43,7 +43,7 @@ public enum RowFormat {
   }
 
   /** Hands over each row. A fault in the file is an {@link InputException} that names its line. */
-  public void read(Path file, KeyPath under, Consumer<Row> each) {
+  void read(Path file, KeyPath under, Consumer<Row> each) {
     try {
       if (this != JSONL) {
         CsvRows.read(file, under, each);
@@ -55,13 +55,13 @@ public enum RowFormat {
     }
   }
 
-  public Sink sink(OutputStream out, boolean atStart) throws IOException {
+  Sink sink(OutputStream out, boolean atStart) throws IOException {
     return this == JSONL
         ? JsonRows.sink(out)
         : CsvRows.sink(out, this == TSV ? '\t' : ',', atStart);
   }
 
-  public static InputException at(long line, Exception cause) {
+  static InputException at(long line, Exception cause) {
     if (cause instanceof java.io.CharConversionException) {
       return new InputException(
           "At or after line %d, the file is not UTF-8. Save it as UTF-8 (in a spreadsheet, \"CSV"

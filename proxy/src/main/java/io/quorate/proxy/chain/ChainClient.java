@@ -18,24 +18,24 @@ import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Hold;
 import io.quorate.protocol.wire.EngineWire;
+import io.quorate.proxy.Environment;
+import io.quorate.proxy.judge.JudgeClient;
 import io.quorate.proxy.profile.Profile;
 import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.NodeProblem;
+import io.quorate.proxy.runtime.Backoff;
 import io.quorate.proxy.runtime.Deadline;
-import io.quorate.proxy.runtime.Threads;
+import io.quorate.proxy.runtime.PeriodicTasks;
+import io.quorate.proxy.runtime.Permits;
+import io.quorate.proxy.runtime.Scheduler;
 import java.nio.file.Path;
-import java.security.SecureRandom;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.slf4j.Logger;
@@ -50,12 +50,15 @@ public final class ChainClient implements AutoCloseable {
   private final ClientSettings settings;
   private final NodePool nodes;
   private final LightClient light;
-  private final ScheduledExecutorService saver =
-      Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("quorate-profile", task));
-  private final VerdictGuard guard;
+  private final Environment environment;
+  private final PeriodicTasks upkeep;
+  private final VerdictTracker verdicts;
+  private final Optional<ForkDetector> forks;
   private final ChainClock chainClock;
-  private final ReadBatcher reader = new ReadBatcher(this);
-  private final Object reading = new Object();
+  private final Permits clockLock;
+  private final ReadBatcher reader;
+
+  /** Whether the last read found the state as the one before had. */
   private volatile boolean quiet = true;
 
   private Profile saved;
@@ -71,29 +74,41 @@ public final class ChainClient implements AutoCloseable {
     this.profileFile = profileFile;
     this.settings = settings;
     this.saved = profile;
+    this.environment = settings.environment();
     this.nodes =
         settings.nodes().isEmpty()
-            ? NodePool.of(saved, settings.timeout())
-            : new NodePool(settings.nodes(), settings.timeout(), saved.credentials());
-    this.light = new LightClient(saved, settings.clock());
-    this.chainClock = new ChainClock(settings.clock());
-    this.guard = new VerdictGuard(profileFile, settings, light);
-    light.guardWith(guard::check);
+            ? NodePool.of(profile, settings.timeout(), environment)
+            : new NodePool(
+                settings.nodes(), settings.timeout(), profile.credentials(), environment);
+    this.light = new LightClient(profile, environment.clock());
+    this.chainClock = new ChainClock(environment);
+    this.clockLock = new Permits(scheduler(), 1);
+    this.reader = new ReadBatcher(this, scheduler());
+    this.verdicts = new VerdictTracker(profileFile, settings, light);
+    this.forks =
+        Optional.of(settings.safeguards().orElse(profile.safeguards()).witnesses())
+            .filter(witnesses -> !witnesses.isEmpty())
+            .map(
+                witnesses ->
+                    new ForkDetector(witnesses, light, verdicts, profileFile, environment));
+    this.upkeep = new PeriodicTasks(scheduler(), e -> LOG.warn("{}", e.toString()));
+    light.guardWith(
+        (node, header) -> {
+          forks.ifPresent(detector -> detector.check(node, header));
+          verdicts.check(header);
+        });
     try {
-      guard.consultJudge(true);
+      verdicts.consultJudge(true);
     } catch (RuntimeException e) {
       close();
       throw e;
     }
-    var unused =
-        saver.scheduleWithFixedDelay(
-            () -> {
-              save();
-              guard.consultJudge(false);
-            },
-            SAVE_INTERVAL.toMillis(),
-            SAVE_INTERVAL.toMillis(),
-            TimeUnit.MILLISECONDS);
+    upkeep.every(
+        SAVE_INTERVAL,
+        () -> {
+          save();
+          verdicts.consultJudge(false);
+        });
   }
 
   /** Returns the newest state: a linearizable one, unless the settings allow a stale one. */
@@ -104,16 +119,16 @@ public final class ChainClient implements AutoCloseable {
   /** Returns a state that holds every write that anybody finished before this call. */
   public ProvedState readLinearizable() {
     checkCurrent();
-    return snapshot(new ReadIndexRound(light, chainClock)::header);
+    return stateUnder(newRound()::header);
   }
 
   /** Returns a state of a bounded age, and no older than any that the profile has seen. */
   public ProvedState readStale() {
     checkCurrent();
-    return snapshot(
+    return stateUnder(
         node -> {
           VerifiedHeader header = light.current(node);
-          header.checkFresh(settings.clock().instant(), settings.maxAge());
+          header.checkFresh(environment.now(), settings.maxAge());
           return header;
         });
   }
@@ -130,15 +145,15 @@ public final class ChainClient implements AutoCloseable {
    * Asks a question of the state that {@link #read} gives. While the state does not change, it asks
    * as the read index is gathered, and not after. That answer counts only if the index confirms it.
    */
-  public <T> T read(Function<ProvedState, T> question) {
+  <T> T read(Function<ProvedState, T> question) {
     if (settings.stale()) {
       return question.apply(readStale());
     }
     checkCurrent();
-    ReadIndexRound round = new ReadIndexRound(light, chainClock);
-    ProvedState guess = snapshot(round::begin);
+    ReadIndexRound round = newRound();
+    ProvedState guess = stateUnder(round::begin);
     T early = quiet ? question.apply(guess) : null;
-    ProvedState state = snapshot(round::header);
+    ProvedState state = stateUnder(round::header);
     boolean same = state.header().appHash().equals(guess.header().appHash());
     quiet = same;
     return same && early != null ? early : question.apply(state);
@@ -154,7 +169,7 @@ public final class ChainClient implements AutoCloseable {
     }
     // Past a verdict no newest header would be accepted, but the heights before it still are.
     if (height >= light.profile().seenHeight() && firstFalseHeader() == Long.MAX_VALUE) {
-      long newest = snapshot(light::current).height();
+      long newest = stateUnder(light::current).height();
       // The node may only be behind.
       newest = height > newest ? read().height() : newest;
       if (height > newest) {
@@ -162,8 +177,8 @@ public final class ChainClient implements AutoCloseable {
             "The newest height that can be proved is %d, not yet %d.", newest, height);
       }
     }
-    guard.checkTrue(height + 1);
-    return snapshot(node -> light.at(node, height + 1));
+    verdicts.checkTrue(height + 1);
+    return stateUnder(node -> light.at(node, height + 1));
   }
 
   /**
@@ -172,7 +187,7 @@ public final class ChainClient implements AutoCloseable {
    */
   public ProvedState readSettled() {
     checkCurrent();
-    return snapshot(light::current);
+    return stateUnder(light::current);
   }
 
   /** Returns a block's header and transactions, which must be signed already. */
@@ -221,21 +236,17 @@ public final class ChainClient implements AutoCloseable {
    * and by the difference that was last seen.
    */
   public Instant now() {
-    synchronized (reading) {
-      if (chainClock.claimReading()) {
-        var unused = hearsQuorum();
-      }
-    }
+    clockLock.holding(() -> chainClock.claimReading() && hearsQuorum());
     return chainClock.now();
   }
 
   /** Whether more than 2/3 of the power answer just now, through any of the nodes. */
   public boolean hearsQuorum() {
-    Deadline deadline = Deadline.in(ChainClock.SLOWEST_ANSWER.multipliedBy(2));
+    Deadline deadline = environment.deadline(ChainClock.SLOWEST_ANSWER.multipliedBy(2));
     for (NodeAddress node : nodes.inTurn()) {
       try {
         if (!deadline.hasPassed()
-            && new ReadIndexRound(light, chainClock)
+            && newRound()
                 .hearsQuorum(nodes.rpc(node, deadline.orSooner(ChainClock.SLOWEST_ANSWER)))) {
           return true;
         }
@@ -253,12 +264,12 @@ public final class ChainClient implements AutoCloseable {
 
   public Envelope sign(
       List<Command> commands, List<Hold> holds, Duration lifetime, SigningKey key) {
-    byte[] nonce = new byte[Envelope.NONCE_SIZE];
-    new SecureRandom().nextBytes(nonce);
+
     // Expiry is in whole seconds, and rounding down could leave a short life none at all.
     Duration life = Collections.max(List.of(lifetime, Duration.ofSeconds(2)));
     long expiry = now().plus(life).getEpochSecond();
-    return Envelope.sign(chainId(), Bytes.of(nonce), expiry, commands, holds, key);
+    return Envelope.sign(
+        chainId(), environment.randomBytes(Envelope.NONCE_SIZE), expiry, commands, holds, key);
   }
 
   public String chainId() {
@@ -272,7 +283,7 @@ public final class ChainClient implements AutoCloseable {
 
   /** Returns the Judge that the settings or the profile name. */
   public Optional<NodeAddress> judge() {
-    return guard.judge();
+    return verdicts.judge();
   }
 
   private ProvedState under(VerifiedHeader header) {
@@ -282,7 +293,7 @@ public final class ChainClient implements AutoCloseable {
             new NodePages.Asker() {
               @Override
               public <T> T ask(Function<EngineRpc, T> question) {
-                guard.checkTrue(header.height());
+                verdicts.checkTrue(header.height());
                 return nodes.ask(question);
               }
             }),
@@ -296,21 +307,27 @@ public final class ChainClient implements AutoCloseable {
 
   /** Returns from which header on a verdict rules the chain out, or {@link Long#MAX_VALUE}. */
   public long firstFalseHeader() {
-    return guard.firstFalseHeader();
+    return verdicts.firstFalseHeader();
   }
 
   /** As {@link #firstFalseHeader()}, by a profile and its Judge, and without asking a node. */
-  public static long firstFalseHeader(Path profileFile, Profile profile) {
-    try (VerdictGuard guard =
-        new VerdictGuard(
-            profileFile, ClientSettings.DEFAULT, new LightClient(profile, Clock.systemUTC()))) {
-      guard.consultJudge(true);
-      return guard.firstFalseHeader();
-    }
+  public static long firstFalseHeader(Path profileFile, Profile profile, Environment environment) {
+    VerdictTracker verdicts =
+        new VerdictTracker(
+            profileFile,
+            ClientSettings.DEFAULT.withEnvironment(environment),
+            new LightClient(profile, environment.clock()));
+    verdicts.consultJudge(true);
+    return verdicts.firstFalseHeader();
+  }
+
+  /** Connects to a Judge with the profile's credentials. */
+  public JudgeClient connect(NodeAddress judge) {
+    return new JudgeClient(judge, settings.timeout(), light.profile().credentials(), environment);
   }
 
   public boolean isClosed() {
-    return saver.isShutdown();
+    return upkeep.isClosed();
   }
 
   public NodePool nodes() {
@@ -325,16 +342,33 @@ public final class ChainClient implements AutoCloseable {
     return settings;
   }
 
+  public Environment environment() {
+    return environment;
+  }
+
+  public Scheduler scheduler() {
+    return environment.scheduler();
+  }
+
+  /** Returns pauses for a request that may have to wait for others, within the timeout. */
+  public Backoff backoff(Duration first) {
+    return new Backoff(nodes.newDeadline(), first, environment.random());
+  }
+
+  private ReadIndexRound newRound() {
+    return new ReadIndexRound(light, chainClock, environment);
+  }
+
   /**
    * Refuses to write, or to read the newest state, unless the profile and the chain can still be
    * believed.
    */
-  public void checkCurrent() {
+  void checkCurrent() {
     light.checkTrustingPeriod();
-    guard.checkTrue(Long.MAX_VALUE - 1);
+    verdicts.checkTrue(Long.MAX_VALUE - 1);
   }
 
-  private ProvedState snapshot(Function<EngineRpc, VerifiedHeader> header) {
+  private ProvedState stateUnder(Function<EngineRpc, VerifiedHeader> header) {
     if (isClosed()) {
       throw new IllegalStateException("The client is closed.");
     }
@@ -360,9 +394,9 @@ public final class ChainClient implements AutoCloseable {
 
   @Override
   public void close() {
-    saver.shutdown();
+    upkeep.close();
     save();
-    guard.close();
+    forks.ifPresent(ForkDetector::close);
     nodes.close();
   }
 }

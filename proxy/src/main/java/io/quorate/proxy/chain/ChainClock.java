@@ -1,7 +1,7 @@
 package io.quorate.proxy.chain;
 
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.runtime.Deadline;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 
@@ -9,37 +9,38 @@ import java.time.Instant;
  * Tells the time as the validators have it. An envelope expires by their clocks, so by this
  * machine's it could be dead on arrival, or outlive its caller.
  */
-public final class ChainClock {
+final class ChainClock {
   /** An answer that took longer says too little of the time now. */
-  public static final Duration SLOWEST_ANSWER = Duration.ofSeconds(2);
+  static final Duration SLOWEST_ANSWER = Duration.ofSeconds(2);
 
   private static final Duration READING_LASTS = Duration.ofMinutes(1);
   private static final Duration AFTER_FAILURE = Duration.ofSeconds(10);
 
-  private final Clock local;
+  private final Environment local;
   private Duration offset = Duration.ZERO;
-  private Deadline due = Deadline.in(Duration.ZERO);
+  private Deadline due;
 
-  public ChainClock(Clock local) {
+  ChainClock(Environment local) {
+    this.due = local.deadline(Duration.ZERO);
     this.local = local;
   }
 
   /** Takes the validators' time as of some moment within the given span. So it never runs ahead. */
-  public synchronized void set(Instant time, Duration span) {
+  synchronized void set(Instant time, Duration span) {
     if (span.compareTo(SLOWEST_ANSWER) <= 0) {
-      offset = Duration.between(local.instant(), time);
-      due = Deadline.in(READING_LASTS);
+      offset = Duration.between(local.now(), time);
+      due = local.deadline(READING_LASTS);
     }
   }
 
   /** Whether the validators should be asked again. It then says no for a while. */
-  public synchronized boolean claimReading() {
+  synchronized boolean claimReading() {
     boolean passed = due.hasPassed();
-    due = passed ? Deadline.in(AFTER_FAILURE) : due;
+    due = passed ? local.deadline(AFTER_FAILURE) : due;
     return passed;
   }
 
-  public synchronized Instant now() {
-    return local.instant().plus(offset);
+  synchronized Instant now() {
+    return local.now().plus(offset);
   }
 }

@@ -10,6 +10,7 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.proxy.runtime.Deadline;
+import io.quorate.proxy.runtime.Scheduler;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -18,8 +19,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Follows a trail forwards. It fetches only when asked, and moves on only past what it has proved,
- * so neither a slow reader nor a failure loses a change.
+ * Follows the changes beneath a key on one chain. It fetches only when asked, and moves on only
+ * past what it has proved, so neither a slow reader nor a failure loses a change. One thread at a
+ * time may poll it.
  */
 public final class ChainWatch implements Watch {
   private static final Logger LOG = LoggerFactory.getLogger(ChainWatch.class);
@@ -37,7 +39,8 @@ public final class ChainWatch implements Watch {
   private final Deque<Change> ready = new ArrayDeque<>();
   private long scanned;
   private long window = LEAST_WINDOW;
-  private Deadline nextRead = Deadline.in(BETWEEN_READS);
+  private final Scheduler scheduler;
+  private Deadline nextRead;
   private boolean failing;
   private volatile boolean closed;
 
@@ -49,14 +52,16 @@ public final class ChainWatch implements Watch {
           "This profile's trust begins at height %d, so it cannot watch from height %d.",
           history.firstHeight(), fromHeight);
     }
+    this.scheduler = chain.scheduler();
+    this.nextRead = scheduler.deadline(BETWEEN_READS);
     this.fromHeight = fromHeight;
     this.fromPosition = fromPosition;
     this.scanned = Math.max(1, fromHeight) - 1;
   }
 
   @Override
-  public synchronized Optional<Change> poll(Duration wait) {
-    Deadline deadline = Deadline.in(wait);
+  public Optional<Change> poll(Duration wait) {
+    Deadline deadline = scheduler.deadline(wait);
     boolean more = true;
     while (ready.isEmpty() && more && !closed && !history.chain().isClosed()) {
       more =
@@ -105,7 +110,7 @@ public final class ChainWatch implements Watch {
     // A node that shows nothing new may be behind, or hiding the rest. A read finds that out.
     if (nextRead.hasPassed() && newest.height() <= scanned) {
       newest = history.chain().read();
-      nextRead = Deadline.in(BETWEEN_READS);
+      nextRead = scheduler.deadline(BETWEEN_READS);
     }
     if (newest.height() <= scanned) {
       return false;

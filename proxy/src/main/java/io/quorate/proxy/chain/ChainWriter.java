@@ -19,16 +19,18 @@ import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Fuel;
 import io.quorate.proxy.rpc.NodeProblem;
 import io.quorate.proxy.runtime.Deadline;
-import io.quorate.proxy.runtime.Threads;
+import io.quorate.proxy.runtime.Futures;
+import io.quorate.proxy.runtime.Permits;
+import io.quorate.proxy.runtime.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.concurrent.BlockingQueue;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /**
@@ -36,12 +38,11 @@ import java.util.function.Consumer;
  * at once.
  */
 public final class ChainWriter implements AutoCloseable {
-  // A command takes a place for each so many bytes or so much fuel. All places together are 10 MB,
-  // or
-  // two and a half blocks' fuel, which a cluster runs well within a write's timeout.
-  private static final int MOST_WAITING = 10_000;
-  private static final int PLACE_BYTES = 1_000;
-  private static final int PLACE_FUEL = 16_000;
+  // A command takes a permit for each so many bytes or so much fuel. All permits together are
+  // 10 MB, or two and a half blocks' fuel, which a cluster runs well within a write's timeout.
+  public static final int PERMITS = 10_000;
+  public static final int PERMIT_BYTES = 1_000;
+  private static final int PERMIT_FUEL = 16_000;
   public static final int FUEL_GROWTH = 16;
 
   /**
@@ -68,30 +69,34 @@ public final class ChainWriter implements AutoCloseable {
   private final int fuelFactor;
   private final EnvelopeTracker tracker;
 
-  private final BlockingQueue<Waiting> queue = new LinkedBlockingQueue<>();
-  private final Semaphore room = new Semaphore(MOST_WAITING, true);
+  private final Scheduler scheduler;
+  private final Queue<Waiting> queue = new LinkedBlockingQueue<>();
+  private final Permits room;
   private final FunctionFuelEstimator estimator = new FunctionFuelEstimator();
-  private final Thread packer;
+  private final AtomicBoolean packing = new AtomicBoolean();
   private volatile boolean closed;
 
-  // These belong to the packer.
-  private Deadline rightsDue = Deadline.in(Duration.ZERO);
+  // These belong to whoever is packing.
+  private Deadline rightsDue;
+  private Deadline gathered;
   private long extraFuel;
 
-  public ChainWriter(ChainClient chain, SigningKey key, Consumer<PendingEnvelope> journal) {
+  ChainWriter(ChainClient chain, SigningKey key, Consumer<PendingEnvelope> journal) {
     this.chain = chain;
     this.journal = journal;
     // A shard also looks up each key's place and locks.
     this.fuelFactor = chain.shard() == 0 ? 1 : 2;
     this.key = key;
     this.tracker = new EnvelopeTracker(chain);
-    this.packer = Threads.daemon("quorate-packer", this::pack);
-    packer.start();
+    this.scheduler = chain.scheduler();
+    this.room = new Permits(scheduler, PERMITS);
+    this.rightsDue = scheduler.deadline(Duration.ZERO);
+    this.gathered = rightsDue;
   }
 
   /** Returns the command's proved outcome, or throws a {@link QuorateException}. */
   public ProvedWrite write(Command command) {
-    return Threads.await(submit(command));
+    return scheduler.join(submit(command));
   }
 
   /** Returns the chain's id and the signer's key, within which request ids count. */
@@ -110,11 +115,11 @@ public final class ChainWriter implements AutoCloseable {
                     Limits.TRANSACTION_FUEL))
             : command;
     int size = sizeOf(fuelled.withFuel(Limits.TRANSACTION_FUEL));
-    int places = 1 + (int) Math.max(size / PLACE_BYTES, fuelled.fuel() / PLACE_FUEL);
-    room.acquireUninterruptibly(places);
+    int permits = 1 + (int) Math.max(size / PERMIT_BYTES, fuelled.fuel() / PERMIT_FUEL);
+    room.acquire(permits);
     // A copy, so that a caller who cancels it does not cancel the release.
     return enqueue(fuelled, size, automatic)
-        .whenComplete((written, failure) -> room.release(places))
+        .whenComplete((written, failure) -> room.release(permits))
         .copy();
   }
 
@@ -133,7 +138,7 @@ public final class ChainWriter implements AutoCloseable {
     PendingEnvelope pending =
         new PendingEnvelope(
             envelope,
-            Deadline.in(chain.settings().lifetime()),
+            scheduler.deadline(chain.settings().lifetime()),
             chain.light().profile().seenHeight());
     journal.accept(pending);
     tracker.follow(pending);
@@ -182,6 +187,7 @@ public final class ChainWriter implements AutoCloseable {
     if (closed) {
       refuseWaiting();
     }
+    beginPacking();
     return waiting
         .result()
         .thenCompose(
@@ -201,18 +207,25 @@ public final class ChainWriter implements AutoCloseable {
             });
   }
 
+  private void beginPacking() {
+    if (!queue.isEmpty() && packing.compareAndSet(false, true)) {
+      scheduler.execute(this::pack);
+    }
+  }
+
   private void pack() {
     try {
-      for (Deadline due = Deadline.in(Duration.ZERO); !closed; due = Deadline.in(GATHERING)) {
-        tracker.awaitRoom();
-        Waiting first = queue.take();
-        if (tracker.isBusy() && queue.size() < Limits.ENVELOPE_COMMANDS) {
-          due.pause(GATHERING);
+      while (!queue.isEmpty()) {
+        scheduler.join(tracker.room());
+        if (tracker.isBusy() && queue.size() <= Limits.ENVELOPE_COMMANDS) {
+          gathered.pause(GATHERING);
         }
-        dispatch(first);
+        Optional.ofNullable(queue.poll()).ifPresent(this::dispatch);
+        gathered = scheduler.deadline(GATHERING);
       }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
+    } finally {
+      packing.set(false);
+      beginPacking();
     }
   }
 
@@ -240,7 +253,7 @@ public final class ChainWriter implements AutoCloseable {
       chain.checkCurrent();
       if (rightsDue.hasPassed() || !tracker.isBusy()) {
         extraFuel = Fuel.forSums(chain.checkAdmitted(key.publicKey()).beneath().sum());
-        rightsDue = Deadline.in(RIGHTS_LAST);
+        rightsDue = scheduler.deadline(RIGHTS_LAST);
       }
     } catch (RuntimeException e) {
       takeBatch(first).forEach(waiting -> waiting.result().completeExceptionally(e));
@@ -251,18 +264,7 @@ public final class ChainWriter implements AutoCloseable {
       PendingEnvelope pending =
           launch(batch.stream().map(waiting -> waiting.fuelled(extraFuel)).toList());
       for (int i = 0; i < batch.size(); i++) {
-        CompletableFuture<ProvedWrite> result = batch.get(i).result();
-        var unused =
-            pending
-                .outcome(i)
-                .whenComplete(
-                    (written, failure) -> {
-                      if (failure == null) {
-                        result.complete(written);
-                      } else {
-                        result.completeExceptionally(failure);
-                      }
-                    });
+        Futures.forward(pending.outcome(i), batch.get(i).result());
       }
     } catch (RuntimeException e) {
       batch.forEach(waiting -> waiting.result().completeExceptionally(e));
@@ -282,7 +284,7 @@ public final class ChainWriter implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
-    packer.interrupt();
+
     tracker.close();
     refuseWaiting();
   }

@@ -76,7 +76,7 @@ public record ChangeHistory(ChainClient chain, KeyPath key, boolean recursive) {
             upTo.height(), found, height, upTo.shard(), height > 0 && height < firstHeight());
   }
 
-  public long firstHeight() {
+  long firstHeight() {
     return chain.light().profile().trust().firstHeight();
   }
 
@@ -84,7 +84,7 @@ public record ChangeHistory(ChainClient chain, KeyPath key, boolean recursive) {
    * Returns a height, up to the state's, after which nothing on this trail changed; 0 if nothing
    * ever did.
    */
-  public long last(ProvedState state) {
+  long last(ProvedState state) {
     List<KeyPath> lineage = key.lineage();
     Map<Bytes, Leaf> leaves =
         state.leaves(
@@ -109,12 +109,12 @@ public record ChangeHistory(ChainClient chain, KeyPath key, boolean recursive) {
     return Math.min(state.height(), Math.min(nearest.height(), removed));
   }
 
-  public long lastBefore(long height) {
+  long lastBefore(long height) {
     return last(chain.readAt(height - 1));
   }
 
   /** Returns one block's changes on this trail, in order. */
-  public List<Change> in(long height) {
+  List<Change> in(long height) {
     ProvedState state = chain.readAt(height);
     StateWire.Head head = state.head();
     if (head.getHeight() != height || head.getChanges().isEmpty()) {

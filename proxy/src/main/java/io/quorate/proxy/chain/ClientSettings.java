@@ -1,15 +1,15 @@
 package io.quorate.proxy.chain;
 
 import io.quorate.protocol.Limits;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.profile.Safeguards;
 import io.quorate.proxy.rpc.NodeAddress;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 
 /**
- * How a proxy behaves.
+ * How a client behaves.
  *
  * @param nodes the nodes to ask; if empty, the profile's
  * @param timeout how long a read or a page may take, and how long a write lives
@@ -22,7 +22,7 @@ public record ClientSettings(
     Duration timeout,
     boolean stale,
     Duration maxAge,
-    Clock clock,
+    Environment environment,
     Safeguards safeguards) {
   public static final ClientSettings DEFAULT =
       new ClientSettings(
@@ -30,7 +30,7 @@ public record ClientSettings(
           Duration.ofSeconds(10),
           false,
           Duration.ofSeconds(60),
-          Clock.systemUTC(),
+          Environment.SYSTEM,
           Safeguards.NONE);
 
   /** Leaves a minute for the difference between the validators' clocks. */
@@ -46,26 +46,26 @@ public record ClientSettings(
   }
 
   public ClientSettings withNodes(List<NodeAddress> only) {
-    return new ClientSettings(only, timeout, stale, maxAge, clock, safeguards);
+    return new ClientSettings(only, timeout, stale, maxAge, environment, safeguards);
   }
 
   public ClientSettings withTimeout(Duration wait) {
-    return new ClientSettings(nodes, wait, stale, maxAge, clock, safeguards);
+    return new ClientSettings(nodes, wait, stale, maxAge, environment, safeguards);
   }
 
   public ClientSettings withStale(boolean allowed) {
-    return new ClientSettings(nodes, timeout, allowed, maxAge, clock, safeguards);
+    return new ClientSettings(nodes, timeout, allowed, maxAge, environment, safeguards);
   }
 
   public ClientSettings withMaxAge(Duration age) {
-    return new ClientSettings(nodes, timeout, stale, age, clock, safeguards);
+    return new ClientSettings(nodes, timeout, stale, age, environment, safeguards);
   }
 
-  public ClientSettings withClock(Clock other) {
+  public ClientSettings withEnvironment(Environment other) {
     return new ClientSettings(nodes, timeout, stale, maxAge, other, safeguards);
   }
 
   public ClientSettings withSafeguards(Safeguards other) {
-    return new ClientSettings(nodes, timeout, stale, maxAge, clock, other);
+    return new ClientSettings(nodes, timeout, stale, maxAge, environment, other);
   }
 }

@@ -8,20 +8,18 @@ import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.NodeProblem;
 import io.quorate.proxy.runtime.Deadline;
-import io.quorate.proxy.runtime.Threads;
+import io.quorate.proxy.runtime.Scheduler;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * One thread that follows the chain for all envelopes in flight: each header and query serves them
- * all.
- */
-public final class EnvelopeTracker implements AutoCloseable {
+/** Follows the chain for all envelopes in flight: each header and query serves them all. */
+final class EnvelopeTracker implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(EnvelopeTracker.class);
   private static final Duration QUICKEST_POLL = Duration.ofMillis(4);
   private static final Duration SLOWEST_POLL = Duration.ofMillis(250);
@@ -35,42 +33,52 @@ public final class EnvelopeTracker implements AutoCloseable {
   private final NodePool nodes;
   private final LightClient light;
   private final BooleanSupplier hearsQuorum;
+  private final Scheduler scheduler;
   private final List<PendingEnvelope> inFlight = new ArrayList<>();
+  private CompletableFuture<Boolean> room = CompletableFuture.completedFuture(true);
   private boolean closed;
 
-  public EnvelopeTracker(ChainClient chain) {
+  EnvelopeTracker(ChainClient chain) {
     this.nodes = chain.nodes();
     this.light = chain.light();
     this.hearsQuorum = chain::hearsQuorum;
-    Threads.daemon("quorate-settler", this::run).start();
+    this.scheduler = chain.scheduler();
   }
 
-  /** Waits until another envelope may be sent. */
-  public synchronized void awaitRoom() throws InterruptedException {
-    while (!closed
+  /** Completes once another envelope may be sent. */
+  synchronized CompletableFuture<Boolean> room() {
+    if (room.isDone() && isFull()) {
+      room = new CompletableFuture<>();
+    }
+    return room;
+  }
+
+  private boolean isFull() {
+    return !closed
         && (inFlight.size() >= MOST_IN_FLIGHT
             || inFlight.stream().mapToLong(pending -> pending.envelope().fuel()).sum()
-                >= MOST_FUEL)) {
-      wait();
-    }
+                >= MOST_FUEL);
   }
 
   /** Whether an envelope is in flight. */
-  public synchronized boolean isBusy() {
+  synchronized boolean isBusy() {
     return inFlight.stream().anyMatch(pending -> !pending.isOver());
   }
 
-  public synchronized void follow(PendingEnvelope pending) {
+  synchronized void follow(PendingEnvelope pending) {
     if (closed) {
       throw new IllegalStateException("The writer is closed.");
     }
     inFlight.add(pending);
-    notifyAll();
+    if (inFlight.size() == 1) {
+      scheduler.execute(this::run);
+    }
   }
 
+  /** Runs for as long as an envelope is in flight. */
   private void run() {
     try {
-      for (List<PendingEnvelope> open = awaitFlights(); !open.isEmpty(); open = awaitFlights()) {
+      for (List<PendingEnvelope> open = stillOpen(); !open.isEmpty(); open = stillOpen()) {
         PendingEnvelope oldest = open.get(0);
         poll(open, oldest.deadline());
         endOverdue(open);
@@ -80,18 +88,16 @@ public final class EnvelopeTracker implements AutoCloseable {
           oldest.deadline().pause(Collections.min(List.of(pause, SLOWEST_POLL)));
         }
       }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    } finally {
+    } catch (RuntimeException | Error e) {
       close();
+      throw e;
     }
   }
 
-  private synchronized List<PendingEnvelope> awaitFlights() throws InterruptedException {
+  private synchronized List<PendingEnvelope> stillOpen() {
     inFlight.removeIf(PendingEnvelope::isOver);
-    notifyAll();
-    while (inFlight.isEmpty() && !closed) {
-      wait();
+    if (!isFull()) {
+      room.complete(true);
     }
     return List.copyOf(inFlight);
   }
@@ -109,7 +115,7 @@ public final class EnvelopeTracker implements AutoCloseable {
         overdue.stream().anyMatch(PendingEnvelope::canExtend)
             && hearsQuorum.getAsBoolean()
             && nodes.inTurn().stream()
-                .anyMatch(node -> poll(overdue, Deadline.in(ChainClock.SLOWEST_ANSWER)));
+                .anyMatch(node -> poll(overdue, scheduler.deadline(ChainClock.SLOWEST_ANSWER)));
     for (PendingEnvelope pending : overdue) {
       if (live && pending.canExtend()) {
         pending.extend();
@@ -173,7 +179,7 @@ public final class EnvelopeTracker implements AutoCloseable {
     synchronized (this) {
       closed = true;
       abandoned = List.copyOf(inFlight);
-      notifyAll();
+      room.complete(true);
     }
     abandoned.forEach(pending -> pending.giveUp("the client was closed."));
   }

@@ -15,8 +15,9 @@ import io.quorate.protocol.wire.EngineWire;
 import io.quorate.proxy.profile.Profile;
 import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.runtime.Deadline;
-import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,26 +35,26 @@ import org.jspecify.annotations.Nullable;
 public final class LightClient {
   private static final Duration RECENT = Duration.ofMillis(500);
 
-  private final Clock clock;
+  private final InstantSource clock;
   private final Map<Hash, ValidatorSet> sets = new ConcurrentHashMap<>();
   private volatile Profile profile;
-  private volatile Deadline refetch = Deadline.in(Duration.ZERO);
+  private volatile @Nullable Deadline refetch;
   private volatile @Nullable VerifiedHeader newest;
 
   private volatile BiConsumer<EngineRpc, VerifiedHeader> guard = (node, header) -> {};
 
-  public LightClient(Profile profile, Clock clock) {
+  public LightClient(Profile profile, InstantSource clock) {
     this.profile = profile;
     this.clock = clock;
   }
 
   /** Returns a client that knows only a trust root, and keeps nothing. */
   public static LightClient from(Trust root) {
-    return new LightClient(Profile.fresh(List.of(), null, root), Clock.systemUTC());
+    return new LightClient(Profile.fresh(root, Instant.EPOCH), InstantSource.fixed(Instant.EPOCH));
   }
 
   /** Has every header pass one more check, which may throw, before it is handed out. */
-  public void guardWith(BiConsumer<EngineRpc, VerifiedHeader> check) {
+  void guardWith(BiConsumer<EngineRpc, VerifiedHeader> check) {
     guard = check;
   }
 
@@ -92,7 +93,7 @@ public final class LightClient {
           header.height(),
           seen);
     }
-    refetch = Deadline.in(RECENT);
+    refetch = node.deadline().scheduler().deadline(RECENT);
     return header;
   }
 
@@ -100,9 +101,12 @@ public final class LightClient {
    * As {@link #current}, but spares the request if one was made a moment ago. An older header might
    * be of a state that the nodes have pruned.
    */
-  public VerifiedHeader recent(EngineRpc node) {
+  VerifiedHeader recent(EngineRpc node) {
     VerifiedHeader known = newest;
-    if (known == null || refetch.hasPassed() || known.height() < profile.seenHeight()) {
+    if (known == null
+        || refetch == null
+        || refetch.hasPassed()
+        || known.height() < profile.seenHeight()) {
       return current(node);
     }
     guard.accept(node, known);
@@ -110,7 +114,7 @@ public final class LightClient {
   }
 
   /** Returns the validators who sign the header after this one. */
-  public ValidatorSet validatorsAfter(EngineRpc node, VerifiedHeader header) {
+  ValidatorSet validatorsAfter(EngineRpc node, VerifiedHeader header) {
     ValidatorSet next =
         Optional.ofNullable(sets.get(header.nextValidators()))
             .orElseGet(() -> node.validators(header.height() + 1));
@@ -131,7 +135,7 @@ public final class LightClient {
    * Returns the handovers that lead to a verified height. Those from before the profile's root are
    * checked only to lead to it: they are for whoever starts from the genesis.
    */
-  public List<EngineWire.LightBlock> handoversBefore(EngineRpc node, long height) {
+  List<EngineWire.LightBlock> handoversBefore(EngineRpc node, long height) {
     Trust known = profile.trust();
     if (known.sets().lastKey() == 1) {
       return List.of();

@@ -10,14 +10,14 @@ import java.util.List;
 import java.util.function.Function;
 
 /** Fetches a state's pages from whichever node the caller chooses. */
-public record NodePages(LightClient light, Asker asker) implements PageSource {
+record NodePages(LightClient light, Asker asker) implements PageSource {
   /** Puts a question to a node, and perhaps to another if that one fails. */
-  public interface Asker {
+  interface Asker {
     <T> T ask(Function<EngineRpc, T> question);
   }
 
   /** Returns a state that asks this node alone. */
-  public static ProvedState through(LightClient light, EngineRpc node, VerifiedHeader header) {
+  static ProvedState through(LightClient light, EngineRpc node, VerifiedHeader header) {
     return new ProvedState(
         new NodePages(
             light,

@@ -2,15 +2,23 @@ package io.quorate.proxy.chain;
 
 import static java.util.stream.Collectors.toCollection;
 
+import io.quorate.client.NotKeptException;
 import io.quorate.client.QuorateException;
+import io.quorate.client.UnreachableException;
+import io.quorate.client.VerificationFailedException;
+import io.quorate.protocol.Rule;
 import io.quorate.protocol.light.Shard;
+import io.quorate.protocol.light.Trust;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.discovery.DiscoveryClient;
+import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.proxy.profile.Profile;
 import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.NodeProblem;
 import io.quorate.proxy.rpc.RpcCredentials;
 import io.quorate.proxy.runtime.Deadline;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -21,6 +29,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -39,50 +48,55 @@ public final class NodePool implements AutoCloseable {
   private static final Duration LEAST_PATIENCE = Duration.ofSeconds(1);
   private static final Duration RETRY_PAUSE = Duration.ofMillis(50);
 
-  private final NodeList roll;
+  private final Environment environment;
+  private final NodeList list;
   private final Duration timeout;
   private final AtomicReference<NodeAddress> current = new AtomicReference<>();
   private final Map<NodeAddress, Deadline> suspended = new ConcurrentHashMap<>();
   private final AtomicInteger left = new AtomicInteger();
 
-  public NodePool(List<NodeAddress> addresses, Duration timeout) {
-    this(addresses, timeout, RpcCredentials.NONE);
+  public NodePool(
+      List<NodeAddress> addresses,
+      Duration timeout,
+      RpcCredentials credentials,
+      Environment environment) {
+    this(new NodeList(addresses, credentials, "", null, environment), timeout, environment);
   }
 
-  public NodePool(List<NodeAddress> addresses, Duration timeout, RpcCredentials credentials) {
-    this(new NodeList(addresses, credentials, "", null), timeout);
-  }
-
-  private NodePool(NodeList roll, Duration timeout) {
-    this.roll = roll;
+  private NodePool(NodeList list, Duration timeout, Environment environment) {
+    this.list = list;
     this.timeout = timeout;
+    this.environment = environment;
   }
 
-  /** Returns a profile's nodes, and those of its chain that its directory finds. */
-  public static NodePool of(Profile profile, Duration timeout) {
-    int shard = Shard.numberOf(profile.trust().chainId());
+  /** Returns a profile's nodes, and those of its chain that its aggregators find. */
+  public static NodePool of(Profile profile, Duration timeout, Environment environment) {
+    String chainId = profile.trust().chainId();
+    int shard = Shard.numberOf(chainId);
+    NodeList.Search search =
+        conditions -> {
+          try (DiscoveryClient discovery =
+              new DiscoveryClient(profile.aggregators(), profile.credentials(), environment)) {
+            return discovery.endpoints(chainId, conditions);
+          }
+        };
     return new NodePool(
         new NodeList(
             profile.nodes(),
             profile.credentials(),
             shard == 0 ? "" : " of shard " + shard,
-            profile.aggregators().isEmpty()
-                ? null
-                : conditions -> {
-                  try (DiscoveryClient directory =
-                      new DiscoveryClient(profile.aggregators(), profile.credentials())) {
-                    return directory.endpoints(profile.trust().chainId(), conditions);
-                  }
-                }),
-        timeout);
+            profile.aggregators().isEmpty() ? null : search,
+            environment),
+        timeout,
+        environment);
   }
 
   public List<NodeAddress> addresses() {
-    return roll.all(newDeadline());
+    return list.all(newDeadline());
   }
 
   public Deadline newDeadline() {
-    return Deadline.in(timeout);
+    return environment.deadline(timeout);
   }
 
   public <T> T ask(Function<EngineRpc, T> question) {
@@ -96,8 +110,8 @@ public final class NodePool implements AutoCloseable {
   public <T> T ask(Deadline deadline, Function<EngineRpc, T> question) {
     return ask(
         deadline,
-        roll.canSearch(),
-        anyFailed -> inTurn(anyFailed && roll.canSearch() ? null : current.get()),
+        list.canSearch(),
+        anyFailed -> inTurn(anyFailed && list.canSearch() ? null : current.get()),
         question);
   }
 
@@ -157,43 +171,75 @@ public final class NodePool implements AutoCloseable {
             problems.put(node, problem);
           }
           if (search && !problem.passing()) {
-            roll.search(better(problems.values()));
+            list.search(better(problems.values()));
           }
         }
       }
       if (search && problems.values().stream().noneMatch(NodeProblem::passing)) {
-        roll.await(deadline);
-        roll.search(better(problems.values()));
-        roll.await(deadline);
+        list.await(deadline);
+        list.search(better(problems.values()));
+        list.await(deadline);
       }
     } while ((problems.values().stream().anyMatch(NodeProblem::passing)
             || !problems.keySet().containsAll(order.apply(true)))
         && deadline.pause(RETRY_PAUSE));
-    throw NodeProblem.explain(problems.values(), roll.of);
+    throw explain(problems.values());
+  }
+
+  /** Returns what to tell a caller whom no node served. */
+  private QuorateException explain(Collection<NodeProblem> problems) {
+    String said = NodeProblem.list(problems);
+    Rule rule = NodeProblem.brokenRule(problems);
+    if (rule != null) {
+      boolean madeAnew = rule == Rule.SAME_CHAIN && !said.contains(Trust.ANOTHER_SHARD);
+      return new VerificationFailedException(
+          rule,
+          "Cannot verify. "
+              + said
+              + (madeAnew
+                  ? " If the cluster was made anew, trust its new genesis file: quorate trust"
+                      + " --genesis FILE --replace"
+                  : ""));
+    }
+    OptionalLong earliest = earliestKept(problems);
+    return earliest.isPresent()
+        ? new NotKeptException(
+            earliest.getAsLong(),
+            "A height that is needed is pruned. The earliest one kept is "
+                + earliest.getAsLong()
+                + ". "
+                + said)
+        : new UnreachableException("No node" + list.owner() + " answered. " + said);
+  }
+
+  private static OptionalLong earliestKept(Collection<NodeProblem> problems) {
+    return problems.stream().flatMapToLong(problem -> problem.earliest().stream()).min();
   }
 
   /** Returns what a node must be like to do better than these. */
   private static List<String> better(Collection<NodeProblem> problems) {
-    return problems.stream().flatMapToLong(problem -> problem.earliest().stream()).min().stream()
-        .mapToObj(earliest -> "earliest<" + earliest)
-        .toList();
+    return earliestKept(problems).stream().mapToObj(earliest -> "earliest<" + earliest).toList();
   }
 
   /** Gives a node its share of the timeout, so that a silent one leaves time for the others. */
   public EngineRpc rpc(NodeAddress node, Deadline deadline) {
     Duration share =
-        timeout.dividedBy(Math.min(4, addresses().size() + (roll.canSearch() ? 1 : 0)));
+        timeout.dividedBy(Math.min(4, addresses().size() + (list.canSearch() ? 1 : 0)));
     return new EngineRpc(
-        roll.transport(node),
+        list.transport(node),
         node,
         deadline.orSooner(share.compareTo(LEAST_PATIENCE) > 0 ? share : LEAST_PATIENCE));
   }
 
   /**
-   * Returns the Judge that a node says it reports to, for a new profile. Its word will do, as every
-   * verdict is checked.
+   * Returns the Judge for a new profile: the one that the genesis names, or else the one that a
+   * node says it reports to. Its word will do, as every verdict is checked.
    */
-  public @Nullable NodeAddress judge() {
+  public @Nullable NodeAddress judge(@Nullable Path genesis) {
+    NodeAddress founded = genesis == null ? null : GenesisFile.judge(genesis);
+    if (founded != null) {
+      return founded;
+    }
     try {
       return ask(
               newDeadline().orSooner(LEAST_PATIENCE.multipliedBy(3)),
@@ -214,7 +260,7 @@ public final class NodePool implements AutoCloseable {
 
   /** Gives a node nothing for a while, unless no other is left. */
   public void suspend(NodeAddress node, Duration time) {
-    suspended.put(node, Deadline.in(time));
+    suspended.put(node, environment.deadline(time));
   }
 
   /** Turns to the next node, unless another thread has left this one already. */
@@ -223,15 +269,15 @@ public final class NodePool implements AutoCloseable {
     List<NodeAddress> order = inTurn(before);
     if (order.get(0).equals(node)
         && current.compareAndSet(before, order.get(1 % order.size()))
-        && roll.canSearch()
+        && list.canSearch()
         && left.incrementAndGet() >= order.size()) {
       left.set(0);
-      roll.search(List.of());
+      list.search(List.of());
     }
   }
 
   /** Returns all the nodes, beginning with the one to write through. */
-  public List<NodeAddress> inTurn() {
+  List<NodeAddress> inTurn() {
     return inTurn(current.get());
   }
 
@@ -247,12 +293,12 @@ public final class NodePool implements AutoCloseable {
     return order;
   }
 
-  public static void report(NodeProblem problem) {
+  static void report(NodeProblem problem) {
     LOG.warn("Passed over {}: {}", problem.node(), problem.reason());
   }
 
   @Override
   public void close() {
-    roll.close();
+    list.close();
   }
 }

@@ -13,6 +13,7 @@ import io.quorate.protocol.tx.Failure;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.NodeProblem;
 import io.quorate.proxy.runtime.Deadline;
+import io.quorate.proxy.runtime.Scheduler;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,20 +37,24 @@ public final class PendingEnvelope {
   private final Envelope envelope;
   private volatile Deadline deadline;
   private volatile boolean extended;
-  private final long started = System.nanoTime();
-  private final CompletableFuture<Settlement> landed = new CompletableFuture<>();
+  private final Scheduler scheduler;
+  private final long started;
+  private final CompletableFuture<Settlement> settled = new CompletableFuture<>();
   private final Map<NodeAddress, NodeProblem> problems = new LinkedHashMap<>();
-  private volatile Deadline resendAt = Deadline.in(FIRST_RESEND);
+  private volatile Deadline resendAt;
   private volatile long absentAt;
 
   /**
    * A header that was seen before the envelope was signed cannot tell of it, and may bear retired
    * keys.
    */
-  public PendingEnvelope(Envelope envelope, Deadline deadline, long seenHeight) {
+  PendingEnvelope(Envelope envelope, Deadline deadline, long seenHeight) {
     this.absentAt = seenHeight;
     this.envelope = envelope;
     this.deadline = deadline;
+    this.scheduler = deadline.scheduler();
+    this.started = scheduler.nanoTime();
+    this.resendAt = scheduler.deadline(FIRST_RESEND);
   }
 
   public Envelope envelope() {
@@ -59,7 +64,7 @@ public final class PendingEnvelope {
   /** Completes with a command's proved outcome, or with a {@link QuorateException}. */
   public CompletableFuture<ProvedWrite> outcome(int index) {
 
-    return landed.handle(
+    return settled.handle(
         (at, failure) -> {
           if (at != null) {
             return new ProvedWrite(at, index);
@@ -80,28 +85,28 @@ public final class PendingEnvelope {
     return List.copyOf(journal);
   }
 
-  public Deadline deadline() {
+  Deadline deadline() {
     return deadline;
   }
 
-  public Duration age() {
-    return Duration.ofNanos(System.nanoTime() - started);
+  Duration age() {
+    return scheduler.since(started);
   }
 
-  public boolean isOver() {
-    return landed.isDone();
+  boolean isOver() {
+    return settled.isDone();
   }
 
-  public boolean isDueAgain() {
+  boolean isDueAgain() {
     return resendAt.hasPassed();
   }
 
-  public boolean isExtended() {
+  boolean isExtended() {
     return extended;
   }
 
   /** Whether its life is over, and the wait for the proof of that has not begun. */
-  public boolean canExtend() {
+  boolean canExtend() {
     return !extended && deadline.hasPassed();
   }
 
@@ -109,25 +114,25 @@ public final class PendingEnvelope {
    * Waits on for the header that proves its expiry. The nodes still take turns, but it is not sent
    * again.
    */
-  public void extend() {
+  void extend() {
     extended = true;
-    resendAt = Deadline.in(FIRST_RESEND);
-    deadline = Deadline.in(UnknownOutcome.PROOF_OF_EXPIRY);
+    resendAt = scheduler.deadline(FIRST_RESEND);
+    deadline = scheduler.deadline(UnknownOutcome.PROOF_OF_EXPIRY);
   }
 
   /** Whether this header could tell more than those already tried. */
-  public boolean awaits(VerifiedHeader header) {
+  boolean awaits(VerifiedHeader header) {
     return header.height() > absentAt;
   }
 
   /** Broadcasts to the current node. The waits between broadcasts grow with the envelope's age. */
-  public void broadcast(NodePool nodes) {
+  void broadcast(NodePool nodes) {
     if (extended) {
-      resendAt = Deadline.in(FIRST_RESEND);
+      resendAt = scheduler.deadline(FIRST_RESEND);
       return;
     }
     NodeAddress node = nodes.current();
-    resendAt = Deadline.in(FIRST_RESEND.plus(age()));
+    resendAt = scheduler.deadline(FIRST_RESEND.plus(age()));
     try {
       if (nodes.rpc(node, deadline).broadcast(envelope.encode())) {
         journal.add(new Taken(node, age(), absentAt));
@@ -138,34 +143,34 @@ public final class PendingEnvelope {
       if (!problem.passing()) {
         nodes.leave(node);
       }
-      resendAt = Deadline.in(AFTER_FAILURE.plus(age().dividedBy(4)));
+      resendAt = scheduler.deadline(AFTER_FAILURE.plus(age().dividedBy(4)));
     }
   }
 
   /** Keeps each node's problem for the caller. A broken rule outweighs a later silence. */
-  public synchronized void note(NodeProblem problem) {
+  synchronized void note(NodeProblem problem) {
     if (!deadline.hasPassed() || problems.isEmpty()) {
       problems.merge(
           problem.node(), problem, (earlier, later) -> earlier.rule() != null ? earlier : later);
     }
   }
 
-  public void learn(Settlement settlement) {
+  void learn(Settlement settlement) {
     Fate fate = settlement.fate();
     absentAt = settlement.header().height();
     if (fate instanceof Fate.Ran) {
       problems().stream().filter(problem -> !problem.passing()).forEach(NodePool::report);
-      landed.complete(settlement);
+      settled.complete(settlement);
     } else if (fate == Fate.Missing.NEVER) {
-      landed.completeExceptionally(
+      settled.completeExceptionally(
           new RejectedException(
               Failure.of(Code.EXPIRED),
               (UnknownOutcome.EXPIRED + " " + NodeProblem.list(problems())).strip()));
     }
   }
 
-  public void giveUp(String why) {
-    landed.completeExceptionally(new TimeoutException(why));
+  void giveUp(String why) {
+    settled.completeExceptionally(new TimeoutException(why));
   }
 
   private synchronized List<NodeProblem> problems() {

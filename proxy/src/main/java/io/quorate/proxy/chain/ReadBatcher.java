@@ -9,7 +9,7 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.proxy.runtime.Deadline;
-import io.quorate.proxy.runtime.Threads;
+import io.quorate.proxy.runtime.Scheduler;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -19,16 +19,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /**
  * Reads single keys. Those that wait at the same time share a round, which begins after each of
  * them did. Every round pays for a read index, so it makes few and large ones.
  */
-public final class ReadBatcher {
+final class ReadBatcher {
   private static final int ROUNDS_AT_ONCE = 2;
 
   /**
@@ -47,100 +44,97 @@ public final class ReadBatcher {
   private record Waiting(KeyPath key, CompletableFuture<Optional<Bytes>> value) {}
 
   private final ChainClient chain;
+  private final Scheduler scheduler;
   private final Queue<Waiting> queue = new ArrayDeque<>();
-  private final Executor threads =
-      Executors.newCachedThreadPool(task -> Threads.daemon("quorate-reader", task));
-  private int servers;
+  private int rounds;
   private int expected;
 
   /** Until then, a round begins only if it has as many callers as are expected. */
-  private Deadline patience = Deadline.in(Duration.ZERO);
+  private Deadline patience;
 
-  public ReadBatcher(ChainClient chain) {
+  private boolean timerSet;
+
+  ReadBatcher(ChainClient chain, Scheduler scheduler) {
     this.chain = chain;
+    this.scheduler = scheduler;
+    this.patience = scheduler.deadline(Duration.ZERO);
   }
 
-  public synchronized CompletableFuture<Optional<Bytes>> get(KeyPath key) {
+  synchronized CompletableFuture<Optional<Bytes>> get(KeyPath key) {
     Waiting waiting = new Waiting(key, new CompletableFuture<>());
     queue.add(waiting);
-    if (servers < ROUNDS_AT_ONCE) {
-      servers++;
-      threads.execute(this::serve);
-    }
-    if (queue.size() == expected) {
-      notifyAll();
-    }
+    beginRounds();
     return waiting.value();
   }
 
-  private void serve() {
-    for (List<Waiting> round = take(); !round.isEmpty(); round = take()) {
-      List<KeyPath> keys = round.stream().map(Waiting::key).toList();
-      try {
-        Map<KeyPath, ProvedState.Item> items = chain.read(state -> fetch(state, keys));
-        expect(round.size());
-        round.forEach(
-            waiting ->
-                waiting
-                    .value()
-                    .complete(
-                        Optional.ofNullable(requireNonNull(items.get(waiting.key())).value())));
-      } catch (RuntimeException | Error e) {
-        if (e instanceof UnreachableException) {
-          // Those who came meanwhile would each wait for one more timeout.
-          round.addAll(takeAll());
-        }
-        expect(0);
-        round.forEach(waiting -> waiting.value().completeExceptionally(e));
-      }
+  private synchronized void beginRounds() {
+    while (rounds < ROUNDS_AT_ONCE
+        && !queue.isEmpty()
+        && (queue.size() >= expected || patience.hasPassed())) {
+      List<Waiting> round = take(Limits.KEYS_AT_ONCE);
+      rounds++;
+      expect(Limits.KEYS_AT_ONCE, OVERLAP_AFTER);
+      scheduler.execute(() -> serve(round));
+    }
+    if (rounds < ROUNDS_AT_ONCE && !queue.isEmpty() && !timerSet) {
+      timerSet = true;
+      scheduler.schedule(patience.remaining(), this::beginRounds);
     }
   }
 
-  private Map<KeyPath, ProvedState.Item> fetch(ProvedState state, List<KeyPath> asked) {
+  private void expect(int callers, Duration wait) {
+    expected = Math.min(callers, Limits.KEYS_AT_ONCE);
+    patience = scheduler.deadline(wait);
+    timerSet = false;
+  }
+
+  private void serve(List<Waiting> round) {
     List<KeyPath> keys =
-        asked.stream().distinct().sorted(Comparator.comparing(KeyPath::key)).toList();
+        round.stream()
+            .map(Waiting::key)
+            .distinct()
+            .sorted(Comparator.comparing(KeyPath::key))
+            .toList();
+    try {
+      Map<KeyPath, ProvedState.Item> items = chain.read(state -> fetch(state, keys));
+      end(round.size());
+      round.forEach(
+          waiting ->
+              waiting
+                  .value()
+                  .complete(Optional.ofNullable(requireNonNull(items.get(waiting.key())).value())));
+    } catch (RuntimeException | Error e) {
+      if (e instanceof UnreachableException) {
+        // Those who came meanwhile would each wait for one more timeout.
+        round.addAll(take(Integer.MAX_VALUE));
+      }
+      end(0);
+      round.forEach(waiting -> waiting.value().completeExceptionally(e));
+    }
+  }
+
+  private Map<KeyPath, ProvedState.Item> fetch(ProvedState state, List<KeyPath> keys) {
     int own = keys.size() < WORTH_SPLITTING ? keys.size() : keys.size() / 2;
     CompletableFuture<List<ProvedState.Item>> rest =
         own == keys.size()
             ? CompletableFuture.completedFuture(List.of())
-            : CompletableFuture.supplyAsync(
-                () -> state.items(keys.subList(own, keys.size())), threads);
+            : scheduler.async(() -> state.items(keys.subList(own, keys.size())));
     List<ProvedState.Item> first = state.items(keys.subList(0, own));
-    return Stream.concat(first.stream(), Threads.await(rest).stream())
+    return Stream.concat(first.stream(), scheduler.join(rest).stream())
         .collect(toMap(ProvedState.Item::key, item -> item));
   }
 
-  private synchronized void expect(int served) {
-    expected = Math.min(queue.size() + served, Limits.KEYS_AT_ONCE);
-    patience = Deadline.in(served > 1 ? GATHERING : Duration.ZERO);
-    notifyAll();
+  private synchronized void end(int served) {
+    rounds--;
+    expect(queue.size() + served, served > 1 ? GATHERING : Duration.ZERO);
+    beginRounds();
   }
 
-  /** Returns nothing if this thread is to end. */
-  private synchronized List<Waiting> take() {
-    try {
-      while (queue.size() < expected && !patience.hasPassed()) {
-        TimeUnit.NANOSECONDS.timedWait(this, patience.remaining().toNanos());
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
+  private synchronized List<Waiting> take(int most) {
+    List<Waiting> taken = new ArrayList<>();
+    while (!queue.isEmpty() && taken.size() < most) {
+      taken.add(queue.remove());
     }
-    List<Waiting> round = new ArrayList<>();
-    while (!queue.isEmpty() && round.size() < Limits.KEYS_AT_ONCE) {
-      round.add(queue.remove());
-    }
-    if (round.isEmpty()) {
-      servers--;
-    } else {
-      expected = Limits.KEYS_AT_ONCE;
-      patience = Deadline.in(OVERLAP_AFTER);
-    }
-    return round;
-  }
-
-  private synchronized List<Waiting> takeAll() {
-    List<Waiting> all = List.copyOf(queue);
-    queue.clear();
-    return all;
+    return taken;
   }
 }

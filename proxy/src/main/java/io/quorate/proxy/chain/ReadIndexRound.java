@@ -11,10 +11,11 @@ import io.quorate.protocol.light.ReadIndex;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.wire.QueryWire;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.rpc.NodeFailure;
 import io.quorate.proxy.runtime.Deadline;
-import java.security.SecureRandom;
+import io.quorate.proxy.runtime.Scheduler;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -26,8 +27,7 @@ import java.util.Set;
  * One nonce, and the validators' answers to it. It finds a header whose state holds every write
  * that had finished when the round began, with no write and no look at the clock.
  */
-public final class ReadIndexRound {
-  private static final SecureRandom RANDOM = new SecureRandom();
+final class ReadIndexRound {
   private static final Duration QUICKEST_POLL = Duration.ofMillis(1);
 
   /** A node is polled for this long before the next gets a turn. What it has gathered stays. */
@@ -36,19 +36,20 @@ public final class ReadIndexRound {
   private final LightClient light;
   private final ChainClock clock;
   private final Bytes nonce;
-  private final long began = System.nanoTime();
+  private final Scheduler scheduler;
+  private final long began;
   private final Map<PublicKey, ReadIndex> indexes = new HashMap<>();
 
-  public ReadIndexRound(LightClient light, ChainClock clock) {
+  ReadIndexRound(LightClient light, ChainClock clock, Environment environment) {
     this.light = light;
     this.clock = clock;
-    byte[] random = new byte[Hash.SIZE];
-    RANDOM.nextBytes(random);
-    this.nonce = Bytes.of(random);
+    this.scheduler = environment.scheduler();
+    this.began = scheduler.nanoTime();
+    this.nonce = environment.randomBytes(Hash.SIZE);
   }
 
   /** Has the node begin to gather, and returns a header that may well turn out late enough. */
-  public VerifiedHeader begin(EngineRpc node) {
+  VerifiedHeader begin(EngineRpc node) {
     poll(node);
     return light.recent(node);
   }
@@ -56,11 +57,11 @@ public final class ReadIndexRound {
   /**
    * Returns a header that is late enough, or throws what {@link NodePool#ask} takes for a reason.
    */
-  public VerifiedHeader header(EngineRpc node) {
+  VerifiedHeader header(EngineRpc node) {
     QueryWire.ReadIndexReply reply = poll(node);
     VerifiedHeader header = light.recent(node);
     // The other half is for the last requests, which would fail if they were cut short.
-    Deadline turn = Deadline.in(node.deadline().remaining().dividedBy(2)).orSooner(TURN);
+    Deadline turn = scheduler.deadline(node.deadline().remaining().dividedBy(2)).orSooner(TURN);
     while (true) {
       // These sign the header after the next block that changes this state, whenever that comes.
       ValidatorSet validators = light.validatorsAfter(node, header);
@@ -91,7 +92,7 @@ public final class ReadIndexRound {
   }
 
   /** Returns whether a quorum answers through this node, and so sets the chain's clock. */
-  public boolean hearsQuorum(EngineRpc node) {
+  boolean hearsQuorum(EngineRpc node) {
     ValidatorSet validators = light.validatorsAfter(node, light.recent(node));
     QueryWire.ReadIndexReply reply;
     do {
@@ -169,6 +170,6 @@ public final class ReadIndexRound {
   }
 
   private Duration age() {
-    return Duration.ofNanos(System.nanoTime() - began);
+    return scheduler.since(began);
   }
 }

@@ -30,7 +30,7 @@ public final class UnknownOutcome {
       Envelope envelope, int index, @Nullable Rule rule, String cause) {
     CommandId id = id(envelope, index);
     return new OutcomeUnknownException(
-        id, rule, "The write's outcome is unknown: " + cause + " " + prospect(id));
+        id.toString(), rule, "The write's outcome is unknown: " + cause + " " + prospect(id));
   }
 
   /**

@@ -26,7 +26,7 @@ import java.util.function.Predicate;
  */
 public record Announcement(
     PublicKey node, Instant issued, Duration valid, List<NodeAttribute> records, JsonNode signed) {
-  public static final int MOST_RECORDS = 64;
+  static final int MOST_RECORDS = 64;
   public static final int MOST_BYTES = 16_000;
   public static final Duration LONGEST = Duration.ofHours(1);
   private static final Format FORMAT = new Format("QDC", 1, "card");

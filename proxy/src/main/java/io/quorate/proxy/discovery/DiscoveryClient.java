@@ -6,19 +6,19 @@ import io.quorate.client.UnreachableException;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.json.Json;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.NodeFailure;
 import io.quorate.proxy.rpc.NodeProblem;
 import io.quorate.proxy.rpc.RpcCredentials;
 import io.quorate.proxy.rpc.Transport;
-import io.quorate.proxy.runtime.Deadline;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Random;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -40,16 +40,20 @@ public final class DiscoveryClient implements AutoCloseable {
 
   private final List<NodeAddress> aggregators;
   private final Transport transport;
-  private final AtomicInteger turn = new AtomicInteger(ThreadLocalRandom.current().nextInt());
+  private final Environment environment;
+  private final AtomicInteger turn;
 
-  public DiscoveryClient(List<NodeAddress> aggregators, RpcCredentials credentials) {
+  public DiscoveryClient(
+      List<NodeAddress> aggregators, RpcCredentials credentials, Environment environment) {
     if (aggregators.isEmpty()) {
       throw new InputException(
           "No directory is known. Name one with --directory ADDR, or start a local one with"
               + " 'quorate cluster up --directory'.");
     }
     this.aggregators = List.copyOf(aggregators);
-    this.transport = new Transport(aggregators, credentials);
+    this.transport = environment.network().connect(aggregators, credentials);
+    this.environment = environment;
+    this.turn = new AtomicInteger(environment.random().nextInt());
   }
 
   /** Hands over each node once, as it is found. Its signature and its match are checked here. */
@@ -79,7 +83,7 @@ public final class DiscoveryClient implements AutoCloseable {
                         "v1/find",
                         query,
                         SILENCE,
-                        Deadline.in(time.plus(SILENCE)),
+                        environment.deadline(time.plus(SILENCE)),
                         line -> {
                           try {
                             Announcement announcement =
@@ -122,7 +126,7 @@ public final class DiscoveryClient implements AutoCloseable {
             // Another node will do.
           }
         });
-    Collections.shuffle(found);
+    Collections.shuffle(found, new Random(environment.random().nextLong()));
     return found.stream().distinct().limit(ENDPOINTS).toList();
   }
 

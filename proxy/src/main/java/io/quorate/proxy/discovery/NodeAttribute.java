@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  * @param refreshSeconds how often its provider looks again, or 0 if it is static
  */
 public record NodeAttribute(String name, String value, List<String> keywords, long refreshSeconds) {
-  public static final String WORD = "[A-Za-z0-9][A-Za-z0-9_.-]{0,63}";
+  static final String WORD = "[A-Za-z0-9][A-Za-z0-9_.-]{0,63}";
   private static final Pattern WORDS = Pattern.compile(WORD);
 
   public NodeAttribute {
@@ -62,7 +62,7 @@ public record NodeAttribute(String name, String value, List<String> keywords, lo
   /**
    * Returns what a routing index counts it under. A value that changes would only crowd the index.
    */
-  public Stream<String> topics() {
+  Stream<String> topics() {
     return Stream.of(
             Stream.of(
                 name,

@@ -16,7 +16,7 @@ public enum SearchEnd {
     this.words = words;
   }
 
-  public static SearchEnd of(String label) {
+  static SearchEnd of(String label) {
     return Stream.of(values())
         .filter(ending -> ending.label().equals(label))
         .findAny()

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
  * After the Raft-S paper.
  */
 public final class ConsensusTime {
-  public static final int MOST_MILLIS = 10_000;
+  static final int MOST_MILLIS = 10_000;
 
   /** The chance that the quorum is there by each millisecond. */
   private final double[] by;

@@ -5,10 +5,11 @@ import static java.util.stream.Collectors.toCollection;
 import io.quorate.client.UnreachableException;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.chain.ProvedWrite;
 import io.quorate.proxy.runtime.Deadline;
-import io.quorate.proxy.runtime.Threads;
-import io.quorate.proxy.tree.TreeClient;
+import io.quorate.proxy.runtime.Futures;
+import io.quorate.proxy.runtime.Scheduler;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -17,8 +18,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,9 @@ import org.jspecify.annotations.Nullable;
 public final class Dispatcher {
   /** How long a shard that did not answer gets only its own work. */
   private static final Duration REST = Duration.ofSeconds(5);
+
+  /** Stands for no choice of a shard. */
+  public static final int ANY = 0;
 
   /** How the shard is chosen. */
   public enum Policy {
@@ -60,39 +64,41 @@ public final class Dispatcher {
       IntFunction<CompletableFuture<ProvedWrite>> work,
       CompletableFuture<ProvedWrite> result) {}
 
-  private static final class Lane {
+  private static final class Target {
     final int shard;
     final ShardQueue queue = new ShardQueue();
     final Queue<Job> held = new ArrayDeque<>();
-    Deadline resting = Deadline.in(Duration.ZERO);
+    Deadline resting;
 
-    Lane(int shard) {
+    Target(int shard, Deadline resting) {
+      this.resting = resting;
       this.shard = shard;
     }
   }
 
   private final Policy policy;
-  private final Executor threads;
-  private final List<Lane> lanes;
+  private final Scheduler scheduler;
+  private final List<Target> targets;
   private final Queue<Job> free = new ArrayDeque<>();
   private long jobs;
   private int turn;
 
-  public Dispatcher(List<Integer> shards, Policy policy, Executor threads) {
+  public Dispatcher(List<Integer> shards, Policy policy, Environment environment) {
     this.policy = policy;
-    this.threads = threads;
+    this.scheduler = environment.scheduler();
     // Clients that know nothing yet must not all begin with the same shard.
-    lanes = shards.stream().map(Lane::new).collect(toCollection(ArrayList::new));
-    Collections.shuffle(lanes);
+    targets =
+        shards.stream()
+            .map(shard -> new Target(shard, scheduler.deadline(Duration.ZERO)))
+            .collect(toCollection(ArrayList::new));
+    Collections.shuffle(targets, new Random(environment.random().nextLong()));
   }
 
-  /** Sends work to a shard, or to {@link TreeClient#ANY}, once there is room. */
+  /** Sends work to a shard, or to {@link #ANY}, once there is room. */
   public synchronized CompletableFuture<ProvedWrite> submit(
       int shard, Deadline deadline, IntFunction<CompletableFuture<ProvedWrite>> work) {
     Job job = new Job(jobs++, deadline, work, new CompletableFuture<>());
-    (shard != TreeClient.ANY
-            ? lane(shard).held
-            : policy == Policy.ROUND_ROBIN ? inTurn(awake()).held : free)
+    (shard != ANY ? target(shard).held : policy == Policy.ROUND_ROBIN ? inTurn(awake()).held : free)
         .add(job);
     pump();
     return job.result();
@@ -105,35 +111,35 @@ public final class Dispatcher {
   public synchronized int home() {
     ShardQueue.Signal best =
         awake().stream()
-            .map(lane -> lane.queue.signal)
+            .map(target -> target.queue.signal)
             .min(Comparator.naturalOrder())
             .orElseThrow();
-    return inTurn(awake().stream().filter(lane -> lane.queue.signal == best).toList()).shard;
+    return inTurn(awake().stream().filter(target -> target.queue.signal == best).toList()).shard;
   }
 
   public synchronized void rest(int shard) {
-    lane(shard).resting = Deadline.in(REST);
+    target(shard).resting = scheduler.deadline(REST);
   }
 
   private void pump() {
-    for (Lane lane : lanes) {
+    for (Target target : targets) {
       // Its own work goes first, unless work for any shard has waited longer.
-      while (hasRoom(lane) && !lane.held.isEmpty()) {
+      while (hasRoom(target) && !target.held.isEmpty()) {
         boolean older =
             !free.isEmpty()
-                && free.element().order() < lane.held.element().order()
-                && lane.resting.hasPassed();
-        start(lane, (older ? free : lane.held).remove());
+                && free.element().order() < target.held.element().order()
+                && target.resting.hasPassed();
+        start(target, (older ? free : target.held).remove());
       }
     }
-    Comparator<Lane> order =
+    Comparator<Target> order =
         policy == Policy.SIGNALS
-            ? Comparator.<Lane, ShardQueue.Signal>comparing(lane -> lane.queue.signal)
-                .thenComparingDouble(lane -> -lane.queue.revenue)
-            : Comparator.<Lane>comparingInt(lane -> lane.queue.length)
-                .thenComparingDouble(lane -> -lane.queue.rate);
+            ? Comparator.<Target, ShardQueue.Signal>comparing(target -> target.queue.signal)
+                .thenComparingDouble(target -> -target.queue.revenue)
+            : Comparator.<Target>comparingInt(target -> target.queue.length)
+                .thenComparingDouble(target -> -target.queue.rate);
     while (!free.isEmpty()) {
-      Optional<Lane> best = awake().stream().filter(Dispatcher::hasRoom).min(order);
+      Optional<Target> best = awake().stream().filter(Dispatcher::hasRoom).min(order);
       if (best.isEmpty()) {
         return;
       }
@@ -141,44 +147,37 @@ public final class Dispatcher {
     }
   }
 
-  private void start(Lane lane, Job job) {
+  private void start(Target target, Job job) {
     if (job.deadline().hasPassed()) {
-      threads.execute(
+      scheduler.execute(
           () ->
               job.result()
                   .completeExceptionally(
                       new UnreachableException(
                           "Shard "
-                              + lane.shard
+                              + target.shard
                               + " was full for the whole timeout, so the write was not sent.")));
       return;
     }
-    ShardQueue.Ticket ticket = lane.queue.sent(System.nanoTime());
-    var unused =
-        CompletableFuture.completedFuture(lane.shard)
-            .thenComposeAsync(job.work()::apply, threads)
-            .whenComplete(
-                (written, failure) -> {
-                  ended(lane, ticket, failure);
-                  if (failure == null) {
-                    job.result().complete(written);
-                  } else {
-                    job.result().completeExceptionally(failure);
-                  }
-                });
+    ShardQueue.Ticket ticket = target.queue.sent(scheduler.nanoTime());
+    Futures.forward(
+        CompletableFuture.completedFuture(target.shard)
+            .thenComposeAsync(job.work()::apply, scheduler)
+            .whenComplete((written, failure) -> ended(target, ticket, failure)),
+        job.result());
   }
 
   private synchronized void ended(
-      Lane lane, ShardQueue.Ticket ticket, @Nullable Throwable failure) {
+      Target target, ShardQueue.Ticket ticket, @Nullable Throwable failure) {
     if (failure == null) {
-      lane.queue.served(ticket, System.nanoTime());
+      target.queue.served(ticket, scheduler.nanoTime());
     } else {
-      lane.queue.failed();
-      if (!(Threads.cause(failure) instanceof InputException)) {
-        rest(lane.shard);
+      target.queue.failed();
+      if (!(Futures.cause(failure) instanceof InputException)) {
+        rest(target.shard);
       }
     }
-    threads.execute(
+    scheduler.execute(
         () -> {
           synchronized (this) {
             pump();
@@ -186,20 +185,20 @@ public final class Dispatcher {
         });
   }
 
-  private List<Lane> awake() {
-    List<Lane> awake = lanes.stream().filter(lane -> lane.resting.hasPassed()).toList();
-    return awake.isEmpty() ? lanes : awake;
+  private List<Target> awake() {
+    List<Target> awake = targets.stream().filter(target -> target.resting.hasPassed()).toList();
+    return awake.isEmpty() ? targets : awake;
   }
 
-  private Lane inTurn(List<Lane> among) {
+  private Target inTurn(List<Target> among) {
     return among.get(Math.floorMod(turn++, among.size()));
   }
 
-  private Lane lane(int shard) {
-    return lanes.stream().filter(lane -> lane.shard == shard).findAny().orElseThrow();
+  private Target target(int shard) {
+    return targets.stream().filter(target -> target.shard == shard).findAny().orElseThrow();
   }
 
-  private static boolean hasRoom(Lane lane) {
-    return lane.queue.signal != ShardQueue.Signal.STOP;
+  private static boolean hasRoom(Target target) {
+    return target.queue.signal != ShardQueue.Signal.STOP;
   }
 }

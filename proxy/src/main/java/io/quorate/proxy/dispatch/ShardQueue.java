@@ -6,7 +6,7 @@ import java.time.Duration;
  * What one dispatcher has under way on one shard, and what it has learned of that shard's speed.
  * Times are in nanoseconds.
  */
-public final class ShardQueue {
+final class ShardQueue {
   /** The rate is the best of this long, and of as long before. */
   private static final long WINDOW = Duration.ofSeconds(5).toNanos();
 
@@ -19,22 +19,22 @@ public final class ShardQueue {
   private static final int FIRST_LIMIT = 8;
 
   /** The paper's three. Each stays until the length reaches another's mark. */
-  public enum Signal {
+  enum Signal {
     IDLE,
     START,
     STOP
   }
 
   /** How things stood when a command was sent. */
-  public record Ticket(long sentAt, long served) {}
+  record Ticket(long sentAt, long served) {}
 
-  public int length;
-  public Signal signal = Signal.IDLE;
+  int length;
+  Signal signal = Signal.IDLE;
 
   /** Commands a second. */
-  public double rate;
+  double rate;
 
-  public double revenue;
+  double revenue;
   private int limit = FIRST_LIMIT;
   private int waitingRoom = FIRST_LIMIT;
   private long served;
@@ -42,22 +42,22 @@ public final class ShardQueue {
   private double rateOfWindow;
   private long windowBegan;
 
-  public int limit() {
+  int limit() {
     return limit;
   }
 
-  public Ticket sent(long now) {
+  Ticket sent(long now) {
     length++;
     signal();
     return new Ticket(now, served);
   }
 
-  public void failed() {
+  void failed() {
     length--;
     signal();
   }
 
-  public void served(Ticket ticket, long now) {
+  void served(Ticket ticket, long now) {
     length--;
     double seconds = Math.max(1, now - ticket.sentAt()) / 1e9;
     double sample = (++served - ticket.served()) / seconds;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.json.Json;
@@ -28,7 +29,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
@@ -38,7 +38,8 @@ public final class Disk {
       PosixFilePermissions.fromString("rwx------");
   private static final int OTHERS = 0b111_111;
   private static final int STICKY = 1 << 9;
-  private static final Map<Path, Object> THREAD_LOCKS = new ConcurrentHashMap<>();
+  private static final Map<Path, Object> THREAD_LOCKS =
+      Caffeine.newBuilder().weakValues().executor(Runnable::run).<Path, Object>build().asMap();
 
   /** What goes into a file. */
   public interface Content {

@@ -35,7 +35,8 @@ public final class JsonFile {
 
   /** Reads a receipt or a verdict. */
   public static JsonNode readEvidence(Path file, String kind) {
-    return naming(file, kind, () -> EvidenceFile.json(Disk.read(file, Limits.VERDICT_BYTES)));
+    byte[] content = Disk.read(file, Limits.VERDICT_BYTES);
+    return naming(file, kind, () -> EvidenceFile.json(content));
   }
 
   private static <T> T naming(Path file, String kind, Supplier<T> reader) {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.json.Json;
 import io.quorate.proxy.runtime.Deadline;
+import io.quorate.proxy.runtime.SystemScheduler;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -81,7 +82,7 @@ public final class OutputFile implements AutoCloseable {
   public static OutputFile open(Path file) throws IOException {
     Path target = targetOf(file);
     Path partial = target.resolveSibling(target.getFileName() + ".partial");
-    Deadline deadline = Deadline.in(PATIENCE);
+    Deadline deadline = SystemScheduler.INSTANCE.deadline(PATIENCE);
     do {
       if (OPEN.add(partial)) {
         FileChannel channel = null;

@@ -8,11 +8,11 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.NodeFailure;
 import io.quorate.proxy.rpc.RpcCredentials;
 import io.quorate.proxy.rpc.Transport;
-import io.quorate.proxy.runtime.Deadline;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,12 +35,13 @@ public final class JudgeClient implements AutoCloseable {
   private final NodeAddress address;
   private final Duration timeout;
   private final Transport transport;
+  private final Environment environment;
 
   /** The Judge understood a request, and said no. */
   public static final class Refusal extends RuntimeException {
     private final int status;
 
-    public Refusal(int status, String reason) {
+    Refusal(int status, String reason) {
       super("The Judge says: " + Printable.brief(reason));
       this.status = status;
     }
@@ -50,14 +51,12 @@ public final class JudgeClient implements AutoCloseable {
     }
   }
 
-  public JudgeClient(NodeAddress address, Duration timeout) {
-    this(address, timeout, RpcCredentials.NONE);
-  }
-
-  public JudgeClient(NodeAddress address, Duration timeout, RpcCredentials credentials) {
+  public JudgeClient(
+      NodeAddress address, Duration timeout, RpcCredentials credentials, Environment environment) {
+    this.environment = environment;
     this.address = address;
     this.timeout = timeout;
-    this.transport = new Transport(List.of(address), credentials);
+    this.transport = environment.network().connect(List.of(address), credentials);
   }
 
   /** Returns the case that the report opened or joined. */
@@ -133,7 +132,7 @@ public final class JudgeClient implements AutoCloseable {
               query,
               body,
               limit,
-              Deadline.in(timeout.plusSeconds(size / BYTES_PER_SECOND)));
+              environment.deadline(timeout.plusSeconds(size / BYTES_PER_SECOND)));
       String error = reply.json().path("error").asText("HTTP " + reply.status());
       if (reply.status() == 429 || reply.status() >= 500) {
         throw new NodeFailure("It says: " + Printable.brief(error), true);

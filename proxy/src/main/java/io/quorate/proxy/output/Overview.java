@@ -17,10 +17,8 @@ import io.quorate.protocol.wire.EngineWire;
 import io.quorate.proxy.chain.ChainClient;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.NodeProblem;
-import io.quorate.proxy.runtime.Threads;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /** The newest blocks and the nodes' health, as JSON for the command line and the console. */
@@ -52,14 +50,10 @@ public final class Overview {
    */
   public static List<ObjectNode> nodes(ChainClient chain) {
     return chain.nodes().addresses().stream()
-        .map(
-            node ->
-                CompletableFuture.supplyAsync(
-                    () -> node(chain, node),
-                    task -> Threads.daemon("quorate-status", task).start()))
+        .map(node -> chain.scheduler().async(() -> node(chain, node)))
         .toList()
         .stream()
-        .map(CompletableFuture::join)
+        .map(chain.scheduler()::join)
         .toList();
   }
 
@@ -70,8 +64,7 @@ public final class Overview {
           chain.light().newest(chain.nodes().rpc(node, chain.nodes().newDeadline()));
       return json.put("height", header.stateHeight())
           .put(
-              "ageSeconds",
-              Duration.between(header.time(), chain.settings().clock().instant()).toSeconds());
+              "ageSeconds", Duration.between(header.time(), chain.environment().now()).toSeconds());
     } catch (RuntimeException e) {
       return json.put("error", NodeProblem.of(node, e).reason());
     }

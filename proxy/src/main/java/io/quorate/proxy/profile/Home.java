@@ -10,11 +10,11 @@ import io.quorate.protocol.Printable;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.json.Json;
 import io.quorate.protocol.light.Trust;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.JsonFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.SecureRandom;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -29,37 +29,16 @@ public record Home(Path folder) {
 
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9._-]{0,63}");
   private static final int KEY_VERSION = 1;
+  private static final int TOKEN_BYTES = 24;
 
   /** Returns {@code QUORATE_HOME}, or else {@code ~/.quorate}. */
-  public static Home fromEnvironment() {
+  public static Home of(Variables variables) {
     return new Home(
-        pathIn("QUORATE_HOME")
-            .orElseGet(() -> userFolder().resolve(".quorate"))
+        variables
+            .path("QUORATE_HOME")
+            .orElseGet(() -> variables.userFolder().resolve(".quorate"))
             .toAbsolutePath()
             .normalize());
-  }
-
-  public static Path userFolder() {
-    // Java gives "?" for a user who is not in the password file, as in many containers.
-    return pathIn("HOME")
-        .or(() -> Optional.of(Path.of(System.getProperty("user.home"))).filter(Path::isAbsolute))
-        .orElseThrow(
-            () -> new InputException("This user has no home folder. Set HOME, or QUORATE_HOME."));
-  }
-
-  /** Returns the path in an environment variable. */
-  public static Optional<Path> pathIn(String name) {
-    return variable(name)
-        .map(
-            text -> {
-              if (text.contains("\uFFFD")) {
-                throw new InputException(
-                    "%s has bytes that are not text in this locale. Use a UTF-8 locale"
-                        + " (LC_ALL=C.UTF-8).",
-                    name);
-              }
-              return Path.of(text);
-            });
   }
 
   /** Closes the folder to other users, unless it is not Quorate's alone. */
@@ -70,14 +49,9 @@ public record Home(Path folder) {
             imports(),
             folder.resolve("cluster"))
         .forEach(Disk::makePrivate);
-    if (!folder.toString().equals(variable("HOME").orElse(""))) {
+    if (!folder.toString().equals(System.getenv("HOME"))) {
       Disk.makePrivate(folder);
     }
-  }
-
-  /** Returns an environment variable that is set and not empty. */
-  public static Optional<String> variable(String name) {
-    return Optional.ofNullable(System.getenv(name)).filter(value -> !value.isEmpty());
   }
 
   public Path profile(String name) {
@@ -184,9 +158,7 @@ public record Home(Path folder) {
     ensure(
         file,
         () -> {
-          byte[] secret = new byte[24];
-          new SecureRandom().nextBytes(secret);
-          Disk.write(file, Bytes.of(secret).hex() + "\n");
+          Disk.write(file, Environment.SYSTEM.randomBytes(TOKEN_BYTES).hex() + "\n");
         });
     return new String(Disk.read(file, 1_000), UTF_8).strip();
   }
@@ -228,16 +200,16 @@ public record Home(Path folder) {
       throw new InputException(
           "You have several keys (%s). Choose one with --key NAME.", String.join(", ", names));
     }
-    return ensureKey(names.size() == 1 ? names.get(0) : DEFAULT);
+    return ensureKey(names.size() == 1 ? names.get(0) : DEFAULT, Environment.SYSTEM);
   }
 
   /** Returns a key, making it if there is none of that name. An existing one is never replaced. */
-  public SigningKey ensureKey(String name) {
+  public SigningKey ensureKey(String name, Environment environment) {
     Path file = file("keys", name);
     ensure(
         file,
         () -> {
-          SigningKey key = SigningKey.generate(new SecureRandom());
+          SigningKey key = environment.newKey();
           Disk.write(
               file,
               Json.object()

@@ -53,18 +53,36 @@ public record Profile(
     aggregators = List.copyOf(aggregators);
   }
 
-  /** Returns a profile that has verified nothing yet. */
-  public static Profile fresh(List<NodeAddress> nodes, @Nullable String key, Trust trust) {
+  /** Returns a profile that knows only a trust root, which the user vouches for now. */
+  public static Profile fresh(Trust root, Instant now) {
     return new Profile(
-        nodes,
-        key,
+        List.of(),
+        null,
         TRUSTING_PERIOD,
-        trust,
+        root,
         0,
-        Instant.now(),
+        now,
         Safeguards.NONE,
         RpcCredentials.NONE,
         List.of());
+  }
+
+  public Profile signingWith(@Nullable String name) {
+    return new Profile(
+        nodes,
+        name,
+        trustingPeriod,
+        trust,
+        seenHeight,
+        trustedAt,
+        safeguards,
+        credentials,
+        aggregators);
+  }
+
+  public Profile lasting(Duration period) {
+    return new Profile(
+        nodes, key, period, trust, seenHeight, trustedAt, safeguards, credentials, aggregators);
   }
 
   public static Profile read(Path file) {
@@ -127,14 +145,14 @@ public record Profile(
   }
 
   /** Returns the same settings for the chain that takes this one's place. */
-  public Profile movedTo(Trust root) {
+  public Profile movedTo(Trust root, Instant now) {
     return new Profile(
         nodes,
         key,
         trustingPeriod,
         root,
         0,
-        Instant.now(),
+        now,
         safeguards.falseFrom(Long.MAX_VALUE),
         credentials,
         aggregators);
@@ -142,7 +160,17 @@ public record Profile(
 
   /** Returns this with a Judge, unless it has one. */
   public Profile judgedBy(@Nullable NodeAddress judge) {
-    return with(safeguards.orElse(new Safeguards(judge, List.of(), Long.MAX_VALUE)));
+    return with(safeguards.orElse(Safeguards.judgedBy(judge)));
+  }
+
+  /**
+   * Returns this as a shard of another profile's tree, which lends its Judge, aggregators and
+   * credentials.
+   */
+  public Profile besides(Profile other) {
+    return finding(aggregators.isEmpty() ? other.aggregators : aggregators)
+        .reaching(nodes, other.credentials.orElse(credentials))
+        .judgedBy(other.safeguards.judge());
   }
 
   /** Writes it, with what a profile of the same chain in that file had verified. */
@@ -203,6 +231,10 @@ public record Profile(
         safeguards,
         credentials,
         aggregators);
+  }
+
+  public Profile reaching(List<NodeAddress> others) {
+    return reaching(others, credentials);
   }
 
   public Profile reaching(List<NodeAddress> others, RpcCredentials through) {

@@ -27,6 +27,10 @@ public record Safeguards(
         Math.min(firstFalseHeader, other.firstFalseHeader));
   }
 
+  public static Safeguards judgedBy(@Nullable NodeAddress judge) {
+    return new Safeguards(judge, List.of(), Long.MAX_VALUE);
+  }
+
   public Safeguards falseFrom(long header) {
     return new Safeguards(judge, witnesses, header);
   }

@@ -44,7 +44,7 @@ public record ShardProfiles(Path profileFile) {
    * Takes a list that the user supplied or a trusted shard proved. What is known of a chain stays,
    * and its addresses come first.
    */
-  public void write(List<Shard> shards) {
+  public void write(List<Shard> shards, Instant now) {
     if (shards.isEmpty()) {
       return;
     }
@@ -59,16 +59,9 @@ public record ShardProfiles(Path profileFile) {
               .filter(old -> old.trust().chainId().equals(shard.chainId()))
               .orElseGet(
                   () ->
-                      new Profile(
-                          List.of(),
-                          null,
-                          own.trustingPeriod(),
-                          shard.trust(),
-                          0,
-                          Instant.now(),
-                          Safeguards.NONE,
-                          own.credentials(),
-                          List.of()));
+                      Profile.fresh(shard.trust(), now)
+                          .lasting(own.trustingPeriod())
+                          .reaching(List.of(), own.credentials()));
       if (shard.number() != number) {
         writeIfNew(
             file,
@@ -76,8 +69,7 @@ public record ShardProfiles(Path profileFile) {
                 .reaching(
                     Stream.concat(known.nodes().stream(), NodeAddress.parse(shard.nodes()).stream())
                         .distinct()
-                        .toList(),
-                    known.credentials())
+                        .toList())
                 .judgedBy(own.safeguards().judge()));
       }
     }
@@ -86,7 +78,7 @@ public record ShardProfiles(Path profileFile) {
         .forEach(Disk::delete);
     // This comes last, and says whose the others are.
     if (files().isEmpty()) {
-      Profile.fresh(List.of(), null, own.trust()).write(file(number));
+      Profile.fresh(own.trust(), now).write(file(number));
     }
   }
 
@@ -113,8 +105,8 @@ public record ShardProfiles(Path profileFile) {
   }
 
   /** Vouches again for every shard's validators. */
-  public void renew() {
-    files().forEach(file -> Profile.update(file, profile -> profile.renewed(Instant.now())));
+  public void renew(Instant now) {
+    files().forEach(file -> Profile.update(file, profile -> profile.renewed(now)));
   }
 
   public Path file(int shard) {

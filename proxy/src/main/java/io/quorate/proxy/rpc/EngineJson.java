@@ -61,7 +61,7 @@ public final class EngineJson {
         .build();
   }
 
-  public static EngineWire.SignedResult result(JsonNode json) {
+  static EngineWire.SignedResult result(JsonNode json) {
     return EngineWire.SignedResult.newBuilder()
         .setCode((int) Json.number(json, "code", 0))
         .setData(Json.base64(json, "data").toByteString())

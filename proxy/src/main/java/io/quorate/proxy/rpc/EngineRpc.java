@@ -129,7 +129,7 @@ public record EngineRpc(Transport transport, NodeAddress address, Deadline deadl
     }
   }
 
-  public EngineWire.LightBlock lightBlock(long height) {
+  EngineWire.LightBlock lightBlock(long height) {
     return EngineWire.LightBlock.newBuilder()
         .setSignedHeader(header(height))
         .addAllValidators(

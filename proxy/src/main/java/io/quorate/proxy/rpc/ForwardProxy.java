@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param variable the variable that names it
  */
-public record ForwardProxy(String variable, HttpUrl url) {
+record ForwardProxy(String variable, HttpUrl url) {
   /** Loopback is never proxied, as a proxy's own is another machine's. */
-  public static Optional<ForwardProxy> of(
+  static Optional<ForwardProxy> of(
       NodeAddress address, UnaryOperator<@Nullable String> environment) {
     Function<Stream<String>, Optional<String>> firstSet =
         names ->
@@ -46,7 +46,7 @@ public record ForwardProxy(String variable, HttpUrl url) {
         .map(name -> parse(name, requireNonNull(environment.apply(name))));
   }
 
-  public void applyTo(OkHttpClient.Builder client) {
+  void applyTo(OkHttpClient.Builder client) {
     client.proxy(
         new java.net.Proxy(
             java.net.Proxy.Type.HTTP, InetSocketAddress.createUnresolved(url.host(), url.port())));

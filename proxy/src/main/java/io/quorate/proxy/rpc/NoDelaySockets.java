@@ -9,7 +9,7 @@ import javax.net.SocketFactory;
  * Makes sockets that send at once. Otherwise the end of a long request waits 40 ms for an
  * acknowledgement.
  */
-public final class NoDelaySockets extends SocketFactory {
+final class NoDelaySockets extends SocketFactory {
   @Override
   public Socket createSocket() throws IOException {
     Socket socket = new Socket();

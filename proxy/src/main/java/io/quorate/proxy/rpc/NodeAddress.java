@@ -79,7 +79,7 @@ public final class NodeAddress {
     return url.port();
   }
 
-  public boolean isSecure() {
+  boolean isSecure() {
     return url.isHttps();
   }
 
@@ -88,7 +88,7 @@ public final class NodeAddress {
   }
 
   /** Returns the scheme, the host and the port. */
-  public String origin() {
+  String origin() {
     return url.scheme() + "://" + host() + ":" + port();
   }
 

@@ -27,11 +27,11 @@ public final class NodeFailure extends RuntimeException {
     return OUTDATED.equals(getMessage());
   }
 
-  public static NodeFailure outdated() {
+  static NodeFailure outdated() {
     return new NodeFailure(OUTDATED, false);
   }
 
-  public static NodeFailure notKept(long earliest) {
+  static NodeFailure notKept(long earliest) {
     return new NodeFailure(
         "It says that it keeps the heights from " + earliest + " on.",
         false,
@@ -39,12 +39,12 @@ public final class NodeFailure extends RuntimeException {
   }
 
   /** Returns the earliest height that the node keeps, if it was asked for an earlier one. */
-  public OptionalLong earliest() {
+  OptionalLong earliest() {
     return earliest;
   }
 
   /** Whether the node is up and may have the answer in a moment. */
-  public boolean isPassing() {
+  boolean isPassing() {
     return passing;
   }
 }

@@ -2,14 +2,9 @@ package io.quorate.proxy.rpc;
 
 import static java.util.stream.Collectors.joining;
 
-import io.quorate.client.NotKeptException;
-import io.quorate.client.QuorateException;
-import io.quorate.client.UnreachableException;
-import io.quorate.client.VerificationFailedException;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
-import io.quorate.protocol.light.Trust;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -28,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record NodeProblem(
     NodeAddress node, @Nullable Rule rule, boolean passing, String reason, OptionalLong earliest) {
-  public NodeProblem(NodeAddress node, @Nullable Rule rule, boolean passing, String reason) {
+  NodeProblem(NodeAddress node, @Nullable Rule rule, boolean passing, String reason) {
     this(node, rule, passing, reason, OptionalLong.empty());
   }
 
@@ -49,36 +44,6 @@ public record NodeProblem(
       return new NodeProblem(node, Rule.WELL_FORMED, false, "Its reply is malformed: " + reason);
     }
     throw e;
-  }
-
-  /** Returns what to tell a caller whom no node served. */
-  public static QuorateException explain(Collection<NodeProblem> problems) {
-    return explain(problems, "");
-  }
-
-  /** Takes what the nodes are of, as " of shard 2". */
-  public static QuorateException explain(Collection<NodeProblem> problems, String of) {
-    Rule rule = brokenRule(problems);
-    if (rule == null) {
-      OptionalLong earliest =
-          problems.stream().flatMapToLong(problem -> problem.earliest().stream()).min();
-      return earliest.isPresent()
-          ? new NotKeptException(
-              earliest.getAsLong(),
-              "A height that is needed is pruned. The earliest one kept is "
-                  + earliest.getAsLong()
-                  + ". "
-                  + list(problems))
-          : new UnreachableException("No node" + of + " answered. " + list(problems));
-    }
-    return new VerificationFailedException(
-        rule,
-        "Cannot verify. "
-            + list(problems)
-            + (rule == Rule.SAME_CHAIN && !list(problems).contains(Trust.ANOTHER_SHARD)
-                ? " If the cluster was made anew, trust its new genesis file: quorate trust"
-                    + " --genesis FILE --replace"
-                : ""));
   }
 
   public static @Nullable Rule brokenRule(Collection<NodeProblem> problems) {

@@ -10,18 +10,21 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.json.Json;
 import io.quorate.proxy.files.Disk;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.nio.file.Path;
-import java.security.cert.CertificateException;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
 import java.security.cert.CertificateFactory;
-import java.security.cert.X509Certificate;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509TrustManager;
 import okhttp3.OkHttpClient;
-import okhttp3.tls.HandshakeCertificates;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -43,7 +46,7 @@ public record RpcCredentials(String ca, Map<String, String> logins) {
   }
 
   /**
-   * Checks the version of a file of settings, and reads its pass.
+   * Checks the version of a file of settings, and reads its credentials.
    *
    * @param givenFor whom a credential of version 1 was meant for
    */
@@ -102,16 +105,22 @@ public record RpcCredentials(String ca, Map<String, String> logins) {
   }
 
   /** Returns the value of the Authorization header for an address, if it is to get one. */
-  public Optional<String> authorization(NodeAddress address) {
+  Optional<String> authorization(NodeAddress address) {
     return Optional.ofNullable(logins.get(address.origin()))
         .filter(unused -> address.isSecure())
         .map(credential -> "Basic " + Bytes.utf8(credential).base64());
   }
 
-  public void secure(OkHttpClient.Builder client) {
+  void secure(OkHttpClient.Builder client) {
     if (!ca.isEmpty()) {
-      HandshakeCertificates trusted = authorities();
-      client.sslSocketFactory(trusted.sslSocketFactory(), trusted.trustManager());
+      X509TrustManager trusted = authorities();
+      try {
+        SSLContext tls = SSLContext.getInstance("TLS");
+        tls.init(null, new X509TrustManager[] {trusted}, null);
+        client.sslSocketFactory(tls.getSocketFactory(), trusted);
+      } catch (GeneralSecurityException e) {
+        throw new IllegalStateException(e);
+      }
     }
   }
 
@@ -123,8 +132,7 @@ public record RpcCredentials(String ca, Map<String, String> logins) {
     return new RpcCredentials(ca, more);
   }
 
-  private HandshakeCertificates authorities() {
-    var trusted = new HandshakeCertificates.Builder();
+  private X509TrustManager authorities() {
     try {
       var certificates =
           CertificateFactory.getInstance("X.509")
@@ -132,12 +140,18 @@ public record RpcCredentials(String ca, Map<String, String> logins) {
       if (certificates.isEmpty()) {
         throw new InputException("The CA file is empty.");
       }
-      certificates.forEach(
-          certificate -> trusted.addTrustedCertificate((X509Certificate) certificate));
-    } catch (CertificateException e) {
+      KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());
+      trusted.load(null, null);
+      for (var certificate : certificates) {
+        trusted.setCertificateEntry(Integer.toString(trusted.size()), certificate);
+      }
+      TrustManagerFactory managers =
+          TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+      managers.init(trusted);
+      return (X509TrustManager) managers.getTrustManagers()[0];
+    } catch (GeneralSecurityException | IOException e) {
       throw new InputException("A CA file is one or more certificates in PEM: %s", e.getMessage());
     }
-    return trusted.build();
   }
 
   private static String text(Path file) {
@@ -146,6 +160,6 @@ public record RpcCredentials(String ca, Map<String, String> logins) {
 
   @Override
   public String toString() {
-    return "a pass";
+    return "credentials";
   }
 }

@@ -13,13 +13,15 @@ import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.Tally;
 import io.quorate.protocol.trie.Ranges;
-import io.quorate.proxy.chain.ChainClient;
+import io.quorate.protocol.tx.Failure;
+import io.quorate.protocol.tx.KeyAccess;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.TreeMap;
@@ -57,10 +59,6 @@ public final class ConsistentCut {
               + " --shard.");
     }
     return states.firstEntry().getValue();
-  }
-
-  public ChainClient chain() {
-    return shards.get(only().shard());
   }
 
   /** Returns an item for each key, in the order given. */
@@ -136,6 +134,16 @@ public final class ConsistentCut {
   public JsonNode receiptOfListing(KeyPath key, boolean recursive) {
     return Receipts.join(
         states.values().stream().map(state -> Receipts.ofListing(state, key, recursive)).toList());
+  }
+
+  /** Returns why one of the states cannot give its part of a read. */
+  Optional<Failure> objection(Map<Integer, List<KeyAccess>> parts) {
+    return shards
+        .each(parts.keySet(), shard -> state(shard).objection(requireNonNull(parts.get(shard))))
+        .values()
+        .stream()
+        .flatMap(Optional::stream)
+        .findFirst();
   }
 
   /**

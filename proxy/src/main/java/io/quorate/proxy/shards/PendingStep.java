@@ -11,6 +11,7 @@ import io.quorate.proxy.chain.NodePool;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.NodeProblem;
 import io.quorate.proxy.runtime.Deadline;
+import io.quorate.proxy.runtime.Scheduler;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -21,7 +22,7 @@ import java.util.function.Predicate;
  * Gets one step taken on one shard. It is made anew for each sending, as its proofs grow old, and
  * only the shard's proved state says that it is done.
  */
-public final class PendingStep {
+final class PendingStep {
   private static final Duration FIRST_RESEND = Duration.ofSeconds(2);
   private static final Duration POLL = Duration.ofMillis(8);
   private static final Duration SLOWEST_POLL = Duration.ofMillis(250);
@@ -29,31 +30,35 @@ public final class PendingStep {
   private final StepRelayer relayer;
   private final int shard;
   private final IntFunction<ShardWire.Step.Builder> step;
-  private final long began = System.nanoTime();
-  private Deadline due = Deadline.in(Duration.ZERO);
+  private final Scheduler scheduler;
+  private final long began;
+  private Deadline due;
   private int taken;
   private String trouble = "";
 
   /** Takes what makes the step, given how often a node has taken it without effect. */
-  public PendingStep(StepRelayer relayer, int shard, IntFunction<ShardWire.Step.Builder> step) {
+  PendingStep(StepRelayer relayer, int shard, IntFunction<ShardWire.Step.Builder> step) {
     this.relayer = relayer;
     this.shard = shard;
     this.step = step;
+    this.scheduler = relayer.chain(shard).scheduler();
+    this.began = scheduler.nanoTime();
+    this.due = scheduler.deadline(Duration.ZERO);
   }
 
   @CanIgnoreReturnValue
-  public PendingStep send() {
-    NodePool nodes = relayer.shards.get(shard).nodes();
+  PendingStep send() {
+    NodePool nodes = relayer.chain(shard).nodes();
     if (taken > 0) {
       nodes.leave(nodes.current());
     }
     NodeAddress node = nodes.current();
-    due = Deadline.in(POLL.multipliedBy(10).plus(age().dividedBy(4)));
+    due = scheduler.deadline(POLL.multipliedBy(10).plus(age().dividedBy(4)));
     try {
       Bytes bytes = ShardStep.encode(step.apply(taken).build());
       try {
         nodes.rpc(node, nodes.newDeadline()).broadcast(bytes);
-        due = Deadline.in(FIRST_RESEND.plus(age()));
+        due = scheduler.deadline(FIRST_RESEND.plus(age()));
         taken++;
       } catch (RuntimeException e) {
         trouble = node + ": " + NodeProblem.of(node, e).reason();
@@ -67,7 +72,7 @@ public final class PendingStep {
 
   /** Returns the first state in which it is done. */
   @CanIgnoreReturnValue
-  public ProvedState await(Predicate<ProvedState> done, Deadline deadline) {
+  ProvedState await(Predicate<ProvedState> done, Deadline deadline) {
     long tried = -1;
     do {
       try {
@@ -89,6 +94,6 @@ public final class PendingStep {
   }
 
   private Duration age() {
-    return Duration.ofNanos(System.nanoTime() - began);
+    return scheduler.since(began);
   }
 }

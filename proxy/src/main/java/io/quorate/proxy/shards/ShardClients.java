@@ -1,91 +1,144 @@
 package io.quorate.proxy.shards;
 
+import static java.util.stream.Collectors.toMap;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.light.Shard;
+import io.quorate.protocol.light.Trust;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.chain.ChainClient;
 import io.quorate.proxy.chain.ClientSettings;
 import io.quorate.proxy.profile.Profile;
 import io.quorate.proxy.profile.Safeguards;
+import io.quorate.proxy.profile.ShardProfiles;
 import io.quorate.proxy.rpc.NodeAddress;
-import io.quorate.proxy.rpc.RpcCredentials;
-import io.quorate.proxy.runtime.Threads;
+import io.quorate.proxy.runtime.Futures;
+import io.quorate.proxy.runtime.Permits;
+import io.quorate.proxy.runtime.Scheduler;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /**
- * A connection to each shard, made when it is first needed. A tree without shards has the one
- * number 0.
+ * A connection to each shard of a tree, made when it is first needed. A tree on one chain has the
+ * one shard 0.
  */
 public final class ShardClients implements AutoCloseable {
-  private static final Duration FOR_EVER = Duration.ofDays(36_500);
-
-  public final ExecutorService threads =
-      Executors.newCachedThreadPool(task -> Threads.daemon("quorate-shards", task));
+  private final Environment environment;
   private final List<Integer> numbers;
   private final IntFunction<ChainClient> connect;
+  private final Map<Integer, Permits> connecting;
   private final Map<Integer, ChainClient> open = new ConcurrentHashMap<>();
   private volatile boolean closed;
 
-  public ShardClients(int count, IntFunction<ChainClient> connect) {
+  private ShardClients(int count, IntFunction<ChainClient> connect, Environment environment) {
+    this.environment = environment;
     this.numbers = count == 0 ? List.of(0) : IntStream.rangeClosed(1, count).boxed().toList();
     this.connect = connect;
+    this.connecting =
+        numbers.stream()
+            .collect(toMap(shard -> shard, shard -> new Permits(environment.scheduler(), 1)));
+  }
+
+  /**
+   * Connects as a user does, by a profile and those of the other shards beside it.
+   *
+   * @param main the shard that the settings' nodes, witnesses and verdict are of
+   * @param safeguards gives what the user asks for, given that shard's trust
+   */
+  public static ShardClients of(
+      Path profileFile, ClientSettings settings, int main, Function<Trust, Safeguards> safeguards) {
+    Profile profile = Profile.read(profileFile);
+    int own = Shard.numberOf(profile.trust().chainId());
+    ClientSettings elsewhere = settings.withNodes(List.of());
+    ShardProfiles profiles = new ShardProfiles(profileFile);
+    if (own != 0 && profiles.files().isEmpty()) {
+      try (ChainClient chain = new ChainClient(profileFile, main == own ? settings : elsewhere)) {
+        profiles.write(chain.readSettled().shards(), settings.environment().now());
+      }
+    }
+    List<Path> files = profiles.files();
+    Safeguards asked =
+        safeguards.apply(
+            main >= Shard.FIRST && main <= files.size()
+                ? Profile.read(files.get(main - 1)).trust()
+                : profile.trust());
+    return new ShardClients(
+        files.size(),
+        shard -> {
+          Path file = shard == own ? profileFile : files.get(shard - 1);
+          return new ChainClient(
+              file,
+              Profile.read(file).besides(profile),
+              shard == main
+                  ? settings.withSafeguards(asked)
+                  : elsewhere.withSafeguards(Safeguards.judgedBy(asked.judge())));
+        },
+        settings.environment());
   }
 
   /**
    * Connects as a node does. It trusts what its own state does, for as long as that does, and saves
    * nothing.
+   *
+   * @param own a profile of the node's own shard, with its engine as the only node
    */
   public static ShardClients of(
-      List<Shard> known,
-      int own,
-      NodeAddress engine,
-      List<NodeAddress> directory,
-      RpcCredentials credentials,
-      Path noFile) {
+      List<Shard> known, Profile own, Path noFile, Environment environment) {
     return new ShardClients(
         known.size(),
         number -> {
           Shard shard = known.get(number - 1);
           return new ChainClient(
               noFile,
-              new Profile(
-                  number == own ? List.of(engine) : NodeAddress.parse(shard.nodes()),
-                  null,
-                  FOR_EVER,
-                  shard.trust(),
-                  0,
-                  Instant.now(),
-                  Safeguards.NONE,
-                  credentials,
-                  directory),
-              ClientSettings.DEFAULT);
-        });
+              Profile.fresh(shard.trust(), environment.now())
+                  .lasting(Scheduler.FOR_EVER)
+                  .reaching(
+                      number == Shard.numberOf(own.trust().chainId())
+                          ? own.nodes()
+                          : NodeAddress.parse(shard.nodes()))
+                  .besides(own),
+              ClientSettings.DEFAULT.withEnvironment(environment));
+        },
+        environment);
   }
 
   public List<Integer> numbers() {
     return numbers;
   }
 
+  public Environment environment() {
+    return environment;
+  }
+
   public ChainClient get(int shard) {
-    if (!numbers.contains(shard)) {
-      throw numbers.contains(0)
+    ChainClient known = open.get(shard);
+    if (known != null) {
+      return known;
+    }
+    Permits lock = connecting.get(shard);
+    if (lock == null) {
+      throw numbers.size() == 1
           ? new InputException("This tree has no shards.")
           : new InputException(
               "The shards are 1 to %d. There is no shard %d.", numbers.size(), shard);
     }
-    ChainClient chain = open.computeIfAbsent(shard, connect::apply);
+    return lock.holding(() -> Optional.ofNullable(open.get(shard)).orElseGet(() -> connect(shard)));
+  }
+
+  private ChainClient connect(int shard) {
+    ChainClient chain = connect.apply(shard);
+    open.put(shard, chain);
     if (closed) {
       chain.close();
     }
@@ -93,13 +146,23 @@ public final class ShardClients implements AutoCloseable {
   }
 
   /** Asks several at once, and throws the first one's failure. */
+  @CanIgnoreReturnValue
   public <T> NavigableMap<Integer, T> each(Collection<Integer> shards, IntFunction<T> question) {
     NavigableMap<Integer, T> answers = new TreeMap<>();
     if (shards.size() == 1) {
       shards.forEach(shard -> answers.put(shard, question.apply(shard)));
     } else {
-      begin(shards, question).forEach((shard, answer) -> answers.put(shard, Threads.await(answer)));
+      begin(shards, question)
+          .forEach((shard, answer) -> answers.put(shard, environment.scheduler().join(answer)));
     }
+    return answers;
+  }
+
+  /** Asks all at once, and returns when each has answered or failed. */
+  public <T> NavigableMap<Integer, CompletableFuture<T>> attemptEach(
+      Collection<Integer> shards, IntFunction<T> question) {
+    NavigableMap<Integer, CompletableFuture<T>> answers = begin(shards, question);
+    environment.scheduler().join(Futures.all(answers.values()).handle((all, failure) -> true));
     return answers;
   }
 
@@ -107,9 +170,7 @@ public final class ShardClients implements AutoCloseable {
       Collection<Integer> shards, IntFunction<T> question) {
     NavigableMap<Integer, CompletableFuture<T>> answers = new TreeMap<>();
     shards.forEach(
-        shard ->
-            answers.put(
-                shard, CompletableFuture.supplyAsync(() -> question.apply(shard), threads)));
+        shard -> answers.put(shard, environment.scheduler().async(() -> question.apply(shard))));
     return answers;
   }
 
@@ -117,7 +178,7 @@ public final class ShardClients implements AutoCloseable {
     return closed;
   }
 
-  /** The threads end when they are idle, and work that is under way fails on its closed proxy. */
+  /** Work that is under way fails on its closed client. */
   @Override
   public void close() {
     closed = true;

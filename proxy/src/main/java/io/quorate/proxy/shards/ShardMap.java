@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.quorate.client.UnreachableException;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.light.Shard;
 import io.quorate.protocol.state.LeafLookup;
@@ -14,7 +15,8 @@ import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.trie.Ranges;
 import io.quorate.protocol.tx.KeyAccess;
 import io.quorate.protocol.wire.ShardWire;
-import io.quorate.proxy.runtime.Threads;
+import io.quorate.proxy.runtime.Futures;
+import io.quorate.proxy.runtime.Scheduler;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -51,11 +53,18 @@ public final class ShardMap {
   private final ShardClients shards;
   private final Cache<KeyPath, Found> known =
       Caffeine.newBuilder().maximumSize(MOST_KNOWN).executor(Runnable::run).build();
-  private final Cache<KeyPath, Boolean> moving =
-      Caffeine.newBuilder().expireAfterWrite(MOVING_PAUSE).executor(Runnable::run).build();
+  private final Cache<KeyPath, Boolean> moving;
+  private final Scheduler scheduler;
 
   public ShardMap(ShardClients shards) {
     this.shards = shards;
+    this.scheduler = shards.environment().scheduler();
+    this.moving =
+        Caffeine.newBuilder()
+            .expireAfterWrite(MOVING_PAUSE)
+            .ticker(scheduler::nanoTime)
+            .executor(Runnable::run)
+            .build();
   }
 
   public static Set<KeyPath> directories(Collection<KeyAccess> accesses) {
@@ -87,16 +96,14 @@ public final class ShardMap {
     Map<Integer, CompletableFuture<Map<KeyPath, Found>>> open = new TreeMap<>(answers);
     while (!open.isEmpty()
         && (best.size() < directories.size() || !best.values().stream().allMatch(Found::served))) {
-      var unused =
+      scheduler.join(
           CompletableFuture.anyOf(open.values().toArray(CompletableFuture<?>[]::new))
-              .exceptionally(failure -> false)
-              .join();
+              .exceptionally(failure -> false));
       answers.forEach(
           (shard, answer) -> {
             if (answer.isDone() && open.remove(shard) != null) {
-              answer
-                  .exceptionally(failure -> Map.of())
-                  .join()
+              Futures.result(answer)
+                  .orElse(Map.of())
                   .forEach((directory, found) -> best.merge(directory, found, ShardMap::later));
             }
           });
@@ -107,11 +114,10 @@ public final class ShardMap {
         known.put(directory, found);
       } else {
         // If the shard that should have it gave no answer, that is the cause.
-        var unused =
-            Threads.await(
-                answers.getOrDefault(
-                    found == null ? Shard.FIRST : found.shard(),
-                    requireNonNull(answers.get(Shard.FIRST))));
+        scheduler.join(
+            answers.getOrDefault(
+                found == null ? Shard.FIRST : found.shard(),
+                requireNonNull(answers.get(Shard.FIRST))));
         moving.put(directory, true);
       }
     }
@@ -120,6 +126,11 @@ public final class ShardMap {
 
   public void forget(Collection<KeyPath> directories) {
     known.invalidateAll(directories);
+  }
+
+  public static UnreachableException notArrived() {
+    return new UnreachableException(
+        "A directory is moving between shards, and has not arrived in time. Nothing was written.");
   }
 
   /** Takes it that a directory has been given its home, or is to stay where it is. */

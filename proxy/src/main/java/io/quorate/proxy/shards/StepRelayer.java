@@ -23,21 +23,18 @@ import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.ShardStep;
 import io.quorate.protocol.tx.TxId;
-import io.quorate.protocol.wire.EngineWire;
 import io.quorate.protocol.wire.QueryWire;
 import io.quorate.protocol.wire.ShardWire;
 import io.quorate.proxy.chain.ChainClient;
 import io.quorate.proxy.chain.ProvedWrite;
 import io.quorate.proxy.chain.UnknownOutcome;
 import io.quorate.proxy.runtime.Deadline;
-import io.quorate.proxy.tree.TreeClient;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,22 +45,13 @@ import org.slf4j.LoggerFactory;
 public final class StepRelayer {
   private static final Logger LOG = LoggerFactory.getLogger(StepRelayer.class);
 
-  /** All who wait on a shard share one look in this time. */
-  private static final Duration LOOK = Duration.ofMillis(6);
-
-  private static final Duration FAILED_LOOK = Duration.ofMillis(100);
+  private static final Duration EXPIRY_POLL = Duration.ofMillis(100);
 
   /** The most fuel for a step's work or its command, as the step needs a little of its own. */
   public static final long MOST_WORK = Limits.TRANSACTION_FUEL - 1_000_000;
 
-  private static final class Look {
-    @Nullable ProvedState state;
-    @Nullable QuorateException failure;
-    Deadline until = Deadline.in(Duration.ZERO);
-  }
-
-  public final ShardClients shards;
-  private final Map<Integer, Look> looks = new ConcurrentHashMap<>();
+  private final ShardClients shards;
+  private final Map<Integer, SharedPoll> polls = new ConcurrentHashMap<>();
 
   public StepRelayer(ShardClients shards) {
     this.shards = shards;
@@ -79,13 +67,12 @@ public final class StepRelayer {
       throw UnknownOutcome.failure(envelope, 0, null, String.valueOf(e.getMessage()));
     }
     try {
-      var unused =
-          shards.each(
-              envelope.participants(),
-              shard -> {
-                finish(shard, id, deadline);
-                return true;
-              });
+      shards.each(
+          envelope.participants(),
+          shard -> {
+            finish(shard, id, deadline);
+            return true;
+          });
     } catch (QuorateException | IllegalStateException e) {
       LOG.warn("The write is decided, and the nodes will release its locks. {}", e.getMessage());
     }
@@ -105,8 +92,8 @@ public final class StepRelayer {
     } catch (UnreachableException e) {
       int coordinator = Shard.numberOf(envelope.chainId());
       if (shards.get(coordinator).hearsQuorum()) {
-        for (Deadline proof = Deadline.in(UnknownOutcome.PROOF_OF_EXPIRY);
-            proof.pause(FAILED_LOOK); ) {
+        for (Deadline proof = shards.environment().deadline(UnknownOutcome.PROOF_OF_EXPIRY);
+            proof.pause(EXPIRY_POLL); ) {
           ProvedState state = newest(coordinator);
           if (state.fate(envelope.id()) != Fate.Missing.NOT_YET) {
             LOG.warn("{}", e.getMessage());
@@ -257,25 +244,24 @@ public final class StepRelayer {
     if (!newest(shard).header().validators().hash().equals(validators)) {
       throw new UnreachableException("The new validators have not signed a header yet.");
     }
-    var unused =
-        shards.each(
-            shards.numbers().stream().filter(other -> other != shard).toList(),
-            other ->
-                new PendingStep(
-                        this,
-                        other,
-                        taken ->
-                            ShardStep.Kind.FOLLOW
-                                .step()
-                                .addEvidence(evidence(newest(shard), List.of(), other)))
-                    .await(
-                        state ->
-                            state
-                                .shards()
-                                .get(shard - 1)
-                                .validators()
-                                .equals(newest(shard).header().validators().hash()),
-                        deadline));
+    shards.each(
+        shards.numbers().stream().filter(other -> other != shard).toList(),
+        other ->
+            new PendingStep(
+                    this,
+                    other,
+                    taken ->
+                        ShardStep.Kind.FOLLOW
+                            .step()
+                            .addEvidence(evidence(newest(shard), List.of(), other)))
+                .await(
+                    state ->
+                        state
+                            .shards()
+                            .get(shard - 1)
+                            .validators()
+                            .equals(newest(shard).header().validators().hash()),
+                    deadline));
   }
 
   /** Returns evidence of one leaf of a shard's newest state, for another shard. */
@@ -284,58 +270,48 @@ public final class StepRelayer {
     return evidence(state, List.of(state.proof(Ranges.of(Range.only(key)))), reader);
   }
 
-  /** Adds the header, and the handovers that the reader may lack. */
-  public ShardWire.Evidence evidence(ProvedState state, List<QueryWire.Proof> pages, int reader) {
-    ChainClient chain = shards.get(state.shard());
-    List<EngineWire.LightBlock> handovers =
-        chain.nodes().ask(node -> chain.light().handoversBefore(node, state.header().height()));
-    long known =
-        handovers.isEmpty() || reader == TreeClient.ANY
-            ? 0
-            : newest(reader).shards().get(state.shard() - 1).from();
-    return (reader == TreeClient.ANY
-            ? ShardWire.Evidence.newBuilder()
-            : ShardWire.Evidence.newBuilder().setPeers(state.proof(SystemKeys.ALL_PEERS)))
+  /** Returns evidence for any shard: the pages, their header, and every handover before it. */
+  public static ShardWire.Evidence evidence(ProvedState state, List<QueryWire.Proof> pages) {
+    return ShardWire.Evidence.newBuilder()
         .setShard(state.shard())
         .setHeader(state.header().encode())
         .addAllPages(pages)
+        .addAllHandovers(state.handovers())
+        .build();
+  }
+
+  /**
+   * Returns evidence for one shard. It has only the handovers which that may lack, and tells it
+   * what this state has heard of the others.
+   */
+  ShardWire.Evidence evidence(ProvedState state, List<QueryWire.Proof> pages, int reader) {
+    ShardWire.Evidence whole = evidence(state, pages);
+    long known =
+        whole.getHandoversCount() == 0 ? 0 : newest(reader).shards().get(state.shard() - 1).from();
+    return whole.toBuilder()
+        .setPeers(state.proof(SystemKeys.ALL_PEERS))
+        .clearHandovers()
         .addAllHandovers(
-            handovers.stream()
+            whole.getHandoversList().stream()
                 .filter(handover -> handover.getSignedHeader().getHeader().getHeight() >= known)
                 .toList())
         .build();
   }
 
   /** Returns a shard's newest state, which is no older than any that this client has seen. */
-  public ProvedState newest(int shard) {
+  ProvedState newest(int shard) {
     ChainClient chain = shards.get(shard);
-    Look look = looks.computeIfAbsent(shard, unused -> new Look());
-    synchronized (look) {
-      // Those who have waited behind a failure share it.
-      if (look.failure != null && !look.until.hasPassed()) {
-        throw look.failure;
-      }
-      if (look.state == null
-          || look.until.hasPassed()
-          || look.state.header().height() < chain.light().profile().seenHeight()) {
-        try {
-          look.failure = null;
-          look.state = chain.readSettled();
-          look.until = Deadline.in(LOOK);
-        } catch (QuorateException e) {
-          look.failure = e;
-          look.until = Deadline.in(FAILED_LOOK);
-          throw e;
-        }
-      }
-      return look.state;
-    }
+    return polls.computeIfAbsent(shard, unused -> new SharedPoll(chain)).newest();
+  }
+
+  ChainClient chain(int shard) {
+    return shards.get(shard);
   }
 
   /**
    * Returns the fuel for work that can be done in parts. It grows with each try that did nothing.
    */
-  public static long work(long guess, int tries) {
+  static long work(long guess, int tries) {
     return Math.min((20_000 + guess) << Math.min(2 * tries, 12), MOST_WORK) + tries % 1_000;
   }
 

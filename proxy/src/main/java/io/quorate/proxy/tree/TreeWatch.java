@@ -10,12 +10,15 @@ import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.proxy.chain.ChainWatch;
+import io.quorate.proxy.chain.ReadConsistency;
 import io.quorate.proxy.runtime.Deadline;
+import io.quorate.proxy.runtime.Permits;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -30,14 +33,17 @@ public final class TreeWatch implements Watch {
   private final List<ChainWatch> watchers = new ArrayList<>();
   private final List<String> marks;
   private final TreeClient tree;
+  private final Permits polling;
   private int turn;
   private volatile boolean closed;
 
   /** Begins after a {@link #position}. */
   public TreeWatch(TreeClient tree, KeyPath prefix, String position) {
     this.tree = tree;
-    marks = new ArrayList<>(List.of(position.split(",", -1)));
-    if (marks.size() != tree.asked().size() || !marks.stream().allMatch(MARK.asMatchPredicate())) {
+    this.polling = new Permits(tree.main().scheduler(), 1);
+    marks = new CopyOnWriteArrayList<>(position.split(",", -1));
+    if (marks.size() != tree.reader().covered().size()
+        || !marks.stream().allMatch(MARK.asMatchPredicate())) {
       throw new InputException(
           "A watch begins from a height, or after a Last-Event-ID as the events have it.");
     }
@@ -45,7 +51,7 @@ public final class TreeWatch implements Watch {
       int dot = mark.indexOf('.');
       watchers.add(
           new ChainWatch(
-              tree.shards.get(tree.asked().get(watchers.size())),
+              tree.shards().get(tree.reader().covered().get(watchers.size())),
               prefix,
               Long.parseLong(mark.substring(0, dot)),
               Integer.parseInt(mark.substring(dot + 1)) + 1));
@@ -56,24 +62,27 @@ public final class TreeWatch implements Watch {
    * Begins with a height of the prefix's shard, or without one with what comes next. Heights 0 and
    * 1 stand for the beginning of every shard.
    */
-  public static TreeWatch from(TreeClient tree, KeyPath prefix, @Nullable Long height) {
+  static TreeWatch from(TreeClient tree, KeyPath prefix, @Nullable Long height) {
     if (height != null && height < 0) {
       throw new InputException("A height is 0 or more, not %d.", height);
     }
     Map<Integer, Long> starts;
-    if (height != null && (height <= 1 || tree.asked().size() == 1)) {
-      starts = tree.shards.each(tree.asked(), shard -> height);
-    } else if (tree.asked().size() == 1 || (prefix.isRoot() && height == null)) {
-      starts = tree.shards.each(tree.asked(), shard -> tree.shards.get(shard).read().height() + 1);
+    if (height != null && (height <= 1 || tree.reader().covered().size() == 1)) {
+      starts = tree.shards().each(tree.reader().covered(), shard -> height);
+    } else if (tree.reader().covered().size() == 1 || (prefix.isRoot() && height == null)) {
+      starts =
+          tree.shards()
+              .each(tree.reader().covered(), shard -> tree.shards().get(shard).read().height() + 1);
     } else {
       ProvedState owner = tree.values(ReadConsistency.NEWEST, List.of(prefix)).only();
       starts =
-          tree.shards.each(
-              tree.asked(),
-              shard ->
-                  shard == owner.shard()
-                      ? requireNonNullElse(height, owner.height() + 1)
-                      : nextHeight(tree, shard, owner));
+          tree.shards()
+              .each(
+                  tree.reader().covered(),
+                  shard ->
+                      shard == owner.shard()
+                          ? requireNonNullElse(height, owner.height() + 1)
+                          : nextHeight(tree, shard, owner));
     }
     return new TreeWatch(
         tree, prefix, starts.values().stream().map(start -> start + ".-1").collect(joining(",")));
@@ -85,22 +94,25 @@ public final class TreeWatch implements Watch {
    */
   private static long nextHeight(TreeClient tree, int shard, ProvedState owner) {
     try {
-      return tree.shards.get(shard).readSettled().height() + 1;
+      return tree.shards().get(shard).readSettled().height() + 1;
     } catch (UnreachableException e) {
       return Math.max(
           owner.shards().get(shard - 1).seen() + 1,
-          tree.shards.get(shard).light().profile().seenHeight());
+          tree.shards().get(shard).light().profile().seenHeight());
     }
   }
 
   /** Returns how far it has come on each shard. */
-  public synchronized String position() {
+  public String position() {
     return String.join(",", marks);
   }
 
   @Override
-  public synchronized Optional<Change> poll(Duration wait) {
-    Deadline deadline = Deadline.in(wait);
+  public Optional<Change> poll(Duration wait) {
+    return polling.holding(() -> next(tree.main().scheduler().deadline(wait)));
+  }
+
+  private Optional<Change> next(Deadline deadline) {
     do {
       for (int i = 0; i < watchers.size(); i++, turn = (turn + 1) % watchers.size()) {
         Optional<Change> next =
@@ -112,7 +124,7 @@ public final class TreeWatch implements Watch {
           return next;
         }
       }
-    } while (!closed && !tree.shards.isClosed() && deadline.pause(PAUSE));
+    } while (!closed && !tree.shards().isClosed() && deadline.pause(PAUSE));
     return Optional.empty();
   }
 

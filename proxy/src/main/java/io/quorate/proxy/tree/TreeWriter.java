@@ -3,61 +3,92 @@ package io.quorate.proxy.tree;
 import io.quorate.client.QuorateException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.state.TxRecord;
 import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Envelope;
-import io.quorate.proxy.chain.ChainClient;
+import io.quorate.protocol.tx.Statement;
 import io.quorate.proxy.chain.ChainWriter;
+import io.quorate.proxy.chain.PendingEnvelope;
 import io.quorate.proxy.chain.ProvedWrite;
+import io.quorate.proxy.chain.UnknownOutcome;
 import io.quorate.proxy.dispatch.Dispatcher;
-import io.quorate.proxy.runtime.Threads;
+import io.quorate.proxy.routing.CommandRouter;
+import io.quorate.proxy.routing.RoutedCommand;
+import io.quorate.proxy.routing.ShardWriters;
+import io.quorate.proxy.runtime.Futures;
+import io.quorate.proxy.runtime.Permits;
+import io.quorate.proxy.runtime.Scheduler;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
-/**
- * Sends one signer's commands to wherever their keys are. On one chain it is that chain's {@link
- * ChainWriter}.
- */
+/** Sends one signer's commands to wherever their keys are. */
 public final class TreeWriter implements AutoCloseable {
-  private static final int MOST_WAITING = 10_000;
-  private static final int PLACE_BYTES = 1_000;
+  /**
+   * A write that has been sent.
+   *
+   * @param hearsay a node's word that it was applied, which nothing proves
+   * @param outcome waits for the proved outcome
+   */
+  public record Sent(CommandId id, Optional<TxRecord> hearsay, Supplier<ProvedWrite> outcome) {}
 
-  public final TreeClient tree;
-  public final SigningKey key;
-  public final Dispatcher dispatcher;
-  public final CommandRouter router;
-  private final DropDetector audit;
-  private final Map<Integer, ChainWriter> writers = new ConcurrentHashMap<>();
-  private final Semaphore room = new Semaphore(MOST_WAITING, true);
-  private volatile Consumer<Envelope> sendingListener = envelope -> {};
-  private volatile boolean closed;
+  private final TreeClient tree;
+  private final Scheduler scheduler;
+  private final ShardWriters writers;
+  private final CommandRouter router;
+  private final Permits room;
 
-  public TreeWriter(TreeClient tree, SigningKey key, Dispatcher.Policy policy) {
+  TreeWriter(TreeClient tree, SigningKey key, Dispatcher.Policy policy) {
     this.tree = tree;
-    this.key = key;
-    this.dispatcher = new Dispatcher(tree.shards.numbers(), policy, tree.shards.threads);
-    this.audit = new DropDetector(key, tree.shards.threads);
-    this.router = new CommandRouter(this);
+    this.scheduler = tree.main().scheduler();
+    this.writers = new ShardWriters(tree.shards(), key);
+    this.router =
+        new CommandRouter(
+            tree.shards(),
+            tree.shardMap(),
+            tree.reader(),
+            writers,
+            new Dispatcher(tree.shards().numbers(), policy, tree.shards().environment()));
+    this.room = new Permits(scheduler, ChainWriter.PERMITS);
   }
 
   /** Returns the command's proved outcome, or throws a {@link QuorateException}. */
   public ProvedWrite write(Command command) {
-    return Threads.await(submit(command));
+    return scheduler.join(submit(command));
   }
 
   /** As {@link #write}, but blocks only while too many commands wait. */
   public CompletableFuture<ProvedWrite> submit(Command command) {
-    if (!tree.isSharded() || (tree.chosen != TreeClient.ANY && !CommandRouter.isMove(command))) {
-      return on(tree.chosen).submit(command);
+    if (tree.reader().isConfined()
+        && command.then().stream().noneMatch(Statement.Move.class::isInstance)) {
+      return main().submit(command);
     }
-    int locations = 1 + Math.min(command.encode().size(), Limits.TRANSACTION_BYTES) / PLACE_BYTES;
-    RoutedCommand routed = new RoutedCommand(this, command);
-    room.acquireUninterruptibly(locations);
-    return routed.begin().whenComplete((written, failure) -> room.release(locations)).copy();
+    int permits =
+        1 + Math.min(command.encode().size(), Limits.TRANSACTION_BYTES) / ChainWriter.PERMIT_BYTES;
+    RoutedCommand routed = new RoutedCommand(router, command, tree.main());
+    room.acquire(permits);
+    return routed.begin().whenComplete((written, failure) -> room.release(permits)).copy();
+  }
+
+  /**
+   * Sends a command that declares its fuel, and waits only for a node's word on it. With shards it
+   * waits for the proof, as nothing else shows that it has reached the right one.
+   */
+  public Sent send(Command command) {
+    if (tree.isSharded()) {
+      ProvedWrite written = write(command);
+      return new Sent(written.id(), Optional.empty(), () -> written);
+    }
+    PendingEnvelope pending = main().send(List.of(command));
+    // A node's word that the command failed is never passed on: the proof is awaited instead.
+    return new Sent(
+        UnknownOutcome.id(pending.envelope(), 0),
+        main().hearsay(pending).filter(record -> record.outcomes().get(0).failure() == null),
+        () -> scheduler.join(pending.outcome(0)));
   }
 
   /**
@@ -66,16 +97,14 @@ public final class TreeWriter implements AutoCloseable {
    * goes again under another. Those that were applied are not.
    */
   public CompletableFuture<ProvedWrite> submitApart(Command puts) {
-    if (!tree.isSharded() || tree.chosen != TreeClient.ANY) {
-      return submitUntilNew(puts, 0);
-    }
     List<CompletableFuture<ProvedWrite>> parts =
-        router.apart(puts).stream().map(part -> submitUntilNew(part, 0)).toList();
-    return CompletableFuture.allOf(parts.toArray(CompletableFuture<?>[]::new))
+        (tree.reader().isConfined() ? List.of(puts) : router.apart(puts, tree.main()))
+            .stream().map(part -> submitUntilNew(part, 0)).toList();
+    return Futures.all(parts)
         .thenApply(
             all ->
                 parts.stream()
-                    .map(CompletableFuture::join)
+                    .map(scheduler::join)
                     .min(
                         Comparator.<ProvedWrite, Boolean>comparing(
                                 part -> part.outcome().failure() == null)
@@ -91,16 +120,12 @@ public final class TreeWriter implements AutoCloseable {
                 written.outcome().failure() != null && written.outcome().firstHeight() > 0
                     ? submitUntilNew(part, failures + 1)
                     : CompletableFuture.completedFuture(written),
-            tree.shards.threads);
+            scheduler);
   }
 
   /** Shows each envelope to the listener before it is sent. */
   public void onSending(Consumer<Envelope> listener) {
-    sendingListener = listener;
-  }
-
-  public void sending(Envelope envelope) {
-    sendingListener.accept(envelope);
+    writers.onSending(listener);
   }
 
   public TreeClient tree() {
@@ -109,33 +134,11 @@ public final class TreeWriter implements AutoCloseable {
 
   /** Returns the writer of the tree's main chain. */
   public ChainWriter main() {
-    return on(tree.main().shard());
-  }
-
-  public ChainWriter on(int shard) {
-    ChainClient chain = tree.shards.get(shard);
-    ChainWriter writer =
-        writers.computeIfAbsent(
-            shard,
-            unused ->
-                chain.writer(
-                    key,
-                    pending -> {
-                      sending(pending.envelope());
-                      if (shard != 0) {
-                        audit.follow(chain, pending);
-                      }
-                    }));
-    if (closed) {
-      writer.close();
-    }
-    return writer;
+    return writers.on(tree.main().shard());
   }
 
   @Override
   public void close() {
-    closed = true;
-    writers.values().forEach(ChainWriter::close);
-    audit.close();
+    writers.close();
   }
 }

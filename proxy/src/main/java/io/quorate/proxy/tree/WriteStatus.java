@@ -1,81 +1,115 @@
 package io.quorate.proxy.tree;
 
-import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.client.NotKeptException;
+import io.quorate.client.OutcomeUnknownException;
+import io.quorate.client.RejectedException;
+import io.quorate.client.WriteResult;
 import io.quorate.evidence.receipt.Receipts;
 import io.quorate.evidence.state.ProvedState;
-import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
-import io.quorate.protocol.light.Shard;
 import io.quorate.protocol.state.Fate;
+import io.quorate.protocol.state.TxRecord;
+import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.CommandId;
+import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Outcome;
 import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.chain.ProvedWrite;
 import io.quorate.proxy.chain.UnknownOutcome;
-import io.quorate.proxy.profile.Profile;
-import io.quorate.proxy.runtime.Threads;
-import io.quorate.proxy.shards.ShardClients;
-import java.util.Collection;
-import java.util.Comparator;
-import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What became of a write, by a signed state.
- *
- * @param chain the chain that this state is of
+ * What became of a write, by a signed state. It is the same for a write that was just made and for
+ * one that is looked up by its id.
  */
-public record WriteStatus(CommandId id, ChainClient chain, ProvedState state, Fate fate) {
+public final class WriteStatus {
+  private final CommandId id;
+  private final ChainClient chain;
+  private final ProvedState state;
+  private final Fate fate;
+  private final @Nullable Command known;
+
   /**
-   * Finds a write. It has never run only if the chain that it was sent to proves that, so for an id
-   * that names none, every shard must.
-   *
-   * @throws InputException if there is no record, and the write may be another chain's
+   * Takes the command if the caller has it. Otherwise it is read from its block when it is needed.
    */
-  public static WriteStatus find(TreeClient tree, CommandId id) {
-    ShardClients shards = tree.shards;
-    List<Integer> named =
-        shards.numbers().stream()
-            .filter(
-                shard ->
-                    shard == Shard.numberOf(id.chainId())
-                        && shards.get(shard).chainId().equals(id.chainId()))
-            .toList();
-    Collection<CompletableFuture<WriteStatus>> answers =
-        shards
-            .begin(named.isEmpty() ? shards.numbers() : named, shard -> on(shards.get(shard), id))
-            .values();
-    WriteStatus found =
-        answers.stream()
-            .flatMap(
-                answer ->
-                    answer
-                        .thenApply(Optional::of)
-                        .exceptionally(failure -> Optional.empty())
-                        .join()
-                        .stream())
-            .filter(status -> status.fate instanceof Fate.Ran)
-            .findFirst()
-            .orElseGet(
-                () ->
-                    answers.stream()
-                        .map(Threads::await)
-                        .min(Comparator.comparing(status -> status.fate == Fate.Missing.NEVER))
-                        .orElseThrow());
-    if (named.isEmpty() && !(found.fate instanceof Fate.Ran)) {
-      checkNoOtherChain(tree, id);
-    }
-    return found;
+  WriteStatus(
+      CommandId id, ChainClient chain, ProvedState state, Fate fate, @Nullable Command known) {
+    this.id = id;
+    this.chain = chain;
+    this.state = state;
+    this.fate = fate;
+    this.known = known;
   }
 
-  /** Returns the outcome, if the write ran. */
-  public Optional<Outcome> outcome() {
-    return fate instanceof Fate.Ran ran ? Optional.of(ran.record().outcome(id)) : Optional.empty();
+  static WriteStatus of(ChainClient chain, ProvedWrite written) {
+    return new WriteStatus(
+        written.id(),
+        chain,
+        chain.after(written),
+        new Fate.Ran(written.record()),
+        written.command());
+  }
+
+  public CommandId id() {
+    return id;
+  }
+
+  public ProvedState state() {
+    return state;
+  }
+
+  public Fate fate() {
+    return fate;
+  }
+
+  /** Returns its envelope's record, if it ran. */
+  public Optional<TxRecord> record() {
+    return fate instanceof Fate.Ran ran ? Optional.of(ran.record()) : Optional.empty();
+  }
+
+  /** Returns the outcome of a write that ran. */
+  public Outcome outcome() {
+    return record().orElseThrow().outcome(id);
+  }
+
+  /** Returns the block in which a write that ran took effect. */
+  public long height() {
+    return record().orElseThrow().effectiveHeight(id);
+  }
+
+  /**
+   * Returns the API's answer, which is empty if the write never ran and never will. Throws if it
+   * failed or is not settled.
+   */
+  Optional<WriteResult> result() {
+    if (fate == Fate.Missing.NEVER) {
+      return Optional.empty();
+    }
+    if (record().isEmpty()) {
+      throw new OutcomeUnknownException(id.toString(), null, absence());
+    }
+    Outcome outcome = outcome();
+    Failure failure = outcome.failure();
+    if (failure != null) {
+      throw new RejectedException(failure, failure.message());
+    }
+    return Optional.of(
+        new WriteResult(
+            id.withoutChain().toString(),
+            height(),
+            !outcome.otherwise(),
+            outcome.values(),
+            outcome.firstHeight() > 0,
+            outcome.functions().stream()
+                .collect(
+                    toMap(
+                        Outcome.Called::name,
+                        called -> called.code().toString(),
+                        (first, later) -> later))));
   }
 
   /**
@@ -84,18 +118,16 @@ public record WriteStatus(CommandId id, ChainClient chain, ProvedState state, Fa
    * approval of the signer's is pending.
    */
   public long missingApprovals() {
-    Outcome outcome =
-        outcome().filter(ran -> ran.value().text().matches("[1-9][0-9]{0,8}")).orElse(null);
-    if (outcome == null
-        || !(fate instanceof Fate.Ran ran)
-        || ran.record().height() < chain.light().profile().trust().firstHeight()) {
+    TxRecord record = record().orElseThrow();
+    if (!outcome().value().text().matches("[1-9][0-9]{0,8}")
+        || record.height() < chain.light().profile().trust().firstHeight()) {
       return 0;
     }
     try {
-      return chain.block(ran.record().height()).command(id).missingApprovals(outcome);
+      return command().missingApprovals(outcome());
     } catch (NotKeptException e) {
       if (state.proposals().stream()
-          .anyMatch(pending -> pending.approvers().contains(ran.record().signer()))) {
+          .anyMatch(pending -> pending.approvers().contains(record.signer()))) {
         throw e;
       }
       return 0;
@@ -123,36 +155,10 @@ public record WriteStatus(CommandId id, ChainClient chain, ProvedState state, Fa
   }
 
   public JsonNode receipt() {
-    return Receipts.ofWrite(
-        state, id, () -> chain.block(((Fate.Ran) fate).record().height()).command(id));
+    return Receipts.ofWrite(state, id, this::command);
   }
 
-  /** A record and an expiry are final at any height. Only "not yet" may be a lagging node's. */
-  private static WriteStatus on(ChainClient chain, CommandId id) {
-    ProvedState state = chain.readSettled();
-    Fate fate = state.fate(id.envelope());
-    if (fate == Fate.Missing.NOT_YET && chain.hearsQuorum()) {
-      state = chain.read();
-      fate = state.fate(id.envelope());
-    }
-    return new WriteStatus(id, chain, state, fate);
-  }
-
-  private static void checkNoOtherChain(TreeClient tree, CommandId id) {
-    String own = tree.main().chainId();
-    if (!id.chainId().isEmpty()) {
-      throw new InputException(
-          "That write was sent to the chain %s, and this profile trusts %s, which has no record of"
-              + " it. Ask through a profile of that chain.",
-          Printable.word(id.chainId()), Printable.word(own));
-    }
-    Set<String> others = new TreeSet<>(Profile.chainsBeside(tree.profileFile));
-    tree.shards.numbers().forEach(shard -> others.remove(tree.shards.get(shard).chainId()));
-    if (!others.isEmpty()) {
-      throw new InputException(
-          "The chain %s has no record of that write, but its id names no chain, and you also have a"
-              + " profile of %s. Ask there, or add @CHAIN to the id to say where it was sent.",
-          Printable.word(own), others.stream().map(Printable::word).collect(joining(" and ")));
-    }
+  private Command command() {
+    return known != null ? known : chain.block(record().orElseThrow().height()).command(id);
   }
 }

@@ -13,6 +13,7 @@ import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.state.Genesis;
 import io.quorate.protocol.state.Roster;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.proxy.profile.Home;
 import io.quorate.proxy.profile.Profile;
@@ -44,7 +45,8 @@ class FilesTest {
   @Test
   void aKeyIsItsOwnersAloneAndIsNeverReplaced() throws IOException {
     Home home = new Home(folder);
-    assertThat(home.ensureKey("alice").publicKey()).isEqualTo(home.ensureKey("alice").publicKey());
+    assertThat(home.ensureKey("alice", Environment.SYSTEM).publicKey())
+        .isEqualTo(home.ensureKey("alice", Environment.SYSTEM).publicKey());
     assertThat(Files.getPosixFilePermissions(folder.resolve("keys/alice.json")))
         .isEqualTo(PosixFilePermissions.fromString("rw-------"));
   }
@@ -52,7 +54,7 @@ class FilesTest {
   @Test
   void aNameCannotLeaveTheHome() {
     assertThatExceptionOfType(InputException.class)
-        .isThrownBy(() -> new Home(folder).ensureKey("../x"))
+        .isThrownBy(() -> new Home(folder).ensureKey("../x", Environment.SYSTEM))
         .withMessageContaining("A name is");
   }
 

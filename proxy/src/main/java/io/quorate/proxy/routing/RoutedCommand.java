@@ -1,0 +1,277 @@
+package io.quorate.proxy.routing;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quorate.client.RejectedException;
+import io.quorate.client.UnreachableException;
+import io.quorate.machine.AccessList;
+import io.quorate.machine.FunctionFuelEstimator;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.key.KeyPath;
+import io.quorate.protocol.light.Shard;
+import io.quorate.protocol.tx.Code;
+import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.Failure;
+import io.quorate.protocol.tx.Fuel;
+import io.quorate.protocol.tx.Hold;
+import io.quorate.protocol.tx.KeyAccess;
+import io.quorate.protocol.tx.Outcome;
+import io.quorate.protocol.tx.Statement;
+import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.chain.ChainWriter;
+import io.quorate.proxy.chain.ProvedWrite;
+import io.quorate.proxy.dispatch.Dispatcher;
+import io.quorate.proxy.runtime.Backoff;
+import io.quorate.proxy.runtime.Futures;
+import io.quorate.proxy.shards.ShardMap;
+import io.quorate.proxy.shards.StepRelayer;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.IntFunction;
+import java.util.function.ToIntFunction;
+
+/**
+ * One command on its way to the shards. It is sent again only after proof that the last try changed
+ * nothing.
+ */
+public final class RoutedCommand {
+  private static final long CROSSING_FUEL = 50_000;
+  private static final Duration FIRST_PAUSE = Duration.ofMillis(150);
+
+  private final CommandRouter router;
+  private final ChainClient main;
+  private final Command command;
+  private final AccessList accesses;
+  private final Backoff backoff;
+  private final boolean forEveryShard;
+
+  /** Whether it only computes, so that any shard can run it on proofs of its inputs. */
+  private boolean portable;
+
+  /** Whether the last try was a commit across shards. */
+  private boolean crossed;
+
+  private int rerouted;
+  private long crossingFuel;
+
+  /** Takes the chain that runs a command which names no key. */
+  public RoutedCommand(CommandRouter router, Command command, ChainClient main) {
+    this.router = router;
+    this.main = main;
+    this.command = command;
+    this.accesses = new AccessList(command);
+    this.backoff = main.backoff(FIRST_PAUSE);
+    this.forEveryShard = command.statements().anyMatch(Statement::isForEveryShard);
+    if (forEveryShard && !(accesses.all().isEmpty() && accesses.functions().isEmpty())) {
+      throw new InputException(
+          "Functions and rights go to every shard, so they cannot be changed in one command with"
+              + " keys or calls.");
+    }
+    this.portable =
+        command.guards().isEmpty()
+            && command.then().size() == 1
+            && command.otherwise().isEmpty()
+            && !accesses.hasEffects()
+            && command.requestId().isEmpty()
+            && accesses.all().stream().noneMatch(KeyAccess::isEverywhere)
+            && Collections.disjoint(router.statefulFunctions, accesses.functions());
+    this.crossingFuel = command.fuel();
+  }
+
+  public CompletableFuture<ProvedWrite> begin() {
+    return forEveryShard ? router.toEveryShard(command) : attempt();
+  }
+
+  private CompletableFuture<ProvedWrite> attempt() {
+    crossed = false;
+    // Most commands need no shard's word before they are sent, and so no thread.
+    boolean ready =
+        command.requestId().isEmpty()
+            && (portable ? accesses.all().isEmpty() : router.homes.areKnown(accesses));
+    return CompletableFuture.completedFuture(this)
+        .thenComposeAsync(RoutedCommand::send, ready ? Runnable::run : router.planners)
+        .handle((sent, failure) -> failure == null ? review(sent) : review(Futures.cause(failure)))
+        .thenCompose(next -> next);
+  }
+
+  /** Gives nothing if a directory is on its way. */
+  private CompletableFuture<Optional<ProvedWrite>> send() {
+    return sendAnywhere()
+        .or(this::sendToOwners)
+        .map(sent -> sent.thenApply(Optional::of))
+        .orElseGet(() -> CompletableFuture.completedFuture(Optional.empty()));
+  }
+
+  private Optional<CompletableFuture<ProvedWrite>> sendAnywhere() {
+    Optional<Statement.RunOn> carried =
+        !portable || accesses.all().isEmpty()
+            ? Optional.empty()
+            : router.carry(command.then().get(0).computation().orElseThrow(), accesses.all());
+    portable &= accesses.all().isEmpty() || carried.isPresent();
+    return !portable
+        ? Optional.empty()
+        : Optional.of(
+            dispatch(
+                Dispatcher.ANY,
+                shard ->
+                    carried
+                        .filter(
+                            run -> run.inputs().stream().anyMatch(input -> input.shard() != shard))
+                        .map(run -> Command.of(run).withFuel(command.fuel()))
+                        .orElse(command)));
+  }
+
+  private Optional<CompletableFuture<ProvedWrite>> sendToOwners() {
+    if (!command.requestId().isEmpty()) {
+      router.map.forget(
+          ShardMap.directories(accesses.all()).stream()
+              .limit(DirectoryHomes.MOST_AT_ONCE)
+              .toList());
+    }
+    return router.homes.locate(accesses, backoff.deadline()).map(this::sendTo);
+  }
+
+  /** The shard of the first key that it names runs it. */
+  private CompletableFuture<ProvedWrite> sendTo(Map<KeyPath, ShardMap.Found> locations) {
+    ToIntFunction<KeyAccess> owner =
+        access -> requireNonNull(locations.get(access.path().directory())).shard();
+    int coordinator =
+        accesses.all().stream()
+            .filter(access -> !access.isEverywhere())
+            .mapToInt(owner)
+            .findFirst()
+            .orElse(accesses.all().isEmpty() ? main.shard() : Shard.FIRST);
+    OptionalInt earlier = command.requestId().isEmpty() ? OptionalInt.empty() : ranAt(locations);
+    List<Hold> holds =
+        accesses.all().stream()
+            .flatMap(
+                access ->
+                    (access.isEverywhere()
+                            ? router.shards.numbers()
+                            : List.of(owner.applyAsInt(access)))
+                        .stream()
+                            .filter(shard -> shard != coordinator)
+                            .map(shard -> new Hold(shard, access)))
+            .toList();
+    if (holds.isEmpty() || earlier.isPresent()) {
+      return dispatch(earlier.orElse(coordinator), shard -> command);
+    }
+    crossed = true;
+    if (crossingFuel == Command.AUTOMATIC) {
+      crossingFuel =
+          2 * Fuel.estimate(command) + new FunctionFuelEstimator().of(command) + CROSSING_FUEL;
+    }
+    return router.commit(
+        coordinator,
+        command.withFuel(Math.min(crossingFuel, StepRelayer.MOST_WORK)),
+        holds,
+        backoff.deadline());
+  }
+
+  private CompletableFuture<ProvedWrite> dispatch(int shard, IntFunction<Command> forShard) {
+    return router.dispatcher.submit(
+        shard,
+        backoff.deadline(),
+        chosen -> router.writers.on(chosen).submit(forShard.apply(chosen)));
+  }
+
+  /** If the text names no key, a function may have led it to any shard. */
+  private OptionalInt ranAt(Map<KeyPath, ShardMap.Found> locations) {
+    RequestIdSearch search = router.search(command.requestId(), main);
+    boolean alone =
+        locations.size() == 1
+            && accesses.functions().isEmpty()
+            && accesses.all().stream().noneMatch(KeyAccess::isEverywhere);
+    try {
+      return ShardMap.directories(new AccessList(command).all()).stream()
+          .findFirst()
+          .map(
+              directory ->
+                  search.behind(
+                      directory, requireNonNull(locations.get(directory)).location(), alone))
+          .orElseGet(
+              () -> accesses.functions().isEmpty() ? OptionalInt.empty() : search.everywhere());
+    } catch (UnreachableException e) {
+      throw new UnreachableException(
+          "The request id may have run on another shard, as before a move, and that must be asked"
+              + " first. "
+              + e.getMessage());
+    }
+  }
+
+  private CompletableFuture<ProvedWrite> review(Optional<ProvedWrite> sent) {
+    if (sent.isEmpty()) {
+      return retry(backoff.next()).orElseThrow(ShardMap::notArrived);
+    }
+    Outcome outcome = sent.get().outcome();
+    return Optional.ofNullable(outcome.failure())
+        .filter(failure -> outcome.firstHeight() == 0)
+        .flatMap(this::adapt)
+        .flatMap(this::retry)
+        .orElseGet(() -> CompletableFuture.completedFuture(sent.get()));
+  }
+
+  /** A shard that never saw the command, or a proof that it expired, leaves it free to go again. */
+  private CompletableFuture<ProvedWrite> review(RuntimeException failure) {
+    boolean expired =
+        failure instanceof RejectedException never && never.failure().is(Code.EXPIRED);
+    boolean another =
+        portable
+            && failure instanceof UnreachableException
+            && rerouted++ < router.shards.numbers().size();
+    return Optional.of(Duration.ZERO)
+        .filter(pause -> expired || another)
+        .flatMap(this::retry)
+        .orElseThrow(() -> failure);
+  }
+
+  /**
+   * Changes the plan after a proved failure, and returns how long to wait before the next try; or
+   * nothing if none can help.
+   */
+  private Optional<Duration> adapt(Failure failure) {
+    if (portable
+        && (failure.is(Code.HAS_EFFECTS)
+            || failure.is(Code.ELSEWHERE)
+            || failure.is(Code.BAD_EVIDENCE))) {
+      portable = false;
+      if (!failure.is(Code.BAD_EVIDENCE)) {
+        router.statefulFunctions.addAll(accesses.functions());
+      }
+    } else if (crossed
+        && failure.is(Code.OUT_OF_FUEL)
+        && command.fuel() == Command.AUTOMATIC
+        && crossingFuel < StepRelayer.MOST_WORK) {
+      crossingFuel *= ChainWriter.FUEL_GROWTH;
+    } else if (!failure.is(Code.ELSEWHERE)) {
+      return failure.is(Code.LOCKED) ? Optional.of(backoff.next()) : Optional.empty();
+    }
+    if (failure.is(Code.ELSEWHERE)) {
+      // Either the map is old, or a function has reached for a key that the text does not name.
+      List<KeyAccess> before = accesses.all();
+      accesses.add(
+          new KeyAccess(KeyPath.parse(failure.subject()), KeyAccess.Reach.of(failure.number())));
+      if (accesses.all().equals(before)) {
+        router.map.forget(ShardMap.directories(before));
+        return Optional.of(backoff.next());
+      }
+    }
+    return Optional.of(Duration.ZERO);
+  }
+
+  /** Gives nothing if the timeout would pass first. */
+  private Optional<CompletableFuture<ProvedWrite>> retry(Duration pause) {
+    Executor later = task -> main.scheduler().schedule(pause, () -> router.planners.execute(task));
+    return backoff.deadline().remaining().compareTo(pause) <= 0
+        ? Optional.empty()
+        : Optional.of(
+            CompletableFuture.completedFuture(this)
+                .thenComposeAsync(RoutedCommand::attempt, later));
+  }
+}

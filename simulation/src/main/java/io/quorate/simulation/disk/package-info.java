@@ -1,0 +1,5 @@
+/** A database in memory that can lose what was not synced. */
+@NullMarked
+package io.quorate.simulation.disk;
+
+import org.jspecify.annotations.NullMarked;
