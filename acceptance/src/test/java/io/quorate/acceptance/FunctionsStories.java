@@ -30,6 +30,7 @@ import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -155,17 +156,16 @@ class FunctionsStories {
                   new Statement.Deploy("spin", TestModule.running(ENDLESS).bytes()),
                   new Statement.Deploy("sieve", module("primes"))))
           .orThrow();
-      List<PendingEnvelope> heavy =
-          Stream.generate(
-                  () ->
-                      writer.send(
-                          List.of(TestCluster.command("spin()").withFuel(Limits.TRANSACTION_FUEL))))
-              .limit(40)
-              .toList();
+      List<Command> endless =
+          List.of(TestCluster.command("spin()").withFuel(Limits.TRANSACTION_FUEL));
+      // Sent all at once, since a simulated block takes no longer for being full.
+      List<CompletableFuture<PendingEnvelope>> sending =
+          Stream.generate(() -> Testbed.async(() -> writer.send(endless))).limit(40).toList();
+      List<PendingEnvelope> heavy = sending.stream().map(Testbed::join).toList();
       PendingEnvelope last =
           writer.send(
               List.of(TestCluster.command("sieve(\"1000\")").withFuel(Limits.TRANSACTION_FUEL)));
-      ProvedWrite light = writer.write(TestCluster.command("light=1")).orThrow();
+      ProvedWrite light = CLUSTER.write("light=1");
       ProvedWrite waited = Testbed.join(last.outcome(0));
       assertThat(waited.outcome().value().text()).isEqualTo("168");
       assertThat(light.height()).as("the light write passed the queue").isLessThan(waited.height());

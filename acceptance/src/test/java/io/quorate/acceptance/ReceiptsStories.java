@@ -70,7 +70,9 @@ class ReceiptsStories {
         (command, words) -> {
           Path receipt = USER.file(words.length() + ".receipt.json");
           assertThat(
-                  USER.run((command + " --receipt " + receipt).replace("'", "").split(" ", -1))
+                  USER.run(
+                          (Object[])
+                              (command + " --receipt " + receipt).replace("'", "").split(" ", -1))
                       .line("RECEIPT"))
               .isEqualTo(receipt.toString());
           assertThat(

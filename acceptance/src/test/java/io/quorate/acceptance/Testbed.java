@@ -64,7 +64,8 @@ final class Testbed {
   }
 
   private static World newWorld() {
-    Path scratch = User.CHECKOUT.resolve("acceptance/target/homes/simulated-dockets");
+    Path scratch =
+        User.CHECKOUT.resolve("acceptance/target/homes/dockets-" + ProcessHandle.current().pid());
     Disk.delete(scratch);
     return new World(1, FileSystems.getDefault(), scratch, Duration.ofMillis(2));
   }

@@ -94,10 +94,13 @@ public final class RoutedCommand {
     boolean ready =
         command.requestId().isEmpty()
             && (portable ? accesses.all().isEmpty() : router.homes.areKnown(accesses));
-    return CompletableFuture.completedFuture(this)
-        .thenComposeAsync(RoutedCommand::send, ready ? Runnable::run : router.planners)
-        .handle((sent, failure) -> failure == null ? review(sent) : review(Futures.cause(failure)))
-        .thenCompose(next -> next);
+    CompletableFuture<Optional<ProvedWrite>> sent =
+        CompletableFuture.completedFuture(this)
+            .thenComposeAsync(RoutedCommand::send, ready ? Runnable::run : router.planners);
+    return sent.handle((write, failure) -> Optional.ofNullable(failure))
+        .thenCompose(
+            failure ->
+                failure.isEmpty() ? review(sent.join()) : review(Futures.cause(failure.get())));
   }
 
   /** Gives nothing if a directory is on its way. */
