@@ -5,13 +5,17 @@ export function cases(parameters) {
   const listed = api("cases").then((answer) => answer.cases.reverse());
   const chosen = listed.then((all) => parameters.get("id") ?? all[0]?.id);
   const list = listed.then((all) =>
-    all.length ? el("table", { id: "cases" }, el("tbody", all.map(row))) : el("p.muted", "The Judge has no case on this chain."),
+    all.length
+      ? el("table", { id: "cases" }, el("tbody", all.map(row)))
+      : el("p.muted", "The Judge has no case on this chain."),
   );
   const detail = chosen.then(
     (id) => id && verdict(id),
     () => null,
   );
-  return { element: el("div.stack", card(["Cases", el("span.muted", "the Judge's word")], later(list)), later(detail)) };
+  return {
+    element: el("div.stack", card(["Cases", el("span.muted", "the Judge's word")], later(list)), later(detail)),
+  };
 }
 
 function names(list) {
@@ -32,7 +36,12 @@ function row(found) {
 async function verdict(id) {
   const { verdict: found, finding, signers, differences } = await api("case", { id });
   const wrong = found.wrong ?? [];
-  const side = (outputs) => el("div", hash(outputs.appHash), el("span.muted", ` by ${names([...new Set([...outputs.signedBy, ...outputs.claimedBy])].sort())}`));
+  const side = (outputs) =>
+    el(
+      "div",
+      hash(outputs.appHash),
+      el("span.muted", ` by ${names([...new Set([...outputs.signedBy, ...outputs.claimedBy])].sort())}`),
+    );
   const pair = (label, right, other) => el("tr", el("td.name", label), el("td.right", right), el("td.wrong", other));
   return card(
     [`Case ${id}: ${found.kind} at height ${found.height}`, badge("good", "verified")],

@@ -16,21 +16,34 @@ export function chain() {
     busy = true;
     try {
       const answer = await api("blocks", { limit: 10 });
-      blocks.replaceChildren(...(answer.blocks.length ? answer.blocks.map(block) : [el("p.muted", "No block has had a transaction yet.")]));
+      blocks.replaceChildren(
+        ...(answer.blocks.length ? answer.blocks.map(block) : [el("p.muted", "No block has had a transaction yet.")]),
+      );
       fetched = status.height;
     } catch (error) {
       blocks.replaceChildren(problem(error));
     }
     busy = false;
   }
-  return { element: el("div.stack", card("Nodes", nodes), card(["Blocks with transactions", badge("good", "verified")], blocks)), update };
+  return {
+    element: el(
+      "div.stack",
+      card("Nodes", nodes),
+      card(["Blocks with transactions", badge("good", "verified")], blocks),
+    ),
+    update,
+  };
 }
 
 function tile(node, best) {
   const late = best - node.height > BEHIND || node.ageSeconds > STALE_SECONDS;
   return el(
     "div.tile",
-    el("div.row", el("code", node.address), node.error ? badge("bad", "failing") : late ? badge("warn", "behind") : badge("good", "well")),
+    el(
+      "div.row",
+      el("code", node.address),
+      node.error ? badge("bad", "failing") : late ? badge("warn", "behind") : badge("good", "well"),
+    ),
     el("p.muted", node.error ?? `Proves height ${node.height}, signed ${node.ageSeconds} s ago.`),
   );
 }
@@ -45,7 +58,13 @@ function block({ height, hash: id, time: when, commands, commandCount }) {
     );
   return el(
     "article.block",
-    el("div.row", el("a.strong", { href: link("tree", { height }) }, `Block ${height}`), hash(id), time(when), el("span.muted", count(commandCount, "command"))),
+    el(
+      "div.row",
+      el("a.strong", { href: link("tree", { height }) }, `Block ${height}`),
+      hash(id),
+      time(when),
+      el("span.muted", count(commandCount, "command")),
+    ),
     el("table", el("tbody", commands.map(row))),
   );
 }

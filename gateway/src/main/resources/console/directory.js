@@ -1,11 +1,21 @@
 // Searches the directory, and lists what the nodes say of themselves.
 import { api, badge, card, count, el, hash, later, link } from "./page.js";
 
-const ENDS = { complete: "The search was complete.", limit: "There may be more.", expired: "The search ran out of time.", partial: "A part of the directory did not answer." };
+const ENDS = {
+  complete: "The search was complete.",
+  limit: "There may be more.",
+  expired: "The search ran out of time.",
+  partial: "A part of the directory did not answer.",
+};
 
 export function directory(parameters) {
   const asked = parameters.get("terms") ?? "";
-  const field = el("input.wide", { id: "terms", value: asked, placeholder: "chain=shard-2 diskSpace>10G", ariaLabel: "Conditions" });
+  const field = el("input.wide", {
+    id: "terms",
+    value: asked,
+    placeholder: "chain=shard-2 diskSpace>10G",
+    ariaLabel: "Conditions",
+  });
   const onsubmit = (event) => {
     event.preventDefault();
     location.hash = link("directory", { terms: field.value });

@@ -13,7 +13,9 @@ export function el(name, ...parts) {
 }
 
 export function query(parameters) {
-  return new URLSearchParams(Object.entries(parameters).flatMap(([name, values]) => [values ?? []].flat().map((value) => [name, value])));
+  return new URLSearchParams(
+    Object.entries(parameters).flatMap(([name, values]) => [values ?? []].flat().map((value) => [name, value])),
+  );
 }
 
 export function link(section, parameters) {
@@ -64,7 +66,11 @@ export function later(content) {
 }
 
 export function notify(text, failed) {
-  Object.assign(document.querySelector("#notice"), { textContent: text, hidden: !text, className: failed ? "problem" : "done" });
+  Object.assign(document.querySelector("#notice"), {
+    textContent: text,
+    hidden: !text,
+    className: failed ? "problem" : "done",
+  });
 }
 
 /** Trades the code in the link that the gateway printed for a session. */

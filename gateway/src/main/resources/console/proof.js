@@ -10,14 +10,23 @@ export async function proof(key, height) {
   return el(
     "ol.ladder",
     { id: "proof" },
-    rung("Leaf", leaf.isAsked ? "The key and its record, hashed." : `The key's bits lead to ${other}, so the key has no leaf.`, own(leaf.hash)),
+    rung(
+      "Leaf",
+      leaf.isAsked ? "The key and its record, hashed." : `The key's bits lead to ${other}, so the key has no leaf.`,
+      own(leaf.hash),
+    ),
     steps.map((step, i) => fork(step, hashes[i])),
     rung("Root", `The state after block ${height}.`, own(root)),
     rung("Header", [`Header ${header.height} holds that root.`, el("br"), time(header.time)], own(header.hash)),
     rung(
       "Signatures",
       `${signed} of ${power(validators)} voting power signed that header. More than 2/3 must.`,
-      el("div.row", validators.map((validator) => badge(validator.signed ? "good" : "plain", `${validator.signed ? "✓" : "–"} ${validator.name}`))),
+      el(
+        "div.row",
+        validators.map((validator) =>
+          badge(validator.signed ? "good" : "plain", `${validator.signed ? "✓" : "–"} ${validator.name}`),
+        ),
+      ),
     ),
   );
 }

@@ -18,7 +18,12 @@ export function tree(parameters, reload) {
       item.then((found) =>
         el(
           "div.columns",
-          el("div.stack", children(place, found), key !== "/" && editor(place, found), !found.shards && history(place, found)),
+          el(
+            "div.stack",
+            children(place, found),
+            key !== "/" && editor(place, found),
+            !found.shards && history(place, found),
+          ),
           card(["Proof", badge("good", "verified")], found.shards ? shards(found) : later(proof(key, found.height))),
         ),
       ),
@@ -29,7 +34,8 @@ export function tree(parameters, reload) {
 
 /** The root of a tree with shards is proved once on each. */
 function shards(found) {
-  const row = (part) => el("tr", el("td", `Shard ${part.shard}`), el("td", `height ${part.height}`), el("td", hash(part.proof)));
+  const row = (part) =>
+    el("tr", el("td", `Shard ${part.shard}`), el("td", `height ${part.height}`), el("td", hash(part.proof)));
   return el("table", { id: "shards" }, el("tbody", found.shards.map(row)));
 }
 
@@ -45,8 +51,13 @@ function crumbs({ key, to }) {
 function heights({ key, pinned, reload }, item) {
   const go = (event) => (location.hash = link("tree", { key, height: event.target.value || null }));
   const field = el("input.number", { type: "number", id: "height", min: 0, onchange: go, value: pinned ?? "" });
-  const slider = el("input", { type: "range", ariaLabel: "Height", onchange: go, oninput: () => (field.value = slider.value) });
-  const newest = () => (pinned ? (location.hash = link("tree", { key })) : reload());
+  const slider = el("input", {
+    type: "range",
+    ariaLabel: "Height",
+    onchange: go,
+    oninput: () => (field.value = slider.value),
+  });
+  const newest = () => (pinned ? location.assign(link("tree", { key })) : reload());
   const button = el("button", { onclick: newest }, pinned ? "Back to newest" : "Refresh");
   item.then(
     (found) => {
@@ -62,7 +73,8 @@ function heights({ key, pinned, reload }, item) {
   return {
     element: el("div.row", slider, el("label", "Height ", field), button),
     update: (status) => {
-      if (status.height != null) Object.assign(slider, { min: status.firstHeight, max: Math.max(status.height, field.value) });
+      if (status.height != null)
+        Object.assign(slider, { min: status.firstHeight, max: Math.max(status.height, field.value) });
     },
   };
 }
@@ -102,7 +114,13 @@ function adder(place) {
   const onsubmit = (event) => {
     event.preventDefault();
     const key = place.key === "/" ? name.value : `${place.key}/${name.value}`;
-    change(place, event.target, "put", { key, value: text.value, ifAbsent: true }, "That key has a value already. Open it to change that.");
+    change(
+      place,
+      event.target,
+      "put",
+      { key, value: text.value, ifAbsent: true },
+      "That key has a value already. Open it to change that.",
+    );
   };
   return el("form.row", { onsubmit }, name, text, el("button", { id: "add" }, "Add"));
 }
@@ -120,8 +138,17 @@ function editor(place, found) {
     spellcheck: false,
   });
   const stale = "Somebody changed this value since you read it, so nothing was written. Copy your text, and refresh.";
-  const save = () => change(place, actions, "put", { key, value: text.value, ...(found.absent ? { ifAbsent: true } : { ifValue: found.value }) }, stale);
-  const remove = (recursive) => confirm(`Delete ${key}${recursive ? " and every key beneath it" : ""}?`) && change(place, actions, "del", { key, recursive });
+  const save = () =>
+    change(
+      place,
+      actions,
+      "put",
+      { key, value: text.value, ...(found.absent ? { ifAbsent: true } : { ifValue: found.value }) },
+      stale,
+    );
+  const remove = (recursive) =>
+    confirm(`Delete ${key}${recursive ? " and every key beneath it" : ""}?`) &&
+    change(place, actions, "del", { key, recursive });
   const actions = el(
     "div.row",
     !pinned && editable && el("button.primary", { id: "save", onclick: save }, "Save"),
@@ -168,10 +195,17 @@ function history({ key }, found) {
       el("td", time(change.time)),
     );
   const titles = ["Height", recursive && "Key", "Value", "Signer", "Block time"].filter(Boolean);
-  const head = el("thead", el("tr", titles.map((title) => el("th.muted", title))));
+  const head = el(
+    "thead",
+    el(
+      "tr",
+      titles.map((title) => el("th.muted", title)),
+    ),
+  );
   const rows = api("history", { key, recursive, height: found.height, limit: 8 }).then(({ changes, earlierHeight }) => [
     el("table", { id: "history" }, changes.length > 0 && head, el("tbody", changes.slice(0, 20).map(row))),
-    (earlierHeight > 0 || changes.length > 20) && el("p.muted", "These are the newest. Move back in height for earlier ones."),
+    (earlierHeight > 0 || changes.length > 20) &&
+      el("p.muted", "These are the newest. Move back in height for earlier ones."),
     !earlierHeight && !changes.length && el("p.muted", "It is proved that there were none."),
   ]);
   return card(recursive ? "Changes beneath" : "Changes", later(rows));

@@ -25,10 +25,13 @@ public final class Simulation {
   public static void main(String[] arguments) {
     long seed = number("seed", new SecureRandom().nextInt(1_000_000_000));
     System.out.println("SEED: " + seed);
-    run(
-        seed,
-        number("faults", 1_000),
-        Path.of(System.getProperty("logs", "simulation/target/logs")));
+    try {
+      run(seed, number("faults", 1_000), Path.of(System.getProperty("logs", "simulation/target/logs")));
+    } catch (AssertionError broken) {
+      broken.printStackTrace();
+      System.out.println("BAD : " + broken.getMessage());
+      System.exit(1);
+    }
   }
 
   private static void run(long first, long faults, Path logs) {
