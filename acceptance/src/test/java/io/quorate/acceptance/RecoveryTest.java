@@ -57,10 +57,6 @@ class RecoveryTest {
         .containsExactly("13", "23");
   }
 
-  /**
-   * Each try gets a little further than the last, so the repair is cut short at many points in
-   * turn.
-   */
   @ParameterizedTest
   @ValueSource(strings = {"4", "34", "234"})
   void aRepairThatIsInterruptedAgainAndAgainEndsWell(String faulty) {
@@ -70,12 +66,7 @@ class RecoveryTest {
     cluster.verdictOn(
         began, List.of("faulty-minority", "split", "faulty-quorum").get(faulty.length() - 1));
 
-    int interruptions = 0;
-    while (!repairsWithin(interruptions + interruptions * interruptions / 16)) {
-      interruptions++;
-    }
-
-    assertThat(interruptions).isGreaterThan(5);
+    assertThat(repairInSteps()).isGreaterThan(5);
     cluster.write("increment(kept)");
     for (int node = 1; node <= 4; node++) {
       assertThat(
@@ -91,6 +82,18 @@ class RecoveryTest {
             () ->
                 cluster.cases().stream()
                     .allMatch(found -> found.path("status").asText().equals("closed")));
+  }
+
+  @Test
+  void theOtherShardLearnsOfARecoveryThatWasInterrupted() {
+    cluster.up("--shards", 2, "--nodes", 4, "--drills");
+    user.run("shards", "move", "wrong", 2).ok();
+    user.run("shards", "move", "north", 1).ok();
+    Instant began = Testbed.now();
+    user.run("tx", "wrong=678", "--node", cluster.rpc(6), "--shard", 2).ok();
+    cluster.verdictOn(began, "faulty-quorum");
+    assertThat(repairInSteps()).isGreaterThan(5);
+    user.run("txn", "--then", "north/n=1", "--then", "wrong/n=2").ok();
   }
 
   @Test
@@ -141,6 +144,15 @@ class RecoveryTest {
     } finally {
       Testbed.HOST.stop(nodes.stream().map(NodeHome::app).toList());
     }
+  }
+
+  /** Lets each try get a little further than the last, and returns how many were cut short. */
+  private int repairInSteps() {
+    int interruptions = 0;
+    while (!repairsWithin(interruptions + interruptions * interruptions / 16)) {
+      interruptions++;
+    }
+    return interruptions;
   }
 
   private boolean repairsWithin(int waits) {

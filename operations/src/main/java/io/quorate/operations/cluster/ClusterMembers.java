@@ -127,6 +127,19 @@ public record ClusterMembers(LocalCluster cluster) {
         profile -> profile.reaching(cluster.nodes().stream().map(NodeHome::rpc).toList()));
   }
 
+  /** Whether some shard still takes an earlier chain for this one. */
+  boolean isUnknownToAShard() {
+    if (cluster.shard() == 0) {
+      return false;
+    }
+    String chainId = GenesisFile.trust(cluster.genesis()).chainId();
+    try (TreeClient tree = client().connect()) {
+      return tree.shards().numbers().stream()
+          .map(shard -> tree.shards().get(shard).read().shards().get(cluster.shard() - 1))
+          .anyMatch(known -> !known.chainId().equals(chainId));
+    }
+  }
+
   /** Tells every shard which chain this one now is, and where its nodes are. */
   void announce() {
     if (cluster.shard() != 0) {

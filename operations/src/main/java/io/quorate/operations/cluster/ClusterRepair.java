@@ -57,6 +57,11 @@ public final class ClusterRepair {
   public static Done run(LocalCluster cluster) {
     List<Done> all =
         cluster.chains().stream().map(chain -> new ClusterRepair(chain).run()).toList();
+    // This is not left to the recovery, since an earlier repair may have been cut short after it.
+    cluster.chains().stream()
+        .map(ClusterMembers::new)
+        .filter(ClusterMembers::isUnknownToAShard)
+        .forEach(ClusterMembers::announce);
     return new Done(
         all.stream().flatMap(part -> part.repaired().stream()).toList(),
         all.stream().flatMap(part -> part.recovery().stream()).findFirst());
@@ -203,7 +208,7 @@ public final class ClusterRepair {
             + cluster.retired()
             + " the old genesis, which earlier receipts need.");
     cluster.start(cluster.all());
-    new ClusterMembers(cluster).announce();
+
     return recovery;
   }
 
