@@ -1,13 +1,15 @@
 package io.quorate.acceptance;
 
-import java.nio.file.Files;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
-import java.util.regex.Matcher;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.stream.Collectors.joining;
+
 /**
  * A bug that the simulation must find, as a change to one source file.
  *
@@ -77,13 +79,11 @@ enum PlantedBug {
   THE_JUDGE_BELIEVES_THE_QUORUM(
       "evidence/verdict/Transition",
       "return right().filter(right -> !right.equals(outputs))",
-      "return Optional.ofNullable(signed).flatMap(s -> s).or(this::right).filter(right -> !right.equals(outputs))",
+      "return Optional.ofNullable(signed).flatMap(s -> s).or(this::right).filter(right ->"
+          + " !right.equals(outputs))",
       "No innocent convicted|The guilty convicted"),
   A_REPORT_IS_DROPPED_WHILE_THE_JUDGE_IS_AWAY(
-      "monitor/Outbox",
-      "complain(e); return;",
-      "complain(e);",
-      "The guilty convicted");
+      "monitor/Outbox", "complain(e); return;", "complain(e);", "The guilty convicted");
 
   private final String className;
   private final String right;
@@ -105,15 +105,23 @@ enum PlantedBug {
   /** Writes the source with the bug into a folder, and returns that file. */
   Path plantIn(Path folder) throws IOException {
     Path source = source();
-    Pattern place = Pattern.compile(Stream.of(right.split(" ", -1)).map(Pattern::quote).collect(joining("\\s*")));
+    Pattern place =
+        Pattern.compile(
+            Stream.of(right.split(" ", -1)).map(Pattern::quote).collect(joining("\\s*")));
     String text = Files.readString(source);
     assertThat(place.matcher(text).results()).as("'%s' in %s", right, source).hasSize(1);
-    return Files.writeString(folder.resolve(source.getFileName()), place.matcher(text).replaceFirst(Matcher.quoteReplacement(wrong)));
+    return Files.writeString(
+        folder.resolve(source.getFileName()),
+        place.matcher(text).replaceFirst(Matcher.quoteReplacement(wrong)));
   }
 
   private Path source() throws IOException {
     try (Stream<Path> modules = Files.list(User.CHECKOUT)) {
-      return modules.map(module -> module.resolve("src/main/java/io/quorate/" + className + ".java")).filter(Files::exists).findAny().orElseThrow();
+      return modules
+          .map(module -> module.resolve("src/main/java/io/quorate/" + className + ".java"))
+          .filter(Files::exists)
+          .findAny()
+          .orElseThrow();
     }
   }
 }

@@ -1,11 +1,13 @@
 package io.quorate.acceptance;
 
-import org.junit.jupiter.params.provider.EnumSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.nio.file.Path;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
 /** Tells at once when a change to the product has left a planted bug without its place. */
 class PlantedBugsTest {
   @ParameterizedTest

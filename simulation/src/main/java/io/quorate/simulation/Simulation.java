@@ -26,7 +26,10 @@ public final class Simulation {
     long seed = number("seed", new SecureRandom().nextInt(1_000_000_000));
     System.out.println("SEED: " + seed);
     try {
-      run(seed, number("faults", 1_000), Path.of(System.getProperty("logs", "simulation/target/logs")));
+      run(
+          seed,
+          number("faults", 1_000),
+          Path.of(System.getProperty("logs", "simulation/target/logs")));
     } catch (AssertionError broken) {
       broken.printStackTrace();
       System.out.println("BAD : " + broken.getMessage());
