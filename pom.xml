@@ -42,6 +42,8 @@
     <!-- Which modules are valid and how they trap is part of the rules: see docs/architecture.md before changing this. -->
     <endive.version>1.0.0</endive.version>
     <slf4j.version>2.0.20</slf4j.version>
+    <!-- Most tests end before the optimising compiler would pay for itself. -->
+    <short.lived.jvm>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmn200m</short.lived.jvm>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</errorprone>
   </properties>
 
@@ -260,6 +262,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <argLine>${short.lived.jvm}</argLine>
             <systemPropertyVariables>
               <jqwik.database>${project.build.directory}/jqwik-database</jqwik.database>
               <jqwik.reporting.onlyfailures>true</jqwik.reporting.onlyfailures>
@@ -269,6 +272,12 @@
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
+          <configuration>
+            <systemPropertyVariables>
+              <jqwik.database>${project.build.directory}/jqwik-database</jqwik.database>
+              <jqwik.reporting.onlyfailures>true</jqwik.reporting.onlyfailures>
+            </systemPropertyVariables>
+          </configuration>
           <executions>
             <execution>
               <goals>

@@ -37,8 +37,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The chore in each node of a shard that finishes what clients have left: locks, decisions and
- * moves. It also tells the other shards of new validators. While there is none, it asks nobody.
+ * Runs in each node of a shard, and finishes what clients have left: locks, decisions and moves. It
+ * also tells the other shards of new validators. While there is none, it asks nobody.
  */
 public final class CrossShardRecovery implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(CrossShardRecovery.class);

@@ -163,9 +163,15 @@ class FrozenIT {
   @Test
   void aReceiptInWhichOneValidatorIsAbsentStillVerifies() {
     assertThat(
-            Receipt.read(SAMPLES.resolve("absent-vote/receipt.json"))
-                .verify(SAMPLES.resolve("absent-vote/genesis.json")))
-        .anyMatch(sentence -> sentence.contains("(3 of 4,"));
+            new User("absent-vote")
+                .run(
+                    "verify",
+                    SAMPLES.resolve("absent-vote/receipt.json"),
+                    "--genesis",
+                    SAMPLES.resolve("absent-vote/genesis.json"))
+                .ok()
+                .out())
+        .contains("(3 of 4,");
   }
 
   @Test

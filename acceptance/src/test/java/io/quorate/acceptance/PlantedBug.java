@@ -23,7 +23,7 @@ enum PlantedBug {
       "Linearizability"),
   A_READ_INDEX_NEEDS_NO_SIGNATURE(
       "protocol/light/ReadIndex",
-      "&& PublicKey.of(signed.getSigner()).signed(message(body), Bytes.of(signed.getSignature()))",
+      "&& PublicKey.of(signed.getSigner()) .signed(message(body), Bytes.of(signed.getSignature()))",
       "",
       "Linearizability"),
   A_PROOF_MAY_HAVE_ANY_ROOT(

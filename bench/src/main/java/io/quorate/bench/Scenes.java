@@ -34,7 +34,7 @@ record Scenes(List<String> characters, List<List<String>> requests) {
         requests);
   }
 
-  /** The paper's baseline: by place in the list, and those who meet nobody in the first part. */
+  /** The paper's baseline: by position in the list, and those who meet nobody in the first part. */
   int modulo(String character, int parts) {
     return Math.max(0, characters.indexOf(character)) % parts;
   }

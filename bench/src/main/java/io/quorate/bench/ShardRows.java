@@ -74,7 +74,7 @@ public final class ShardRows {
         caps -> {
           try (Capped shards = new Capped(caps)) {
             if (caps.size() > 1) {
-              shards.place(Map.of("d0", 1, "d1", 2, "d2", 3, "d3", 4));
+              shards.move(Map.of("d0", 1, "d1", 2, "d2", 3, "d3", 4));
             }
             LoadDriver.Figures figures =
                 shards.load(
@@ -139,20 +139,20 @@ public final class ShardRows {
               .distinct()
               .collect(toMap(name -> name, name -> 1 + scenes.modulo(name, 4)));
 
-      shards.place(modulo);
+      shards.move(modulo);
       // Without this, the baseline alone would pay for cold JVMs.
       var unused = shards.load(Dispatcher.Policy.USUAL, driver, scene);
       LoadDriver.Figures before = shards.load(Dispatcher.Policy.USUAL, driver, scene);
       PlacementPlan plan = PlacementPlan.learn(shards.tree, 500);
       Table.note(
-          "From %d commands: %d moves, %.1f%% on one shard in place of %.1f%%, and a gain of %.2f"
-              + " expected",
+          "From %d commands: %d moves, %.1f%% on one shard in location of %.1f%%, and a gain of"
+              + " %.2f expected",
           plan.commands(),
           plan.moves().size(),
           100 * plan.planned().local(),
           100 * plan.now().local(),
           plan.gain());
-      shards.place(plan.moves());
+      shards.move(plan.moves());
       LoadDriver.Figures after = shards.load(Dispatcher.Policy.USUAL, driver, scene);
       Table.atLeast(
           "Capped at " + JEAN_CAP + "/s: learned; modulo",
@@ -213,16 +213,16 @@ public final class ShardRows {
       return tree.writer(home.key(NewChain.ADMIN_KEY), policy);
     }
 
-    void place(Map<String, Integer> places) {
+    void move(Map<String, Integer> locations) {
       try (TreeWriter writer = writer(Dispatcher.Policy.USUAL)) {
         DirectoryMover mover = new DirectoryMover(writer);
         tree.shards()
             .each(
-                Set.copyOf(places.values()),
+                Set.copyOf(locations.values()),
                 shard ->
-                    places.entrySet().stream()
-                        .filter(place -> place.getValue() == shard)
-                        .mapToLong(place -> mover.move(KeyPath.parse(place.getKey()), shard))
+                    locations.entrySet().stream()
+                        .filter(location -> location.getValue() == shard)
+                        .mapToLong(location -> mover.move(KeyPath.parse(location.getKey()), shard))
                         .sum());
       }
     }

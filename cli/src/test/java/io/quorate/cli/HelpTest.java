@@ -19,8 +19,10 @@ import picocli.CommandLine;
 class HelpTest {
   private static final Pattern WORD = Pattern.compile("'[^']*'|\\S+");
 
+  private static final CommandLine QUORATE = Main.commandLine();
+
   static Stream<CommandLine> commands() {
-    return withSubcommands(Main.commandLine());
+    return withSubcommands(QUORATE);
   }
 
   private static Stream<CommandLine> withSubcommands(CommandLine command) {
@@ -49,9 +51,7 @@ class HelpTest {
               .map(word -> word.group().replaceAll("^'|'$", ""))
               .skip(1)
               .toList();
-      assertThat(Main.commandLine().parseArgs(words.toArray(String[]::new)).errors())
-          .as(example)
-          .isEmpty();
+      assertThat(QUORATE.parseArgs(words.toArray(String[]::new)).errors()).as(example).isEmpty();
     }
   }
 

@@ -96,10 +96,10 @@ final class Aggregator implements AutoCloseable {
                     ? Json.object().arrayNode()
                     : query.path("terms"))
             .set("millis", query.path("millis"));
-    Function<Consumer<JsonNode>, Search.Trail> search =
+    Function<Consumer<JsonNode>, Search.Progress> search =
         search(
             own,
-            Search.Trail.wanting(
+            Search.Progress.wanting(
                 (int) AggregatorMessages.within(query, "limit", DiscoveryClient.MOST_RESULTS)));
     return out -> {
       begunHere.put(id, out);
@@ -114,8 +114,8 @@ final class Aggregator implements AutoCloseable {
   /** As {@link #find}, for a neighbour's. */
   Function<Consumer<JsonNode>, JsonNode> query(JsonNode message) {
     JsonNode query = open(peers, "query", message, true).body();
-    return search(query, AggregatorMessages.history(query.path("trail")))
-        .andThen(history -> Json.object().set("end", AggregatorMessages.of(history)));
+    return search(query, AggregatorMessages.progress(query.path("trail")))
+        .andThen(progress -> Json.object().set("end", AggregatorMessages.of(progress)));
   }
 
   void results(JsonNode message) {
@@ -212,7 +212,8 @@ final class Aggregator implements AutoCloseable {
     }
   }
 
-  private Function<Consumer<JsonNode>, Search.Trail> search(JsonNode query, Search.Trail history) {
+  private Function<Consumer<JsonNode>, Search.Progress> search(
+      JsonNode query, Search.Progress progress) {
     List<SearchTerm> terms = AggregatorMessages.terms(query);
     Deadline deadline = AggregatorMessages.deadline(query);
     AggregatorPeers now = peers;
@@ -229,7 +230,7 @@ final class Aggregator implements AutoCloseable {
             .filter(peer -> !peer.key().equals(key.publicKey()));
     return out ->
         new Search(now.own.name(), store, index, now.neighbours.keySet(), new Random())
-            .run(terms, history, new Way(now, onward, origin, deadline, out));
+            .run(terms, progress, new Way(now, onward, origin, deadline, out));
   }
 
   private static JsonNode line(JsonNode announcement) {
@@ -261,16 +262,16 @@ final class Aggregator implements AutoCloseable {
     }
 
     @Override
-    public Optional<Search.Trail> forward(String neighbour, Search.Trail history) {
+    public Optional<Search.Progress> forward(String neighbour, Search.Progress progress) {
       for (Topology.Peer peer : via.inTurn(neighbour)) {
         try {
           ObjectNode body =
               query
                   .deepCopy()
                   .put("millis", deadline.remaining().toMillis())
-                  .set("trail", AggregatorMessages.of(history));
+                  .set("trail", AggregatorMessages.of(progress));
           return Optional.of(
-              AggregatorMessages.history(
+              AggregatorMessages.progress(
                   via.call(peer, "query", body, deadline, back).path("end")));
         } catch (NodeFailure | InputException e) {
           LOG.debug("{} did not carry a query on. {}", peer.address(), e.getMessage());

@@ -21,17 +21,17 @@ import java.util.stream.IntStream;
 final class AggregatorMessages {
   private AggregatorMessages() {}
 
-  static ObjectNode of(Search.Trail history) {
+  static ObjectNode of(Search.Progress progress) {
     ObjectNode json =
-        Json.object().put("wanted", history.wanted()).put("expired", history.expired());
-    history.visited().forEach(json.putArray("visited")::add);
-    history.missed().forEach(json.putArray("missed")::add);
+        Json.object().put("wanted", progress.wanted()).put("expired", progress.expired());
+    progress.visited().forEach(json.putArray("visited")::add);
+    progress.missed().forEach(json.putArray("missed")::add);
     return json;
   }
 
-  /** A reply that is no trail throws, and counts as silence. */
-  static Search.Trail history(JsonNode json) {
-    return new Search.Trail(
+  /** A reply that tells no progress throws, and counts as silence. */
+  static Search.Progress progress(JsonNode json) {
+    return new Search.Progress(
         groups(json, "visited"),
         groups(json, "missed"),
         (int) within(json, "wanted", DiscoveryClient.MOST_RESULTS),

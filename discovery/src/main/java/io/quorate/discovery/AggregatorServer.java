@@ -45,7 +45,7 @@ public final class AggregatorServer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(AggregatorServer.class);
   private static final int BODY_BYTES = 1_500_000;
 
-  /** Clients and neighbours have places of their own, so that neither keeps the other out. */
+  /** Clients and neighbours have permits of their own, so that neither keeps the other out. */
   private static final int SEARCHES = 32;
 
   private static final int MOST_LINES = 2 * DiscoveryClient.MOST_RESULTS;
@@ -109,9 +109,9 @@ public final class AggregatorServer implements AutoCloseable {
             "find", aggregator::find, "query", aggregator::query)
         .forEach(
             (route, check) -> {
-              Semaphore places = new Semaphore(SEARCHES);
+              Semaphore permits = new Semaphore(SEARCHES);
               config.routes.post(
-                  "/v1/" + route, request -> stream(request, check.apply(body(request)), places));
+                  "/v1/" + route, request -> stream(request, check.apply(body(request)), permits));
             });
     config.routes.get(
         "/health",
@@ -141,13 +141,13 @@ public final class AggregatorServer implements AutoCloseable {
 
   /** Empty lines tell a long search from a dead aggregator. */
   private void stream(
-      Context request, Function<Consumer<JsonNode>, JsonNode> search, Semaphore places)
+      Context request, Function<Consumer<JsonNode>, JsonNode> search, Semaphore permits)
       throws IOException, InterruptedException {
     if (!warm.hasPassed()) {
       throw new HttpResponseException(
           503, "It has only just started, and has not heard from all its nodes.");
     }
-    if (!places.tryAcquire()) {
+    if (!permits.tryAcquire()) {
       throw new HttpResponseException(503, "It has as many searches under way as it takes.");
     }
     BlockingQueue<JsonNode> lines = new LinkedBlockingQueue<>();
@@ -165,7 +165,7 @@ public final class AggregatorServer implements AutoCloseable {
                 searchers)
             .whenComplete(
                 (last, failure) -> {
-                  places.release();
+                  permits.release();
                   lines.add(
                       failure == null && seen.size() < MOST_LINES
                           ? last

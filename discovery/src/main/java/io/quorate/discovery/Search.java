@@ -35,9 +35,9 @@ record Search(
    * @param missed the groups that did not answer, and are not waited for again
    * @param wanted how many more results it may find
    */
-  record Trail(Set<String> visited, Set<String> missed, int wanted, boolean expired) {
-    static Trail wanting(int limit) {
-      return new Trail(Set.of(), Set.of(), limit, false);
+  record Progress(Set<String> visited, Set<String> missed, int wanted, boolean expired) {
+    static Progress wanting(int limit) {
+      return new Progress(Set.of(), Set.of(), limit, false);
     }
 
     SearchEnd ending() {
@@ -49,8 +49,8 @@ record Search(
 
   /** The way to other super-peers, for one query. */
   interface Links {
-    /** Returns the trail as it came back, or nothing if the neighbour did not answer. */
-    Optional<Trail> forward(String neighbour, Trail history);
+    /** Returns the progress as it came back, or nothing if the neighbour did not answer. */
+    Optional<Progress> forward(String neighbour, Progress progress);
 
     /** Begins to send results to where the query began. */
     CompletableFuture<?> deliver(List<Announcement> announcements);
@@ -58,7 +58,7 @@ record Search(
     boolean hasExpired();
   }
 
-  Trail run(List<SearchTerm> terms, Trail given, Links links) {
+  Progress run(List<SearchTerm> terms, Progress given, Links links) {
     List<Announcement> matches =
         store
             .live()
@@ -68,20 +68,20 @@ record Search(
     List<Announcement> results = matches.subList(0, Math.min(matches.size(), given.wanted()));
     CompletableFuture<?> delivered =
         results.isEmpty() ? CompletableFuture.completedFuture(true) : links.deliver(results);
-    Trail history =
-        new Trail(
+    Progress progress =
+        new Progress(
             with(given.visited(), group), given.missed(), given.wanted() - results.size(), false);
     for (String neighbour : ranked(terms)) {
-      if (history.wanted() > 0
-          && !history.expired()
-          && !history.visited().contains(neighbour)
-          && !history.missed().contains(neighbour)) {
-        Trail sent = history;
-        history =
-            (links.hasExpired() ? Optional.<Trail>empty() : links.forward(neighbour, sent))
+      if (progress.wanted() > 0
+          && !progress.expired()
+          && !progress.visited().contains(neighbour)
+          && !progress.missed().contains(neighbour)) {
+        Progress sent = progress;
+        progress =
+            (links.hasExpired() ? Optional.<Progress>empty() : links.forward(neighbour, sent))
                 .orElseGet(
                     () ->
-                        new Trail(
+                        new Progress(
                             sent.visited(),
                             with(sent.missed(), neighbour),
                             sent.wanted(),
@@ -89,7 +89,7 @@ record Search(
       }
     }
     delivered.join();
-    return history;
+    return progress;
   }
 
   private List<String> ranked(List<SearchTerm> terms) {

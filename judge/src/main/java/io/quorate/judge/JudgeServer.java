@@ -179,7 +179,7 @@ public final class JudgeServer implements AutoCloseable {
   }
 
   /**
-   * Fails a transfer that trickles, as it keeps a thread and perhaps the one place for large
+   * Fails a transfer that trickles, as it keeps a thread and perhaps the one permit for large
    * evidence.
    */
   private static OutputStream timed(OutputStream out, long size) {

@@ -290,7 +290,7 @@ class JudgeServerIT {
   }
 
   @Test
-  void theLargestWitnessThatABlockCanPayForIsTaken() {
+  void theLargestReadProofThatABlockCanPayForIsTaken() {
     int values = (int) (Limits.BLOCK_FUEL / (Limits.VALUE_BYTES + 4_000));
     List<Leaf> leaves = new ArrayList<>();
     List<Bytes> reads = new ArrayList<>();

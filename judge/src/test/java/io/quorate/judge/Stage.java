@@ -114,7 +114,7 @@ final class Stage {
     return drilled.outputs();
   }
 
-  /** Returns the block with its witness, and nobody's word on it. */
+  /** Returns the block with its read proof, and nobody's word on it. */
   DisputeWire.Evidence.Builder evidence() {
     return bare()
         .setReadProof(honest.readProof())

@@ -133,16 +133,16 @@ class VerdictTest {
   }
 
   @Test
-  void noChangedByteOfTheWitnessOrTheBlockConvictsAnHonestQuorum() {
+  void noChangedByteOfTheReadProofOrTheBlockConvictsAnHonestQuorum() {
     var evidence =
         stage
             .evidence()
             .addNext(stage.next(stage.right(), 1, 2, 3))
             .addAlarms(stage.alarm(4, true));
-    byte[] witness = stage.honest.readProof().toByteArray();
+    byte[] readProof = stage.honest.readProof().toByteArray();
     Set<String> found = new HashSet<>();
-    for (int i = 0; i < witness.length; i++) {
-      byte[] changed = witness.clone();
+    for (int i = 0; i < readProof.length; i++) {
+      byte[] changed = readProof.clone();
       changed[i] = (byte) (changed[i] ^ (1 << i % 8));
       try {
         found.add(gist(evidence.clone().setReadProof(QueryWire.Proof.parseFrom(changed))));

@@ -101,7 +101,7 @@ record Coordinator(StepRun run) {
         id.isExpiredAt(run.block.time())
             && run.view.find(SystemKeys.decision(id)) == null
             && run.view.find(SystemKeys.record(id)) == null);
-    VerifiedEvidence said = run.testimony();
+    VerifiedEvidence said = run.verifiedEvidence();
     ShardWire.Prepared waiting =
         said.read(SystemKeys.prepared(id), (leaf, attachment) -> SystemRecords.prepared(leaf));
     StepRun.require(
@@ -117,7 +117,7 @@ record Coordinator(StepRun run) {
   }
 
   Runnable forget() {
-    VerifiedEvidence said = run.testimony();
+    VerifiedEvidence said = run.verifiedEvidence();
     LeafLookup theirs =
         said.read(0, Participation.endsOf(run.step.ids()), page -> LeafLookup.of(page.leaves()));
     List<Leaf> ended =

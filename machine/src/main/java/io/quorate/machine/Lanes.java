@@ -95,7 +95,7 @@ public final class Lanes implements AutoCloseable {
       Overlay overlay,
       BiConsumer<Task, Task.Ran> done) {
     long[] lanesOf = new long[tasks.size()];
-    Arrays.setAll(lanesOf, i -> place(guesses.get(i).keys, i));
+    Arrays.setAll(lanesOf, i -> lanesFor(guesses.get(i).keys, i));
     SpeculativeRun[] attempts = new SpeculativeRun[tasks.size()];
     if (count > 1 && !tasks.isEmpty() && (eager || pays(lanesOf, guesses))) {
       Map<Bytes, Workspace.Cell> ahead = new ConcurrentHashMap<>(2 * tasks.size());
@@ -132,7 +132,7 @@ public final class Lanes implements AutoCloseable {
   }
 
   /** Returns the lanes of a command's keys. One without keys takes the lanes in turns. */
-  private long place(List<Bytes> keys, int turn) {
+  private long lanesFor(List<Bytes> keys, int turn) {
     long lanes = keys.isEmpty() ? 1L << (turn % count) : 0;
     for (Bytes key : keys) {
       int lane = learner.partOf(key);

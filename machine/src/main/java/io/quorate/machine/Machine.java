@@ -36,8 +36,8 @@ public final class Machine {
   /** A block may drop this many more old records than it has transactions, so a backlog shrinks. */
   private static final int EXTRA_DROPS = 100;
 
-  /** A transaction that is refused, or one whose commands are the tasks from a place on. */
-  private record Place(Decoder.Decoded decoded, @Nullable TxResult refusal, int firstTask) {}
+  /** A transaction that is refused, or one whose commands are the tasks from an index on. */
+  private record Planned(Decoder.Decoded decoded, @Nullable TxResult refusal, int firstTask) {}
 
   private final Block block;
   private final Drill drill;
@@ -87,22 +87,22 @@ public final class Machine {
   }
 
   private Executed run(Decoder decoder, @Nullable Lanes lanes) {
-    List<Place> locations = new ArrayList<>();
+    List<Planned> plans = new ArrayList<>();
     for (Decoder.Decoded decoded :
         block.transactions().parallelStream().map(decoder::take).map(Machine::checked).toList()) {
       int firstTask = tasks.size();
-      locations.add(new Place(decoded, admit(decoded), firstTask));
+      plans.add(new Planned(decoded, admit(decoded), firstTask));
     }
     if (lanes == null) {
       tasks.forEach(task -> done(task, task.run(overlay)));
     } else {
       lanes.run(tasks, overlay, this::done);
     }
-    List<TxResult> results = locations.stream().map(this::conclude).toList();
+    List<TxResult> results = plans.stream().map(this::conclude).toList();
     dropOldRecords();
     Requests.forgetOld(books, block.time(), requestIds + EXTRA_DROPS);
     if (chain.getShard() != 0) {
-      Participant.dropExpiredMarks(books, block.time(), (long) locations.size() + EXTRA_DROPS);
+      Participant.dropExpiredMarks(books, block.time(), (long) plans.size() + EXTRA_DROPS);
     }
     List<Leaf> changed = changes.leaves();
     head.setHeight(block.height())
@@ -129,7 +129,7 @@ public final class Machine {
       return TxResult.malformed(decoded.fault());
     }
     // Honest validators refuse a block that is too full. This keeps even a faulty quorum's within a
-    // witness's bounds.
+    // read proof's bounds.
     Optional<Failure> objection =
         !fits
             ? Optional.of(Failure.of(Code.BLOCK_FULL))
@@ -160,11 +160,11 @@ public final class Machine {
             List.of()));
   }
 
-  private TxResult conclude(Place location) {
-    if (location.refusal() != null) {
-      return location.refusal();
+  private TxResult conclude(Planned plan) {
+    if (plan.refusal() != null) {
+      return plan.refusal();
     }
-    Transaction transaction = requireNonNull(location.decoded().transaction());
+    Transaction transaction = requireNonNull(plan.decoded().transaction());
     if (transaction instanceof ShardStep step) {
       return take(step);
     }
@@ -172,7 +172,7 @@ public final class Machine {
     Failure failure = null;
     long used = 0;
     for (Task.Ran command :
-        ran.subList(location.firstTask(), location.firstTask() + transaction.commands().size())) {
+        ran.subList(plan.firstTask(), plan.firstTask() + transaction.commands().size())) {
       outcomes.add(command.outcome());
       failure = failure == null ? command.outcome().failure() : failure;
       used += command.fuel();

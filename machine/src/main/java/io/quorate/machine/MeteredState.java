@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * what the block did to other keys, unless the command asks for a range.
  */
 final class MeteredState implements LeafLookup {
-  /** A long value that this block wrote, and that a witness therefore need not carry. */
+  /** A long value that this block wrote, and that a read proof therefore need not carry. */
   record Written(Bytes content) implements Attachment {
     @Override
     public Bytes load() {

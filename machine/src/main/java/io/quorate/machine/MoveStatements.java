@@ -92,8 +92,8 @@ record MoveStatements(MeteredState view, StateWire.Chain chain) {
   }
 
   /**
-   * Stores a place, lists it among the moves for as long as it is one, and counts the change of the
-   * map.
+   * Stores a location, lists it among the moves for as long as it is one, and counts the change of
+   * the map.
    */
   static void write(
       MeteredState view, StateWire.Chain chain, KeyPath directory, ShardWire.Location location) {

@@ -32,7 +32,7 @@ record MoveSteps(StepRun run) {
    */
   Runnable receive() {
     KeyPath directory = run.step.directory();
-    VerifiedEvidence said = run.testimony();
+    VerifiedEvidence said = run.verifiedEvidence();
     LeafLookup source =
         said.read(0, Locations.standing(directory), page -> LeafLookup.of(page.leaves()));
     ShardWire.Location theirs =
@@ -93,7 +93,7 @@ record MoveSteps(StepRun run) {
    */
   Runnable learn() {
     KeyPath directory = run.step.directory();
-    VerifiedEvidence said = run.testimony();
+    VerifiedEvidence said = run.verifiedEvidence();
     ShardWire.Location theirs =
         said.read(SystemKeys.location(directory), (leaf, attachment) -> Locations.of(leaf));
     ShardWire.Location own = own();

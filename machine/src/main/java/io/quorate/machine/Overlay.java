@@ -90,7 +90,7 @@ final class Overlay implements Workspace {
     return base.trie().with(puts, deletes);
   }
 
-  /** To the next block, a long value is one that its witness must carry. */
+  /** To the next block, a long value is one that its read proof must carry. */
   private static Leaf settled(Leaf leaf) {
     return leaf.attachment() instanceof MeteredState.Written fresh
         ? new Leaf(leaf.key(), leaf.record(), Attachment.of(fresh.content()))

@@ -136,7 +136,7 @@ record Participant(StepRun run) {
     Leaf own = run.view.find(SystemKeys.prepared(id));
     StepRun.require(own != null);
     ShardWire.Prepared prepared = SystemRecords.prepared(requireNonNull(own));
-    VerifiedEvidence said = run.testimony();
+    VerifiedEvidence said = run.verifiedEvidence();
     if (said.shard() != prepared.getCoordinator()) {
       throw VerifiedEvidence.refusal(Rule.SAME_CHAIN);
     }

@@ -74,7 +74,7 @@ final class StepRun {
 
   /** Takes note of another shard's new validators, so that its retired keys count here no more. */
   private Runnable follow() {
-    VerifiedEvidence said = testimony();
+    VerifiedEvidence said = verifiedEvidence();
     require(
         said.setSince()
             > SystemRecords.peer(requireNonNull(view.find(SystemKeys.peer(said.shard())))).from());
@@ -88,7 +88,7 @@ final class StepRun {
   }
 
   /** Checks the step's one piece of evidence, which must be of another shard. */
-  VerifiedEvidence testimony() {
+  VerifiedEvidence verifiedEvidence() {
     VerifiedEvidence said = VerifiedEvidence.inStep(step.evidence().get(0), view);
     require(said.shard() != chain.getShard());
     return said;

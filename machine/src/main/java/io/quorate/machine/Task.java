@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A command of a transaction that was admitted.
  *
- * @param index its place in that transaction
+ * @param index its position in that transaction
  */
 record Task(
     Transaction transaction, int index, Command command, StateWire.Chain chain, Block block) {

@@ -35,7 +35,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /**
- * The example modules run here as they were built. TestChain repeats every block on its witness.
+ * The example modules run here as they were built. TestChain repeats every block on its read proof.
  */
 class FunctionsTest {
   private static final SigningKey ALICE = TestChain.key("alice");
@@ -143,20 +143,20 @@ class FunctionsTest {
   }
 
   @Test
-  void aWitnessCannotPassOtherCodeOffAsCachedCode() {
+  void aReadProofCannotPassOtherCodeOffAsCachedCode() {
     deploy("f", TestModule.running("").bytes());
     Block block =
         new Block(
             chain.height + 1,
             chain.time,
             List.of(chain.envelope(ADMIN, TestChain.command("f()")).encode()));
-    QueryWire.Proof witness = ProvedRun.run(chain.state, block).readProof();
+    QueryWire.Proof readProof = ProvedRun.run(chain.state, block).readProof();
     Trie forged =
         ShownTrie.read(
-            witness.toBuilder()
+            readProof.toBuilder()
                 .setAttachments(
                     0,
-                    witness.getAttachments(0).toBuilder()
+                    readProof.getAttachments(0).toBuilder()
                         .setContent(example("primes").toByteString()))
                 .build());
     assertThatThrownBy(() -> Machine.execute(forged, block))

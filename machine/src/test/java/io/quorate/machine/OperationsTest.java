@@ -128,14 +128,14 @@ class OperationsTest {
   }
 
   @Test
-  void aRecursiveDeleteIsMeteredAndItsWitnessStaysWithinItsFuel() {
+  void aRecursiveDeleteIsMeteredAndItsReadProofStaysWithinItsFuel() {
     chain.tell(
         ADMIN,
         command(IntStream.range(0, 1_000).mapToObj(i -> "big/" + i + "=x").toArray(String[]::new))
             .withFuel(Limits.TRANSACTION_FUEL));
     Command delete = command(new Statement.Delete(KeyPath.parse("big"), true));
     assertThat(chain.tell(ADMIN, delete.withFuel(20_000))).isEqualTo("OUT_OF_FUEL");
-    assertThat(chain.witnessBytes).isLessThan(20_000);
+    assertThat(chain.readProofBytes).isLessThan(20_000);
     assertThat(chain.tell(ADMIN, delete)).isEqualTo("1000");
     assertThat(chain.entry("big")).isEqualTo(Entry.NONE);
   }

@@ -33,7 +33,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * A chain in memory, a second a block. It checks of every block that its witness alone gives the
+ * A chain in memory, a second a block. It checks of every block that its read proof alone gives the
  * same outputs.
  */
 final class TestChain {
@@ -44,7 +44,7 @@ final class TestChain {
   Trie state;
   long height;
   Instant time = Instant.ofEpochSecond(1_800_000_000);
-  int witnessBytes;
+  int readProofBytes;
   private long nonce;
 
   TestChain(boolean open, int threshold, SigningKey... admins) {
@@ -100,9 +100,9 @@ final class TestChain {
     Block block = new Block(++height, time, List.of(transactions));
     ProvedRun run = ProvedRun.run(state, block);
     Executed executed = run.executed();
-    QueryWire.Proof witness = run.readProof();
-    witnessBytes = witness.getSerializedSize();
-    Executed again = Machine.execute(ShownTrie.read(witness), block);
+    QueryWire.Proof readProof = run.readProof();
+    readProofBytes = readProof.getSerializedSize();
+    Executed again = Machine.execute(ShownTrie.read(readProof), block);
     assertThat(again.outputs()).isEqualTo(executed.outputs());
     assertThat(again.results()).isEqualTo(executed.results());
     state = new Trie(executed.state().root());

@@ -33,7 +33,7 @@ public final class Merkle {
     return paths;
   }
 
-  /** Whether the path leads from an item at this place, among so many, to the root. */
+  /** Whether the path leads from an item at this position, among so many, to the root. */
   public static boolean leadsTo(Hash root, Bytes item, int index, int count, List<Hash> path) {
     Hash hash = leaf(item);
     int used = 0;

@@ -37,7 +37,7 @@ import java.util.stream.IntStream;
  */
 record Difference(
     List<QueryWire.Proof> states, List<Verdict.DifferingKey> keys, Optional<Position> first) {
-  /** A command, by its transaction's place in the block and its own in that. */
+  /** A command, by its transaction's position in the block and its own in that. */
   record Position(int transaction, int index, Command command) {}
 
   static Optional<Difference> find(

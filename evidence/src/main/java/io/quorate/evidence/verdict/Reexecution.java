@@ -13,19 +13,19 @@ import io.quorate.protocol.wire.QueryWire;
 import java.util.Optional;
 
 /**
- * A signed block, run again on its witness.
+ * A signed block, run again on its read proof.
  *
  * @param readProof just the part of the given one that the run read
  */
 record Reexecution(Block block, Executed executed, Outputs right, QueryWire.Proof readProof) {
-  /** Returns the witness's trie if it is of the state that the header signs. */
+  /** Returns the read proof's trie if it is of the state that the header signs. */
   static Optional<Trie> stateBefore(VerifiedHeader header, DisputeWire.Evidence given) {
     return CheckedEvidence.attempt(() -> ShownTrie.read(given.getReadProof()))
         .filter(state -> state.hash().matches(header.header().getAppHash()));
   }
 
   /**
-   * Returns nothing if the transactions are not the block's, or the run needs what the witness
+   * Returns nothing if the transactions are not the block's, or the run needs what the read proof
    * hides.
    */
   static Optional<Reexecution> of(VerifiedHeader header, Trie before, DisputeWire.Evidence given) {

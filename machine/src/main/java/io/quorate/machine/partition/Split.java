@@ -64,9 +64,9 @@ final class Split {
   static int[] shuffled(int size, Random random) {
     int[] order = new int[size];
     for (int i = 0; i < size; i++) {
-      int place = random.nextInt(i + 1);
-      order[i] = order[place];
-      order[place] = i;
+      int other = random.nextInt(i + 1);
+      order[i] = order[other];
+      order[other] = i;
     }
     return order;
   }

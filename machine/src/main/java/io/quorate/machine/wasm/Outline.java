@@ -24,7 +24,7 @@ final class Outline {
   /** The distinct signatures. */
   final List<Signature> signatures = new ArrayList<>();
 
-  /** For each of the module's types, and for each function, its place among those. */
+  /** For each of the module's types, and for each function, its position among those. */
   final List<Integer> types = new ArrayList<>();
 
   final List<Integer> functions = new ArrayList<>();

@@ -32,7 +32,15 @@ public final class Jvm {
         variables.get("QUORATE_JAVA_OPTIONS").stream()
             .flatMap(Pattern.compile("\\s+")::splitAsStream)
             .filter(option -> !option.isEmpty());
-    return new ProcessBuilder(command(Stream.concat(usual, given).toList(), arguments));
+    // The launcher's archive of classes halves the time that a server takes to start.
+    Stream<String> inherited =
+        java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+            .filter(
+                option ->
+                    option.matches("-XX:(SharedArchiveFile|DumpLoadedClassList)=.*|-Xlog:disable"));
+    return new ProcessBuilder(
+        command(
+            Stream.of(usual, inherited, given).flatMap(options -> options).toList(), arguments));
   }
 
   public static String jar() {

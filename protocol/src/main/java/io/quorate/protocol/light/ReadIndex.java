@@ -62,7 +62,7 @@ public final class ReadIndex {
     for (List<Hash> path : Merkle.paths(nonces)) {
       answers.add(
           signed.toBuilder()
-              .setPlace(answers.size())
+              .setPosition(answers.size())
               .setCount(nonces.size())
               .clearPath()
               .addAllPath(path.stream().map(Hash::toByteString).toList())
@@ -84,7 +84,7 @@ public final class ReadIndex {
             && Merkle.leadsTo(
                 Hash.from(Bytes.of(body.getNonces())),
                 nonce,
-                signed.getPlace(),
+                signed.getPosition(),
                 signed.getCount(),
                 signed.getPathList().stream().map(hash -> Hash.from(Bytes.of(hash))).toList())
             && PublicKey.of(signed.getSigner())

@@ -21,7 +21,7 @@ public final class Locations {
   public static ShardWire.Location of(@Nullable Leaf leaf) {
     return leaf == null
         ? UNMOVED
-        : Messages.parse(ShardWire.Location.parser(), leaf.record(), "place record");
+        : Messages.parse(ShardWire.Location.parser(), leaf.record(), "location record");
   }
 
   public static Leaf toLeaf(KeyPath directory, ShardWire.Location location) {
@@ -33,7 +33,7 @@ public final class Locations {
     return location.getShard() == shard && !location.getMoving();
   }
 
-  /** Returns the directory's place, and every lock that bears on it. */
+  /** Returns the directory's location, and every lock that bears on it. */
   public static Ranges standing(KeyPath directory) {
     return Ranges.union(Barriers.of(List.of(KeyAccess.tree(directory))));
   }

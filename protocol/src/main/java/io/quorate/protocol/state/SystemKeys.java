@@ -142,7 +142,7 @@ public final class SystemKeys {
     return TxId.decode(leaf.key().slice(1, leaf.key().size()));
   }
 
-  /** Returns the directory that a place or a move is about. */
+  /** Returns the directory that a location or a move is about. */
   public static KeyPath pathIn(Leaf leaf) {
     return KeyPath.fromKey(leaf.key().slice(1, leaf.key().size()));
   }

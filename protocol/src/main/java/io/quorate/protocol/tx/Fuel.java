@@ -9,8 +9,8 @@ import java.math.BigInteger;
 import java.util.List;
 
 /**
- * The prices of work. Reading costs at least a unit for each byte that it adds to a block's
- * witness, so the block's fuel limit bounds the witness as well as the time.
+ * The prices of work. Reading costs at least a unit for each byte that it adds to a block's read
+ * proof, so the block's fuel limit bounds the read proof as well as the time.
  */
 public final class Fuel {
   /** Passing one fork of the trie. */

@@ -84,7 +84,7 @@ public final class ChainWriter implements AutoCloseable {
   ChainWriter(ChainClient chain, SigningKey key, Consumer<PendingEnvelope> journal) {
     this.chain = chain;
     this.journal = journal;
-    // A shard also looks up each key's place and locks.
+    // A shard also looks up each key's location and locks.
     this.fuelFactor = chain.shard() == 0 ? 1 : 2;
     this.key = key;
     this.tracker = new EnvelopeTracker(chain);

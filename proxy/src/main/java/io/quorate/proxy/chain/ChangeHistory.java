@@ -81,7 +81,7 @@ public record ChangeHistory(ChainClient chain, KeyPath key, boolean recursive) {
   }
 
   /**
-   * Returns a height, up to the state's, after which nothing on this trail changed; 0 if nothing
+   * Returns a height, up to the state's, after which nothing of these keys changed; 0 if nothing
    * ever did.
    */
   long last(ProvedState state) {
@@ -113,7 +113,7 @@ public record ChangeHistory(ChainClient chain, KeyPath key, boolean recursive) {
     return last(chain.readAt(height - 1));
   }
 
-  /** Returns one block's changes on this trail, in order. */
+  /** Returns one block's changes of these keys, in order. */
   List<Change> in(long height) {
     ProvedState state = chain.readAt(height);
     StateWire.Head head = state.head();

@@ -22,7 +22,7 @@ public final class EvidenceParts {
         .setBlock(block.encode());
   }
 
-  /** Returns a witness that shows the validators' names under a header, and no more. */
+  /** Returns a read proof that shows the validators' names under a header, and no more. */
   public static QueryWire.Proof roster(EngineRpc node, VerifiedHeader header) {
     Ranges validators = Ranges.of(Range.under(SystemKeys.VALIDATORS));
     QueryWire.Proof proof = node.prove(OptionalLong.of(header.stateHeight()), validators, false);

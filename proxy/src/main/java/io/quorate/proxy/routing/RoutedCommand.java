@@ -34,6 +34,7 @@ import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 
 /**
@@ -94,13 +95,12 @@ public final class RoutedCommand {
     boolean ready =
         command.requestId().isEmpty()
             && (portable ? accesses.all().isEmpty() : router.homes.areKnown(accesses));
-    CompletableFuture<Optional<ProvedWrite>> sent =
-        CompletableFuture.completedFuture(this)
-            .thenComposeAsync(RoutedCommand::send, ready ? Runnable::run : router.planners);
-    return sent.handle((write, failure) -> Optional.ofNullable(failure))
-        .thenCompose(
-            failure ->
-                failure.isEmpty() ? review(sent.join()) : review(Futures.cause(failure.get())));
+    return CompletableFuture.completedFuture(this)
+        .thenComposeAsync(RoutedCommand::send, ready ? Runnable::run : router.planners)
+        .<Supplier<CompletableFuture<ProvedWrite>>>handle(
+            (sent, failure) ->
+                () -> failure == null ? review(sent) : review(Futures.cause(failure)))
+        .thenCompose(Supplier::get);
   }
 
   /** Gives nothing if a directory is on its way. */

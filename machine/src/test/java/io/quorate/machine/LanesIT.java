@@ -33,7 +33,7 @@ import net.jqwik.api.statistics.Statistics;
 import org.junit.jupiter.api.Test;
 
 /** Every block here runs on lanes and in order, and must give the same. */
-class LanesTest {
+class LanesIT {
   private static final List<String> KEYS =
       List.of("a", "b", "c", "a/a", "a/b", "a/c", "b/a", "b/b", "a/a/a", "a/b/c", "c/c/c");
   private static final SigningKey GUEST = TestChain.key("guest");
@@ -57,7 +57,7 @@ class LanesTest {
 
   private final TestChain chain = new TestChain(false, 1, ADMIN);
 
-  LanesTest() {
+  LanesIT() {
     chain.run(ADMIN, TestChain.command(new Statement.Grant(ADMIN.publicKey(), KeyPath.ROOT)));
     FUNCTIONS
         .keySet()

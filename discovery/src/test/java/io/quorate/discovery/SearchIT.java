@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * The aggregators' own index and search, in networks of 1,000 super-peers. A message is one
  * transfer of the query, forwards or back.
  */
-class SearchTest {
+class SearchIT {
   private static final int SIZE = 1_000;
   private static final int TRIALS = 300;
   private static final Instant NOW = Instant.EPOCH;
@@ -72,7 +72,7 @@ class SearchTest {
       world.exchangeIndexes();
       guided += world.messagesToFirst(chosen.get(0));
       if (trial % 10 == 0) {
-        assertThat(world.search(chosen.get(0), Search.Trail.wanting(10)).ending())
+        assertThat(world.search(chosen.get(0), Search.Progress.wanting(10)).ending())
             .isEqualTo(SearchEnd.COMPLETE);
         assertThat(world.found).containsExactlyInAnyOrderElementsOf(CARDS);
         assertThat(world.messages).isEqualTo(2 * (SIZE - 1));
@@ -111,7 +111,7 @@ class SearchTest {
     link(1, 4);
     World world = new World(List.of(3, 4));
     world.dead = 1;
-    assertThat(world.search(0, Search.Trail.wanting(10)).ending()).isEqualTo(SearchEnd.PARTIAL);
+    assertThat(world.search(0, Search.Progress.wanting(10)).ending()).isEqualTo(SearchEnd.PARTIAL);
     assertThat(world.found).containsExactly(CARDS.get(0));
   }
 
@@ -150,33 +150,33 @@ class SearchTest {
     }
 
     int messagesToFirst(int origin) {
-      assertThat(search(origin, Search.Trail.wanting(1)).ending()).isEqualTo(SearchEnd.LIMIT);
+      assertThat(search(origin, Search.Progress.wanting(1)).ending()).isEqualTo(SearchEnd.LIMIT);
       return atFirst;
     }
 
-    Search.Trail search(int origin, Search.Trail history) {
+    Search.Progress search(int origin, Search.Progress progress) {
       found.clear();
       messages = 0;
-      return visit(origin, history);
+      return visit(origin, progress);
     }
 
-    private Search.Trail visit(int peer, Search.Trail history) {
+    private Search.Progress visit(int peer, Search.Progress progress) {
       return new Search(
               "" + peer,
               shelves.get(peer),
               indexes.get(peer),
               links.get(peer).stream().map(String::valueOf).toList(),
               random)
-          .run(WANTED, history, this);
+          .run(WANTED, progress, this);
     }
 
     @Override
-    public Optional<Search.Trail> forward(String neighbour, Search.Trail history) {
+    public Optional<Search.Progress> forward(String neighbour, Search.Progress progress) {
       if (Integer.parseInt(neighbour) == dead) {
         return Optional.empty();
       }
       messages++;
-      Search.Trail back = visit(Integer.parseInt(neighbour), history);
+      Search.Progress back = visit(Integer.parseInt(neighbour), progress);
       messages++;
       return Optional.of(back);
     }

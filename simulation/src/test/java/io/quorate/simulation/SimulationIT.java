@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class SimulationTest {
+class SimulationIT {
   private static final int FAULTS = 25;
 
   @TempDir private Path logs;

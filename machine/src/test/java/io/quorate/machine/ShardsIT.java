@@ -45,7 +45,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 
-class ShardsTest {
+class ShardsIT {
   private static final List<String> KEYS =
       List.of("a", "b", "c", "d", "a/x", "a/y", "b/x", "c/x", "c/x/y", "d/x/y");
   private static final KeyPath B = KeyPath.parse("b");
@@ -53,7 +53,7 @@ class ShardsTest {
   private final TestShards shards = new TestShards();
   private final Envelope transfer;
 
-  ShardsTest() {
+  ShardsIT() {
     assertThat(shards.on(1).tell("a/x=10", "b/x=20", "c/x=30")).isEmpty();
     shards.move("b", 2);
     shards.move("c", 3);

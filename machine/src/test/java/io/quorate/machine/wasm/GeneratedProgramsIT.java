@@ -17,7 +17,7 @@ import run.endive.wasm.Parser;
 import run.endive.wasm.WasmEngineException;
 
 /** {@code -Dprograms=N} makes more of them. */
-class GeneratedProgramsTest {
+class GeneratedProgramsIT {
   private static final int PROGRAMS = Integer.getInteger("programs", 120);
 
   @Test

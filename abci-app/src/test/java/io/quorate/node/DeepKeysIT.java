@@ -37,7 +37,7 @@ import org.junit.jupiter.api.io.TempDir;
 /**
  * Keys that each part from one long key at another bit, so that the trie is as deep as it can be.
  */
-class DeepKeysTest {
+class DeepKeysIT {
   private static final String LONGEST =
       String.join("/", Collections.nCopies(4, "w".repeat(Limits.NAME_BYTES)));
 
