@@ -11,6 +11,7 @@
 
   <properties>
     <stories.left.out>tools,long</stories.left.out>
+    <stories.long>false</stories.long>
   </properties>
 
   <dependencies>
@@ -105,9 +106,13 @@
           <excludedGroups>simulated,${stories.left.out}</excludedGroups>
           <!-- The stories often wait for timeouts and heartbeats. -->
           <forkCount>3</forkCount>
+          <argLine>${short.lived.jvm}</argLine>
+          <!-- So that none of the longest stories comes last. -->
+          <runOrder>reversealphabetical</runOrder>
           <workingDirectory>${project.basedir}/..</workingDirectory>
           <systemPropertyVariables>
             <quorate.checkout>${project.basedir}/..</quorate.checkout>
+            <quorate.long>${stories.long}</quorate.long>
             <quorate.fork>${surefire.forkNumber}</quorate.fork>
             <quorate.repository>${settings.localRepository}</quorate.repository>
           </systemPropertyVariables>
@@ -129,6 +134,8 @@
       <id>long</id>
       <properties>
         <stories.left.out>!long</stories.left.out>
+        <stories.long>true</stories.long>
+        <short.lived.jvm/>
       </properties>
     </profile>
   </profiles>

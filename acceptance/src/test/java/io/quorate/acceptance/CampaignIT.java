@@ -22,6 +22,9 @@ import org.junit.jupiter.api.Test;
  * choices, but not the timing.
  */
 class CampaignIT {
+  /** In the short run, clients leave some of the machine to the other stories. */
+  private static final Duration PAUSE = Duration.ofMillis(100);
+
   private final long seed = Long.getLong("seed", 1);
 
   @AutoClose private final TestCluster cluster = new TestCluster("campaign");
@@ -31,7 +34,7 @@ class CampaignIT {
   void aShortCampaignEndsWithNoViolationAndEachPlantedBugIsFound() throws IOException {
     cluster.user.run("cluster", "init").ok();
     try (Faults faults = new Faults(cluster)) {
-      campaign(faults, Faults.Fault.values().length);
+      campaign(faults, Faults.Fault.values().length, PAUSE);
 
       Map.of(
               Workload.Bug.LOSES_WRITES,
@@ -42,7 +45,7 @@ class CampaignIT {
               List.of("not linearizable", "false read"))
           .forEach(
               (bug, findings) -> {
-                try (Workload workload = new Workload(cluster, seed, bug)) {
+                try (Workload workload = new Workload(cluster, seed, bug, PAUSE)) {
                   workload.awaitWrites(50);
                   assertThat(String.join("\n", checker.history(workload.finish())))
                       .as("%s", bug)
@@ -60,14 +63,14 @@ class CampaignIT {
   void aLongCampaignEndsWithNoViolation() throws IOException {
     cluster.user.run("cluster", "init", "--keep", 100).ok();
     try (Faults faults = new Faults(cluster)) {
-      campaign(faults, Integer.getInteger("faults", 200));
+      campaign(faults, Integer.getInteger("faults", 200), Duration.ZERO);
       assertThat(cluster.cluster.nodes())
           .as("each node has pruned")
           .allSatisfy(node -> assertThat(Web.metric(node, "quorate_earliest_height")).isPositive());
     }
   }
 
-  private void campaign(Faults faults, int count) {
+  private void campaign(Faults faults, int count, Duration pause) {
     Random random = new Random(seed);
     List<Faults.Fault> deck = new ArrayList<>();
     while (deck.size() < count) {
@@ -77,7 +80,7 @@ class CampaignIT {
     }
     List<Faults.Fault> dealt = deck.subList(0, count);
     List<String> violations = new ArrayList<>();
-    try (Workload workload = new Workload(cluster, seed, Workload.Bug.NONE)) {
+    try (Workload workload = new Workload(cluster, seed, Workload.Bug.NONE, pause)) {
       for (Faults.Fault fault : dealt) {
         // The next fault comes as soon as writes succeed, often while the last one's victim is
         // still catching up.

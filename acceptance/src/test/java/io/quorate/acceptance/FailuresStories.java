@@ -60,6 +60,7 @@ class FailuresStories {
                           () -> {
                             for (int turn = 0; loading.get(); turn++) {
                               String key = "log/" + caller + "-" + turn;
+                              Testbed.sleep(Duration.ofMillis(caller * 20L));
                               try {
                                 acknowledged.put(
                                     key,

@@ -28,6 +28,7 @@ import io.quorate.proxy.tree.ClientBuilder;
 import io.quorate.proxy.tree.TreeClient;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -41,6 +42,13 @@ import java.util.stream.Stream;
 final class TestCluster implements AutoCloseable {
   static final ClientSettings PATIENT = Testbed.SETTINGS.withTimeout(Duration.ofSeconds(60));
 
+  static {
+    if (Testbed.WORLD.isEmpty()) {
+      Disk.locked(
+          User.CHECKOUT.resolve("acceptance/target/archive.lock"), TestCluster::archiveClasses);
+    }
+  }
+
   final User user;
   final int basePort = freeBasePort();
   final LocalCluster cluster;
@@ -52,6 +60,20 @@ final class TestCluster implements AutoCloseable {
     cluster = new LocalCluster(user.home, Testbed.HOST);
     if (Testbed.WORLD.isEmpty()) {
       Runtime.getRuntime().addShutdownHook(cleanUp);
+    }
+  }
+
+  /**
+   * Runs one demo, from which the launcher makes its archive of classes. Every later process then
+   * starts sooner.
+   */
+  private static void archiveClasses() {
+    Path jar = User.CHECKOUT.resolve("cli/target/quorate.jar");
+    if (jar.resolveSibling("quorate.jsa").toFile().lastModified() <= jar.toFile().lastModified()) {
+      try (TestCluster first = new TestCluster("archive")) {
+        first.user.run("demo", "--nodes", 1).ok();
+        first.user.run("cluster", "stop").ok();
+      }
     }
   }
 

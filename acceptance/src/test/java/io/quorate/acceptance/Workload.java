@@ -66,11 +66,13 @@ final class Workload implements AutoCloseable {
   private final List<Future<?>> clients = new ArrayList<>();
   private final TestCluster cluster;
   private final Bug bug;
+  private final Duration pause;
   private final List<String> keys;
   private final long first;
   private volatile boolean ending;
 
-  Workload(TestCluster cluster, long seed, Bug bug) {
+  Workload(TestCluster cluster, long seed, Bug bug, Duration pause) {
+    this.pause = pause;
     this.cluster = cluster;
     this.bug = bug;
     keys = Stream.of("counter", "a", "b", "c").map(name -> bug + "/" + name).toList();
@@ -149,6 +151,7 @@ final class Workload implements AutoCloseable {
       try (ChainClient chain = new ChainClient(profile, HASTY);
           ChainWriter writer = chain.writer(cluster.admin())) {
         for (int turn = 0; !ending; turn++) {
+          Testbed.sleep(pause);
           try {
             act(chain, writer, id + "-" + turn)
                 .filter(step -> step.height() >= first)
