@@ -10,7 +10,7 @@
   <description>Stories, on the simulator and on real clusters.</description>
 
   <properties>
-    <stories.left.out>tools,long</stories.left.out>
+    <stories.left.out>simulated,tools,long</stories.left.out>
     <stories.long>false</stories.long>
   </properties>
 
@@ -103,7 +103,7 @@
             <include>*IT</include>
             <include>*Stories</include>
           </includes>
-          <excludedGroups>simulated,${stories.left.out}</excludedGroups>
+          <excludedGroups>${stories.left.out}</excludedGroups>
           <!-- The stories often wait for timeouts and heartbeats. -->
           <forkCount>3</forkCount>
           <argLine>${short.lived.jvm}</argLine>
@@ -126,7 +126,7 @@
     <profile>
       <id>tools</id>
       <properties>
-        <stories.left.out>long</stories.left.out>
+        <stories.left.out>simulated,long</stories.left.out>
       </properties>
     </profile>
     <!-- Runs only the stories at full scale. -->

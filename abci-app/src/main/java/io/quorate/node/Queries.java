@@ -31,8 +31,8 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * Answers {@code /abci_query}: the proxy's ranges and read indexes, a monitor's request for a
- * claim, and a plain key for people with curl.
+ * Answers {@code /abci_query}: a client's ranges and read indexes, a monitor's request for a claim,
+ * and a plain key for people with curl.
  */
 record Queries(
     Claims claims,

@@ -137,6 +137,8 @@ class ArchitectureTest {
                 "java.util.concurrent.Semaphore.acquire",
                 "java.util.concurrent.ThreadLocalRandom.",
                 "java.security.SecureRandom.",
+                "java.lang.Math.random",
+                "java.util.Random.<init>()",
                 "java.util.UUID.randomUUID"))
         .check(CODE);
   }

@@ -80,7 +80,6 @@ class DisputesStories {
   }
 
   @Test
-  @Tag("simulated")
   void aFaultyNodeReportsItselfAndRejoins() throws IOException {
     Output verified = USER.run("txverify", "wrong=4").ok();
     JsonNode minority = CLUSTER.verdictOn(began, "faulty-minority");

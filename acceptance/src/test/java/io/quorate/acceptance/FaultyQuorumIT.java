@@ -15,6 +15,7 @@ import io.quorate.protocol.Rule;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.proxy.chain.ChainClient;
 import io.quorate.proxy.chain.ProvedWrite;
+import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.profile.Profile;
 import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.rpc.NodeAddress;
@@ -105,6 +106,9 @@ class FaultyQuorumIT {
         .contains("Use an honest node");
 
     Path genesis = folder.resolve("genesis.json");
+    // As if an earlier switch had been killed when it had moved the old data away.
+    Path retired = Disk.createFolder(cluster.node(1).retired(verified.line("CHAIN")));
+    Disk.move(cluster.node(1).folder().resolve("data"), retired.resolve("data"));
     for (NodeHome node : cluster.cluster.nodes()) {
       assertThat(
               Path.of(
@@ -176,6 +180,9 @@ class FaultyQuorumIT {
             .matches(refusal -> refusal.rule() == Rule.NOT_CONVICTED);
       }
       user.run("verify", receipt).exits(at < height ? 0 : 4);
+      Disk.write(user.home.profile("damaged"), "{");
+      user.run("verify", receipt, "--profile", "local").exits(at < height ? 0 : 4);
+      Disk.delete(user.home.profile("damaged"));
     }
 
     // Neither of these profiles was told of a Judge or a verdict.

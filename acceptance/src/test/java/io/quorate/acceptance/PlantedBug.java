@@ -41,6 +41,13 @@ enum PlantedBug {
       "new TimeoutException(why)",
       "new RejectedException(Failure.of(Code.EXPIRED), why)",
       "A write's fate"),
+  CALLERS_WHO_SHARE_AN_ENVELOPE_GET_ONE_OUTCOME(
+      "proxy/chain/ChainWriter",
+      "pending.outcome(i)",
+      "pending.outcome(0)",
+      "Linearizability|At most once|Nothing acknowledged lost|No lie accepted"),
+  A_RECEIPT_LACKS_ITS_HANDOVERS(
+      "proxy/chain/LightClient", "known.sets().lastKey() == 1", "true", "Receipts"),
   A_READ_OF_SEVERAL_SHARDS_IGNORES_LOCKS(
       "proxy/shards/ConsistentReader",
       "objection.isEmpty() && cut.isConsistent()",

@@ -412,7 +412,6 @@ class ShardsStories {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  @Tag("simulated")
   void aNodeThatDropsOrAltersWorkIsReportedAndGetsNoMore(boolean alters) throws IOException {
     AtomicInteger taken = new AtomicInteger();
     try (LyingNode liar = new LyingNode(CLUSTER.rpc(1));
@@ -455,7 +454,6 @@ class ShardsStories {
   }
 
   @Test
-  @Tag("simulated")
   void aRebalanceBringsTogetherWhatIsUsedTogether() {
     List<KeyPath> pair = List.of(KeyPath.parse("left"), KeyPath.parse("right"));
     DirectoryMover mover = new DirectoryMover(bank.writer);

@@ -99,7 +99,7 @@ final class Access {
   }
 
   /**
-   * There are few permits for streams. To plain HTTP beyond loopback, a browser may not say which
+   * There are few slots for streams. To plain HTTP beyond loopback, a browser may not say which
    * site's page is asking, and any page could take them all.
    */
   void checkStream(Context request) {

@@ -46,7 +46,11 @@ public final class Simulation {
     long total = 0;
     long seed = first;
     for (; total < faults; seed++) {
-      Round.Result round = Round.run(seed, FAULTS_PER_ROUND, logs.resolve(Long.toString(first)));
+      Round.Result round =
+          Round.run(
+              seed,
+              (int) Math.min(FAULTS_PER_ROUND, faults - total),
+              logs.resolve(Long.toString(first)));
       round.injected().forEach((kind, count) -> injected.merge(kind, count, Long::sum));
       trace.add(round.trace().toString());
       simulated = simulated.plus(round.simulated());

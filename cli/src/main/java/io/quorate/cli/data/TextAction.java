@@ -55,10 +55,10 @@ public abstract class TextAction extends StatementAction {
 
   abstract Exit follow(TreeClient tree, TreeWriter.Sent sent, Statement statement, Report report);
 
-  private static Bytes claimed(TxRecord hearsay, CommandId id, Report report) {
+  private static Bytes claimed(TxRecord unverifiedRecord, CommandId id, Report report) {
     report.json().put("verified", false);
-    locate(hearsay, id, report);
-    return hearsay.outcomes().get(0).value();
+    locate(unverifiedRecord, id, report);
+    return unverifiedRecord.outcomes().get(0).value();
   }
 
   @CommandLine.Command(
@@ -87,7 +87,7 @@ public abstract class TextAction extends StatementAction {
       report.json().put("verified", false);
       show(
           statement,
-          sent.hearsay()
+          sent.unverifiedRecord()
               .map(record -> claimed(record, sent.id(), report))
               .orElseGet(() -> located(tree, sent.outcome().get(), report).outcome().value()),
           report);
@@ -120,7 +120,8 @@ public abstract class TextAction extends StatementAction {
         written = sent.outcome().get();
       } catch (OutcomeUnknownException e) {
         Bytes tentative =
-            statement.shown(claimed(sent.hearsay().orElseThrow(() -> e), sent.id(), report));
+            statement.shown(
+                claimed(sent.unverifiedRecord().orElseThrow(() -> e), sent.id(), report));
         progress(String.valueOf(e.getMessage()));
         return report.bad(Exit.UNKNOWN, "Cannot verify tentative result '" + tentative + "'!");
       }

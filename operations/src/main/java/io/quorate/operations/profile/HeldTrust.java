@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -83,18 +84,32 @@ public record HeldTrust(
    * furthest.
    */
   private List<Path> profilesOf(String chainId) {
+    return ifReadable(() -> home.get().profileNames().stream())
+        .flatMap(
+            name ->
+                ifReadable(
+                    () ->
+                        Stream.of(fileOf(name, chainId))
+                            .filter(
+                                found -> Profile.read(found).trust().chainId().equals(chainId))))
+        .sorted(Comparator.comparingLong(found -> Profile.read(found).trust().firstHeight()))
+        .toList();
+  }
+
+  /**
+   * A damaged profile does not stop a check whose root was named, and does not hide the verdicts of
+   * the others.
+   */
+  private <T> Stream<T> ifReadable(Supplier<Stream<T>> reader) {
     try {
-      return home.get().profileNames().stream()
-          .map(name -> fileOf(name, chainId))
-          .filter(found -> Profile.read(found).trust().chainId().equals(chainId))
-          .sorted(Comparator.comparingLong(found -> Profile.read(found).trust().firstHeight()))
-          .toList();
+      return reader.get().toList().stream();
     } catch (InputException e) {
       if (genesis == null && profile.isEmpty()) {
         throw e;
       }
-      host.progress("The verdicts in your profiles are left aside. " + e.getMessage());
-      return List.of();
+      host.progress(
+          "The verdicts in a profile that cannot be read are left aside. " + e.getMessage());
+      return Stream.empty();
     }
   }
 

@@ -128,7 +128,7 @@ public final class ProfileSetup {
                     ? sameService.map(Profile::aggregators).orElse(List.of())
                     : request.aggregators())
             .signingWith(request.key().or(() -> old.map(Profile::key)).orElse(null))
-            .lasting(
+            .withTrustingPeriod(
                 request
                     .period()
                     .or(() -> old.map(Profile::trustingPeriod))

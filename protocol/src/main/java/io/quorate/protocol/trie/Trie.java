@@ -89,7 +89,10 @@ public final class Trie {
       sorted.sort(Comparator.comparing(Leaf::key));
       editor = new Editor(this, new SharedEdit(this, root, sorted, 0).invoke());
     } else {
-      puts.forEach(editor::put);
+      for (Leaf leaf : puts) {
+        observers.forEach(observer -> observer.seeking(leaf.key()));
+        editor.put(leaf);
+      }
     }
     // Deletes come last. After one, the walk to a key that is not there could turn into the subtree
     // that moved up.

@@ -206,7 +206,7 @@ public final class ChainClient implements AutoCloseable {
         });
   }
 
-  /** Returns a writer that signs with this key. Close it before the proxy. */
+  /** Returns a writer that signs with this key. Close it before this client. */
   public ChainWriter writer(SigningKey key) {
     return writer(key, pending -> {});
   }

@@ -150,7 +150,7 @@ public final class ChainWriter implements AutoCloseable {
    * Waits until a node says that the envelope ran. Nothing proves that: the node may have made it
    * up.
    */
-  public Optional<TxRecord> hearsay(PendingEnvelope pending) {
+  public Optional<TxRecord> unverifiedRecord(PendingEnvelope pending) {
     Bytes recordKey = SystemKeys.record(pending.envelope().id());
     do {
       try {

@@ -80,7 +80,7 @@ public record Profile(
         aggregators);
   }
 
-  public Profile lasting(Duration period) {
+  public Profile withTrustingPeriod(Duration period) {
     return new Profile(
         nodes, key, period, trust, seenHeight, trustedAt, safeguards, credentials, aggregators);
   }
@@ -167,7 +167,7 @@ public record Profile(
    * Returns this as a shard of another profile's tree, which lends its Judge, aggregators and
    * credentials.
    */
-  public Profile besides(Profile other) {
+  public Profile asShardOf(Profile other) {
     return finding(aggregators.isEmpty() ? other.aggregators : aggregators)
         .reaching(nodes, other.credentials.orElse(credentials))
         .judgedBy(other.safeguards.judge());

@@ -60,7 +60,7 @@ public record ShardProfiles(Path profileFile) {
               .orElseGet(
                   () ->
                       Profile.fresh(shard.trust(), now)
-                          .lasting(own.trustingPeriod())
+                          .withTrustingPeriod(own.trustingPeriod())
                           .reaching(List.of(), own.credentials()));
       if (shard.number() != number) {
         writeIfNew(

@@ -79,7 +79,7 @@ public final class ShardClients implements AutoCloseable {
           Path file = shard == own ? profileFile : files.get(shard - 1);
           return new ChainClient(
               file,
-              Profile.read(file).besides(profile),
+              Profile.read(file).asShardOf(profile),
               shard == main
                   ? settings.withSafeguards(asked)
                   : elsewhere.withSafeguards(Safeguards.judgedBy(asked.judge())));
@@ -102,12 +102,12 @@ public final class ShardClients implements AutoCloseable {
           return new ChainClient(
               noFile,
               Profile.fresh(shard.trust(), environment.now())
-                  .lasting(Scheduler.FOR_EVER)
+                  .withTrustingPeriod(Scheduler.FOR_EVER)
                   .reaching(
                       number == Shard.numberOf(own.trust().chainId())
                           ? own.nodes()
                           : NodeAddress.parse(shard.nodes()))
-                  .besides(own),
+                  .asShardOf(own),
               ClientSettings.DEFAULT.withEnvironment(environment));
         },
         environment);

@@ -31,10 +31,11 @@ public final class TreeWriter implements AutoCloseable {
   /**
    * A write that has been sent.
    *
-   * @param hearsay a node's word that it was applied, which nothing proves
+   * @param unverifiedRecord a node's word that it was applied, which nothing proves
    * @param outcome waits for the proved outcome
    */
-  public record Sent(CommandId id, Optional<TxRecord> hearsay, Supplier<ProvedWrite> outcome) {}
+  public record Sent(
+      CommandId id, Optional<TxRecord> unverifiedRecord, Supplier<ProvedWrite> outcome) {}
 
   private final TreeClient tree;
   private final Scheduler scheduler;
@@ -87,7 +88,9 @@ public final class TreeWriter implements AutoCloseable {
     // A node's word that the command failed is never passed on: the proof is awaited instead.
     return new Sent(
         UnknownOutcome.id(pending.envelope(), 0),
-        main().hearsay(pending).filter(record -> record.outcomes().get(0).failure() == null),
+        main()
+            .unverifiedRecord(pending)
+            .filter(record -> record.outcomes().get(0).failure() == null),
         () -> scheduler.join(pending.outcome(0)));
   }
 

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.json.Json;
+import io.quorate.protocol.light.EngineHashes;
 import io.quorate.protocol.wire.EngineWire;
 import io.quorate.proxy.runtime.Deadline;
 import io.quorate.simulation.network.SimulatedNetwork;
@@ -163,6 +164,7 @@ public final class Consensus {
     DecidedBlock block =
         new DecidedBlock(Commits.sign(header, round, state.validators(), votes), transactions);
     decided.put(height++, block);
+    timer.trace().add(EngineHashes.header(header).toString());
     round = 0;
     heartbeat = timer.deadline(HEARTBEAT);
     all.forEach(voter -> voter.voted(block, delay()));

@@ -35,6 +35,7 @@ public final class Nemesis {
   private final List<NodeHome> nodes;
   private final List<NodeHome> dishonest;
   private final Daemon judge;
+  private final List<Lie> lies;
   private final Set<Runnable> active = new LinkedHashSet<>();
   private final Map<Fault, Long> counts = new EnumMap<>(Fault.class);
 
@@ -45,6 +46,7 @@ public final class Nemesis {
     this.clients = clients;
     this.random = world.newRandom();
     this.nodes = cluster.nodes();
+    this.lies = Stream.generate(() -> any(List.of(Lie.values()))).limit(3).toList();
     this.judge = cluster.judge().daemon();
     // Quorate's promises hold while fewer than a third of a chain's validators lie.
     this.dishonest =
@@ -93,7 +95,11 @@ public final class Nemesis {
           world.loop().trace().add(fault.name());
           counts.merge(fault, 1L, Long::sum);
           active.add(action);
-          world.driver().callBack(lasting(), () -> end(action));
+          // A lie can only do harm if it lasts while some other client writes.
+          world
+              .driver()
+              .callBack(
+                  lasting().multipliedBy(fault == Fault.LYING_NODE ? 5 : 1), () -> end(action));
         });
     return undo.isPresent();
   }
@@ -252,9 +258,7 @@ public final class Nemesis {
   private Runnable lie(NodeHome node) {
     return world
         .network()
-        .intercept(
-            node.rpc(),
-            new LyingServer(any(List.of(Lie.values())), node.validatorKey(), random)::before);
+        .intercept(node.rpc(), new LyingServer(any(lies), node.validatorKey(), random)::before);
   }
 
   /** The accuser signs a wrong claim, and puts another validator's name on it. */

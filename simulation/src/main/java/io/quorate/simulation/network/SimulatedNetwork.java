@@ -67,7 +67,7 @@ public final class SimulatedNetwork {
   /** Has whatever listens at an address answer through a wrapper, and returns what ends that. */
   public Runnable intercept(NodeAddress address, UnaryOperator<Server> wrapper) {
     impostors.put(address, wrapper);
-    return () -> impostors.remove(address);
+    return () -> impostors.remove(address, wrapper);
   }
 
   /** Drops all that one computer sends another, and returns what ends that. */
@@ -149,6 +149,7 @@ public final class SimulatedNetwork {
                         impostors
                             .getOrDefault(address, UnaryOperator.identity())
                             .apply(listener.server()));
+                wires.trace().add(answer.hashCode());
                 send(server, caller, () -> reply.complete(answer));
               } catch (NodeFailure e) {
                 send(server, caller, () -> reply.completeExceptionally(e));

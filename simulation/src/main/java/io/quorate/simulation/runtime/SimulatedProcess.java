@@ -58,13 +58,22 @@ public final class SimulatedProcess implements Scheduler {
 
   @Override
   public boolean await(CompletableFuture<?> event, Duration most) {
+    mayDie();
+    loop.await(this, event, most);
+    checkAlive();
+    return event.isDone();
+  }
+
+  /** Counts as a wait for {@link #killAfterWaits}, and takes no time. */
+  public void mayDie() {
     if (waitsToLive >= 0 && waitsToLive-- == 0) {
       kill();
     }
     checkAlive();
-    loop.await(this, event, most);
-    checkAlive();
-    return event.isDone();
+  }
+
+  public Trace trace() {
+    return loop.trace();
   }
 
   public void sleep(Duration span) {

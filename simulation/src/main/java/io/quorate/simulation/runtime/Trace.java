@@ -8,8 +8,8 @@ import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 
 /**
- * A running hash of all that happens in a run. Two runs with the same hash did the same things at
- * the same times.
+ * A running hash of the events, faults, replies and blocks of a run. Two runs with the same hash
+ * did the same things at the same times.
  */
 public final class Trace {
   private final MessageDigest digest = Hash.newDigest();

@@ -2,11 +2,14 @@ package io.quorate.simulation.workload;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.client.OutcomeUnknownException;
 import io.quorate.client.Quorate;
 import io.quorate.client.QuorateException;
 import io.quorate.client.Receipt;
 import io.quorate.client.RejectedException;
+import io.quorate.client.VerificationFailedException;
+import io.quorate.protocol.json.Json;
 import io.quorate.simulation.runtime.SimulatedProcess;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -16,6 +19,7 @@ import java.util.Queue;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 
 /**
  * One program that uses the library at random until it is told to stop. Its process may be killed
@@ -25,6 +29,7 @@ public final class Client {
   private static final int MOST_TRIES = 6;
 
   private final Ledger ledger;
+  private final Watcher watcher;
   private final Quorate quorate;
   private final SimulatedProcess process;
   private final RandomGenerator random;
@@ -46,16 +51,17 @@ public final class Client {
     this.random = random;
     this.meanPause = meanPause;
     this.verifier = verifier;
+    this.watcher = new Watcher(quorate, any());
   }
 
   public void run(BooleanSupplier goesOn) {
     while (goesOn.getAsBoolean()) {
-      try {
-        step();
-        ledger.countAnswer();
-      } catch (QuorateException e) {
-        process.log((e.getMessage() + "\n").getBytes(UTF_8));
-      }
+      // Operations that begin together share envelopes and read indexes.
+      int together = random.nextInt(10) == 0 ? 4 : 1;
+      Stream.generate(() -> process.async(this::tryStep))
+          .limit(together)
+          .toList()
+          .forEach(process::join);
       // Half of the operations follow at once, when a lagging node is most likely to be caught.
       process.sleep(
           random.nextBoolean()
@@ -64,13 +70,26 @@ public final class Client {
     }
   }
 
+  @CanIgnoreReturnValue
+  private boolean tryStep() {
+    try {
+      step();
+      ledger.countAnswer();
+      return true;
+    } catch (QuorateException e) {
+      process.log((e.getMessage() + "\n").getBytes(UTF_8));
+      return false;
+    }
+  }
+
   private void step() {
-    switch (random.nextInt(12)) {
+    switch (random.nextInt(13)) {
       case 0, 1, 2 -> readOne();
       case 3, 4 -> ledger.readAll(quorate::read);
-      case 5 -> verifier.accept(quorate.read().receipt(List.of(any().counter())));
+      case 5 -> checkReceipt();
       case 6, 7, 8 -> writeOnce(newWrite());
       case 9 -> Optional.ofNullable(laterRepeats.poll()).orElse(this::readOne).run();
+      case 10 -> watcher.catchUp();
       default -> writeUntilSettled(newWrite());
     }
   }
@@ -79,6 +98,19 @@ public final class Client {
     Register register = any();
     long floor = register.floor();
     register.observe(Ledger.number(quorate.get(register.counter())), floor);
+  }
+
+  private void checkReceipt() {
+    Register register = any();
+    long floor = register.floor();
+    Receipt receipt = quorate.read().receipt(List.of(register.counter()));
+    try {
+      verifier.accept(receipt);
+    } catch (VerificationFailedException e) {
+      throw new Violation("Receipts: one that the client made does not verify. %s", e.getMessage());
+    }
+    register.observe(
+        Json.parse(receipt.toString().getBytes(UTF_8)).findPath("value").asLong(-1), floor);
   }
 
   private Write newWrite() {

@@ -67,6 +67,8 @@ record SimulatedHost(
 
   @Override
   public Optional<Long> engineIn(Path home) {
+    // Every change to a stopped node's folder begins with this question.
+    operator.mayDie();
     return processOf(new NodeHome(home).engine());
   }
 
