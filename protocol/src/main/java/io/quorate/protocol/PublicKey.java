@@ -8,6 +8,7 @@ import org.bouncycastle.math.ec.rfc8032.Ed25519;
 public record PublicKey(Bytes bytes) {
   public static final int SIZE = 32;
   public static final int SIGNATURE_SIZE = 64;
+  private static final SignatureCache CACHE = new SignatureCache();
 
   public PublicKey {
     if (bytes.size() != SIZE) {
@@ -31,7 +32,13 @@ public record PublicKey(Bytes bytes) {
   /** Which signatures are valid is part of consensus: SignatureVectorsTest pins the edge cases. */
   public boolean signed(Bytes message, Bytes signature) {
     return signature.size() == SIGNATURE_SIZE
-        && Ed25519.verify(signature.array, 0, bytes.array, 0, message.array, 0, message.size());
+        && CACHE.isValid(
+            this,
+            message,
+            signature,
+            () ->
+                Ed25519.verify(
+                    signature.array, 0, bytes.array, 0, message.array, 0, message.size()));
   }
 
   /** Returns the engine's short name for the key. */

@@ -31,6 +31,8 @@ import java.util.random.RandomGenerator;
 final class Clients {
   private static final Duration RESTART = Duration.ofSeconds(1);
 
+  private static final String NEWCOMER = "newcomer";
+
   private final World world;
   private final LocalCluster cluster;
   private final Scenario scenario;
@@ -55,18 +57,10 @@ final class Clients {
     working = true;
     for (int number = 1; number <= scenario.clients(); number++) {
       String name = "client" + number;
-      keepAlive(
-          name,
-          (process, client) ->
-              new Client(
-                      ledger,
-                      client,
-                      process,
-                      world.newRandom(),
-                      scenario.clientPause(),
-                      receipt -> receipt.verify(cluster.genesis()))
-                  .run(() -> working));
+      keepAlive(name, (process, client) -> newClient(process, client).run(() -> working));
     }
+    // It remembers no header, so only the read index keeps an old state from it.
+    keepAlive(NEWCOMER, (process, client) -> newClient(process, client).readOnce());
     keepAlive(
         "admin",
         (process, client) ->
@@ -85,6 +79,9 @@ final class Clients {
   /** Connects through the nodes in an order of its own. */
   TreeClient connect(String name, SimulatedProcess process) {
     Home home = new Home(cluster.home().folder().resolveSibling(name));
+    if (name.equals(NEWCOMER)) {
+      Disk.delete(home.folder());
+    }
     Path key = home.folder().resolve("keys").resolve(NewChain.ADMIN_KEY + ".json");
     if (!Files.exists(key)) {
       Disk.copy(cluster.home().folder().resolve(home.folder().relativize(key)), key);
@@ -103,6 +100,16 @@ final class Clients {
                 .withTimeout(scenario.timeout())
                 .withEnvironment(world.environment(process)))
         .connect();
+  }
+
+  private Client newClient(SimulatedProcess process, TreeClient client) {
+    return new Client(
+        ledger,
+        client,
+        process,
+        world.newRandom(),
+        scenario.clientPause(),
+        receipt -> receipt.verify(cluster.genesis()));
   }
 
   private void keepAlive(String name, BiConsumer<SimulatedProcess, TreeClient> program) {

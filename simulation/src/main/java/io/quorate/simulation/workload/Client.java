@@ -58,7 +58,7 @@ public final class Client {
     while (goesOn.getAsBoolean()) {
       // Operations that begin together share envelopes and read indexes.
       int together = random.nextInt(10) == 0 ? 4 : 1;
-      Stream.generate(() -> process.async(this::tryStep))
+      Stream.generate(() -> process.async(() -> attempt(this::step)))
           .limit(together)
           .toList()
           .forEach(process::join);
@@ -70,10 +70,16 @@ public final class Client {
     }
   }
 
+  /** Reads one register after a pause. */
+  public void readOnce() {
+    process.sleep(meanPause);
+    attempt(this::readOne);
+  }
+
   @CanIgnoreReturnValue
-  private boolean tryStep() {
+  private boolean attempt(Runnable operation) {
     try {
-      step();
+      operation.run();
       ledger.countAnswer();
       return true;
     } catch (QuorateException e) {
