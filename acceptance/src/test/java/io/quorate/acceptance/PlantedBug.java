@@ -47,7 +47,7 @@ enum PlantedBug {
       "pending.outcome(0)",
       "Linearizability|At most once|Nothing acknowledged lost|No lie accepted"),
   A_RECEIPT_LACKS_ITS_HANDOVERS(
-      "proxy/chain/LightClient", "known.sets().lastKey() == 1", "true", "Receipts"),
+      "proxy/chain/LightClient", "found.add(header.canonical());", "", "Receipts"),
   A_READ_OF_SEVERAL_SHARDS_IGNORES_LOCKS(
       "proxy/shards/ConsistentReader",
       "objection.isEmpty() && cut.isConsistent()",
@@ -77,7 +77,7 @@ enum PlantedBug {
       "store/Store",
       "batch.deleteRange(Table.start(part, height),",
       "batch.deleteRange(Table.start(part, height + 1),",
-      "another app hash|Progress"),
+      "did not come right in time"),
   A_CLAIM_NEEDS_NO_SIGNATURE(
       "protocol/dispute/Signatures",
       "!PublicKey.of(signed.getSigner()).signed(message, Bytes.of(signed.getSignature()))",

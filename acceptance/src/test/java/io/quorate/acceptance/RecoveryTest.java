@@ -59,6 +59,23 @@ class RecoveryTest {
   }
 
   @Test
+  void aClientThatWasAwayCommitsAcrossShardsAfterAValidatorHasLeftAndComeBack() {
+    cluster.up("--shards", 2, "--nodes", 4, "--open");
+    user.run("shards", "move", "north", 1).ok();
+    user.run("shards", "move", "south", 2).ok();
+    User away = cluster.guest("recovery-away");
+    away.run("put", "south/n=0").ok();
+    user.run("validators", "remove", "node5", "--shard", 2).ok();
+    user.run("txn", "--then", "north/n=1", "--then", "south/n=1").ok();
+    user.run("validators", "add", "node5", cluster.validatorKey(5).publicKey(), "--shard", 2).ok();
+    user.run("put", "south/n=1")
+        .ok(); // It sees the validators of the genesis again, and the first shard has last seen
+               // others.
+    // The timeout ends before a node would step in.
+    away.run("txn", "--then", "north/n=2", "--then", "south/n=2", "--timeout", "1s").ok();
+  }
+
+  @Test
   void foundersOnTwoShardsServeOneTree() {
     List<User> founders =
         IntStream.rangeClosed(1, 4).mapToObj(number -> new User("founder" + number)).toList();

@@ -134,12 +134,13 @@ public final class LightClient {
   /**
    * Returns the handovers that lead to a verified height. Those from before the profile's root are
    * checked only to lead to it: they are for whoever starts from the genesis.
+   *
+   * <p>It asks even if it knows of none. The validators may have changed and changed back, and
+   * another shard may have seen only the first change.
    */
   List<EngineWire.LightBlock> handoversBefore(EngineRpc node, long height) {
     Trust known = profile.trust();
-    if (known.sets().lastKey() == 1) {
-      return List.of();
-    }
+
     Trust root =
         Trust.startingAt(
             known.chainId(), known.firstHeight(), known.sets().firstEntry().getValue());
