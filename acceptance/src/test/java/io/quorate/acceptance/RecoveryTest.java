@@ -70,7 +70,7 @@ class RecoveryTest {
     user.run("validators", "add", "node5", cluster.validatorKey(5).publicKey(), "--shard", 2).ok();
     user.run("put", "south/n=1")
         .ok(); // It sees the validators of the genesis again, and the first shard has last seen
-               // others.
+    // others.
     // The timeout ends before a node would step in.
     away.run("txn", "--then", "north/n=2", "--then", "south/n=2", "--timeout", "1s").ok();
   }

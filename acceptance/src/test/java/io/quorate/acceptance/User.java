@@ -51,7 +51,7 @@ final class User {
     variables.put("QUORATE_HOME", home.folder().toString());
     if (!Boolean.getBoolean(
         "quorate.long")) { // A story's servers end before the optimising compiler would pay for
-                           // itself.
+      // itself.
       variables.put("QUORATE_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
       // At the product's 5 ms, a dozen idle engines would take a whole core.
       variables.put("CMT_CONSENSUS_PEER_GOSSIP_SLEEP_DURATION", "25ms");
