@@ -264,7 +264,7 @@
           <configuration>
             <argLine>${short.lived.jvm}</argLine>
             <systemPropertyVariables>
-              <jqwik.database>${project.build.directory}/jqwik-database</jqwik.database>
+              <jqwik.database>${project.build.directory}/jqwik-database-${surefire.forkNumber}</jqwik.database>
               <jqwik.reporting.onlyfailures>true</jqwik.reporting.onlyfailures>
             </systemPropertyVariables>
           </configuration>
@@ -273,8 +273,9 @@
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <argLine>${short.lived.jvm}</argLine>
             <systemPropertyVariables>
-              <jqwik.database>${project.build.directory}/jqwik-database</jqwik.database>
+              <jqwik.database>${project.build.directory}/jqwik-database-${surefire.forkNumber}</jqwik.database>
               <jqwik.reporting.onlyfailures>true</jqwik.reporting.onlyfailures>
             </systemPropertyVariables>
           </configuration>

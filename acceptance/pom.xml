@@ -106,7 +106,6 @@
           <excludedGroups>${stories.left.out}</excludedGroups>
           <!-- The stories often wait for timeouts and heartbeats. -->
           <forkCount>3</forkCount>
-          <argLine>${short.lived.jvm}</argLine>
           <!-- So that none of the longest stories comes last. -->
           <runOrder>reversealphabetical</runOrder>
           <workingDirectory>${project.basedir}/..</workingDirectory>

@@ -38,7 +38,19 @@
         </executions>
       </plugin>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Nearly every other module waits for this one. -->
+          <forkCount>2</forkCount>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <!-- The generated programs must meet the optimising compiler. -->
+          <argLine>-XX:+UseSerialGC</argLine>
+          <forkCount>2</forkCount>
+        </configuration>
       </plugin>
     </plugins>
   </build>

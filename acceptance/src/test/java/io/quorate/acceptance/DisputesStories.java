@@ -56,6 +56,7 @@ class DisputesStories {
   }
 
   @Test
+  @Tag("simulated")
   void aSplitIsDecidedAndRepaired() throws IOException {
     Output unverified = USER.run("txverify", "wrong=34").exits(6);
     assertThat(unverified.out()).endsWith("BAD : Cannot verify tentative result '34'!\n");

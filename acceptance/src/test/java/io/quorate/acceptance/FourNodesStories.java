@@ -151,7 +151,7 @@ class FourNodesStories {
 
   @Test
   void theLongestKeysCanBeReadAllAtOnce() {
-    String deep = "long/" + ("k".repeat(250) + "/").repeat(4);
+    String deep = "deep/" + ("k".repeat(250) + "/").repeat(4);
     CLUSTER.write(deep + "255=last");
     try (Quorate client = CLUSTER.client().connect()) {
       assertThat(client.read().getAll(IntStream.range(0, 256).mapToObj(i -> deep + i).toList()))

@@ -108,6 +108,7 @@ class FuzzIT {
                         System.getProperty("java.home") + "/bin/java",
                         heap,
                         "-XX:+UseSerialGC",
+                        "-XX:TieredStopAtLevel=" + (Boolean.getBoolean("quorate.long") ? 4 : 1),
                         "-cp",
                         "cli/target/quorate.jar:acceptance/target/test-classes:" + jazzer,
                         "com.code_intelligence.jazzer.Jazzer",

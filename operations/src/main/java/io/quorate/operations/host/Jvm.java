@@ -1,6 +1,7 @@
 package io.quorate.operations.host;
 
 import io.quorate.proxy.profile.Variables;
+import java.lang.management.ManagementFactory;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.List;
@@ -14,6 +15,7 @@ public final class Jvm {
   public static List<String> command(List<String> options, List<String> arguments) {
     return Stream.of(
             List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()),
+            classArchive(),
             options,
             List.of("-jar", jar()),
             arguments)
@@ -32,15 +34,20 @@ public final class Jvm {
         variables.get("QUORATE_JAVA_OPTIONS").stream()
             .flatMap(Pattern.compile("\\s+")::splitAsStream)
             .filter(option -> !option.isEmpty());
-    // The launcher's archive of classes halves the time that a server takes to start.
-    Stream<String> inherited =
-        java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-            .filter(
-                option ->
-                    option.matches("-XX:(SharedArchiveFile|DumpLoadedClassList)=.*|-Xlog:disable"));
-    return new ProcessBuilder(
-        command(
-            Stream.of(usual, inherited, given).flatMap(options -> options).toList(), arguments));
+
+    return new ProcessBuilder(command(Stream.concat(usual, given).toList(), arguments));
+  }
+
+  /**
+   * Returns the options by which the launcher keeps an archive of classes, from which a JVM starts
+   * sooner.
+   */
+  private static List<String> classArchive() {
+    return ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+        .filter(
+            option ->
+                option.matches("-XX:(SharedArchiveFile|DumpLoadedClassList)=.*|-Xlog:disable"))
+        .toList();
   }
 
   public static String jar() {
