@@ -84,6 +84,7 @@ public final class Round {
   private Round(Scenario scenario, World world, Home home) {
     this.scenario = scenario;
     this.world = world;
+    world.logDriverTo(home.folder().resolveSibling("driver.log"));
     this.cluster = new LocalCluster(home, world.host(world.driver(), message -> {}));
     this.clients = new Clients(world, cluster, scenario, ledger);
     this.random = world.newRandom();
@@ -99,6 +100,7 @@ public final class Round {
                     .setAttributeViews("basic", "owner", "posix", "unix")
                     .build());
         World world = new World(seed, files, folder, scenario.latency())) {
+      Disk.createFolder(files.getPath("/homes"));
       try {
         return new Round(scenario, world, new Home(files.getPath("/homes/founder"))).run(faults);
       } catch (RuntimeException | AssertionError e) {

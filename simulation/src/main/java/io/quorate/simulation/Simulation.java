@@ -23,12 +23,12 @@ public final class Simulation {
    * 1 if a check fails.
    */
   public static void main(String[] arguments) {
-    long seed = number("seed", new SecureRandom().nextInt(1_000_000_000));
+    long seed = number("seed", new SecureRandom().nextInt(1_000_000_000), 0);
     System.out.println("SEED: " + seed);
     try {
       run(
           seed,
-          number("faults", 1_000),
+          number("faults", 1_000, 1),
           Path.of(System.getProperty("logs", "simulation/target/logs")));
     } catch (AssertionError broken) {
       broken.printStackTrace();
@@ -75,10 +75,17 @@ public final class Simulation {
         trace.finish());
   }
 
-  private static long number(String name, long usual) {
+  private static long number(String name, long usual, long least) {
     String text = System.getProperty(name, Long.toString(usual));
-    if (!text.matches("-?[0-9]{1,18}")) {
-      System.err.println("-D" + name + " takes a whole number, not " + Printable.brief(text) + ".");
+    if (!text.matches("[0-9]{1,18}") || Long.parseLong(text) < least) {
+      System.err.println(
+          "-D"
+              + name
+              + " takes a whole number from "
+              + least
+              + " up, not "
+              + Printable.brief(text)
+              + ".");
       System.exit(2);
     }
     return Long.parseLong(text);

@@ -40,6 +40,7 @@ public final class World implements AutoCloseable {
   private final Daemons daemons;
   private final Map<String, Computer> computers = new LinkedHashMap<>();
   private final PrintStream standardError = System.err;
+  private Consumer<byte[]> driverLog = standardError::writeBytes;
 
   /**
    * Takes the file system that holds the nodes' folders, a real folder for the Judge's SQLite, and
@@ -48,7 +49,7 @@ public final class World implements AutoCloseable {
   public World(long seed, FileSystem files, Path scratch, Duration latency) {
     random = new SplittableRandom(seed);
     loop = new EventLoop(random.split());
-    driver = process("driver", "driver", standardError::writeBytes);
+    driver = process("driver", "driver", text -> driverLog.accept(text));
     network = new SimulatedNetwork(driver, random.split(), latency);
     daemons = new Daemons(this, files, scratch);
     System.setErr(
@@ -120,6 +121,11 @@ public final class World implements AutoCloseable {
         throw new UncheckedIOException(e);
       }
     };
+  }
+
+  /** Has the driver's own log go to a file, in place of standard error. */
+  public void logDriverTo(Path file) {
+    driverLog = logTo(file);
   }
 
   public Environment environment(SimulatedProcess process) {
