@@ -112,7 +112,6 @@
           <systemPropertyVariables>
             <quorate.checkout>${project.basedir}/..</quorate.checkout>
             <quorate.long>${stories.long}</quorate.long>
-            <quorate.fork>${surefire.forkNumber}</quorate.fork>
             <quorate.repository>${settings.localRepository}</quorate.repository>
           </systemPropertyVariables>
         </configuration>

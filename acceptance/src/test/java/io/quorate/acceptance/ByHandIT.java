@@ -17,7 +17,7 @@ class ByHandIT {
 
   @Test
   void oneNodeRunsWhicheverProcessStartsFirst() throws IOException {
-    int base = TestCluster.freeBasePort();
+    int base = FreePorts.base();
     Output made = user.run("node", "init", "--open", "--base-port", base).ok();
     assertThat(made.line("APP")).matches("java -jar .*quorate.jar'? node .*");
 
@@ -48,7 +48,7 @@ class ByHandIT {
 
   @Test
   void aNodeOnTcpMovesToASocketUnlessItsOperatorAsksForTcp() throws IOException {
-    int base = TestCluster.freeBasePort();
+    int base = FreePorts.base();
     // Too long for a socket's path, and in need of quoting.
     NodeHome node = new NodeHome(user.file("a \"quoted\" folder " + "x".repeat(100)));
     Output made =

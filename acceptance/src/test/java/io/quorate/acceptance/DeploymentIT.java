@@ -28,7 +28,7 @@ class DeploymentIT {
   private static final List<String> NAMES = List.of("acme", "bolt", "crux", "dune");
 
   @AutoClose private final Processes processes = new Processes();
-  private final int base = TestCluster.freeBasePort();
+  private final int base = FreePorts.base();
   private final Map<String, User> users = new LinkedHashMap<>();
   private final Path shared = new User("deployment-public").home.folder();
 

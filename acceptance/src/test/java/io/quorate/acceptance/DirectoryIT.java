@@ -64,7 +64,7 @@ class DirectoryIT {
   @Test
   void aQueryCrossesTheChainOfFive() throws Exception {
     cluster.up("--nodes", 1);
-    int base = TestCluster.freeBasePort();
+    int base = FreePorts.base();
     List<AggregatorHome> homes =
         IntStream.range(0, 6)
             .mapToObj(i -> new AggregatorHome(user.file("aggregator" + i)))

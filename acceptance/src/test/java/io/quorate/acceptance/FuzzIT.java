@@ -59,7 +59,7 @@ class FuzzIT {
         List.of(
             "verify",
             "put a --file",
-            "trust --node 127.0.0.1:" + TestCluster.freeBasePort() + " --genesis",
+            "trust --node 127.0.0.1:" + FreePorts.base() + " --genesis",
             "genesis assemble --out \"$QUORATE_HOME/out\"")) {
       assertThat(user.shell("./quorate " + command + " '" + huge + "'").exits(2).line("BAD"))
           .contains("which is the limit");

@@ -71,7 +71,7 @@ final class LyingNode implements AutoCloseable {
     if (Testbed.WORLD.isPresent()) {
       World world = Testbed.WORLD.get();
       SimulatedProcess process = world.process("liar", "liar", text -> {});
-      address = NodeAddress.loopback(TestCluster.freeBasePort() + 70);
+      address = NodeAddress.loopback(FreePorts.base() + 70);
       world
           .network()
           .listen(

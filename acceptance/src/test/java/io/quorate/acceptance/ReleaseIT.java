@@ -11,6 +11,7 @@ class ReleaseIT {
   void theArchiveRunsTheDemoFromAnyFolderWithOnlyJava() {
     try (TestCluster cluster = new TestCluster("release")) {
       User user = cluster.user;
+      user.variables.remove("QUORATE_ENGINE");
       user.shell(
               """
               set -e; archive=$(release/build "$QUORATE_HOME"); cd "$QUORATE_HOME"

@@ -8,7 +8,6 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.operations.cluster.LocalCluster;
 import io.quorate.operations.founding.NewChain;
 import io.quorate.operations.host.Daemon;
-import io.quorate.operations.host.Ports;
 import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.json.Json;
@@ -34,8 +33,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Random;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A user's local cluster on free ports. Closing it ends its processes. */
@@ -50,7 +47,7 @@ final class TestCluster implements AutoCloseable {
   }
 
   final User user;
-  final int basePort = freeBasePort();
+  final int basePort = FreePorts.base();
   final LocalCluster cluster;
   private final Thread cleanUp = new Thread(this::stop);
 
@@ -75,24 +72,6 @@ final class TestCluster implements AutoCloseable {
         first.user.run("cluster", "stop").ok();
       }
     }
-  }
-
-  /**
-   * Finds room for nine nodes, below the ports that Linux gives to outgoing connections, and apart
-   * from the other forks'.
-   */
-  static int freeBasePort() {
-    int lowest = 10_000 + 5_500 * (Integer.getInteger("quorate.fork", 0) % 3);
-    return new Random()
-        .ints(lowest, lowest + 4_500)
-        .filter(
-            base ->
-                IntStream.rangeClosed(0, 9)
-                        .allMatch(n -> new Ports(base + 100 * n).firstTaken(Testbed.HOST).isEmpty())
-                    && Testbed.HOST.isFree(base + 70)
-                    && Testbed.HOST.isFree(base + 80))
-        .findFirst()
-        .orElseThrow();
   }
 
   @CanIgnoreReturnValue

@@ -26,7 +26,7 @@ final class TestGateway implements AutoCloseable {
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
   TestGateway(TestCluster cluster, String options) throws IOException {
-    port = TestCluster.freeBasePort() + 80;
+    port = FreePorts.base() + 80;
     Path log = cluster.user.file("gateway.log");
     process =
         cluster.user.spawn(

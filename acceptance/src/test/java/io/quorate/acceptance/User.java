@@ -53,8 +53,9 @@ final class User {
         "quorate.long")) { // A story's servers end before the optimising compiler would pay for
       // itself.
       variables.put("QUORATE_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
-      // At the product's 5 ms, a dozen idle engines would take a whole core.
-      variables.put("CMT_CONSENSUS_PEER_GOSSIP_SLEEP_DURATION", "25ms");
+      if (Testbed.WORLD.isEmpty()) {
+        variables.put("QUORATE_ENGINE", QuietEngine.SCRIPT.toString());
+      }
     }
   }
 
