@@ -12,6 +12,10 @@ groups:
         for: 1m
         annotations:
           summary: "{{ $labels.instance }} is behind, or the chain has halted."
+      - alert: QuorateEngineDown
+        expr: quorate_engine_down == 1
+        annotations:
+          summary: "The engine of {{ $labels.instance }} gives it no blocks. /health says why."
       - alert: QuorateIncident
         expr: quorate_incident == 1
         for: 30s

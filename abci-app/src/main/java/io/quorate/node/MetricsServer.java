@@ -44,6 +44,7 @@ final class MetricsServer implements AutoCloseable {
             "quorate.store.bytes", store::bytes,
             "quorate.disk.free.bytes", () -> settings.store().toFile().getUsableSpace(),
             "quorate.incident", () -> monitor.get().incident().isPresent() ? 1 : 0,
+            "quorate.engine.down", () -> monitor.get().engineTrouble().isPresent() ? 1 : 0,
             "quorate.reports.waiting", () -> monitor.get().undelivered(),
             "quorate.voting.power",
                 () ->
@@ -82,12 +83,19 @@ final class MetricsServer implements AutoCloseable {
   private Optional<String> trouble() {
     return monitor
         .get()
-        .incident()
-        .map(
-            incident ->
-                (incident.isDispute() ? "Nodes disagree on block " : "No block follows block ")
-                    + incident.height()
-                    + ".")
+        .engineTrouble()
+        .or(
+            () ->
+                monitor
+                    .get()
+                    .incident()
+                    .map(
+                        incident ->
+                            (incident.isDispute()
+                                    ? "Nodes disagree on block "
+                                    : "No block follows block ")
+                                + incident.height()
+                                + "."))
         .or(
             () ->
                 activity.blockTime().isEmpty()

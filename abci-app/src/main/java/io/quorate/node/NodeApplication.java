@@ -20,11 +20,17 @@ import io.quorate.monitor.Claims;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.OutdatedReleaseException;
 import io.quorate.protocol.Printable;
+import io.quorate.protocol.Release;
+import io.quorate.protocol.Rules;
 import io.quorate.protocol.light.Trust;
-import io.quorate.protocol.state.Genesis;
+import io.quorate.protocol.state.QueryProtocol;
 import io.quorate.protocol.state.Roster;
+import io.quorate.protocol.state.SystemRecords;
 import io.quorate.protocol.tx.Code;
+import io.quorate.protocol.wire.StateWire;
 import io.quorate.proxy.Environment;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.runtime.Deadline;
@@ -35,6 +41,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,13 +53,26 @@ public final class NodeApplication implements Application {
   /** The most that a transaction's tag and length add to a block. */
   private static final int FRAMING_BYTES = 5;
 
+  /**
+   * Beneath this path, the engine asks whether to admit each new peer: first by its address, then
+   * by its id.
+   */
+  private static final String PEER_FILTER = "/p2p/filter/";
+
   /** A block that has run, and waits to be committed. */
   private record Finalized(
-      long height, Instant time, long began, Executed executed, Bytes note, boolean hasEvidence) {}
+      long height,
+      Instant time,
+      long began,
+      Executed executed,
+      Bytes note,
+      boolean changed,
+      boolean hasEvidence) {}
 
   private final Store store;
 
   private final BlockSchedule schedule;
+  private final RulesSwitch rules;
   private final Drill drill;
   private final Lanes lanes;
   private final Decoder decoder = Decoder.keeping();
@@ -69,6 +89,7 @@ public final class NodeApplication implements Application {
   // replaced.
   private @Nullable Finalized finalized;
   private int capacity;
+  private volatile Predicate<String> admitsPeer = id -> true;
   private volatile Optional<NodeAddress> judge = Optional.empty();
 
   /**
@@ -77,6 +98,7 @@ public final class NodeApplication implements Application {
    * @param snapshot the file with the first state, if the genesis takes one over
    */
   public NodeApplication(
+      Release release,
       Claims claims,
       BlockSchedule schedule,
       Drill drill,
@@ -89,6 +111,7 @@ public final class NodeApplication implements Application {
     this.store = claims.store();
 
     this.schedule = schedule;
+    this.rules = new RulesSwitch(release);
     this.drill = drill;
     this.lanes = lanes;
     this.snapshot = snapshot;
@@ -100,6 +123,7 @@ public final class NodeApplication implements Application {
     this.receiver = new SnapshotReceiver(store, root);
     this.queries = new Queries(claims, handovers, retention, lanes, readIndexes, () -> judge);
     store.newest().ifPresent(this::checkChain);
+    checkRules();
   }
 
   /**
@@ -110,9 +134,20 @@ public final class NodeApplication implements Application {
     capacity = commandsPerSecond;
   }
 
+  void filterPeers(Predicate<String> byId) {
+    admitsPeer = byId;
+  }
+
   /** Names this Judge to new clients, who then need not be told of it. */
   void announceJudge(@Nullable NodeAddress address) {
     judge = Optional.ofNullable(address);
+  }
+
+  /**
+   * Throws {@link OutdatedReleaseException} if the next block has rules that this release lacks.
+   */
+  void checkRules() {
+    var unused = store.newest().map(rules::after);
   }
 
   Handovers handovers() {
@@ -137,7 +172,11 @@ public final class NodeApplication implements Application {
 
   @Override
   public synchronized Abci.InfoReply info() {
-    var reply = Abci.InfoReply.newBuilder().setData("quorate").setAppVersion(Genesis.RULES);
+    var reply =
+        Abci.InfoReply.newBuilder()
+            .setData("quorate")
+            .setAppVersion(
+                store.newest().map(RulesSwitch::versionAfter).orElse(Rules.NEWEST.version()));
     store
         .newest()
         .filter(this::isPastGenesis)
@@ -158,12 +197,23 @@ public final class NodeApplication implements Application {
     FirstState.begin(store, request, snapshot);
     LOG.info("Started the chain {} from its genesis.", request.getChainId());
     return Abci.InitChainReply.newBuilder()
+        .setConsensusParams(RulesSwitch.parameters(rules.after(newest()).version()))
         .setAppHash(newest().state().hash().toByteString())
         .build();
   }
 
   @Override
   public Abci.QueryReply query(Abci.Query request) {
+    String path = request.getPath().toStringUtf8();
+    if (request.getData().isEmpty() && path.startsWith(PEER_FILTER)) {
+      String id = PEER_FILTER + "id/";
+      return Abci.QueryReply.newBuilder()
+          .setCode(
+              !path.startsWith(id) || admitsPeer.test(path.substring(id.length()))
+                  ? 0
+                  : QueryProtocol.NOT_YET)
+          .build();
+    }
     return queries.answer(request);
   }
 
@@ -191,19 +241,23 @@ public final class NodeApplication implements Application {
     long bytes = 0;
     for (ByteString transaction : request.getTxsList()) {
       bytes += transaction.size() + FRAMING_BYTES;
-      if (bytes > request.getMaxTxBytes()) {
+      if (bytes > Math.min(request.getMaxTxBytes(), Limits.PROPOSAL_BYTES)) {
         break;
       }
       waiting.add(Bytes.of(transaction));
     }
     return Abci.Proposal.newBuilder()
-        .addAllTxs(BlockFuel.choose(waiting, decoder).stream().map(Bytes::toByteString).toList())
+        .addAllTxs(
+            BlockFuel.choose(waiting, decoder, rules.after(newest())).stream()
+                .map(Bytes::toByteString)
+                .toList())
         .build();
   }
 
   @Override
   public boolean processProposal(Abci.ProcessProposal request) {
-    return BlockFuel.fits(request.getTxsList().stream().map(Bytes::of).toList(), decoder);
+    return BlockFuel.fits(
+        request.getTxsList().stream().map(Bytes::of).toList(), decoder, rules.after(newest()));
   }
 
   @Override
@@ -225,7 +279,10 @@ public final class NodeApplication implements Application {
         Machine.execute(
             before.state(),
             new Block(
-                request.getHeight(), time, request.getTxsList().stream().map(Bytes::of).toList()),
+                request.getHeight(),
+                time,
+                request.getTxsList().stream().map(Bytes::of).toList(),
+                rules.after(before).version()),
             drill,
             decoder,
             lanes);
@@ -244,8 +301,12 @@ public final class NodeApplication implements Application {
             began,
             executed,
             Claims.note(Hash.from(Bytes.of(request.getHash())), executed),
+            !executed.state().hash().equals(before.state().hash()),
             request.getMisbehaviorCount() > 0);
-    return Abci.FinalizeBlockReply.newBuilder()
+    var reply = Abci.FinalizeBlockReply.newBuilder();
+    RulesSwitch.update(request.getHeight(), executed.state())
+        .ifPresent(reply::setConsensusParamUpdates);
+    return reply
         .setAppHash(executed.state().hash().toByteString())
         .addAllTxResults(executed.results().stream().map(NodeApplication::encode).toList())
         .addAllValidatorUpdates(
@@ -282,7 +343,11 @@ public final class NodeApplication implements Application {
     }
     activity.count(
         block.time(), block.executed().results(), environment.scheduler().since(block.began()));
-    schedule.committed(!block.executed().results().isEmpty());
+    schedule.committed(block.changed());
+    StateWire.Chain chain = SystemRecords.chainOf(newest().state());
+    if (chain.getRulesSince() == block.height()) {
+      LOG.info("From height {} the chain runs rules {}.", block.height(), chain.getRules());
+    }
     if (block.hasEvidence()) {
       schedule.sawEvidence(block.height());
     }
@@ -327,7 +392,7 @@ public final class NodeApplication implements Application {
   }
 
   private void checkChain(Store.Version newest) {
-    String stored = Machine.rulesOf(newest.state()).getChainId();
+    String stored = SystemRecords.chainOf(newest.state()).getChainId();
     if (!stored.equals(root.chainId()) && (isPastGenesis(newest) || hasRunBlocks(store))) {
       throw new InputException(
           "The store is of the chain %s, but genesis.json is of %s. Put the right one of the two"

@@ -2,9 +2,11 @@ package io.quorate.node;
 
 import io.quorate.machine.Drill;
 import io.quorate.monitor.MonitorSettings;
+import io.quorate.protocol.Release;
 import io.quorate.protocol.SigningKey;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.OptionalLong;
 import java.util.function.Supplier;
 
 /**
@@ -16,8 +18,11 @@ import java.util.function.Supplier;
  * @param checkpoint after how many blocks with transactions the lanes get a new map
  * @param capacity the most commands that it runs in a second, or 0 for as many as it can
  * @param monitor asked again from time to time, so that peers can change without a restart
+ * @param rollBackEngine has the engine forget its last block's outputs and gives the height that it
+ *     is then at, or nothing if it runs already
  */
 public record NodeConfig(
+    Release release,
     Path genesis,
     Path snapshot,
     SigningKey key,
@@ -28,4 +33,5 @@ public record NodeConfig(
     int lanes,
     long checkpoint,
     int capacity,
-    Supplier<MonitorSettings> monitor) {}
+    Supplier<MonitorSettings> monitor,
+    Supplier<OptionalLong> rollBackEngine) {}

@@ -9,6 +9,7 @@ import io.quorate.monitor.Claims;
 import io.quorate.monitor.Incident;
 import io.quorate.monitor.Monitor;
 import io.quorate.monitor.MonitorSettings;
+import io.quorate.protocol.OutdatedReleaseException;
 import io.quorate.protocol.light.Shard;
 import io.quorate.proxy.Environment;
 import io.quorate.proxy.chain.NodePool;
@@ -64,6 +65,7 @@ public final class NodeCore implements AutoCloseable {
     this.store = store;
     this.environment = environment;
     MonitorSettings settings = config.monitor().get();
+    RulesSwitch.repeatLastBlock(store, config.rollBackEngine());
     claims = new Claims(store, config.key());
     schedule = new BlockSchedule(config.heartbeat(), environment.scheduler());
     retention =
@@ -74,9 +76,15 @@ public final class NodeCore implements AutoCloseable {
             new PartitionLearner(config.lanes(), config.checkpoint(), environment.scheduler()),
             false);
     readIndexes =
-        new ReadIndexService(claims, settings.trust().chainId(), config.votedHeight(), environment);
+        new ReadIndexService(
+            claims,
+            config.release(),
+            settings.trust().chainId(),
+            config.votedHeight(),
+            environment);
     application =
         new NodeApplication(
+            config.release(),
             claims,
             schedule,
             config.drill(),
@@ -122,6 +130,8 @@ public final class NodeCore implements AutoCloseable {
     closers.push(engine::close);
     tasks.every(OFTEN, () -> application.handovers().fetch(engine));
     tasks.every(OFTEN, application.snapshots()::prepare);
+    var announcer = new UpgradeAnnouncer(config.release(), config.key(), engine, environment);
+    tasks.every(Duration.ofSeconds(1), () -> followUpgrades(announcer));
     tasks.every(SELDOM, this::followSettings);
     tasks.every(Duration.ofMinutes(1), this::logProgress);
     if (Shard.numberOf(settings.trust().chainId()) != 0) {
@@ -197,6 +207,15 @@ public final class NodeCore implements AutoCloseable {
           store.oldestHeight().orElseThrow());
     }
     logged = count;
+  }
+
+  private void followUpgrades(UpgradeAnnouncer announcer) {
+    try {
+      application.checkRules();
+    } catch (OutdatedReleaseException e) {
+      ended.completeExceptionally(e);
+    }
+    store.newest().ifPresent(newest -> announcer.look(newest.state()));
   }
 
   /** A fault of the store stops the node. After any other, the task is tried again. */

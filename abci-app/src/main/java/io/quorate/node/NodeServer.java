@@ -8,8 +8,12 @@ import io.quorate.client.QuorateException;
 import io.quorate.discovery.Agent;
 import io.quorate.discovery.Providers;
 import io.quorate.monitor.MonitorSettings;
+import io.quorate.node.peers.PeerLinks;
 import io.quorate.protocol.InputException;
 import io.quorate.proxy.Environment;
+import io.quorate.proxy.chain.NodePool;
+import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.rpc.RpcCredentials;
 import io.quorate.proxy.runtime.Futures;
 import io.quorate.store.Store;
 import io.quorate.store.StoreException;
@@ -18,6 +22,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -35,6 +40,7 @@ public final class NodeServer implements AutoCloseable {
    *
    * @param agent the file that says what to announce in a directory, if it is there
    * @param abci where the engine may connect
+   * @param links present if the engine has peers on other machines
    * @param sync present if the engine is to fetch its first state from peers
    * @param leastFree the node stops when its disk has fewer bytes left
    */
@@ -43,6 +49,7 @@ public final class NodeServer implements AutoCloseable {
       Path agent,
       List<SocketAddress> abci,
       InetSocketAddress metrics,
+      Optional<PeerLinks.Settings> links,
       Optional<Sync> sync,
       long leastFree) {}
 
@@ -98,6 +105,7 @@ public final class NodeServer implements AutoCloseable {
                 "--metrics",
                 () -> new MetricsServer(settings, config.key().publicKey(), node))
             ::close);
+    settings.links().ifPresent(links -> link(links, monitor.engine()));
     AbciServer server =
         listen(
             settings.abci(), "--abci", () -> new AbciServer(settings.abci(), node.application()));
@@ -114,6 +122,21 @@ public final class NodeServer implements AutoCloseable {
         describe(settings.abci()),
         settings.metrics().getPort(),
         store.newest().map(Store.Version::height).orElse(0L));
+  }
+
+  private void link(PeerLinks.Settings wanted, NodeAddress address) {
+    NodePool engine =
+        new NodePool(List.of(address), NodeCore.SELDOM, RpcCredentials.NONE, Environment.SYSTEM);
+    closers.push(engine::close);
+    PeerLinks links =
+        new PeerLinks(
+            wanted,
+            config.heartbeat(),
+            () -> engine.rpc(address, engine.newDeadline()).peerIds(),
+            Environment.SYSTEM);
+    closers.push(links::close);
+    node.application().filterPeers(links::admits);
+    node.tasks.every(Duration.ofMillis(500), links::tick);
   }
 
   private void announce(Store store, MonitorSettings monitor) {

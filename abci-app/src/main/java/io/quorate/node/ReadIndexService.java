@@ -10,6 +10,7 @@ import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.Release;
 import io.quorate.protocol.light.ReadIndex;
 import io.quorate.protocol.wire.QueryWire;
 import io.quorate.proxy.Environment;
@@ -86,7 +87,7 @@ public final class ReadIndexService implements AutoCloseable {
   private @Nullable Transport transport;
 
   public ReadIndexService(
-      Claims claims, String chainId, long votedHeight, Environment environment) {
+      Claims claims, Release release, String chainId, long votedHeight, Environment environment) {
     this.environment = environment;
     this.scheduler = environment.scheduler();
     this.rounds =
@@ -97,7 +98,9 @@ public final class ReadIndexService implements AutoCloseable {
             .executor(Runnable::run)
             .build();
     this.chainId = chainId;
-    signer = new ReadIndexSigner(claims.store(), claims.key(), chainId, votedHeight, environment);
+    signer =
+        new ReadIndexSigner(
+            claims.store(), claims.key(), release, chainId, votedHeight, environment);
     own = new Peer(new ReadIndexSource(signer::sign, Runnable::run, scheduler), Optional.empty());
     peers = List.of(own);
   }

@@ -2,6 +2,7 @@ package io.quorate.node;
 
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.Release;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.light.ReadIndex;
 import io.quorate.protocol.light.ValidatorSet;
@@ -24,6 +25,7 @@ final class ReadIndexSigner {
 
   private final Store store;
   private final SigningKey key;
+  private final Release release;
   private final String chainId;
   private final long vouchedHeight;
   private final Environment environment;
@@ -37,9 +39,15 @@ final class ReadIndexSigner {
    * state before its block, which a store that was restored or rolled back may lack for a while.
    */
   ReadIndexSigner(
-      Store store, SigningKey key, String chainId, long votedHeight, Environment environment) {
+      Store store,
+      SigningKey key,
+      Release release,
+      String chainId,
+      long votedHeight,
+      Environment environment) {
     this.store = store;
     this.key = key;
+    this.release = release;
     this.chainId = chainId;
     this.vouchedHeight = votedHeight - 1;
     this.environment = environment;
@@ -55,7 +63,7 @@ final class ReadIndexSigner {
         newest.height() < vouchedHeight
             ? vouchedHeight
             : SystemRecords.head(newest.state().find(SystemKeys.HEAD)).getHeight();
-    return ReadIndex.sign(chainId, nonces, height, environment.now(), key);
+    return ReadIndex.sign(chainId, nonces, height, environment.now(), release, key);
   }
 
   /** Whether these signers make a quorum of the validators, as far as this node knows them. */

@@ -83,11 +83,7 @@ final class SyncRelay implements AutoCloseable {
 
   private JsonNode result(String method, ObjectNode asked) {
     return switch (method) {
-      // No block changes them, and no header signs all of them.
-      case "consensus_params" ->
-          Json.object()
-              .put("block_height", asked.path("height").asText())
-              .set("consensus_params", parameters);
+      case "consensus_params" -> parameters(Json.number(asked, "height"));
       case "validators" -> validators(asked);
       case "commit" ->
           peers.ask(
@@ -105,6 +101,17 @@ final class SyncRelay implements AutoCloseable {
               });
       default -> throw new InputException("This port serves state sync only.");
     };
+  }
+
+  /** No block changes them, but for the version of the rules, which every header bears. */
+  private JsonNode parameters(long height) {
+    ObjectNode then = parameters.deepCopy();
+    then.withObjectProperty("version")
+        .put(
+            "app",
+            Long.toString(
+                peers.ask(node -> light.at(node, height)).header().getVersion().getApp()));
+    return Json.object().put("block_height", Long.toString(height)).set("consensus_params", then);
   }
 
   /**

@@ -14,6 +14,7 @@ import io.quorate.monitor.Claims;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.Release;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.state.QueryProtocol;
@@ -75,6 +76,7 @@ class NodeOverSocketIT {
         new AbciServer(
             List.of(socket),
             new NodeApplication(
+                Release.THIS,
                 claims,
                 new BlockSchedule(Duration.ofSeconds(10), Environment.SYSTEM.scheduler()),
                 Drill.NONE,
@@ -85,7 +87,7 @@ class NodeOverSocketIT {
                     Retention.ALL,
                     new GenesisFile.EvidenceAge(0, Duration.ZERO),
                     Clock.systemUTC()),
-                new ReadIndexService(claims, "chain", 12, Environment.SYSTEM),
+                new ReadIndexService(claims, Release.THIS, "chain", 12, Environment.SYSTEM),
                 Environment.SYSTEM));
     connect();
     call(INIT);

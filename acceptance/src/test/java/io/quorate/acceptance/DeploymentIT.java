@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -179,6 +180,7 @@ class DeploymentIT {
             + (base + 80));
     processes.awaitPort("judge", base + 80);
     users.values().forEach(user -> Web.awaitHealthy(node(user)));
+    assertThat(users.get("acme").file("acme-app.log")).content().contains("Listening for peers");
     users.values().forEach(user -> user.variables.put("QUORATE_TIMEOUT", "60s"));
   }
 
@@ -223,6 +225,38 @@ class DeploymentIT {
                 .path("value")
                 .asText())
         .isEqualTo("1");
+    String status =
+        "cd \"$QUORATE_HOME\"; curl -s --cacert ca.pem -o /dev/null -w '%{http_code}"
+            + " %{size_upload}' ";
+    assertThat(
+            Stream.of("/metrics", "/metrics/")
+                .map(path -> acme.shell(status + url(0, 45) + path).ok().out()))
+        .containsOnly("404 0");
+    String manyKeys =
+        IntStream.range(0, 250).mapToObj(n -> "key=" + "k".repeat(240) + n).collect(joining("&"));
+    assertThat(
+            acme.shell(
+                    status
+                        + "-H \"Authorization: Bearer $(cat gateway-token)\" '"
+                        + url(0, 45)
+                        + "/v1/get?"
+                        + manyKeys
+                        + "'")
+                .ok()
+                .out())
+        .isEqualTo("200 0");
+    // Only 1 MB of the announced body is ever sent, so an answer shows that nginx did not wait for
+    // the rest.
+    assertThat(
+            acme.shell(
+                    "head -c 1000000 /dev/zero | ("
+                        + status
+                        + "--max-time 100 -H 'Content-Length: 60000000' -H Expect: --data-binary @-"
+                        + " "
+                        + url(0, 45)
+                        + "/v1/import)")
+                .out())
+        .startsWith("401 ");
     processes.stop("gateway");
   }
 

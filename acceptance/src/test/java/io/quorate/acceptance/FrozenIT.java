@@ -6,11 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.client.Receipt;
+import io.quorate.machine.wasm.TestModule;
 import io.quorate.operations.cluster.LocalCluster;
 import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Messages;
+import io.quorate.protocol.Rules;
 import io.quorate.protocol.json.Json;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.light.Trust;
@@ -31,6 +33,7 @@ import io.quorate.protocol.wire.StateWire;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.proxy.profile.Home;
+import io.quorate.proxy.profile.KnownCode;
 import io.quorate.proxy.profile.Profile;
 import io.quorate.proxy.rpc.EngineJson;
 import io.quorate.store.SnapshotFile;
@@ -38,6 +41,7 @@ import io.quorate.store.Store;
 import java.io.ByteArrayInputStream;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -54,6 +58,33 @@ class FrozenIT {
   @CsvSource({"tr,TR,Pacific/Chatham,ISO-8859-9", "ar,EG,America/St_Johns,UTF-16"})
   void theRecordedChainReplaysInAnyPlace(
       String language, String country, String zone, String charset) {
+    assertReplays(SAMPLES, language, country, zone, charset);
+    assertReplays(SAMPLES.resolve("upgrade"), language, country, zone, charset);
+  }
+
+  @Test
+  void whatCameWithRulesTwoOpens() {
+    Path samples = SAMPLES.resolve("upgrade");
+    assertThat(Replay.blocks(samples))
+        .map(block -> block.at("/signed_header/header/version/app").asText())
+        .startsWith("1")
+        .endsWith("2");
+    assertThat(
+            Receipt.read(samples.resolve("lent.json"))
+                .verify(samples.resolve("cluster/genesis.json")))
+        .anyMatch(sentence -> sentence.contains("run till() --lend shop"));
+    assertThat(
+            new KnownCode(
+                    samples.resolve("local.json"),
+                    GenesisFile.trust(samples.resolve("cluster/genesis.json")).chainId())
+                .of("till", Optional.empty()))
+        .hasValue(Hash.of(TestModule.putting("shop/till", "1")));
+    assertThat(GenesisFile.parse(samples.resolve("founded-on-rules-2.json")).rules())
+        .isEqualTo(Rules.V2);
+  }
+
+  static void assertReplays(
+      Path samples, String language, String country, String zone, String charset) {
     Output replayed =
         new User("replay")
             .finish(
@@ -66,7 +97,7 @@ class FrozenIT {
                     "-cp",
                     "cli/target/quorate.jar:acceptance/target/test-classes",
                     Replay.class.getName(),
-                    SAMPLES.toString()))
+                    samples.toString()))
             .ok();
     assertThat(replayed.out())
         .isEqualTo(
@@ -78,7 +109,7 @@ class FrozenIT {
                 + " "
                 + charset
                 + "\n"
-                + blocks().stream()
+                + Replay.blocks(samples).stream()
                     .skip(1)
                     .map(block -> block.at("/signed_header/header"))
                     .map(

@@ -97,7 +97,7 @@ class FunctionsStories {
             ::writeTo);
     USER.run("fn", "deploy", "transfer", USER.file("thief.wasm"), "--key", "alice").ok();
     assertThat(USER.run("run", pay, "--key", "alice").exits(1).line("BAD"))
-        .contains("nor the function's code has a grant");
+        .contains("It needs a grant to its code");
     assertThat(USER.run("get", account, "--raw").ok().out()).isEqualTo("20");
 
     assertThat(USER.run("fn", "ls", "--raw").ok().out()).contains("transfer\n");
@@ -122,7 +122,7 @@ class FunctionsStories {
             TestModule.running("i32.const 0 i32.const 1 i32.const 0 i32.const 1 call $put")
                     .data("a")
                     .bytes(),
-                "has a grant on a or above");
+                "may not write a.");
     try (ChainClient chain = USER.chain(TestCluster.PATIENT);
         ChainWriter writer = chain.writer(stranger)) {
       abuses.forEach(
@@ -190,6 +190,7 @@ class FunctionsStories {
     USER.run("cluster", "start").ok();
     assertThat(USER.run("cluster", "add-node").ok().err()).contains("fetched the state");
     assertThat(call.get()).isEqualTo(first);
+    USER.run("grant", Hash.of(module("approval")), "docs").ok();
     CLUSTER.write("approval(\"propose\",\"1\",\"text\",\"" + "b".repeat(64) + "\")");
     long later = CLUSTER.write().height();
     for (int node : List.of(2, 5)) {

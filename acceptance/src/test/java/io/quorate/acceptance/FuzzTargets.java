@@ -21,6 +21,7 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Messages;
+import io.quorate.protocol.Release;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.dispute.EvidenceCodec;
@@ -175,6 +176,7 @@ public final class FuzzTargets {
     store.commit(0, state, Bytes.EMPTY);
     var node =
         new NodeApplication(
+            Release.THIS,
             new Claims(store, KEY),
             new BlockSchedule(Duration.ZERO, Environment.SYSTEM.scheduler()),
             Drill.NONE,
@@ -183,7 +185,8 @@ public final class FuzzTargets {
             Trust.startingAt("chain", 1, GENESIS.validators().set().hash()),
             new Retention(
                 Retention.ALL, new GenesisFile.EvidenceAge(0, Duration.ZERO), Clock.systemUTC()),
-            new ReadIndexService(new Claims(store, KEY), "chain", 0, Environment.SYSTEM),
+            new ReadIndexService(
+                new Claims(store, KEY), Release.THIS, "chain", 0, Environment.SYSTEM),
             Environment.SYSTEM);
     Set<String> passed =
         Set.of("query", "checkTx", "prepareProposal", "processProposal", "loadChunk", "applyChunk");

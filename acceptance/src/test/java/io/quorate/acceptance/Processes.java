@@ -45,7 +45,10 @@ final class Processes implements AutoCloseable {
       start(
           user,
           name + "-engine",
-          "'" + Testbed.HOST.engine() + "' node --home '" + node.folder() + "'");
+          (node.config().hasRemotePeers() ? "./quorate engine" : "'" + Testbed.HOST.engine() + "'")
+              + " node --home '"
+              + node.folder()
+              + "'");
     }
   }
 
@@ -64,8 +67,9 @@ final class Processes implements AutoCloseable {
     return running.containsKey(name) && running.get(name).isAlive();
   }
 
+  /** Returns the id of the process, or of the one that it runs in turn. */
   long pid(String name) {
-    return running.get(name).pid();
+    return running.get(name).children().findAny().orElse(running.get(name).toHandle()).pid();
   }
 
   /** Sends SIGTERM, and returns the exit code. */

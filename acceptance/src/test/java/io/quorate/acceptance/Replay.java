@@ -44,7 +44,8 @@ public final class Replay {
               new Block(
                   Json.number(header, "height"),
                   Json.time(header, "time"),
-                  Json.list(block, "txs", tx -> Json.base64Value(tx, "txs"))));
+                  Json.list(block, "txs", tx -> Json.base64Value(tx, "txs")),
+                  Json.number(header.path("version"), "app")));
       state = executed.state();
       out.append(state.hash()).append(' ').append(executed.resultsHash()).append('\n');
     }

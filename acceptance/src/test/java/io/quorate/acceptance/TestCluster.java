@@ -25,6 +25,7 @@ import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.RpcCredentials;
 import io.quorate.proxy.tree.ClientBuilder;
 import io.quorate.proxy.tree.TreeClient;
+import io.quorate.simulation.world.Installation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -78,6 +79,13 @@ final class TestCluster implements AutoCloseable {
   TestCluster up(Object... options) {
     user.run(Stream.concat(Stream.of("cluster", "up"), Stream.of(options)).toArray()).ok();
     return this;
+  }
+
+  /** As {@link #up}, with the genesis that the first release would have written. */
+  TestCluster upOnFirstRules(Object... options) {
+    user.run(Stream.concat(Stream.of("cluster", "init"), Stream.of(options)).toArray()).ok();
+    Installation.foundOnFirstRules(cluster);
+    return up();
   }
 
   /** Makes a cluster that prunes after seconds, and not after a minute. */

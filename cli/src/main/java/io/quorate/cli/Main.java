@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.cli.admin.AdminsCommand;
+import io.quorate.cli.admin.GrantsCommand;
 import io.quorate.cli.admin.RightsAction;
+import io.quorate.cli.admin.RulesCommand;
 import io.quorate.cli.admin.ValidatorsCommand;
 import io.quorate.cli.cluster.ClusterCommand;
 import io.quorate.cli.cluster.DemoCommand;
@@ -44,6 +46,7 @@ import io.quorate.cli.status.ChainCommand;
 import io.quorate.cli.status.PartitionsCommand;
 import io.quorate.cli.status.StatusCommand;
 import io.quorate.operations.host.EngineBinary;
+import io.quorate.protocol.Release;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
@@ -99,8 +102,10 @@ public final class Main extends Group {
           KeysCommand.class,
           RightsAction.Grant.class,
           RightsAction.Revoke.class,
+          GrantsCommand.class,
           ValidatorsCommand.class,
           AdminsCommand.class,
+          RulesCommand.class,
           JudgeCommand.class,
           VerifyCommand.class,
           RecoverCommand.class,
@@ -118,9 +123,11 @@ public final class Main extends Group {
     public String[] getVersion() {
       return new String[] {
         "Quorate "
-            + Main.class.getPackage().getImplementationVersion()
+            + Release.THIS.name()
             + ", for CometBFT "
             + EngineBinary.VERSION
+            + ", with rules up to "
+            + Release.THIS.newestRules()
       };
     }
   }
@@ -151,7 +158,7 @@ public final class Main extends Group {
               && arguments
                   .get(i - 1)
                   .matches(
-                      "--(node|profile|key|timeout|max-age|height|fuel|judge|verdict|witness|receipt|request-id|shard|dispatch)");
+                      "--(node|profile|key|timeout|max-age|height|fuel|judge|verdict|witness|receipt|request-id|shard|dispatch|lend|code|call)");
       if (!isValue && !arguments.get(i).startsWith("-")) {
         arguments.add(0, arguments.remove(i));
         break;

@@ -12,6 +12,7 @@ import io.quorate.protocol.Printable;
 import io.quorate.protocol.json.Json;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.Fate;
+import io.quorate.protocol.tx.CallTerms;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Expression;
 import io.quorate.protocol.tx.Failure;
@@ -44,7 +45,10 @@ final class WriteRoutes {
     if (Json.flag(body, "ifAbsent")) {
       guards.add(new Guard(put.key(), Guard.Test.ABSENT, Bytes.EMPTY));
     }
-    write(request, new Command(guards, List.of(put), List.of(), Command.AUTOMATIC), 412);
+    write(
+        request,
+        new Command(guards, List.of(put), List.of(), Command.AUTOMATIC).withTerms(terms(body)),
+        412);
   }
 
   static void del(Exchange request) throws IOException {
@@ -52,7 +56,8 @@ final class WriteRoutes {
   }
 
   static void run(Exchange request) throws IOException {
-    write(request, Command.of(run(Contract.checked(request.body(BODY_BYTES), "Run"))), 200);
+    JsonNode body = Contract.checked(request.body(BODY_BYTES), "Run");
+    write(request, Command.of(run(body)).withTerms(terms(body)), 200);
   }
 
   static void txn(Exchange request) throws IOException {
@@ -60,10 +65,11 @@ final class WriteRoutes {
     write(
         request,
         new Command(
-            Json.list(body, "if", WriteRoutes::guard),
-            Json.list(body, "then", WriteRoutes::step),
-            Json.list(body, "else", WriteRoutes::step),
-            Command.AUTOMATIC),
+                Json.list(body, "if", WriteRoutes::guard),
+                Json.list(body, "then", WriteRoutes::step),
+                Json.list(body, "else", WriteRoutes::step),
+                Command.AUTOMATIC)
+            .withTerms(terms(body)),
         200);
   }
 
@@ -91,6 +97,7 @@ final class WriteRoutes {
     if (requestId != null && !requestId.matches("[ -~]*")) {
       throw new InputException("An Idempotency-Key must be ASCII.");
     }
+
     TreeClient client = request.client();
     WriteStatus status =
         client.status(
@@ -108,6 +115,11 @@ final class WriteRoutes {
               + e.getMessage());
     }
     finish(request, answer, status, ifOtherwise);
+  }
+
+  private static CallTerms terms(JsonNode body) {
+    return CallTerms.parse(
+        Json.list(body, "code", JsonNode::asText), Json.list(body, "lend", JsonNode::asText));
   }
 
   private static void finish(

@@ -9,6 +9,7 @@ import io.quorate.evidence.verdict.VerdictKind;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
+import io.quorate.protocol.Release;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.json.Json;
 import java.time.InstantSource;
@@ -45,6 +46,13 @@ public final class JudgeApi implements AutoCloseable {
     return failure instanceof InputException || failure instanceof VerificationException
         ? OptionalInt.of(400)
         : OptionalInt.empty();
+  }
+
+  /** Says which rules it can run, and so judge. */
+  public JsonNode release() {
+    return Json.object()
+        .put("release", Release.THIS.name())
+        .put("rules", Release.THIS.newestRules());
   }
 
   public JsonNode report(Bytes evidence) {

@@ -99,6 +99,7 @@ public final class JudgeServer implements AutoCloseable {
                     isReport(request) ? REPORTS_PER_MINUTE : READS_PER_MINUTE, TimeUnit.MINUTES));
     observe(config);
     config.routes.post("/v1/reports", this::report);
+    config.routes.get("/v1/release", request -> reply(request, 200, api.release()));
     config.routes.post("/v1/suspicions", this::suspicion);
     config.routes.get("/v1/suspicions", request -> reply(request, 200, api.suspicions()));
     config.routes.get("/v1/cases", request -> reply(request, 200, api.cases(request::queryParam)));

@@ -2,7 +2,10 @@ package io.quorate.machine;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.Rules;
 import io.quorate.protocol.state.SystemKeys;
+import io.quorate.protocol.state.SystemRecords;
+import io.quorate.protocol.state.Upgrade;
 import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Envelope;
@@ -23,19 +26,20 @@ public final class Admission {
    * time.
    */
   public static TxResult check(Trie state, Bytes bytes, Instant now, Decoder decoder) {
-    Decoder.Decoded decoded = decoder.decode(bytes);
+    StateWire.Chain chain = SystemRecords.chainOf(state);
+    Decoder.Decoded decoded = decoder.decode(bytes).under(Rules.of(chain.getRules()));
     TxResult result =
         decoded.transaction() == null
             ? TxResult.malformed(decoded.fault())
-            : check(state, decoded.transaction(), now);
+            : check(state, chain, decoded.transaction(), now);
     if (result.code() != 0) {
       decoder.forget(bytes);
     }
     return result;
   }
 
-  private static TxResult check(Trie state, Transaction transaction, Instant now) {
-    StateWire.Chain chain = Machine.rulesOf(state);
+  private static TxResult check(
+      Trie state, StateWire.Chain chain, Transaction transaction, Instant now) {
     Overlay overlay = new Overlay(state);
     MeteredState view = new MeteredState(overlay, Meter.unlimited());
     Optional<Failure> objection =
@@ -46,7 +50,7 @@ public final class Admission {
                 .or(
                     () ->
                         transaction instanceof Envelope envelope
-                            ? unwelcome(envelope, chain, view, now)
+                            ? unwelcome(envelope, chain, state, view, now)
                             : Optional.empty());
     return objection
         .map(TxResult::refused)
@@ -81,11 +85,14 @@ public final class Admission {
   }
 
   private static Optional<Failure> unwelcome(
-      Envelope envelope, StateWire.Chain chain, MeteredState view, Instant now) {
+      Envelope envelope, StateWire.Chain chain, Trie state, MeteredState view, Instant now) {
     if (envelope.id().expiresAt().isAfter(now.plusSeconds(Limits.LIFETIME_SECONDS))) {
       return Optional.of(Failure.of(Code.TOO_LONG_LIVED, "", Limits.LIFETIME_SECONDS));
     }
     return new Rights(view, chain, envelope.signer()).hasAny()
+            || Upgrade.scheduledIn(state)
+                .filter(upgrade -> upgrade.isAnsweredBy(envelope, state))
+                .isPresent()
         ? Optional.empty()
         : Optional.of(Failure.of(Code.NO_RIGHTS, envelope.signer().toString(), 0));
   }

@@ -2,6 +2,7 @@ package io.quorate.machine;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.Rules;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -11,8 +12,8 @@ import java.util.stream.IntStream;
 public final class BlockFuel {
   private long declared;
 
-  public static boolean fits(List<Bytes> transactions, Decoder decoder) {
-    return transactions.stream().mapToLong(bytes -> decoder.decode(bytes).fuel()).sum()
+  public static boolean fits(List<Bytes> transactions, Decoder decoder, Rules rules) {
+    return transactions.stream().mapToLong(bytes -> decoder.decode(bytes).under(rules).fuel()).sum()
         <= Limits.BLOCK_FUEL;
   }
 
@@ -21,8 +22,9 @@ public final class BlockFuel {
    * each gets its turn. The rest goes to the lightest, so that no queue of heavy ones holds those
    * back.
    */
-  public static List<Bytes> choose(List<Bytes> waiting, Decoder decoder) {
-    long[] fuel = waiting.stream().mapToLong(bytes -> decoder.decode(bytes).fuel()).toArray();
+  public static List<Bytes> choose(List<Bytes> waiting, Decoder decoder, Rules rules) {
+    long[] fuel =
+        waiting.stream().mapToLong(bytes -> decoder.decode(bytes).under(rules).fuel()).toArray();
     BlockFuel block = new BlockFuel();
     List<Integer> chosen = new ArrayList<>();
     for (int i :

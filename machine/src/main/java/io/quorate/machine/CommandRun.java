@@ -5,6 +5,7 @@ import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.key.Integers;
+import io.quorate.protocol.tx.CallTerms;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Expression;
@@ -27,11 +28,16 @@ final class CommandRun implements Statement.Visitor<Bytes> {
   private final Governance governance;
   private final Functions functions;
 
-  CommandRun(KeyLocator locator, StateWire.Chain chain, @Nullable PublicKey signer, Block block) {
+  CommandRun(
+      KeyLocator locator,
+      StateWire.Chain chain,
+      @Nullable PublicKey signer,
+      CallTerms terms,
+      Block block) {
     this.locator = locator;
     this.view = locator.home();
     long height = block.height();
-    Rights rights = new Rights(view, chain, signer);
+    Rights rights = new Rights(view, chain, signer, terms);
     this.tree = new KeyTree(locator, rights, height);
     this.governance = new Governance(view, rights, height);
     this.functions = new Functions(view, rights, block);
@@ -126,7 +132,9 @@ final class CommandRun implements Statement.Visitor<Bytes> {
 
   @Override
   public Bytes runOn(Statement.RunOn run) {
-    return locator.reading(RemoteState.carried(run, view), () -> evaluate(run.expression()));
+    return locator.reading(
+        RemoteState.carried(run, view, governance.rights().rules()),
+        () -> evaluate(run.expression()));
   }
 
   @Override

@@ -34,7 +34,7 @@ record Coordinator(StepRun run) {
     StepRun.require(run.view.find(SystemKeys.decision(envelope.id())) == null);
     List<VerifiedEvidence> votes =
         run.step.evidence().stream()
-            .map(evidence -> VerifiedEvidence.inStep(evidence, run.view))
+            .map(evidence -> VerifiedEvidence.inStep(evidence, run.view, run.rules))
             .toList();
     if (!votes.stream().map(VerifiedEvidence::shard).toList().equals(envelope.participants())) {
       throw VerifiedEvidence.refusal(Rule.PROOF_COMPLETE);
@@ -54,12 +54,17 @@ record Coordinator(StepRun run) {
             readings.stream().flatMap(reading -> reading.getItemsList().stream()).toList(),
             run.chain,
             view.meter());
+    WritePermits permits =
+        run.rules.ownerDecidesRights()
+            ? VerifiedEvidence.checked(() -> WritePermits.in(readings))
+            : WritePermits.NONE;
     return () -> {
       CommandRun command =
           new CommandRun(
-              new KeyLocator(view, run.chain.getShard(), foreign),
+              new KeyLocator(view, run.chain.getShard(), foreign, permits),
               run.chain,
               envelope.signer(),
+              envelope.commands().get(0).terms(),
               run.block);
       Hash hash = envelope.commandHash(0);
       Outcome outcome =

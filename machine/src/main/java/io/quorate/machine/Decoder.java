@@ -5,6 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.Rules;
 import io.quorate.protocol.tx.Transaction;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,22 @@ public final class Decoder {
   record Decoded(@Nullable Transaction transaction, String fault) {
     long fuel() {
       return transaction == null ? Limits.LEAST_FUEL : transaction.fuel();
+    }
+
+    /**
+     * What later rules have brought is malformed under earlier ones, as it is to a release that has
+     * only those.
+     */
+    Decoded under(Rules rules) {
+      return transaction == null || rules == Rules.NEWEST || rules.includes(transaction.rules())
+          ? this
+          : new Decoded(
+              null,
+              "The transaction needs rules "
+                  + transaction.rules().version()
+                  + ", and the chain is on rules "
+                  + rules.version()
+                  + ".");
     }
   }
 

@@ -5,6 +5,7 @@ import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.key.KeyPath;
+import io.quorate.protocol.state.SystemRecords;
 import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Command;
@@ -30,6 +31,7 @@ public record DryRun(
       PublicKey signer,
       Command command,
       Statement.@Nullable Deploy draft) {
+    StateWire.Chain chain = SystemRecords.chainOf(state);
     Overlay overlay = new Overlay(state);
     if (draft != null) {
       MeteredState free = new MeteredState(overlay, Meter.unlimited());
@@ -43,8 +45,7 @@ public record DryRun(
         throw new InputException("%s", e.failure().message());
       }
     }
-    if (!new Rights(new MeteredState(overlay, Meter.unlimited()), Machine.rulesOf(state), signer)
-        .hasAny()) {
+    if (!new Rights(new MeteredState(overlay, Meter.unlimited()), chain, signer).hasAny()) {
       return new DryRun(
           new Outcome(
               Hash.of(command.encode()),
@@ -57,10 +58,10 @@ public record DryRun(
     Meter meter = new Meter(command.fuel());
     CommandRun run =
         new CommandRun(
-            new KeyLocator(
-                new MeteredState(overlay, meter), Machine.rulesOf(state).getShard(), null),
-            Machine.rulesOf(state),
+            new KeyLocator(new MeteredState(overlay, meter), chain.getShard(), null),
+            chain,
             signer,
+            command.terms(),
             block);
     Outcome outcome = run.run(command, Hash.of(command.encode()), null);
     return new DryRun(

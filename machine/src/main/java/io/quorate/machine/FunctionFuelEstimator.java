@@ -6,12 +6,10 @@ import io.quorate.machine.wasm.Metered;
 import io.quorate.machine.wasm.Refusal;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.tx.Command;
-import io.quorate.protocol.tx.Expression;
 import io.quorate.protocol.tx.Fuel;
 import io.quorate.protocol.tx.Outcome;
 import io.quorate.protocol.tx.Statement;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * A client's guess at the fuel that user functions add to a command, from what the same ones last
@@ -24,7 +22,7 @@ public final class FunctionFuelEstimator {
       Caffeine.newBuilder().maximumSize(1_000).executor(Runnable::run).build();
 
   public long of(Command command) {
-    List<String> names = functions(command);
+    List<String> names = FunctionCalls.in(command);
     Long last = used.getIfPresent(names);
     return (last == null ? FIRST_GUESS * names.size() : last + last / 4)
         + command
@@ -37,7 +35,7 @@ public final class FunctionFuelEstimator {
   /** Takes the outcome of a command that had all the fuel that it needed. */
   public void learn(Command command, Outcome outcome) {
     if (outcome.failure() == null && outcome.fuel() > 0) {
-      used.put(functions(command), outcome.fuel());
+      used.put(FunctionCalls.in(command), outcome.fuel());
     }
   }
 
@@ -48,21 +46,5 @@ public final class FunctionFuelEstimator {
     } catch (Refusal forTheChainToProve) {
       return fuel;
     }
-  }
-
-  private static List<String> functions(Command command) {
-    return command
-        .statements()
-        .flatMap(step -> step.computation().stream())
-        .flatMap(FunctionFuelEstimator::functions)
-        .toList();
-  }
-
-  private static Stream<String> functions(Expression expression) {
-    return expression instanceof Expression.Call call
-        ? Stream.concat(
-            Stream.of(call.name()).filter(name -> Operation.named(name) == null),
-            call.arguments().stream().flatMap(FunctionFuelEstimator::functions))
-        : Stream.empty();
   }
 }

@@ -47,7 +47,7 @@ final class Functions {
 
   @CanIgnoreReturnValue
   Hash deploy(Statement.Deploy deploy) {
-    rights.checkWrite(Deployed.guardedBy(deploy.name()), null);
+    rights.checkWrite(Deployed.guardedBy(deploy.name()));
     if (Operation.named(deploy.name()) != null) {
       throw new CommandFailure(Code.BUILT_IN_NAME, deploy.name());
     }
@@ -86,7 +86,7 @@ final class Functions {
   }
 
   Hash remove(String name) {
-    rights.checkWrite(Deployed.guardedBy(name), null);
+    rights.checkWrite(Deployed.guardedBy(name));
     Deployed function = find(name);
     if (function == null) {
       throw new CommandFailure(Code.NO_SUCH_FUNCTION, name);
@@ -101,6 +101,12 @@ final class Functions {
     if (function == null) {
       throw new CommandFailure(Code.UNKNOWN_OPERATION, name);
     }
+    rights
+        .objectionToCall(function)
+        .ifPresent(
+            objection -> {
+              throw new CommandFailure(objection, name);
+            });
     return call -> {
       // The arguments run first, and with the caller's rights alone.
       var host =

@@ -3,17 +3,19 @@ package io.quorate.machine;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
-import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.Rules;
 import io.quorate.protocol.state.Proposal;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.state.SystemRecords;
+import io.quorate.protocol.state.Upgrade;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.wire.StateWire;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -78,18 +80,47 @@ record Governance(MeteredState view, Rights rights, long height)
     }
   }
 
-  /** A grant that is there already calls for no write. */
+  /**
+   * A grant that is there already calls for no write, and nor does an order to begin rules that are
+   * in force.
+   */
   @Override
   public Optional<Runnable> grant(Statement.Grant grant) {
     Bytes key = SystemKeys.grant(grant.holder(), grant.prefix());
-    return view.find(key) != null ? Optional.empty() : Optional.of(() -> mark(key));
+    boolean done =
+        Upgrade.of(grant)
+            .filter(
+                order -> rights.rules() != Rules.V1 && order.rules() <= rights.rules().version())
+            .isPresent();
+    return done ? Optional.empty() : adding(key);
   }
 
   @Override
   public Optional<Runnable> revoke(Statement.Revoke revoke) {
-    Bytes key = SystemKeys.grant(revoke.holder(), revoke.prefix());
+    return removing(
+        SystemKeys.grant(revoke.holder(), revoke.prefix()), Code.NO_SUCH_GRANT, revoke.prefix());
+  }
+
+  @Override
+  public Optional<Runnable> grantCall(Statement.GrantCall grant) {
+    return adding(SystemKeys.callGrant(grant.holder(), grant.function()));
+  }
+
+  @Override
+  public Optional<Runnable> revokeCall(Statement.RevokeCall revoke) {
+    return removing(
+        SystemKeys.callGrant(revoke.holder(), revoke.function()),
+        Code.NO_SUCH_CALL_GRANT,
+        revoke.function());
+  }
+
+  private Optional<Runnable> adding(Bytes key) {
+    return view.find(key) != null ? Optional.empty() : Optional.of(() -> mark(key));
+  }
+
+  private Optional<Runnable> removing(Bytes key, Code ifAbsent, Object subject) {
     if (view.find(key) == null) {
-      throw new CommandFailure(Code.NO_SUCH_GRANT, revoke.prefix());
+      throw new CommandFailure(ifAbsent, subject);
     }
     return Optional.of(() -> view.delete(key));
   }
@@ -119,8 +150,8 @@ record Governance(MeteredState view, Rights rights, long height)
       throw new CommandFailure(Code.ALREADY_MEMBER, "a validator named " + add.name());
     } else if (!earlier.isEmpty() && !earlier.equals(add.name())) {
       throw new CommandFailure(Code.KEY_HAS_NAME, earlier);
-    } else if (roster.set().members().size() == Limits.VALIDATORS) {
-      throw new CommandFailure(Code.TOO_MANY_VALIDATORS, "", Limits.VALIDATORS);
+    } else if (roster.set().members().size() >= rights.rules().mostValidators()) {
+      throw new CommandFailure(Code.TOO_MANY_VALIDATORS, "", rights.rules().mostValidators());
     }
     return Optional.of(() -> view.put(Roster.leaf(add.key(), add.name(), add.power())));
   }
@@ -147,7 +178,13 @@ record Governance(MeteredState view, Rights rights, long height)
   public Optional<Runnable> removeAdmin(Statement.RemoveAdmin remove) {
     checkAdmin(remove.key(), true);
     checkEnough(admins() - 1, chain().getThreshold());
-    return Optional.of(() -> retire(remove.key()));
+    return Optional.of(
+        () -> {
+          retire(remove.key());
+          if (rights.rules().removedAdminLosesGrants()) {
+            grantsOf(remove.key()).forEach(grant -> view.delete(grant.key()));
+          }
+        });
   }
 
   @Override
@@ -175,14 +212,19 @@ record Governance(MeteredState view, Rights rights, long height)
   private void rotate(PublicKey from, PublicKey to) {
     retire(from);
     mark(SystemKeys.admin(to));
-    Range grants = SystemKeys.grants(from);
-    for (Leaf grant : view.scan(grants, Long.MAX_VALUE)) {
-      view.delete(grant.key());
-      mark(
-          SystemKeys.grants(to)
-              .from()
-              .append(grant.key().slice(grants.from().size(), grant.key().size())));
+    for (Leaf grant : grantsOf(from)) {
+      Bytes key = grant.key();
+      view.delete(key);
+      mark(key.slice(0, 1).append(to.bytes()).append(key.slice(1 + PublicKey.SIZE, key.size())));
     }
+  }
+
+  private List<Leaf> grantsOf(PublicKey holder) {
+    List<Leaf> grants = new ArrayList<>(view.scan(SystemKeys.grants(holder), Long.MAX_VALUE));
+    if (rights.rules().hasCallGrants()) {
+      grants.addAll(view.scan(SystemKeys.callGrants(holder), Long.MAX_VALUE));
+    }
+    return grants;
   }
 
   private void checkAdmin(PublicKey key, boolean expected) {

@@ -24,6 +24,7 @@ final class KeyLocator {
   private final List<ChangeLog.Change> exported = new ArrayList<>();
   private long exportedBytes;
   private @Nullable RemoteState foreign;
+  private WritePermits permits = WritePermits.NONE;
   private boolean readOnly;
 
   /** Takes the shard's number. With 0, every key is at home and free. */
@@ -31,6 +32,16 @@ final class KeyLocator {
     this.home = home;
     this.shard = shard;
     this.foreign = foreign;
+  }
+
+  /** Makes a coordinator's, with what the participants have locked. */
+  KeyLocator(MeteredState home, int shard, RemoteState locked, WritePermits permits) {
+    this(home, shard, locked);
+    this.permits = permits;
+  }
+
+  WritePermits permits() {
+    return permits;
   }
 
   MeteredState home() {

@@ -144,7 +144,7 @@ final class KeyTree {
 
   private void checkWrite(KeyPath path) {
     locator.checkWritable(path);
-    rights.checkWrite(path, code);
+    rights.checkWrite(path, code, locator.permits().of(path));
   }
 
   private long delete(MeteredState view, KeyPath path, boolean recursive) {

@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import com.google.protobuf.ByteString;
 import io.quorate.machine.wasm.DeepThread;
 import io.quorate.protocol.Bytes;
-import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.Rules;
 import io.quorate.protocol.light.ValidatorSet;
-import io.quorate.protocol.state.Genesis;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.state.SystemRecords;
 import io.quorate.protocol.state.TxRecord;
+import io.quorate.protocol.state.Upgrade;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.trie.Trie;
@@ -44,6 +44,7 @@ public final class Machine {
   private final Overlay overlay;
   private final MeteredState books;
   private final StateWire.Chain chain;
+  private final Rules rules;
   private final StateWire.Head.Builder head;
   private final ChangeLog changes = new ChangeLog();
   private final BlockFuel blockFuel = new BlockFuel();
@@ -52,16 +53,21 @@ public final class Machine {
   private final List<Task.Ran> ran = new ArrayList<>();
   private long requestIds;
 
-  private Machine(Trie before, Block block, Drill drill) {
+  private Machine(Trie before, Block block, Optional<Upgrade> upgrade, Drill drill) {
     this.drill = drill;
     this.block = block;
     this.overlay = new Overlay(before);
     this.books = new MeteredState(overlay, Meter.unlimited());
-    this.chain = rulesOf(before);
+    this.chain =
+        upgrade.map(due -> begin(due, before)).orElseGet(() -> SystemRecords.chainOf(before));
+    this.rules = Rules.of(chain.getRules());
     this.head = SystemRecords.head(books.find(SystemKeys.HEAD)).toBuilder();
   }
 
-  /** Any bytes get a result. The state changes if the block has a transaction, and only then. */
+  /**
+   * Any bytes get a result. The state changes if the block has a transaction or begins new rules,
+   * and only then.
+   */
   public static Executed execute(Trie before, Block block) {
     return execute(before, block, Drill.NONE, Decoder.FORGETFUL, null);
   }
@@ -69,27 +75,39 @@ public final class Machine {
   /** Gives the same with any decoder and any lanes. Without lanes, the commands run in order. */
   public static Executed execute(
       Trie before, Block block, Drill drill, Decoder decoder, @Nullable Lanes lanes) {
-    return block.transactions().isEmpty()
+    // Only a block whose header asks for it looks for an upgrade, so no other's read proof has to
+    // show one.
+    Optional<Upgrade> upgrade =
+        block.rules() > Rules.V1.version()
+                && block.rules() > SystemRecords.chainOf(before).getRules()
+            ? Upgrade.dueAt(block.height(), before)
+            : Optional.empty();
+    return block.transactions().isEmpty() && upgrade.isEmpty()
         ? Executed.unchanged(before)
-        : DeepThread.call(() -> new Machine(before, block, drill).run(decoder, lanes));
+        : DeepThread.call(() -> new Machine(before, block, upgrade, drill).run(decoder, lanes));
   }
 
-  /** Returns the chain's record, unless it asks for rules that this release does not have. */
-  public static StateWire.Chain rulesOf(Trie state) {
-    StateWire.Chain chain = SystemRecords.chain(state.find(SystemKeys.CHAIN));
-    if (chain.getRules() != Genesis.RULES) {
-      throw new InputException(
-          "The chain runs version %d of the rules, and this release has version %d. Upgrade"
-              + " Quorate.",
-          chain.getRules(), Genesis.RULES);
-    }
-    return chain;
+  /** Records that this block begins new rules, and returns the chain's new record. */
+  private StateWire.Chain begin(Upgrade upgrade, Trie before) {
+    StateWire.Chain upgraded =
+        SystemRecords.chainOf(before).toBuilder()
+            .setRules(upgrade.rules())
+            .setRulesSince(block.height())
+            .build();
+    books.put(new Leaf(SystemKeys.CHAIN, Bytes.of(upgraded)));
+    Upgrade.allIn(before).stream()
+        .map(Upgrade::order)
+        .forEach(order -> books.delete(SystemKeys.grant(order.holder(), order.prefix())));
+    return upgraded;
   }
 
   private Executed run(Decoder decoder, @Nullable Lanes lanes) {
     List<Planned> plans = new ArrayList<>();
     for (Decoder.Decoded decoded :
-        block.transactions().parallelStream().map(decoder::take).map(Machine::checked).toList()) {
+        block.transactions().parallelStream()
+            .map(bytes -> decoder.take(bytes).under(rules))
+            .map(Machine::checked)
+            .toList()) {
       int firstTask = tasks.size();
       plans.add(new Planned(decoded, admit(decoded), firstTask));
     }

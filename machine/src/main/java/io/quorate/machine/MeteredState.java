@@ -71,6 +71,14 @@ final class MeteredState implements LeafLookup {
     return !scan(range, 1).isEmpty();
   }
 
+  /**
+   * As {@link #hasAny}, but before the block. Unlike that, it does not make a command wait for all
+   * lanes.
+   */
+  boolean hadAny(Range range) {
+    return metered().scan(range).iterator().hasNext();
+  }
+
   /** Returns the tally beneath a path that has been looked up, but for its count of children. */
   Tally beneath(Bytes key) {
     return space.whole().directories().beneath(key);

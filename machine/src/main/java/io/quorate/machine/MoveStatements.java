@@ -22,7 +22,7 @@ import io.quorate.protocol.wire.StateWire;
 record MoveStatements(MeteredState view, StateWire.Chain chain) {
   /** Returns whether the directory was new, and so has left. */
   boolean home(Statement.Home home, Rights rights) {
-    rights.checkWrite(home.key(), null);
+    rights.checkWrite(home.key());
     KeyPath directory = home.key().directory();
     if (view.find(SystemKeys.location(directory)) != null
         || Entry.of(view.find(directory.key())).value() != null

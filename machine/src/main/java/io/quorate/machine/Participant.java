@@ -105,12 +105,17 @@ record Participant(StepRun run) {
                           hold.access().reach().number()));
                 });
       }
-      // The step that decides carries the envelope, and every participant's holds and items.
+      List<ShardWire.Permit> permits = WritePermits.issue(envelope, holds, run.chain, view);
+      // The step that decides carries the envelope, and every participant's holds, permits and
+      // items.
       Notes notes =
           new Notes(
               view,
               (Limits.CROSSING_BYTES - 2L * envelope.encode().size())
-                  / envelope.participants().size());
+                      / envelope.participants().size()
+                  - permits.stream()
+                      .mapToLong(permit -> ShardItems.OVERHEAD + permit.getSerializedSize())
+                      .sum());
       for (Hold hold : holds) {
         notes.read(hold.access());
         view.put(new Leaf(SystemKeys.lock(hold.access().path()), envelope.id().bytes()));
@@ -118,6 +123,7 @@ record Participant(StepRun run) {
       return ShardWire.Reading.newBuilder()
           .addAllHolds(Hold.encode(holds))
           .addAllItems(notes.items.values())
+          .addAllPermits(permits)
           .build();
     } catch (CommandFailure e) {
       view.undo();

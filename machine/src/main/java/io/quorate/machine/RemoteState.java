@@ -2,6 +2,7 @@ package io.quorate.machine;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Rule;
+import io.quorate.protocol.Rules;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.Barriers;
@@ -68,12 +69,12 @@ final class RemoteState {
   }
 
   /** Checks that each input's shard had it, unlocked, and takes it. */
-  static RemoteState carried(Statement.RunOn run, MeteredState view) {
+  static RemoteState carried(Statement.RunOn run, MeteredState view, Rules rules) {
     view.charge(Fuel.evidence(run.evidence()));
     List<Hold> proved = new ArrayList<>();
     List<ShardWire.Item> items = new ArrayList<>();
     for (ShardWire.Evidence evidence : run.evidence()) {
-      VerifiedEvidence said = VerifiedEvidence.of(evidence, view);
+      VerifiedEvidence said = VerifiedEvidence.of(evidence, view, rules);
       List<KeyAccess> accesses = Hold.accessesOf(said.shard(), run.inputs());
       view.charge(
           accesses.stream()

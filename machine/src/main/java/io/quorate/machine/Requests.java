@@ -21,7 +21,7 @@ record Requests(Envelope envelope, long height) {
   /** A passing failure is not remembered, so that the command can be sent again. */
   Outcome once(MeteredState view, Command command, Hash hash, Supplier<Outcome> run) {
     Bytes key = SystemKeys.request(envelope.signer(), command.requestId());
-    Hash meaning = Hash.of(command.withFuel(Command.AUTOMATIC).encode());
+    Hash meaning = Hash.of(command.asRequested().encode());
     Leaf earlier = view.find(key);
     if (earlier != null) {
       StateWire.Request request = SystemRecords.request(earlier);

@@ -2,44 +2,100 @@ package io.quorate.machine;
 
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.Rules;
 import io.quorate.protocol.key.KeyPath;
+import io.quorate.protocol.state.Deployed;
 import io.quorate.protocol.state.SystemKeys;
+import io.quorate.protocol.tx.CallTerms;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.wire.StateWire;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What a signer may do. Plain text has no signer. */
 final class Rights {
   private final MeteredState view;
-  private final StateWire.Chain chain;
+  private final boolean open;
+  private final Rules rules;
   private final @Nullable PublicKey signer;
+  private final CallTerms terms;
 
   Rights(MeteredState view, StateWire.Chain chain, @Nullable PublicKey signer) {
+    this(view, chain, signer, CallTerms.NONE);
+  }
+
+  Rights(MeteredState view, StateWire.Chain chain, @Nullable PublicKey signer, CallTerms terms) {
     this.view = view;
-    this.chain = chain;
+    this.open = chain.getOpen();
+    this.rules = Rules.of(chain.getRules());
     this.signer = signer;
+    this.terms = terms;
+  }
+
+  /** The state holds a grant to code as it does one to a key. */
+  static PublicKey holder(Hash code) {
+    return new PublicKey(code.bytes());
+  }
+
+  Rules rules() {
+    return rules;
   }
 
   boolean hasAny() {
-    return chain.getOpen()
+    return open
         || (signer != null
-            && (isAdmin(signer) || !view.scan(SystemKeys.grants(signer), 1).isEmpty()));
+            && (isAdmin(signer)
+                || view.hasAny(SystemKeys.grants(signer))
+                || (rules.hasCallGrants() && view.hasAny(SystemKeys.callGrants(signer)))));
+  }
+
+  /** Refuses a write by the signer itself, by this shard's grants. */
+  void checkWrite(KeyPath path) {
+    checkWrite(path, null, Optional.empty());
   }
 
   /**
-   * A write from inside a function may also rest on a grant to its code, which the state holds as
-   * it does one to a key.
+   * Refuses a write that no grant allows.
+   *
+   * @param code that of the function which writes, if one does
+   * @param permitted who may write the key, if another shard owns it and has said so
    */
-  void checkWrite(KeyPath path, @Nullable Hash code) {
-    if (!chain.getOpen()
-        && !(code != null && isGranted(new PublicKey(code.bytes()), path))
-        && !(signer != null && isGranted(signer, path))) {
-      throw new CommandFailure(code == null ? Code.FORBIDDEN : Code.FORBIDDEN_TO_FUNCTION, path);
+  void checkWrite(KeyPath path, @Nullable Hash code, Optional<Set<PublicKey>> permitted) {
+    Predicate<PublicKey> granted =
+        holder ->
+            permitted.isPresent() ? permitted.get().contains(holder) : isGranted(holder, path);
+    if (open || (code != null && granted.test(holder(code)))) {
+      return;
+    }
+    boolean confined = code != null && rules.confinesFunctions();
+    if (signer == null || (confined && !terms.lends(path)) || !granted.test(signer)) {
+      throw new CommandFailure(
+          code == null
+              ? Code.FORBIDDEN
+              : confined ? Code.FORBIDDEN_TO_CODE : Code.FORBIDDEN_TO_FUNCTION,
+          path);
     }
   }
 
-  private boolean isGranted(PublicKey holder, KeyPath path) {
+  /** Returns why the signer cannot call a function, or does not mean to. */
+  Optional<Code> objectionToCall(Deployed function) {
+    if (!terms.allows(function.name(), function.code())) {
+      return Optional.of(Code.CODE_CHANGED);
+    }
+    boolean allowed =
+        open
+            || !rules.hasCallGrants()
+            || (signer != null
+                && (view.hadAny(SystemKeys.grants(signer))
+                    || view.find(SystemKeys.callGrant(signer, function.name())) != null
+                    || isAdmin(signer)));
+    return allowed ? Optional.empty() : Optional.of(Code.FORBIDDEN_TO_CALL);
+  }
+
+  boolean isGranted(PublicKey holder, KeyPath path) {
     List<KeyPath> lineage = path.lineage();
     for (int i = lineage.size() - 1; i >= 0; i--) {
       if (view.find(SystemKeys.grant(holder, lineage.get(i))) != null) {

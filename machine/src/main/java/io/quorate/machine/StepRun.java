@@ -3,6 +3,7 @@ package io.quorate.machine;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
+import io.quorate.protocol.Rules;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.state.SystemRecords;
 import io.quorate.protocol.state.TxRecord;
@@ -24,6 +25,7 @@ import java.util.function.BiConsumer;
 final class StepRun {
   final ShardStep step;
   final StateWire.Chain chain;
+  final Rules rules;
   final Block block;
 
   /** For the check. */
@@ -40,6 +42,7 @@ final class StepRun {
   StepRun(ShardStep step, StateWire.Chain chain, Block block, Overlay overlay, ChangeLog changes) {
     this.step = step;
     this.chain = chain;
+    this.rules = Rules.of(chain.getRules());
     this.block = block;
     this.overlay = overlay;
     this.changes = changes;
@@ -89,7 +92,7 @@ final class StepRun {
 
   /** Checks the step's one piece of evidence, which must be of another shard. */
   VerifiedEvidence verifiedEvidence() {
-    VerifiedEvidence said = VerifiedEvidence.inStep(step.evidence().get(0), view);
+    VerifiedEvidence said = VerifiedEvidence.inStep(step.evidence().get(0), view, rules);
     require(said.shard() != chain.getShard());
     return said;
   }

@@ -31,6 +31,7 @@ record Task(
             new KeyLocator(new MeteredState(space, meter), chain.getShard(), null),
             chain,
             signer(),
+            command.terms(),
             block);
     Outcome outcome =
         run.run(

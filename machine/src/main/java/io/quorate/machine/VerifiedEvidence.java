@@ -3,6 +3,7 @@ package io.quorate.machine;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Rule;
+import io.quorate.protocol.Rules;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.light.Shard;
 import io.quorate.protocol.light.Trust;
@@ -29,8 +30,8 @@ import java.util.function.UnaryOperator;
 record VerifiedEvidence(
     ShardWire.Evidence evidence, VerifiedHeader header, long setSince, List<Shard> heard) {
   /** Checks evidence that this shard's state is going to rest on. */
-  static VerifiedEvidence inStep(ShardWire.Evidence evidence, MeteredState view) {
-    VerifiedEvidence said = of(evidence, view);
+  static VerifiedEvidence inStep(ShardWire.Evidence evidence, MeteredState view, Rules rules) {
+    VerifiedEvidence said = of(evidence, view, rules);
     return checked(
         () -> {
           ProvedPage peers =
@@ -46,7 +47,7 @@ record VerifiedEvidence(
         });
   }
 
-  static VerifiedEvidence of(ShardWire.Evidence evidence, MeteredState view) {
+  static VerifiedEvidence of(ShardWire.Evidence evidence, MeteredState view, Rules rules) {
     Leaf peer =
         evidence.getShard() > Limits.SHARDS
             ? null
@@ -60,6 +61,7 @@ record VerifiedEvidence(
           Trust trust =
               SystemRecords.peer(peer)
                   .trust()
+                  .judgingVotesBy(rules.votes())
                   .through(evidence.getHandoversList(), height, handover -> {});
           return new VerifiedEvidence(
               evidence,

@@ -10,12 +10,14 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.Rules;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.trie.ShownTrie;
 import io.quorate.protocol.trie.Trie;
+import io.quorate.protocol.tx.CallTerms;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Outcome;
@@ -46,6 +48,7 @@ class FunctionsTest {
   @BeforeEach
   void letTheAdminWrite() {
     grant(ADMIN.publicKey().toString(), "/");
+    List.of(ALICE, BOB).forEach(caller -> grant(caller.publicKey().toString(), "own"));
   }
 
   @Test
@@ -54,7 +57,7 @@ class FunctionsTest {
     String alice = "bank/" + ALICE.publicKey();
     String pay = "transfer(\"" + BOB.publicKey() + "\",\"30\")";
     chain.tell(alice + "=50");
-    assertThat(call(ALICE, pay)).isEqualTo("FORBIDDEN_TO_FUNCTION");
+    assertThat(call(ALICE, pay)).isEqualTo("FORBIDDEN_TO_CODE");
     grant(code, "bank");
 
     assertThat(run(ALICE, pay).functions())
@@ -71,7 +74,7 @@ class FunctionsTest {
         TestModule.running("i32.const 0 i32.const 6 i32.const 0 i32.const 1 call $put")
             .data("bank/x")
             .bytes());
-    assertThat(call(ALICE, pay)).isEqualTo("FORBIDDEN_TO_FUNCTION");
+    assertThat(call(ALICE, pay)).isEqualTo("FORBIDDEN_TO_CODE");
     assertThat(chain.values()).isEqualTo(Map.of(alice, "20", "bank/" + BOB.publicKey(), "30"));
     assertThat(call(ADMIN, pay)).as("with the caller's own rights").isEmpty();
   }
@@ -249,9 +252,9 @@ class FunctionsTest {
         LongStream.of(32_000_000, 32_000_000, 31_000_000, 2_000, 900_000, 200_000)
             .mapToObj(fuel -> chain.envelope(ADMIN, Command.of().withFuel(fuel)).encode())
             .toList();
-    assertThat(BlockFuel.choose(waiting, Decoder.FORGETFUL))
+    assertThat(BlockFuel.choose(waiting, Decoder.FORGETFUL, Rules.NEWEST))
         .containsExactly(waiting.get(0), waiting.get(3), waiting.get(4), waiting.get(5));
-    assertThat(BlockFuel.choose(waiting.subList(0, 3), Decoder.FORGETFUL))
+    assertThat(BlockFuel.choose(waiting.subList(0, 3), Decoder.FORGETFUL, Rules.NEWEST))
         .containsExactly(waiting.get(0), waiting.get(2));
   }
 
@@ -292,7 +295,13 @@ class FunctionsTest {
   }
 
   private Outcome run(SigningKey signer, String text) {
-    return chain.run(signer, TestChain.command(text).withFuel(Limits.TRANSACTION_FUEL));
+    // The admin trusts all of these modules.
+    return chain.run(
+        signer,
+        TestChain.command(text)
+            .withFuel(Limits.TRANSACTION_FUEL)
+            .withTerms(
+                signer.equals(ADMIN) ? CallTerms.NONE.lending(KeyPath.ROOT) : CallTerms.NONE));
   }
 
   @CanIgnoreReturnValue

@@ -10,6 +10,7 @@ import io.quorate.protocol.Limits;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.trie.Trie;
+import io.quorate.protocol.tx.CallTerms;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Fuel;
 import io.quorate.protocol.tx.Guard;
@@ -215,7 +216,8 @@ class LanesIT {
         Stream.generate(statement).limit(1 + random.nextInt(2)).toList(),
         guarded ? List.of(statement.get()) : List.of(),
         random.nextInt(8) == 0 ? Limits.LEAST_FUEL + random.nextInt(4_000) : 600_000,
-        random.nextInt(8) == 0 ? "request" + random.nextInt(20) : "");
+        random.nextInt(8) == 0 ? "request" + random.nextInt(20) : "",
+        CallTerms.NONE);
   }
 
   private static Statement deploy(String name, String code) {

@@ -15,6 +15,7 @@ import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.state.SystemRecords;
 import io.quorate.protocol.state.TxRecord;
+import io.quorate.protocol.state.Upgrade;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.ShownTrie;
 import io.quorate.protocol.trie.Trie;
@@ -48,17 +49,19 @@ final class TestChain {
   private long nonce;
 
   TestChain(boolean open, int threshold, SigningKey... admins) {
-    this(
-        new Genesis(
-            "chain",
-            new Roster(
-                new ValidatorSet(
-                    List.of(new ValidatorSet.Member(key("validator").publicKey(), 10))),
-                Map.of()),
-            open,
-            Stream.of(admins).map(SigningKey::publicKey).toList(),
-            threshold,
-            List.of()));
+    this(genesis(open, threshold, admins));
+  }
+
+  static Genesis genesis(boolean open, int threshold, SigningKey... admins) {
+    return new Genesis(
+        "chain",
+        new Roster(
+            new ValidatorSet(List.of(new ValidatorSet.Member(key("validator").publicKey(), 10))),
+            Map.of()),
+        open,
+        Stream.of(admins).map(SigningKey::publicKey).toList(),
+        threshold,
+        List.of());
   }
 
   TestChain(Genesis genesis) {
@@ -97,7 +100,7 @@ final class TestChain {
 
   List<TxResult> block(Bytes... transactions) {
     time = time.plusSeconds(1);
-    Block block = new Block(++height, time, List.of(transactions));
+    Block block = new Block(++height, time, List.of(transactions), Upgrade.rulesAt(height, state));
     ProvedRun run = ProvedRun.run(state, block);
     Executed executed = run.executed();
     QueryWire.Proof readProof = run.readProof();
@@ -133,6 +136,10 @@ final class TestChain {
     return outcome.failure() == null
         ? outcome.value().text()
         : Code.of(outcome.failure().code()).orElseThrow().name();
+  }
+
+  int rules() {
+    return SystemRecords.chainOf(state).getRules();
   }
 
   StateWire.Head head() {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Rules;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.light.EngineHashes;
@@ -35,11 +36,10 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 
-/**
- * Three open shards in memory, each with one validator, and a relay that a test moves step by step.
- */
+/** Three shards in memory, each with one validator, and a relay that a test moves step by step. */
 final class TestShards {
   static final List<Integer> ALL = List.of(1, 2, 3);
 
@@ -47,6 +47,10 @@ final class TestShards {
   private long nonce;
 
   TestShards() {
+    this(true, shard -> Rules.NEWEST);
+  }
+
+  TestShards(boolean open, IntFunction<Rules> rules) {
     List<Shard> table =
         ALL.stream()
             .map(
@@ -60,11 +64,14 @@ final class TestShards {
                         new Genesis(
                                 "tree",
                                 new Roster(set(validator(n)), Map.of()),
-                                true,
+                                open,
                                 List.of(ADMIN.publicKey()),
                                 1,
-                                List.of())
-                            .asShard(n, table)))
+                                open
+                                    ? List.of()
+                                    : List.of(new Statement.Grant(ADMIN.publicKey(), KeyPath.ROOT)))
+                            .asShard(n, table)
+                            .under(rules.apply(n))))
             .toList();
   }
 
@@ -146,6 +153,10 @@ final class TestShards {
 
   /** Signs a command for a coordinator, holding whatever it names of other shards. */
   Envelope sign(int coordinator, Command command, KeyAccess... more) {
+    return sign(ADMIN, coordinator, command, more);
+  }
+
+  Envelope sign(SigningKey signer, int coordinator, Command command, KeyAccess... more) {
     AccessList accesses = new AccessList(command);
     Stream.of(more).forEach(accesses::add);
     List<Hold> holds =
@@ -166,7 +177,7 @@ final class TestShards {
         now.getEpochSecond() + 50,
         List.of(command),
         holds,
-        ADMIN);
+        signer);
   }
 
   static ShardWire.Step.Builder prepare(Envelope envelope) {

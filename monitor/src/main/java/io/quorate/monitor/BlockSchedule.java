@@ -48,6 +48,11 @@ public final class BlockSchedule {
     return withEvidence;
   }
 
+  /** Whether the node is running a block. */
+  synchronized boolean isRunning() {
+    return running;
+  }
+
   Duration heartbeat() {
     return heartbeat;
   }

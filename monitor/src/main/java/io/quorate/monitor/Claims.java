@@ -1,7 +1,6 @@
 package io.quorate.monitor;
 
 import io.quorate.machine.Executed;
-import io.quorate.machine.Machine;
 import io.quorate.protocol.ByteReader;
 import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
@@ -10,6 +9,7 @@ import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.dispute.BlockRef;
 import io.quorate.protocol.dispute.Claim;
 import io.quorate.protocol.dispute.Outputs;
+import io.quorate.protocol.state.SystemRecords;
 import io.quorate.store.Store;
 import java.util.Optional;
 
@@ -33,7 +33,9 @@ public record Claims(Store store, SigningKey key) {
                           ByteReader in = new ByteReader(note, "block's note");
                           var block =
                               new BlockRef(
-                                  Machine.rulesOf(version.state()).getChainId(), height, in.hash());
+                                  SystemRecords.chainOf(version.state()).getChainId(),
+                                  height,
+                                  in.hash());
                           return Claim.sign(block, Outputs.of(version.state(), in.hash()), key);
                         }));
   }

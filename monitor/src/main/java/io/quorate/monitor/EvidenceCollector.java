@@ -57,9 +57,7 @@ record EvidenceCollector(Claims claims, NodePool nodes, Trust root) {
                   .addAllTransactions(
                       block.transactions().stream().map(Bytes::toByteString).toList())
                   .setReadProof(
-                      ProvedRun.run(
-                              state(ref.height() - 1),
-                              new Block(ref.height(), header.time(), block.transactions()))
+                      ProvedRun.run(state(ref.height() - 1), Block.of(header, block.transactions()))
                           .readProof())
                   .addAllClaims(survey.claims().stream().map(Claim::signed).toList())
                   .addAlarms(

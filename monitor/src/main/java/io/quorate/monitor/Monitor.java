@@ -51,12 +51,14 @@ public final class Monitor implements AutoCloseable {
 
   private final EvidenceCollector reporter;
   private final Outbox outbox;
+  private final EngineWatch engineWatch;
   private final Optional<JudgeClient> judge;
 
   private final Scheduler scheduler;
   private final PeriodicTasks tasks;
 
   private volatile Optional<Incident> reported;
+  private volatile boolean leftBehind;
   private Deadline nextSurvey;
   private String announced = "";
 
@@ -83,6 +85,8 @@ public final class Monitor implements AutoCloseable {
         new PeriodicTasks(
             scheduler, e -> LOG.warn("The monitor failed, and will try again: {}", e.toString()));
     tasks.every(TICK, this::watch);
+    this.engineWatch = new EngineWatch(settings, schedule.heartbeat(), this::asking, environment);
+    tasks.every(EngineWatch.INTERVAL, this::watchEngine);
     judge.ifPresent(client -> tasks.every(TICK.multipliedBy(2), () -> outbox.deliver(client)));
   }
 
@@ -92,6 +96,11 @@ public final class Monitor implements AutoCloseable {
 
   public Optional<Incident> incident() {
     return reported;
+  }
+
+  /** Returns why this node's own engine gives it no blocks, if that is so. */
+  public Optional<String> engineTrouble() {
+    return engineWatch.trouble();
   }
 
   public int undelivered() {
@@ -127,6 +136,12 @@ public final class Monitor implements AutoCloseable {
                     .isPresent())
         .mapToLong(found -> found.path("height").asLong())
         .min();
+  }
+
+  private void watchEngine() {
+    engineWatch.look(
+        height(),
+        schedule.isRunning() || leftBehind || reported.filter(Incident::isDispute).isPresent());
   }
 
   private void watch() {
@@ -171,6 +186,7 @@ public final class Monitor implements AutoCloseable {
 
   private void examine(Claim own) {
     Survey survey = survey(own);
+    leftBehind = survey.isLeftBehind();
     long height = own.block().height();
     if (survey.isContradicted()) {
       announce(

@@ -28,6 +28,12 @@ public final class Limits {
   public static final long TRANSACTION_FUEL = 32_000_000;
   public static final long BLOCK_FUEL = 64_000_000;
 
+  /**
+   * The transactions that a node puts into one block. The proposer must send them to every peer
+   * before its turn ends, so this is hardly more than the largest transaction.
+   */
+  public static final int PROPOSAL_BYTES = 750_000;
+
   public static final int FUNCTION_BYTES = 512 * 1_024;
 
   /** Of 64 KiB each. */
@@ -46,7 +52,16 @@ public final class Limits {
 
   public static final int RECEIPT_PROOF_BYTES = 16_000_000;
   public static final int REPLY_BYTES = 32_000_000;
+
+  /** What a header may name. A chain cannot really have as many: the engine stops past 936. */
   public static final int VALIDATORS = 1_000;
+
+  /**
+   * Each validator is linked to every other, and the engine keeps 4.5 kB of each block for its
+   * vote.
+   */
+  public static final int VOTING_VALIDATORS = 100;
+
   public static final long POWER = 1_000_000;
 
   /** Of the largest validator set, these make some 8,000,000 bytes. */

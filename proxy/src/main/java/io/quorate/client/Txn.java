@@ -1,7 +1,9 @@
 package io.quorate.client;
 
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
 import io.quorate.protocol.key.KeyPath;
+import io.quorate.protocol.tx.CallTerms;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Expression;
 import io.quorate.protocol.tx.Guard;
@@ -120,6 +122,23 @@ public final class Txn {
     return new Txn(command.withRequestId(id), inOtherwise);
   }
 
+  /**
+   * Lets the functions that it calls write at and beneath a key with the signer's grants. Without
+   * this, a function writes only where its code has a grant. It needs rules 2.
+   */
+  public Txn lend(String prefix) {
+    return new Txn(
+        command.withTerms(command.terms().lending(CallTerms.prefix(prefix))), inOtherwise);
+  }
+
+  /**
+   * States which code is meant by a function's name, as a SHA-256 in hex. Without this, it is the
+   * code that the profile last used.
+   */
+  public Txn code(String name, String hash) {
+    return new Txn(command.withTerms(command.terms().meaning(name, Hash.parse(hash))), inOtherwise);
+  }
+
   Command command() {
     return command;
   }
@@ -139,7 +158,8 @@ public final class Txn {
 
   private Txn with(List<Guard> guards, List<Statement> then, List<Statement> otherwise) {
     return new Txn(
-        new Command(guards, then, otherwise, command.fuel(), command.requestId()), inOtherwise);
+        new Command(guards, then, otherwise, command.fuel(), command.requestId(), command.terms()),
+        inOtherwise);
   }
 
   private static <T> List<T> plus(List<T> list, T item) {

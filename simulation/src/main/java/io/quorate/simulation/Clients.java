@@ -1,7 +1,9 @@
 package io.quorate.simulation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toCollection;
 
+import io.quorate.client.QuorateException;
 import io.quorate.operations.cluster.LocalCluster;
 import io.quorate.operations.founding.NewChain;
 import io.quorate.operations.node.NodeHome;
@@ -25,6 +27,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 
 /** The clients of a round. Each has a home of its own, and starts again from that after a crash. */
@@ -100,6 +103,22 @@ final class Clients {
                 .withTimeout(scenario.timeout())
                 .withEnvironment(world.environment(process)))
         .connect();
+  }
+
+  /** Starts work that a fault may cut short, and that nobody then repeats. */
+  void tryOnce(String name, Consumer<TreeClient> work) {
+    SimulatedProcess process = world.process(name, name, Round.logOf(world, cluster, name));
+    alive.add(process);
+    process.onDeath(() -> alive.remove(process));
+    process.execute(
+        () -> {
+          try (TreeClient client = connect(name, process)) {
+            work.accept(client);
+          } catch (QuorateException e) {
+            process.log((e.getMessage() + "\n").getBytes(UTF_8));
+          }
+          process.kill();
+        });
   }
 
   private Client newClient(SimulatedProcess process, TreeClient client) {

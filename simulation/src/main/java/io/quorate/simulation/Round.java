@@ -36,10 +36,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.DoubleConsumer;
 import java.util.random.RandomGenerator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -122,9 +124,19 @@ public final class Round {
   }
 
   private Result run(int faults) {
-    cluster.up(scenario.layout());
+    cluster.init(scenario.layout());
+    Optional<RollingUpgrade> upgrade =
+        scenario.upgrade()
+            ? Optional.of(new RollingUpgrade(world, cluster, clients))
+            : Optional.empty();
+    cluster.start(cluster.all());
     asFounder(ledger::open);
-    runUnderFaults(faults);
+    runUnderFaults(faults, share -> upgrade.ifPresent(rolling -> rolling.advance(share)));
+    upgrade.ifPresent(
+        rolling -> {
+          world.driver().sleep(UnknownOutcome.PROOF_OF_EXPIRY);
+          asFounder(rolling::finish);
+        });
     checkAll(List.of());
     if (scenario.dispute() > 0) {
       Dispute dispute = new Dispute(world, cluster, scenario.dispute());
@@ -142,7 +154,8 @@ public final class Round {
         world.loop().trace().finish());
   }
 
-  private void runUnderFaults(int faults) {
+  /** Tells the listener after each fault which share of them has been injected. */
+  private void runUnderFaults(int faults, DoubleConsumer progress) {
     Nemesis nemesis = new Nemesis(world, cluster, clients::alive);
     clients.start();
     for (int count = 0; count < faults; ) {
@@ -153,6 +166,7 @@ public final class Round {
                   (long) (random.nextExponential() * scenario.faultPause().toMillis())));
       count +=
           nemesis.inject(scenario.faults().get(random.nextInt(scenario.faults().size()))) ? 1 : 0;
+      progress.accept((double) count / faults);
     }
     world.driver().sleep(scenario.faultPause());
     nemesis.heal();

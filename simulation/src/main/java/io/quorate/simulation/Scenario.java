@@ -15,6 +15,8 @@ import java.util.stream.Stream;
  * @param faultPause the mean time between two faults
  * @param clientPause the mean time between two of a client's operations
  * @param dispute how many validators of one chain compute a false state at the end, if any do
+ * @param upgrade whether the cluster begins on rules 1 and older releases, and is upgraded amid the
+ *     faults
  */
 record Scenario(
     Layout layout,
@@ -24,7 +26,8 @@ record Scenario(
     List<Fault> faults,
     Duration faultPause,
     Duration clientPause,
-    int dispute) {
+    int dispute,
+    boolean upgrade) {
   private static final int KEPT_HEIGHTS = 40;
 
   static Scenario of(RandomGenerator random) {
@@ -49,6 +52,7 @@ record Scenario(
         faults,
         Duration.ofMillis(random.nextInt(1_000, 3_500)),
         Duration.ofMillis(random.nextInt(2_000, 8_000)),
-        nodes == 4 ? random.nextInt(4) : 0);
+        nodes == 4 ? random.nextInt(4) : 0,
+        random.nextInt(3) == 0);
   }
 }

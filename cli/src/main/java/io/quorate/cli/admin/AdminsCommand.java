@@ -1,6 +1,7 @@
 package io.quorate.cli.admin;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.cli.common.AdminAction;
 import io.quorate.cli.common.Exit;
 import io.quorate.cli.common.Group;
@@ -12,9 +13,15 @@ import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.state.Proposal;
+import io.quorate.protocol.state.Upgrade;
 import io.quorate.protocol.tx.Statement;
+import io.quorate.proxy.chain.ProvedWrite;
 import io.quorate.proxy.tree.TreeClient;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import picocli.CommandLine;
 import picocli.CommandLine.Parameters;
 
@@ -64,38 +71,44 @@ public final class AdminsCommand extends Group {
     @Override
     protected Exit answer(Report report) {
       try (TreeClient tree = open()) {
-        ProvedState state = state(tree, report);
-        int threshold = state.chain().getThreshold();
+        Collection<ProvedState> states = everyShard(tree, report);
         ArrayNode all = report.json().putArray("pending");
-        for (Proposal proposal : state.proposals()) {
-          ArrayNode approvers =
-              all.addObject()
-                  .put("id", proposal.id().toString())
-                  .put("change", proposal.statement().toString())
-                  .put("since", proposal.height())
-                  .putArray("approvers");
-          report.line(
-              "PENDING",
-              proposal.id()
-                  + " "
-                  + proposal.approvers().size()
-                  + "/"
-                  + threshold
-                  + " "
-                  + proposal.statement());
-          proposal
-              .approvers()
-              .forEach(
-                  admin -> {
-                    approvers.add(admin.toString());
-                    report.line("  APPROVER", admin);
-                  });
-          report.raw(Bytes.utf8(proposal.id() + "\n"));
+        Set<Proposal> shown = new HashSet<>();
+        for (ProvedState state : states) {
+          for (Proposal proposal : state.proposals()) {
+            // One that has the same approvers on several shards is listed once.
+            if (shown.add(new Proposal(proposal.statement(), proposal.approvers(), 0))) {
+              show(proposal, state, all.addObject(), report);
+            }
+          }
         }
-        report.number("THRESHOLD", threshold);
-        report.proof(state.header());
+        report.number("THRESHOLD", states.iterator().next().chain().getThreshold());
+        report.proof(states);
         return report.ok();
       }
+    }
+
+    private static void show(Proposal proposal, ProvedState state, ObjectNode json, Report report) {
+      String change = Upgrade.describe(proposal.statement());
+      ArrayNode approvers =
+          json.put("id", proposal.id().toString())
+              .put("change", change)
+              .put("since", proposal.height())
+              .putArray("approvers");
+      report.line(
+          "PENDING",
+          proposal.id()
+              + " "
+              + proposal.approvers().size()
+              + "/"
+              + state.chain().getThreshold()
+              + " "
+              + change);
+      for (PublicKey admin : proposal.approvers()) {
+        approvers.add(admin.toString());
+        report.line("  APPROVER", admin);
+      }
+      report.raw(Bytes.utf8(proposal.id() + "\n"));
     }
   }
 
@@ -120,12 +133,34 @@ public final class AdminsCommand extends Group {
 
   @CommandLine.Command(
       name = "remove",
-      description = "End a key's time as an admin. Its grants stay.",
+      description = "End a key's time as an admin, and take back all of its grants.",
       footer = "  quorate admins remove 9f3c...")
   static final class Remove extends OfKey {
     @Override
     protected Statement statement() {
       return new Statement.RemoveAdmin(PublicKey.parse(admin));
+    }
+
+    @Override
+    protected Optional<String> unfinished(Statement statement, ProvedWrite written) {
+      return super.unfinished(statement, written).or(this::grantsLeft);
+    }
+
+    /** Rules 1 leave them. */
+    private Optional<String> grantsLeft() {
+      PublicKey removed = PublicKey.parse(admin);
+      List<String> left =
+          lookUpEverywhere(ProvedState::grants).stream()
+              .filter(grant -> grant.holder().equals(removed))
+              .map(grant -> "quorate " + new Statement.Revoke(removed, grant.prefix()))
+              .distinct()
+              .toList();
+      return left.isEmpty()
+          ? Optional.empty()
+          : Optional.of(
+              "The key is no admin any more, but under rules 1 it keeps its grants. To take them"
+                  + " back, run: "
+                  + String.join("; ", left));
     }
   }
 
@@ -178,7 +213,7 @@ public final class AdminsCommand extends Group {
     @Override
     Statement change() {
       Hash wanted = Hash.parse(id);
-      return lookUp(ProvedState::proposals).stream()
+      return lookUpEverywhere(ProvedState::proposals).stream()
           .filter(proposal -> proposal.id().equals(wanted))
           .findAny()
           .orElseThrow(

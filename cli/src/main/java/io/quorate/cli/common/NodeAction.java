@@ -7,6 +7,7 @@ import io.quorate.protocol.PublicKey;
 import io.quorate.proxy.profile.GenesisFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -43,12 +44,18 @@ public abstract class NodeAction extends Action {
             : "OBSERVER",
         key);
     report.text("RPC", node.rpc());
+    report.text("APP", quorate(node.nodeArguments()));
+    boolean needsLauncher = node.config().hasRemotePeers() || node.config().syncs();
     report.text(
-        "APP",
-        Shell.line(
-            "java",
-            Stream.concat(Stream.of("-jar", Jvm.jar()), node.nodeArguments().stream()).toList()));
-    report.text("ENGINE", Shell.line(engine.toString(), node.engineArguments()));
+        "ENGINE",
+        needsLauncher
+            ? quorate(Stream.concat(Stream.of("engine"), node.engineArguments().stream()).toList())
+            : Shell.line(engine.toString(), node.engineArguments()));
     return report.ok();
+  }
+
+  private static String quorate(List<String> arguments) {
+    return Shell.line(
+        "java", Stream.concat(Stream.of("-jar", Jvm.jar()), arguments.stream()).toList());
   }
 }

@@ -5,6 +5,8 @@ import io.quorate.protocol.InputException;
 import io.quorate.proxy.chain.ReadConsistency;
 import io.quorate.proxy.shards.ConsistentCut;
 import io.quorate.proxy.tree.TreeClient;
+import java.util.Collection;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -35,6 +37,19 @@ public abstract class ReadAction extends ValueAction {
     ProvedState state = consistency().stateOf(tree.main());
     report.number("HEIGHT", state.height());
     return state;
+  }
+
+  /** Returns a state of each shard, or of the chosen one, for what they all keep a copy of. */
+  protected Collection<ProvedState> everyShard(TreeClient tree, Report report) {
+    if (tree.reader().isConfined()) {
+      return List.of(state(tree, report));
+    }
+    if (height != null) {
+      throw new InputException("Heights are each shard's own, so --height needs --shard.");
+    }
+    return tree.shards()
+        .each(tree.shards().numbers(), number -> consistency().stateOf(tree.shards().get(number)))
+        .values();
   }
 
   /** Returns the states of the shards that some keys are on. */

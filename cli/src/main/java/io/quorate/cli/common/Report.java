@@ -14,6 +14,7 @@ import io.quorate.protocol.tx.Outcome;
 import io.quorate.proxy.output.Answers;
 import io.quorate.proxy.shards.ConsistentCut;
 import java.io.PrintStream;
+import java.util.Collection;
 import java.util.Locale;
 import java.util.function.Consumer;
 
@@ -128,6 +129,23 @@ public final class Report {
     }
     json.put("verified", true).setAll(Answers.proved(cut));
     for (ProvedState state : cut.states()) {
+      line("SHARD", state.shard() + " at height " + state.height());
+      line("PROOF", state.header().appHash());
+    }
+  }
+
+  /** Takes states that were read one by one. */
+  public void proof(Collection<ProvedState> states) {
+    if (states.size() == 1) {
+      proof(states.iterator().next().header());
+      return;
+    }
+    ArrayNode all = json.put("verified", true).putArray("shards");
+    for (ProvedState state : states) {
+      all.addObject()
+          .put("shard", state.shard())
+          .put("height", state.height())
+          .put("proof", state.header().appHash().toString());
       line("SHARD", state.shard() + " at height " + state.height());
       line("PROOF", state.header().appHash());
     }

@@ -1,11 +1,9 @@
 package io.quorate.cli.common;
 
 import io.quorate.protocol.Bytes;
-import io.quorate.protocol.state.Proposal;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.proxy.chain.ProvedWrite;
-import java.util.List;
 import java.util.Optional;
 
 /** A write of one statement. */
@@ -29,15 +27,14 @@ public abstract class StatementAction extends WriteAction {
     Optional<String> absent =
         show(written.command().then().get(0), written.outcome().value(), report);
     report.proof(written.provedBy());
-    long missing = written.command().missingApprovals(written.outcome());
-    if (missing > 0) {
-      return report.bad(
-          Exit.UNFINISHED,
-          "It has not taken effect yet. It will when "
-              + missing
-              + " more admin(s) have sent the same command, or: quorate admins approve "
-              + new Proposal(written.command().then().get(0), List.of(), 0).id());
-    }
-    return absent.map(reason -> report.bad(Exit.ABSENT, reason)).orElseGet(report::ok);
+    return unfinished(written.command().then().get(0), written)
+        .map(reason -> report.bad(Exit.UNFINISHED, reason))
+        .or(() -> absent.map(reason -> report.bad(Exit.ABSENT, reason)))
+        .orElseGet(report::ok);
+  }
+
+  /** Returns what is still needed, if an applied statement is not in effect yet. */
+  protected Optional<String> unfinished(Statement statement, ProvedWrite written) {
+    return Optional.empty();
   }
 }

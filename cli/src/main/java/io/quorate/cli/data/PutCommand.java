@@ -1,5 +1,6 @@
 package io.quorate.cli.data;
 
+import io.quorate.cli.common.CallOptions;
 import io.quorate.cli.common.Report;
 import io.quorate.cli.common.StatementAction;
 import io.quorate.protocol.Bytes;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -74,6 +76,8 @@ public final class PutCommand extends StatementAction {
       description = "Write only if the key has exactly this value.")
   @Nullable String ifValue;
 
+  @Mixin CallOptions calls = new CallOptions();
+
   @Override
   protected Command command() {
     if (ifAbsent && ifValue != null) {
@@ -86,7 +90,7 @@ public final class PutCommand extends StatementAction {
             : ifValue != null
                 ? List.of(new Guard(put.key(), Guard.Test.EQUALS, Bytes.utf8(ifValue)))
                 : List.of();
-    return new Command(guards, List.of(put), List.of(), Command.AUTOMATIC);
+    return calls.applyTo(new Command(guards, List.of(put), List.of(), Command.AUTOMATIC));
   }
 
   @Override

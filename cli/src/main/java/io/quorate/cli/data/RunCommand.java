@@ -1,12 +1,15 @@
 package io.quorate.cli.data;
 
+import io.quorate.cli.common.CallOptions;
 import io.quorate.cli.common.Report;
 import io.quorate.cli.common.StatementAction;
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.tx.TypedText;
 import java.util.Optional;
 import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @CommandLine.Command(
@@ -22,6 +25,13 @@ public final class RunCommand extends StatementAction {
       paramLabel = "EXPR",
       description = "A call. Its arguments are keys, quoted values or calls.")
   String call = "";
+
+  @Mixin CallOptions calls = new CallOptions();
+
+  @Override
+  protected Command command() {
+    return calls.applyTo(super.command());
+  }
 
   @Override
   protected Statement statement() {

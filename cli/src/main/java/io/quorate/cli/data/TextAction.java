@@ -1,5 +1,6 @@
 package io.quorate.cli.data;
 
+import io.quorate.cli.common.CallOptions;
 import io.quorate.cli.common.Exit;
 import io.quorate.cli.common.Report;
 import io.quorate.cli.common.StatementAction;
@@ -23,6 +24,7 @@ import io.quorate.proxy.tree.TreeWriter;
 import java.util.List;
 import java.util.Optional;
 import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** A write that first hears the node's own, unproved word of its result. */
@@ -32,6 +34,8 @@ public abstract class TextAction extends StatementAction {
 
   @Parameters(paramLabel = "TEXT", description = "KEY=TEXT, or a call.")
   String text = "";
+
+  @Mixin CallOptions calls = new CallOptions();
 
   @Override
   protected final Statement statement() {
@@ -47,7 +51,7 @@ public abstract class TextAction extends StatementAction {
   @Override
   protected final Exit answer(Report report) {
     Statement statement = statement();
-    Command command = withOptions(Command.of(statement).withFuel(DEFAULT_FUEL));
+    Command command = withOptions(calls.applyTo(Command.of(statement).withFuel(DEFAULT_FUEL)));
     return send(tree -> follow(tree, tree.writer().send(command), statement, report));
   }
 

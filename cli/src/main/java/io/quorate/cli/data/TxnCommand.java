@@ -1,6 +1,7 @@
 package io.quorate.cli.data;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.quorate.cli.common.CallOptions;
 import io.quorate.cli.common.Exit;
 import io.quorate.cli.common.Report;
 import io.quorate.cli.common.WriteAction;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Stack;
 import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @CommandLine.Command(
@@ -82,6 +84,8 @@ public final class TxnCommand extends WriteAction {
       description = "As --then-put, if a condition does not hold.")
   List<String> elsePutOption = List.of();
 
+  @Mixin CallOptions calls = new CallOptions();
+
   private final List<List<String>> then = new ArrayList<>();
   private final List<List<String>> otherwise = new ArrayList<>();
 
@@ -113,11 +117,12 @@ public final class TxnCommand extends WriteAction {
     if (conditions.isEmpty() && !otherwise.isEmpty()) {
       throw new InputException("Without an --if, the --else could never run.");
     }
-    return new Command(
-        conditions.stream().map(TxnLanguage::condition).toList(),
-        then.stream().map(this::step).toList(),
-        otherwise.stream().map(this::step).toList(),
-        Command.AUTOMATIC);
+    return calls.applyTo(
+        new Command(
+            conditions.stream().map(TxnLanguage::condition).toList(),
+            then.stream().map(this::step).toList(),
+            otherwise.stream().map(this::step).toList(),
+            Command.AUTOMATIC));
   }
 
   private Statement step(List<String> words) {

@@ -1,6 +1,7 @@
 package io.quorate.cli.functions;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.quorate.cli.common.ClientAction;
 import io.quorate.cli.common.Exit;
 import io.quorate.cli.common.Group;
 import io.quorate.cli.common.ReadAction;
@@ -8,6 +9,7 @@ import io.quorate.cli.common.Report;
 import io.quorate.cli.common.StatementAction;
 import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
@@ -36,6 +38,7 @@ import picocli.CommandLine.Parameters;
       FnCommand.Ls.class,
       FnCommand.Show.class,
       FnCommand.Remove.class,
+      FnCommand.Accept.class,
       FnTryCommand.class
     },
     footer = {
@@ -170,6 +173,50 @@ public final class FnCommand extends Group {
       for (KeyPath prefix : grants) {
         list.add(prefix.toString());
         report.line("GRANT", Printable.of(prefix.toString()));
+      }
+    }
+  }
+
+  @CommandLine.Command(
+      name = "accept",
+      description = {
+        "Make this profile mean other code by a function's name, after someone else has deployed"
+            + " it.",
+        "A running gateway or library client of this profile follows."
+      },
+      footer = "  quorate fn accept primes 5d41...")
+  static final class Accept extends ClientAction {
+    @Parameters(index = "0", paramLabel = "NAME", description = "The function.")
+    String name = "";
+
+    @Parameters(
+        index = "1",
+        paramLabel = "HASH",
+        description = "The SHA-256 of the module that you trust.")
+    String hash = "";
+
+    @Override
+    protected Exit run(Report report) {
+      Hash trusted = Hash.parse(hash);
+      try (TreeClient tree = open()) {
+        ProvedState state = tree.main().read();
+        Hash deployed =
+            state
+                .function(name)
+                .orElseThrow(
+                    () ->
+                        new InputException(
+                            "%s", Failure.of(Code.NO_SUCH_FUNCTION, name, 0).message()))
+                .code();
+        if (!deployed.equals(trusted)) {
+          throw new InputException(
+              "The name %s stands for the code %s, not for %s. Nothing was accepted.",
+              name, deployed, trusted);
+        }
+        tree.main().calls().accept(name, trusted);
+        code(name, Bytes.utf8(trusted.toString()), report);
+        report.proof(state.header());
+        return report.ok();
       }
     }
   }

@@ -2,6 +2,7 @@ package io.quorate.cli.functions;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.cli.common.CallOptions;
 import io.quorate.cli.common.Exit;
 import io.quorate.cli.common.Report;
 import io.quorate.cli.common.ValueAction;
@@ -17,6 +18,7 @@ import io.quorate.protocol.tx.Expression;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.tx.TypedText;
+import io.quorate.proxy.chain.CallBinder;
 import io.quorate.proxy.chain.ReadConsistency;
 import io.quorate.proxy.tree.TreeClient;
 import java.nio.file.Path;
@@ -24,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -70,10 +73,12 @@ final class FnTryCommand extends ValueAction {
       description = "The most work that it may do (default: all that a transaction may).")
   long fuel = Limits.TRANSACTION_FUEL;
 
+  @Mixin CallOptions calls = new CallOptions();
+
   @Override
   protected Exit answer(Report report) {
     Expression.Call call = TypedText.call(text);
-    Command command = Command.of(new Statement.Run(call)).withFuel(fuel);
+    Command command = calls.applyTo(Command.of(new Statement.Run(call)).withFuel(fuel));
     Statement.Deploy draft = file == null ? null : FnCommand.deployment(call.name(), file);
     try (TreeClient tree = open(key)) {
       ProvedState state =
@@ -83,6 +88,7 @@ final class FnTryCommand extends ValueAction {
                   new AccessList(command)
                       .all().stream().filter(access -> !access.isEverywhere()).limit(1).toList())
               .only();
+      CallBinder.checkRules(command, state.header());
       DryRun run = state.dryRun(tree.key().publicKey(), command, draft);
       report.number("HEIGHT", state.height());
       report.functions(run.outcome());

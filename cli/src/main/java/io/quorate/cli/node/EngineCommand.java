@@ -4,13 +4,14 @@ import io.quorate.cli.common.Action;
 import io.quorate.cli.common.Exit;
 import io.quorate.cli.common.Report;
 import io.quorate.operations.host.EngineBinary;
+import io.quorate.operations.node.EngineLaunch;
 import io.quorate.operations.node.NodeHome;
 import io.quorate.proxy.files.Disk;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -33,14 +34,17 @@ public final class EngineCommand extends Action {
       context().out().println(binary);
       return Exit.DONE;
     }
-    int home = arguments.indexOf("--home") + 1;
-    if (home > 0 && home < arguments.size()) {
-      Optional.of(new NodeHome(Path.of(arguments.get(home))))
-          .filter(NodeHome::exists)
-          .ifPresent(node -> node.abciSocket(host()).prepareEngine());
-    }
+    ProcessBuilder command =
+        EngineBinary.homeIn(arguments)
+            .map(NodeHome::new)
+            .filter(
+                node ->
+                    node.exists()
+                        && !Collections.disjoint(arguments, List.of("node", "start", "run")))
+            .map(node -> new EngineLaunch(node, host()).command(arguments))
+            .orElseGet(() -> EngineBinary.command(binary, arguments));
     try {
-      Process engine = EngineBinary.command(binary, arguments).inheritIO().start();
+      Process engine = command.inheritIO().start();
       Runtime.getRuntime()
           .addShutdownHook(
               new Thread(

@@ -57,7 +57,8 @@ public final class GenesisCommand extends Group {
         order = 2,
         required = true,
         paramLabel = "HOST",
-        description = "Where the other engines dial yours.")
+        description =
+            "Where the other nodes dial yours, as HOST:PORT if a router forwards another port.")
     String host = "";
 
     @Option(

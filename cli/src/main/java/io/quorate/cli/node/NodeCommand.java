@@ -9,10 +9,12 @@ import io.quorate.machine.Lanes;
 import io.quorate.node.NodeConfig;
 import io.quorate.node.NodeServer;
 import io.quorate.operations.host.Ports;
+import io.quorate.operations.node.EngineLaunch;
 import io.quorate.operations.node.NodeHome;
 import io.quorate.operations.node.NodeSettings;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
+import io.quorate.protocol.Release;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.rpc.NodeAddress;
 import java.net.InetSocketAddress;
@@ -152,12 +154,16 @@ public final class NodeCommand extends NodeAction {
   @Override
   protected Exit run(Report report) {
     logWithTime();
+    // A peer's name may get another address, and the JDK would keep the old one for 30 s.
+    java.security.Security.setProperty("networkaddress.cache.ttl", "3");
+    java.security.Security.setProperty("networkaddress.cache.negative.ttl", "1");
     Logger log = LoggerFactory.getLogger(NodeCommand.class);
     NodeHome node = node();
     Ports ports = node.ports();
     Duration patience = Durations.parse(quorumTimeout);
     var config =
         new NodeConfig(
+            Release.THIS,
             node.genesis(),
             node.snapshot(),
             node.validatorKey(),
@@ -177,8 +183,12 @@ public final class NodeCommand extends NodeAction {
             () ->
                 node.monitorSettings(patience)
                     .overriddenBy(
-                        NodeAddress.parse(peers), judge == null ? null : NodeAddress.parse(judge)));
+                        NodeAddress.parse(peers), judge == null ? null : NodeAddress.parse(judge)),
+            () -> node.rollBackEngineIfStopped(host()));
     var sync = new NodeServer.Sync(ports.relay(), () -> node.syncFromPeers(host()));
+    if (!host().accepts(node.abciSocket(host()).address())) {
+      node.clearEngineChunks();
+    }
     NodeServer running =
         new NodeServer(
             config,
@@ -187,6 +197,7 @@ public final class NodeCommand extends NodeAction {
                 node.agentFile(),
                 abciAddresses(node, log),
                 address(metrics, ports.metrics()),
+                new EngineLaunch(node, host()).links(),
                 Optional.of(sync).filter(unused -> node.config().syncs()),
                 leastFree * 1_000_000L));
     Runtime.getRuntime()

@@ -8,6 +8,7 @@ import io.quorate.cli.common.Exit;
 import io.quorate.cli.common.NodeAction;
 import io.quorate.cli.common.Report;
 import io.quorate.operations.founding.Auditor;
+import io.quorate.operations.founding.Founder;
 import io.quorate.operations.founding.NewChain;
 import io.quorate.operations.host.Ports;
 import io.quorate.operations.node.EngineConfig;
@@ -92,8 +93,8 @@ abstract class StoppedNodeAction extends NodeAction {
         order = 8,
         paramLabel = "HOST",
         description =
-            "The name under which other nodes will dial this one (default: none; it only dials"
-                + " out).")
+            "The name under which other nodes will dial this one, as HOST:PORT if a router forwards"
+                + " another port (default: none; it only dials out).")
     String host = EngineConfig.LOOPBACK;
 
     @Option(
@@ -159,6 +160,7 @@ abstract class StoppedNodeAction extends NodeAction {
               NodeSettings.keep(keep),
               credentials.over(
                   RpcCredentials.NONE, NodeSettings.contacts(found, reportTo, genesis)));
+      Founder.checkHost(host);
       Path engine = host().engine();
       if (genesis == null) {
         NewChain.create(

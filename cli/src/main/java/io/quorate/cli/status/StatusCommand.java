@@ -2,11 +2,13 @@ package io.quorate.cli.status;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.quorate.cli.admin.RulesCommand;
 import io.quorate.cli.common.ClientAction;
 import io.quorate.cli.common.Exit;
 import io.quorate.cli.common.Report;
 import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.Printable;
+import io.quorate.protocol.Rules;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.proxy.chain.ChainClient;
@@ -57,9 +59,13 @@ public final class StatusCommand extends ClientAction {
           .put("height", header.height())
           .put("hash", header.hash().toString())
           .put("time", header.time().toString());
+      report.number("RULES", state.chain().getRules());
       report.number("VALIDATORS", header.validators().members().size());
       report.text("WRITERS", state.chain().getOpen() ? "anyone" : "by grant");
       report.number("VALUES", state.entry(KeyPath.ROOT).beneath().valued());
+      if (state.chain().getRules() < Rules.NEWEST.version()) {
+        report.text("UPGRADE", RulesCommand.upgradeIsDue());
+      }
       report.proof(header);
       return report.ok();
     }

@@ -55,9 +55,14 @@ final class ReceiptStatement {
         .put("header", header.height())
         .put("hash", header.hash().toString())
         .put("root", header.appHash().toString())
-        .put("signers", header.signers().size())
+        .put("signers", header.statedSigners())
         .put("validators", header.validators().members().size());
     return json;
+  }
+
+  static Command command(ReceiptWire.Write question) {
+    return CommandCodec.decode(
+        Messages.parse(TxWire.Command.parser(), Bytes.of(question.getCommand()), "command"));
   }
 
   private static void values(ObjectNode json, ProvedState state, ReceiptWire.Values question) {
@@ -110,9 +115,7 @@ final class ReceiptStatement {
           Rule.ATTACHMENT,
           "The command and its outcome are not those that the transaction's record commits to.");
     }
-    Command command =
-        CommandCodec.decode(
-            Messages.parse(TxWire.Command.parser(), Bytes.of(question.getCommand()), "command"));
+    Command command = command(question);
     Failure failure = outcome.failure();
     json.put("height", record.getHeight())
         .put("time", Instant.ofEpochMilli(record.getTime()).toString())

@@ -16,6 +16,7 @@ import io.quorate.protocol.Merkle;
 import io.quorate.protocol.Messages;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.Rule;
+import io.quorate.protocol.Rules;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.json.Json;
 import io.quorate.protocol.key.KeyPath;
@@ -44,6 +45,12 @@ import java.util.stream.Stream;
  */
 public final class Receipts {
   public static final EvidenceFile.Form FORM = new EvidenceFile.Form("receipt", 1);
+
+  /**
+   * Only a receipt whose command needs rules 2 to be told has this version, so that the first
+   * release can still check all others.
+   */
+  private static final EvidenceFile.Form SECOND_FORM = new EvidenceFile.Form("receipt", 2);
 
   /**
    * A chain's trust root, and from which header on a verdict rules it out.
@@ -102,7 +109,7 @@ public final class Receipts {
 
   /** Takes what is trusted of each chain, as a receipt may be of several shards. */
   static ObjectNode verify(JsonNode file, Function<String, Anchor> anchors) {
-    EvidenceFile sealed = EvidenceFile.parse(within(file), FORM);
+    EvidenceFile sealed = open(within(file));
     ReceiptWire.Receipt receipt = evidence(sealed);
     Limits.check("The receipt", receipt.getOthersCount() + 1L, "parts", Limits.SHARDS);
     EvidenceFile again =
@@ -115,6 +122,10 @@ public final class Receipts {
           Rule.WELL_FORMED,
           "The receipt's evidence is not in canonical form: it holds something that its proof does"
               + " not need.");
+    }
+    if (within(file).path("version").asInt() != formOf(receipt).version()) {
+      throw new VerificationException(
+          Rule.WELL_FORMED, "The receipt's version is not that of its evidence.");
     }
     sealed.checkStates(again.summary(), FORM);
     if (!FORM.isOf(file)) {
@@ -231,7 +242,19 @@ public final class Receipts {
   }
 
   private static JsonNode make(ProvedState state, ReceiptWire.Receipt.Builder question) {
-    return seal(List.of(answer(question, state))).toJson(FORM);
+    Part part = answer(question, state);
+    return seal(List.of(part)).toJson(formOf(part.evidence()));
+  }
+
+  private static EvidenceFile open(JsonNode json) {
+    return EvidenceFile.parse(
+        json, json.path("version").asLong() > FORM.version() ? SECOND_FORM : FORM);
+  }
+
+  private static EvidenceFile.Form formOf(ReceiptWire.Receipt receipt) {
+    return ReceiptStatement.command(receipt.getWrite()).asRequested().rules() == Rules.V1
+        ? FORM
+        : SECOND_FORM;
   }
 
   private static Part remake(ReceiptWire.Receipt given, Function<String, Anchor> anchors) {

@@ -7,6 +7,7 @@ import io.quorate.machine.DryRun;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.OutdatedReleaseException;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
@@ -26,6 +27,7 @@ import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.state.SystemRecords;
 import io.quorate.protocol.state.TxRecord;
+import io.quorate.protocol.state.Upgrade;
 import io.quorate.protocol.trie.Branch;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.ProvedPage;
@@ -71,7 +73,12 @@ public final class ProvedState {
   private final PageSource source;
   private final VerifiedHeader header;
 
+  /**
+   * Throws {@link OutdatedReleaseException} under later rules, whose records this release might
+   * misread.
+   */
   public ProvedState(PageSource source, VerifiedHeader header) {
+    header.rules();
     this.source = source;
     this.header = header;
   }
@@ -236,10 +243,21 @@ public final class ProvedState {
 
   /** Returns the prefixes that are granted to a function's code. */
   public List<KeyPath> grants(Deployed function) {
-    Bytes prefix = SystemKeys.grants(new PublicKey(function.code().bytes())).from();
-    return under(prefix).stream()
-        .map(leaf -> KeyPath.fromKey(leaf.key().slice(prefix.size(), leaf.key().size())))
+    return under(SystemKeys.grants(new PublicKey(function.code().bytes())).from()).stream()
+        .map(leaf -> SystemKeys.grantIn(leaf).prefix())
         .toList();
+  }
+
+  /** Returns every grant to write. The order of an upgrade is stored as one, and is left out. */
+  public List<Statement.Grant> grants() {
+    return under(SystemKeys.GRANTS).stream()
+        .map(SystemKeys::grantIn)
+        .filter(grant -> Upgrade.of(grant).isEmpty())
+        .toList();
+  }
+
+  public List<Statement.GrantCall> callGrants() {
+    return under(SystemKeys.CALL_GRANTS).stream().map(SystemKeys::callGrantIn).toList();
   }
 
   /**
@@ -292,7 +310,8 @@ public final class ProvedState {
                 Range.only(KeyPath.ROOT.key()),
                 Range.only(SystemKeys.CHAIN),
                 Range.only(SystemKeys.admin(signer)),
-                SystemKeys.grants(signer)));
+                SystemKeys.grants(signer),
+                SystemKeys.callGrants(signer)));
     if (leaves.size() < 2) {
       throw new VerificationException(
           Rule.WELL_FORMED, "The state lacks its root or its chain record.");

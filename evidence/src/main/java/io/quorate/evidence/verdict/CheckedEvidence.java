@@ -3,6 +3,7 @@ package io.quorate.evidence.verdict;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.VoteRule;
 import io.quorate.protocol.dispute.Alarm;
 import io.quorate.protocol.dispute.BlockRef;
 import io.quorate.protocol.dispute.Claim;
@@ -62,6 +63,8 @@ record CheckedEvidence(
             given.getBlock().getSignedHeader().getHeader().getHeight(),
             handovers::add);
     VerifiedHeader block = trust.verify(given.getBlock());
+    // A block of later rules must not be run by ours, which would convict its honest signers.
+    block.rules();
     BlockRef ref = BlockRef.of(block);
     List<VerifiedHeader> next =
         given.getNextList().stream()
@@ -93,7 +96,7 @@ record CheckedEvidence(
             .limit(MOST_ALARMS)
             .toList(),
         given.getDoubleVotesList().stream()
-            .filter(votes -> attempt(() -> conflict(votes, block)).orElse(false))
+            .filter(votes -> attempt(() -> conflict(votes, block, root.votes())).orElse(false))
             .filter(firstOfEach(DisputeWire.DoubleVote::getSigner))
             .toList());
   }
@@ -146,7 +149,8 @@ record CheckedEvidence(
     }
   }
 
-  private static boolean conflict(DisputeWire.DoubleVote votes, VerifiedHeader block) {
+  private static boolean conflict(
+      DisputeWire.DoubleVote votes, VerifiedHeader block, VoteRule rule) {
     PublicKey signer = PublicKey.of(votes.getSigner());
     EngineWire.CanonicalVote first = votes.getFirst().getVote();
     EngineWire.CanonicalVote second = votes.getSecond().getVote();
@@ -161,8 +165,10 @@ record CheckedEvidence(
                 signed ->
                     signed.getVote().getHeight() == block.height()
                         && signed.getVote().getChainId().equals(block.header().getChainId())
-                        && signer.signed(
-                            EngineHashes.vote(signed.getVote()), Bytes.of(signed.getSignature())));
+                        && rule.accepts(
+                            signer,
+                            EngineHashes.vote(signed.getVote()),
+                            Bytes.of(signed.getSignature())));
   }
 
   private static <T> Stream<T> signedBy(

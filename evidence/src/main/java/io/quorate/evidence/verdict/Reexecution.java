@@ -32,10 +32,7 @@ record Reexecution(Block block, Executed executed, Outputs right, QueryWire.Proo
     return CheckedEvidence.attempt(
         () -> {
           Block block =
-              new Block(
-                  header.height(),
-                  header.time(),
-                  given.getTransactionsList().stream().map(Bytes::of).toList());
+              Block.of(header, given.getTransactionsList().stream().map(Bytes::of).toList());
           header.checkTransactions(block.transactions());
           ProvedRun run = ProvedRun.run(before, block);
           return new Reexecution(block, run.executed(), run.executed().outputs(), run.readProof());

@@ -5,6 +5,7 @@ import io.quorate.evidence.EvidenceFile;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.VoteRule;
 import io.quorate.protocol.dispute.EvidenceCodec;
 import io.quorate.protocol.json.Json;
 import io.quorate.protocol.light.Trust;
@@ -42,6 +43,17 @@ public record VerdictFile(JsonNode summary, Bytes evidence) {
    * stated.
    */
   public Verdict verify(Trust trust) {
+    try {
+      return reachAgain(trust);
+    } catch (VerificationException differs) {
+      // A verdict that was given before votes were judged as the engine does may name fewer
+      // signers.
+      return CheckedEvidence.attempt(() -> reachAgain(trust.judgingVotesBy(VoteRule.STRICT)))
+          .orElseThrow(() -> differs);
+    }
+  }
+
+  private Verdict reachAgain(Trust trust) {
     Verdict verdict = Verdict.reach(trust, EvidenceCodec.decode(evidence), anyone -> true);
     new EvidenceFile(summary, evidence).checkStates(verdict.summary(), FORM);
     return verdict;

@@ -29,6 +29,20 @@ public final class TestModule {
     return new TestModule().function(">", "iiIIfF", code);
   }
 
+  /** Returns a module that stores one value. Both must be ASCII. */
+  public static Bytes putting(String key, String value) {
+    return running(
+            "i32.const 0 i32.const "
+                + key.length()
+                + " i32.const "
+                + key.length()
+                + " i32.const "
+                + value.length()
+                + " call $put")
+        .data(key + value)
+        .bytes();
+  }
+
   /** Takes a signature such as {@code iI>F}. */
   @CanIgnoreReturnValue
   public TestModule function(String signature, String locals, String code) {

@@ -17,6 +17,7 @@ import io.quorate.protocol.light.Shard;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.proxy.profile.Home;
+import io.quorate.proxy.profile.KnownCode;
 import io.quorate.proxy.profile.Profile;
 import io.quorate.proxy.profile.ShardProfiles;
 import io.quorate.proxy.rpc.NodeAddress;
@@ -329,6 +330,7 @@ public final class LocalCluster {
       stop(all());
       if (ownsProfile()) {
         Disk.delete(home.profile(PROFILE));
+        Disk.delete(KnownCode.fileOf(home.profile(PROFILE)));
         Disk.delete(new ShardProfiles(home.profile(PROFILE)).folder());
       }
     }

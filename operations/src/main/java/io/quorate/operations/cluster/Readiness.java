@@ -7,7 +7,6 @@ import io.quorate.operations.host.Daemon;
 import io.quorate.operations.host.Host;
 import io.quorate.operations.host.Logs;
 import io.quorate.operations.node.NodeHome;
-import io.quorate.protocol.json.Json;
 import io.quorate.protocol.tx.Command;
 import io.quorate.proxy.chain.ChainClient;
 import io.quorate.proxy.chain.ChainWriter;
@@ -124,7 +123,7 @@ final class Readiness {
     if (!node.isFollowing()) {
       throw new NodeFailure("It is still catching up.", true);
     }
-    if (Json.number(node.call("net_info", Json.object()), "n_peers") < running.size() - 1) {
+    if (node.peerCount() < running.size() - 1) {
       throw new NodeFailure("It has not met all the other nodes.", true);
     }
   }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What one operator tells the others before a chain begins. None of it is secret.
  *
- * @param host where the other engines dial this one
+ * @param host where the other nodes dial this one, with a port if that is not the node's own
  * @param rpc where monitors and clients reach it
  */
 public record Founder(
@@ -49,7 +49,8 @@ public record Founder(
       @Nullable String rpc,
       Host machine) {
     check(name, host);
-    NodeAddress address = NodeAddress.parse(rpc != null ? rpc : "https://" + host);
+    NodeAddress address =
+        NodeAddress.parse(rpc != null ? rpc : "https://" + host.replaceFirst(":.*", ""));
     if (node.exists()) {
       throw new InputException(
           "There is a node in %s already. Choose another --dir.", node.folder());
@@ -101,14 +102,22 @@ public record Founder(
   }
 
   String p2p() {
-    return host + ":" + ports.p2p();
+    return ports.p2pAt(host);
+  }
+
+  /** Refuses what peers could not dial. */
+  public static void checkHost(String host) {
+    if (!host.matches("[A-Za-z0-9._-]{1,253}(:[1-9][0-9]{0,4})?")
+        || (host.contains(":") && Integer.parseInt(host.replaceFirst(".*:", "")) > 65_535)) {
+      throw new InputException(
+          "A host is a name or an IPv4 address, and has a port only if a router forwards another"
+              + " than the node's own. It is not %s.",
+          Printable.brief(host));
+    }
   }
 
   private static void check(String name, String host) {
     ValidatorSet.checkName(name);
-    if (!host.matches("[A-Za-z0-9._-]{1,253}")) {
-      throw new InputException(
-          "A host is a name or an IPv4 address, without a port, not %s.", Printable.brief(host));
-    }
+    checkHost(host);
   }
 }

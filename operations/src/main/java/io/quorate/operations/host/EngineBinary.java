@@ -79,7 +79,37 @@ public final class EngineBinary {
         .environment()
         .keySet()
         .removeIf(name -> name.startsWith("CMT") || name.equals("TMHOME"));
+    // The engine ignores its setting temp_dir, and the system's folder may be small, or in memory.
+    homeIn(arguments)
+        .map(EngineBinary::temporaryFolder)
+        .filter(folder -> Files.isDirectory(folder.resolveSibling(".")))
+        .ifPresent(
+            folder -> {
+              try {
+                Disk.createFolder(folder);
+              } catch (IOException e) {
+                throw Disk.failed("write", folder, e);
+              }
+              command.environment().put("TMPDIR", folder.toString());
+            });
     return command;
+  }
+
+  /** Returns the folder that the engine's arguments name as its home. */
+  public static Optional<Path> homeIn(List<String> arguments) {
+    int flag = arguments.indexOf("--home");
+    return (flag >= 0
+            ? arguments.stream().skip(flag + 1L)
+            : arguments.stream()
+                .filter(word -> word.startsWith("--home="))
+                .map(word -> word.substring("--home=".length())))
+        .findFirst()
+        .map(folder -> Path.of(folder).toAbsolutePath());
+  }
+
+  /** Returns where an engine keeps the chunks of a state sync. */
+  public static Path temporaryFolder(Path home) {
+    return home.resolve("data/tmp");
   }
 
   private static Path cache(Variables variables) {

@@ -12,14 +12,21 @@ public record Ports(int base) {
   public Ports {
     if (base < 1_024 || base > 65_535 - 59) {
       throw new InputException(
-          "That base port would put a node's ports at %d and above. They must lie from 1,079 to"
+          "That base port would put a node's ports at %d and above. They must lie from 1,078 to"
               + " 65,535.",
-          base + 55L);
+          base + 54L);
     }
   }
 
   public int p2p() {
     return base + 56;
+  }
+
+  /**
+   * Returns a host with the port that peers dial: the one that it has already, or else this node's.
+   */
+  public String p2pAt(String host) {
+    return host.contains(":") ? host : host + ":" + p2p();
   }
 
   public int rpc() {
@@ -37,6 +44,11 @@ public record Ports(int base) {
   /** Used only during a state sync. */
   public int relay() {
     return base + 55;
+  }
+
+  /** Where the engine listens on loopback, if its node carries its links to other machines. */
+  public int linkedEngine() {
+    return base + 54;
   }
 
   public OptionalInt firstTaken(Host host) {

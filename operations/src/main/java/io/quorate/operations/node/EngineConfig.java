@@ -2,17 +2,20 @@ package io.quorate.operations.node;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.quorate.node.peers.PeerAddress;
 import io.quorate.operations.host.Ports;
 import io.quorate.operations.host.Templates;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.rpc.NodeAddress;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The engine's config.toml. It is the operator's to edit, so after it is written only single
@@ -25,27 +28,114 @@ public record EngineConfig(Path file) {
       Pattern.compile("(?m)^proxy_app *= *\"((?:[^\"\\\\\\n]|\\\\.)*+)\"");
   private static final String ABCI_COMMENT =
       "# Quorate keeps this path up to date. A tcp:// address is left as it is.";
+  private static final String LOCAL_PROPOSAL =
+      "It must exceed the time to run the slowest block.\ntimeout_propose = \"1s\"";
+  private static final String REMOTE_PROPOSAL =
+      "It must exceed the time to run the slowest block,\n"
+          + "# and to send the largest to every peer over a link of 10 Mbit/s.\n"
+          + "timeout_propose = \"4s\"";
   private static final int MOST_BYTES = 1_000_000;
 
-  /** Listens for peers on every interface, unless the host that they dial is loopback. */
-  public void write(String name, Ports ports, String host, List<String> peers) {
+  /**
+   * Listens for peers on every interface, unless the host that they dial is loopback.
+   *
+   * @param dialled that host, with a port if a router forwards another than the node's own
+   */
+  public void write(String name, Ports ports, String dialled, List<String> peers) {
+    String endpoint = ports.p2pAt(dialled);
+    String host = endpoint.substring(0, endpoint.lastIndexOf(':'));
     String config = Templates.read("config.toml");
     for (var setting :
         Map.of(
-                "name", name.replaceAll("[^A-Za-z0-9._-]", "_"),
-                "peers", String.join(",", peers),
+                "name",
+                name.replaceAll("[^A-Za-z0-9._-]", "_"),
+                "peers",
+                String.join(",", peers),
                 "p2p",
-                    (host.matches("127(\\.[0-9]+){3}")
-                            ? host
-                            : host.equals("localhost") ? LOOPBACK : "0.0.0.0")
-                        + ":"
-                        + ports.p2p(),
-                "rpc", LOOPBACK + ":" + ports.rpc(),
-                "relay", LOOPBACK + ":" + ports.relay())
+                (isLoopback(host) ? host : host.equals("localhost") ? LOOPBACK : "0.0.0.0")
+                    + ":"
+                    + ports.p2p(),
+                "external",
+                isLoopback(host) ? "" : endpoint,
+                "rpc",
+                LOOPBACK + ":" + ports.rpc(),
+                "relay",
+                LOOPBACK + ":" + ports.relay())
             .entrySet()) {
       config = config.replace("${" + setting.getKey() + "}", setting.getValue());
     }
     Disk.write(file, config);
+    if (hasRemotePeers()) {
+      prepareForRemotePeers();
+    }
+  }
+
+  /** Whether links to the engine's peers may cross a network. Its node then carries them. */
+  public boolean hasRemotePeers() {
+    return !isLoopback(listening().host())
+        || !peers().stream().allMatch(peer -> isLoopback(peer.host()));
+  }
+
+  /** Returns where the node listens for peers. */
+  NodeAddress listening() {
+    return NodeAddress.listening(
+        value("p2p", "laddr").orElse("0.0.0.0:26656").replaceFirst("^tcp://", ""));
+  }
+
+  /** Returns the port that peers dial, which behind NAT may be another than the node listens on. */
+  int externalPort() {
+    return value("p2p", "external_address")
+        .filter(address -> !address.isEmpty())
+        .map(address -> NodeAddress.listening(address.replaceFirst("^tcp://", "")).port())
+        .orElseGet(() -> listening().port());
+  }
+
+  List<PeerAddress> peers() {
+    return list("persistent_peers").map(PeerAddress::parse).toList();
+  }
+
+  /** Returns the ids of the peers that do not count towards the engine's limit. */
+  List<String> unconditionalPeers() {
+    return Stream.concat(list("unconditional_peer_ids"), peers().stream().map(PeerAddress::id))
+        .distinct()
+        .toList();
+  }
+
+  /**
+   * Gives a proposal time to cross a network, unless the operator has chosen the time. The engine's
+   * variables can overrule only what the file names, so it also adds two settings with their
+   * defaults.
+   */
+  void prepareForRemotePeers() {
+    String before = text();
+    String config = before.replace(LOCAL_PROPOSAL, REMOTE_PROPOSAL);
+    if (!Pattern.compile("(?m)^filter_peers *=").matcher(config).find()) {
+      config = config.replaceFirst("(?m)^\\[", "filter_peers = false\n\n[");
+    }
+    if (!setting(config, "p2p", "external_address").find()) {
+      config = config.replaceFirst("(?m)^\\[p2p\\].*$", "$0\nexternal_address = \"\"");
+    }
+    if (!config.equals(before)) {
+      Disk.write(file, config);
+    }
+  }
+
+  private static boolean isLoopback(String host) {
+    return host.matches("127(\\.[0-9]+){3}");
+  }
+
+  private Stream<String> list(String key) {
+    return value("p2p", key).stream()
+        .flatMap(Pattern.compile(",")::splitAsStream)
+        .map(String::strip)
+        .filter(item -> !item.isEmpty());
+  }
+
+  /** Returns a setting that is text. */
+  private Optional<String> value(String section, String key) {
+    return Optional.of(setting(text(), section, key))
+        .filter(Matcher::find)
+        .map(found -> found.group(1).replaceFirst("^([\"'])(.*?)\\1.*", "$2"));
   }
 
   /** Returns the Unix socket that the engine dials, unless it dials a TCP address. */

@@ -6,6 +6,7 @@ import io.quorate.discovery.AgentSettings;
 import io.quorate.monitor.Incident;
 import io.quorate.monitor.MonitorSettings;
 import io.quorate.operations.host.Daemon;
+import io.quorate.operations.host.EngineBinary;
 import io.quorate.operations.host.Host;
 import io.quorate.operations.host.Ports;
 import io.quorate.protocol.Bytes;
@@ -34,6 +35,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** One node's folder. It is the engine's home too, with our store inside the engine's data. */
 public record NodeHome(Path folder) {
@@ -207,6 +209,25 @@ public record NodeHome(Path folder) {
                       + " first.",
                   port);
             });
+  }
+
+  /**
+   * Deletes the chunks of a state sync that was cut short. No engine uses them while its
+   * application is stopped.
+   */
+  public void clearEngineChunks() {
+    Path chunks = EngineBinary.temporaryFolder(folder);
+    Disk.names(chunks, "").stream().map(chunks::resolve).forEach(Disk::delete);
+  }
+
+  /**
+   * Has the engine forget its last block's outputs, and returns the height that it is then at. One
+   * that runs is left alone.
+   */
+  public OptionalLong rollBackEngineIfStopped(Host host) {
+    return host.engineIn(folder).isPresent()
+        ? OptionalLong.empty()
+        : OptionalLong.of(host.rollBackEngine(folder));
   }
 
   public AbciSocket abciSocket(Host host) {

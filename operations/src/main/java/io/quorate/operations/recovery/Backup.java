@@ -3,7 +3,6 @@ package io.quorate.operations.recovery;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.evidence.EvidenceFile;
-import io.quorate.machine.Machine;
 import io.quorate.node.Checkpoint;
 import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.InputException;
@@ -12,6 +11,7 @@ import io.quorate.protocol.Printable;
 import io.quorate.protocol.json.Json;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.state.Succession;
+import io.quorate.protocol.state.SystemRecords;
 import io.quorate.protocol.wire.EngineWire;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.Document;
@@ -110,7 +110,7 @@ public record Backup(Path file) {
     try (Store store = Store.open(storeFolder)) {
       Inspection found = Inspection.of(store);
       Trust trust = GenesisFile.trust(genesis);
-      String chainId = Machine.rulesOf(store.newest().orElseThrow().state()).getChainId();
+      String chainId = SystemRecords.chainOf(store.newest().orElseThrow().state()).getChainId();
       if (!chainId.equals(trust.chainId())) {
         throw new InputException(
             "The store is of the chain %s, but genesis.json is of %s.",

@@ -2,6 +2,7 @@ package io.quorate.protocol.light;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.VoteRule;
 import io.quorate.protocol.wire.EngineWire;
 import java.util.Set;
 
@@ -53,7 +54,8 @@ final class CanonicalBlock {
   private static boolean isForNoBlock(
       EngineWire.Precommit vote, PublicKey key, VerifiedHeader verified) {
     return vote.getFlag() == FOR_NO_BLOCK
-        && key.signed(
+        && VoteRule.ENGINE.accepts(
+            key,
             EngineHashes.vote(
                 EngineWire.CanonicalVote.newBuilder()
                     .setType(EngineHashes.PRECOMMIT)

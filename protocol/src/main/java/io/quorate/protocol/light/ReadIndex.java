@@ -5,6 +5,7 @@ import io.quorate.protocol.Format;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Merkle;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.Release;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.wire.QueryWire;
 import java.time.Instant;
@@ -40,13 +41,15 @@ public final class ReadIndex {
 
   /** Answers all the nonces beneath one Merkle root. */
   public static QueryWire.SignedReadIndex sign(
-      String chainId, Hash nonces, long height, Instant time, SigningKey key) {
+      String chainId, Hash nonces, long height, Instant time, Release release, SigningKey key) {
     var body =
         QueryWire.ReadIndex.newBuilder()
             .setChainId(chainId)
             .setNonces(nonces.toByteString())
             .setHeight(height)
             .setTime(time.toEpochMilli())
+            .setRelease(release.name())
+            .setRules(release.newestRules())
             .build();
     return QueryWire.SignedReadIndex.newBuilder()
         .setSigner(key.publicKey().toByteString())
@@ -122,6 +125,11 @@ public final class ReadIndex {
 
   public long height() {
     return body.getHeight();
+  }
+
+  /** Returns the release that the signer says it runs. */
+  public Release release() {
+    return new Release(body.getRelease(), body.getRules());
   }
 
   /** Goes up through the signed numbers until those who signed them have enough power. */

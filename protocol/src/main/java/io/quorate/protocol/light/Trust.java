@@ -7,6 +7,7 @@ import io.quorate.protocol.Printable;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.VoteRule;
 import io.quorate.protocol.wire.EngineWire;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -24,7 +25,7 @@ import java.util.function.Consumer;
  *
  * @param sets the hash of each set, by the first height that it is known to sign
  */
-public record Trust(String chainId, NavigableMap<Long, Hash> sets) {
+public record Trust(String chainId, NavigableMap<Long, Hash> sets, VoteRule votes) {
   public static final String ANOTHER_SHARD =
       "That is another shard: name a node of this one, or choose that one with --shard.";
 
@@ -33,6 +34,10 @@ public record Trust(String chainId, NavigableMap<Long, Hash> sets) {
       throw new InputException("Trust needs a validator set to start from.");
     }
     sets = Collections.unmodifiableNavigableMap(new TreeMap<>(sets));
+  }
+
+  public Trust(String chainId, NavigableMap<Long, Hash> sets) {
+    this(chainId, sets, VoteRule.ENGINE);
   }
 
   public static Trust startingAt(String chainId, long height, Hash validators) {
@@ -52,6 +57,10 @@ public record Trust(String chainId, NavigableMap<Long, Hash> sets) {
     }
     return startingAt(
         header.getChainId(), header.getHeight(), Hash.from(Bytes.of(header.getValidatorsHash())));
+  }
+
+  public Trust judgingVotesBy(VoteRule rule) {
+    return new Trust(chainId, sets, rule);
   }
 
   public long firstHeight() {
@@ -90,7 +99,7 @@ public record Trust(String chainId, NavigableMap<Long, Hash> sets) {
     }
     NavigableMap<Long, Hash> more = new TreeMap<>(sets);
     more.putIfAbsent(header.height() + 1, header.nextValidators());
-    return new Trust(chainId, more);
+    return new Trust(chainId, more, votes);
   }
 
   /**
@@ -182,6 +191,7 @@ public record Trust(String chainId, NavigableMap<Long, Hash> sets) {
           members.size());
     }
     List<ValidatorSet.Member> signers = new ArrayList<>();
+    long forged = 0;
     for (int i = 0; i < members.size(); i++) {
       EngineWire.Precommit vote = commit.getPrecommits(i);
       PublicKey key = members.get(i).key();
@@ -194,11 +204,16 @@ public record Trust(String chainId, NavigableMap<Long, Hash> sets) {
             "Header %d has one validator's vote in another's place.",
             commit.getHeight());
       }
-      // The engine accepts a few crafted signatures that we do not, so a bad one only counts as
-      // absent.
-      if (key.signed(
-          EngineHashes.precommit(chainId, commit, vote.getTime()), Bytes.of(vote.getSignature()))) {
+      // A bad signature counts as absent. It is slow to refuse, so none is looked at once there can
+      // be no quorum.
+      if (validators.isQuorum(validators.power() - forged)
+          && votes.accepts(
+              key,
+              EngineHashes.precommit(chainId, commit, vote.getTime()),
+              Bytes.of(vote.getSignature()))) {
         signers.add(members.get(i));
+      } else {
+        forged += members.get(i).power();
       }
     }
     return signers;

@@ -1,14 +1,19 @@
 package io.quorate.protocol.light;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
+import io.quorate.protocol.OutdatedReleaseException;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.Rule;
+import io.quorate.protocol.Rules;
 import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.VoteRule;
 import io.quorate.protocol.wire.EngineWire;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** A header that more than 2/3 of a trusted validator set signed. Only {@link Trust} makes one. */
 public final class VerifiedHeader {
@@ -90,6 +95,37 @@ public final class VerifiedHeader {
   /** Returns the members whose signatures were found valid. */
   public List<ValidatorSet.Member> signers() {
     return signers;
+  }
+
+  /**
+   * Returns how many signers a receipt states. That leaves out those whom only the engine's rule
+   * accepts, if the rest are a quorum, as version 1 of the format does.
+   */
+  public int statedSigners() {
+    EngineWire.Commit commit = signed.getCommit();
+    List<PublicKey> strict =
+        IntStream.range(0, commit.getPrecommitsCount())
+            .filter(
+                i -> {
+                  EngineWire.Precommit vote = commit.getPrecommits(i);
+                  return vote.getFlag() == FOR_THE_BLOCK
+                      && VoteRule.STRICT.accepts(
+                          validators.members().get(i).key(),
+                          EngineHashes.precommit(header().getChainId(), commit, vote.getTime()),
+                          Bytes.of(vote.getSignature()));
+                })
+            .mapToObj(i -> validators.members().get(i).key())
+            .toList();
+    return validators.isQuorum(validators.powerOf(strict)) ? strict.size() : signers.size();
+  }
+
+  /**
+   * Returns the rules under which its block runs. Throws {@link OutdatedReleaseException} if this
+   * release does not have them.
+   */
+  @CanIgnoreReturnValue
+  public Rules rules() {
+    return Rules.of(header().getVersion().getApp());
   }
 
   public Hash nextValidators() {

@@ -2,7 +2,9 @@ package io.quorate.protocol.state;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.Rules;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.light.Shard;
 import io.quorate.protocol.trie.Leaf;
@@ -25,9 +27,8 @@ public record Genesis(
     List<PublicKey> admins,
     int threshold,
     List<Statement.Grant> grants,
-    List<Shard> shards) {
-  /** The version of the machine's rules that this release runs. */
-  public static final int RULES = 1;
+    List<Shard> shards,
+    Rules rules) {
 
   public Genesis(
       String chainId,
@@ -36,12 +37,14 @@ public record Genesis(
       List<PublicKey> admins,
       int threshold,
       List<Statement.Grant> grants) {
-    this(chainId, validators, open, admins, threshold, grants, List.of());
+    this(chainId, validators, open, admins, threshold, grants, List.of(), Rules.NEWEST);
   }
 
   public Genesis {
     shards = List.copyOf(shards);
     Shard.checkTable(chainId, shards);
+    Limits.check(
+        "The genesis", validators.set().members().size(), "validators", rules.mostValidators());
     admins = admins.stream().distinct().toList();
     grants = List.copyOf(grants);
     if (threshold < 1 || threshold > Math.max(1, admins.size())) {
@@ -58,7 +61,11 @@ public record Genesis(
   /** Returns the same chain as a shard. */
   public Genesis asShard(int number, List<Shard> all) {
     return new Genesis(
-        all.get(number - 1).chainId(), validators, open, admins, threshold, grants, all);
+        all.get(number - 1).chainId(), validators, open, admins, threshold, grants, all, rules);
+  }
+
+  public Genesis under(Rules other) {
+    return new Genesis(chainId, validators, open, admins, threshold, grants, shards, other);
   }
 
   public Trie state() {
@@ -69,7 +76,7 @@ public record Genesis(
             SystemKeys.CHAIN,
             Bytes.of(
                 StateWire.Chain.newBuilder()
-                    .setRules(RULES)
+                    .setRules(rules.version())
                     .setChainId(chainId)
                     .setOpen(open)
                     .setThreshold(threshold)

@@ -8,6 +8,7 @@ import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.trie.Ranges;
+import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.tx.TxId;
 
 /**
@@ -20,7 +21,7 @@ public final class SystemKeys {
   public static final Bytes HEAD = kind(0x11);
   public static final Bytes VALIDATORS = kind(0x12);
   public static final Bytes ADMINS = kind(0x13);
-  private static final Bytes GRANTS = kind(0x14);
+  public static final Bytes GRANTS = kind(0x14);
   public static final Bytes PROPOSALS = kind(0x15);
   public static final Bytes RECORDS = kind(0x16);
 
@@ -29,6 +30,7 @@ public final class SystemKeys {
   private static final Bytes REMOVALS = kind(0x19);
   public static final Bytes FUNCTIONS = kind(0x1a);
   public static final Bytes MODULES = kind(0x1b);
+  public static final Bytes CALL_GRANTS = kind(0x1c);
 
   public static final Bytes PEERS = kind(0x20);
   public static final Ranges ALL_PEERS = Ranges.of(Range.under(PEERS));
@@ -60,6 +62,26 @@ public final class SystemKeys {
 
   public static Range grants(PublicKey holder) {
     return Range.under(GRANTS.append(holder.bytes()));
+  }
+
+  public static Bytes callGrant(PublicKey holder, String function) {
+    return callGrants(holder).from().append(Bytes.utf8(function)).append(0);
+  }
+
+  public static Range callGrants(PublicKey holder) {
+    return Range.under(CALL_GRANTS.append(holder.bytes()));
+  }
+
+  /** Returns the grant that a leaf beneath {@link #GRANTS} stands for. */
+  public static Statement.Grant grantIn(Leaf leaf) {
+    return new Statement.Grant(
+        holderIn(leaf), KeyPath.fromKey(leaf.key().slice(1 + PublicKey.SIZE, leaf.key().size())));
+  }
+
+  /** Returns the grant that a leaf beneath {@link #CALL_GRANTS} stands for. */
+  public static Statement.GrantCall callGrantIn(Leaf leaf) {
+    return new Statement.GrantCall(
+        holderIn(leaf), leaf.key().slice(1 + PublicKey.SIZE, leaf.key().size() - 1).text());
   }
 
   public static Bytes proposal(Hash statement) {
@@ -145,6 +167,10 @@ public final class SystemKeys {
   /** Returns the directory that a location or a move is about. */
   public static KeyPath pathIn(Leaf leaf) {
     return KeyPath.fromKey(leaf.key().slice(1, leaf.key().size()));
+  }
+
+  private static PublicKey holderIn(Leaf grant) {
+    return new PublicKey(grant.key().slice(1, 1 + PublicKey.SIZE));
   }
 
   private static Bytes kind(int first) {

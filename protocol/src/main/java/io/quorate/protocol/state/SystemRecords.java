@@ -9,6 +9,7 @@ import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.light.Shard;
 import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.tx.Outcome;
 import io.quorate.protocol.wire.ShardWire;
 import io.quorate.protocol.wire.StateWire;
@@ -17,6 +18,10 @@ import org.jspecify.annotations.Nullable;
 /** Reads the records of the system's leaves. */
 public final class SystemRecords {
   private SystemRecords() {}
+
+  public static StateWire.Chain chainOf(Trie state) {
+    return chain(state.find(SystemKeys.CHAIN));
+  }
 
   public static StateWire.Chain chain(@Nullable Leaf leaf) {
     if (leaf == null) {

@@ -78,7 +78,24 @@ public enum Code {
       "The command reads or writes more than %2$,d bytes of other shards, which is the limit. Split"
           + " it."),
   HAS_EFFECTS(52, "A call on carried inputs cannot write, and it wrote to %1$s."),
-  NO_SUCH_SHARD(53, "There is no other shard %2$d to move it to, or to trust.");
+  NO_SUCH_SHARD(53, "There is no other shard %2$d to move it to, or to trust."),
+  CODE_CHANGED(
+      54,
+      "The name %1$s stands for other code than the caller meant. Look at it with 'quorate fn show"
+          + " %1$s', and if you trust it, run 'quorate fn accept %1$s HASH'."),
+  FORBIDDEN_TO_CODE(
+      55,
+      "The function may not write %1$s. It needs a grant to its code, or else the caller needs one"
+          + " and must lend it with --lend PREFIX."),
+  FORBIDDEN_TO_CALL(
+      56,
+      "The signer may not call %1$s. An admin can allow that: quorate grant PUBKEY --call %1$s"),
+  FORBIDDEN_TO_LOCK(
+      57,
+      "A command across shards locks %1$s, even to read it, and on the shard that owns that key"
+          + " neither the signer nor a function that it calls has a grant on it. An admin can give"
+          + " one with 'quorate grant'."),
+  NO_SUCH_CALL_GRANT(58, "That key has no grant to call %1$s, so nothing was revoked.");
 
   private final int number;
   private final String wording;

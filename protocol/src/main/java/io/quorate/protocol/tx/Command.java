@@ -5,8 +5,11 @@ import static java.util.stream.Collectors.joining;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.Rules;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -22,7 +25,8 @@ public record Command(
     List<Statement> then,
     List<Statement> otherwise,
     long fuel,
-    String requestId) {
+    String requestId,
+    CallTerms terms) {
   /** Leaves the fuel to the client, which raises it after a proved shortage. */
   public static final long AUTOMATIC = 0;
 
@@ -44,7 +48,7 @@ public record Command(
   }
 
   public Command(List<Guard> guards, List<Statement> then, List<Statement> otherwise, long fuel) {
-    this(guards, then, otherwise, fuel, "");
+    this(guards, then, otherwise, fuel, "", CallTerms.NONE);
   }
 
   public static Command of(Statement... statements) {
@@ -57,14 +61,35 @@ public record Command(
   }
 
   public Command withFuel(long limit) {
-    return new Command(guards, then, otherwise, limit, requestId);
+    return new Command(guards, then, otherwise, limit, requestId, terms);
   }
 
   public Command withRequestId(String id) {
     if (id.isEmpty()) {
       throw new InputException("The request id is empty.");
     }
-    return new Command(guards, then, otherwise, fuel, id);
+    return new Command(guards, then, otherwise, fuel, id, terms);
+  }
+
+  public Command withTerms(CallTerms other) {
+    return new Command(guards, then, otherwise, fuel, requestId, other);
+  }
+
+  /**
+   * Returns the command as its caller asked for it: without the fuel and the hashes of code, which
+   * a client may fill in anew for a repeat.
+   */
+  public Command asRequested() {
+    return new Command(guards, then, otherwise, AUTOMATIC, requestId, terms.withoutCode());
+  }
+
+  /** Returns the first rules that can run it. */
+  public Rules rules() {
+    return statements()
+        .map(Statement::rules)
+        .reduce(
+            terms.equals(CallTerms.NONE) ? Rules.V1 : Rules.V2,
+            BinaryOperator.maxBy(Comparator.naturalOrder()));
   }
 
   /** Returns the statements that ran, with what each has to show. */
@@ -96,13 +121,16 @@ public record Command(
   @Override
   public String toString() {
     String steps = then.isEmpty() ? "(nothing)" : join(then, "; ");
-    return guards.isEmpty()
-        ? steps
-        : "if "
-            + join(guards, " and ")
-            + " then "
-            + steps
-            + (otherwise.isEmpty() ? "" : " else " + join(otherwise, "; "));
+    String whole =
+        guards.isEmpty()
+            ? steps
+            : "if "
+                + join(guards, " and ")
+                + " then "
+                + steps
+                + (otherwise.isEmpty() ? "" : " else " + join(otherwise, "; "));
+    return whole
+        + terms.lent().stream().map(prefix -> " --lend " + prefix.word()).collect(joining());
   }
 
   private static String join(List<?> parts, String separator) {

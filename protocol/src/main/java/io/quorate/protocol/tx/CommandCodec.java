@@ -23,6 +23,8 @@ public final class CommandCodec {
               .setTest(guard.test().number)
               .setOperand(guard.operand().toByteString()));
     }
+    command.terms().code().forEach(meant -> wire.addCode(meant.encode()));
+    command.terms().lent().forEach(prefix -> wire.addLent(prefix.toString()));
     command.then().forEach(statement -> wire.addThen(statement.encode()));
     command.otherwise().forEach(statement -> wire.addOtherwise(statement.encode()));
     return wire.build();
@@ -55,13 +57,25 @@ public final class CommandCodec {
         .build();
   }
 
+  static TxWire.CallRight callRight(PublicKey holder, String function) {
+    return TxWire.CallRight.newBuilder()
+        .setHolder(holder.toByteString())
+        .setFunction(function)
+        .build();
+  }
+
   public static Command decode(TxWire.Command wire) {
     return new Command(
         wire.getGuardsList().stream().map(CommandCodec::decode).toList(),
         wire.getThenList().stream().map(CommandCodec::decode).toList(),
         wire.getOtherwiseList().stream().map(CommandCodec::decode).toList(),
         wire.getFuel(),
-        wire.getRequestId());
+        wire.getRequestId(),
+        wire.getCodeCount() + wire.getLentCount() == 0
+            ? CallTerms.NONE
+            : new CallTerms(
+                wire.getCodeList().stream().map(Outcome.Called::decode).toList(),
+                wire.getLentList().stream().map(KeyPath::parse).toList()));
   }
 
   private static Guard decode(TxWire.Guard wire) {
@@ -94,6 +108,12 @@ public final class CommandCodec {
           new Statement.Revoke(
               PublicKey.of(wire.getRevoke().getHolder()),
               KeyPath.parse(wire.getRevoke().getPrefix()));
+      case GRANT_CALL ->
+          new Statement.GrantCall(
+              PublicKey.of(wire.getGrantCall().getHolder()), wire.getGrantCall().getFunction());
+      case REVOKE_CALL ->
+          new Statement.RevokeCall(
+              PublicKey.of(wire.getRevokeCall().getHolder()), wire.getRevokeCall().getFunction());
       case ADD_VALIDATOR ->
           new Statement.AddValidator(
               PublicKey.of(wire.getAddValidator().getKey()),

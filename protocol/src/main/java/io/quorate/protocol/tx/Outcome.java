@@ -27,7 +27,15 @@ public record Outcome(
     List<Called> functions,
     long fuel) {
   /** A function's name, and the hash of the module that it stood for. */
-  public record Called(String name, Hash code) {}
+  public record Called(String name, Hash code) {
+    static Called decode(StateWire.Called wire) {
+      return new Called(wire.getName(), Hash.from(Bytes.of(wire.getCode())));
+    }
+
+    StateWire.Called encode() {
+      return StateWire.Called.newBuilder().setName(name).setCode(code.toByteString()).build();
+    }
+  }
 
   public Outcome(Hash command, @Nullable Failure failure, boolean otherwise, List<Bytes> values) {
     this(command, failure, otherwise, values, 0, List.of(), 0);
@@ -66,12 +74,7 @@ public record Outcome(
             .setFirstHeight(firstHeight)
             .addAllValues(values.stream().map(Bytes::toByteString).toList());
     wire.setFuel(fuel);
-    functions.forEach(
-        called ->
-            wire.addFunctions(
-                StateWire.Called.newBuilder()
-                    .setName(called.name())
-                    .setCode(called.code().toByteString())));
+    functions.forEach(called -> wire.addFunctions(called.encode()));
     if (failure != null) {
       wire.setCode(failure.code()).setSubject(failure.subject()).setNumber(failure.number());
     }
@@ -88,9 +91,7 @@ public record Outcome(
         wire.getOtherwise(),
         wire.getValuesList().stream().map(Bytes::of).toList(),
         wire.getFirstHeight(),
-        wire.getFunctionsList().stream()
-            .map(called -> new Called(called.getName(), Hash.from(Bytes.of(called.getCode()))))
-            .toList(),
+        wire.getFunctionsList().stream().map(Called::decode).toList(),
         wire.getFuel());
   }
 }

@@ -7,6 +7,7 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Format;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.Rules;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.wire.ShardWire;
@@ -139,6 +140,11 @@ public final class ShardStep implements Transaction {
   /** Returns what it may use beside its envelope's fuel and the price of its bytes. */
   public long work() {
     return BASE_FUEL + wire.getWork();
+  }
+
+  @Override
+  public Rules rules() {
+    return inner == null ? Rules.V1 : inner.rules();
   }
 
   @Override

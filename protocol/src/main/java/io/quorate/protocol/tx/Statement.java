@@ -8,6 +8,7 @@ import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.Rules;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.light.Shard;
 import io.quorate.protocol.light.ValidatorSet;
@@ -54,6 +55,11 @@ public sealed interface Statement {
   /** Returns the key that it changes, with how much of it, if it changes one. */
   default Optional<KeyAccess> target() {
     return Optional.empty();
+  }
+
+  /** Returns the first rules that have it. */
+  default Rules rules() {
+    return Rules.V1;
   }
 
   /** Whether every shard keeps a copy of what it changes. */
@@ -292,6 +298,10 @@ public sealed interface Statement {
 
       T revoke(Revoke revoke);
 
+      T grantCall(GrantCall grant);
+
+      T revokeCall(RevokeCall revoke);
+
       T addValidator(AddValidator add);
 
       T removeValidator(RemoveValidator remove);
@@ -353,6 +363,65 @@ public sealed interface Statement {
     @Override
     public TxWire.Statement encode() {
       return TxWire.Statement.newBuilder().setRevoke(CommandCodec.right(holder, prefix)).build();
+    }
+  }
+
+  /**
+   * Lets a key call one function, whatever code the name stands for, and gives it no other right.
+   */
+  record GrantCall(PublicKey holder, String function) implements Admin {
+    public GrantCall {
+      Expression.Call.checkName(function);
+    }
+
+    @Override
+    public String toString() {
+      return "grant " + holder + " --call " + function;
+    }
+
+    @Override
+    public <T> T change(Changes<T> changes) {
+      return changes.grantCall(this);
+    }
+
+    @Override
+    public TxWire.Statement encode() {
+      return TxWire.Statement.newBuilder()
+          .setGrantCall(CommandCodec.callRight(holder, function))
+          .build();
+    }
+
+    @Override
+    public Rules rules() {
+      return Rules.V2;
+    }
+  }
+
+  record RevokeCall(PublicKey holder, String function) implements Admin {
+    public RevokeCall {
+      Expression.Call.checkName(function);
+    }
+
+    @Override
+    public String toString() {
+      return "revoke " + holder + " --call " + function;
+    }
+
+    @Override
+    public <T> T change(Changes<T> changes) {
+      return changes.revokeCall(this);
+    }
+
+    @Override
+    public TxWire.Statement encode() {
+      return TxWire.Statement.newBuilder()
+          .setRevokeCall(CommandCodec.callRight(holder, function))
+          .build();
+    }
+
+    @Override
+    public Rules rules() {
+      return Rules.V2;
     }
   }
 

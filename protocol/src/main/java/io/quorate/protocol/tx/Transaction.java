@@ -4,6 +4,8 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.Rules;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
@@ -22,6 +24,11 @@ public sealed interface Transaction permits Envelope, ShardStep, Transaction.Pla
   /** Returns the envelope that the commands are from. */
   default Optional<Envelope> envelope() {
     return Optional.empty();
+  }
+
+  /** Returns the first rules under which it is well formed. */
+  default Rules rules() {
+    return commands().stream().map(Command::rules).max(Comparator.naturalOrder()).orElse(Rules.V1);
   }
 
   default long fuel() {

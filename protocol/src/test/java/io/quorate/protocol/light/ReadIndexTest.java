@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Merkle;
+import io.quorate.protocol.Release;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.wire.QueryWire;
 import java.time.Instant;
@@ -82,7 +83,12 @@ class ReadIndexTest {
   private static List<QueryWire.SignedReadIndex> sign(int signer, long height) {
     return ReadIndex.withPaths(
         ReadIndex.sign(
-            "chain", Merkle.root(NONCES), height, Instant.ofEpochSecond(height), KEYS.get(signer)),
+            "chain",
+            Merkle.root(NONCES),
+            height,
+            Instant.ofEpochSecond(height),
+            Release.THIS,
+            KEYS.get(signer)),
         NONCES);
   }
 

@@ -20,6 +20,7 @@ import io.quorate.protocol.tx.Hold;
 import io.quorate.protocol.wire.EngineWire;
 import io.quorate.proxy.Environment;
 import io.quorate.proxy.judge.JudgeClient;
+import io.quorate.proxy.profile.KnownCode;
 import io.quorate.proxy.profile.Profile;
 import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.rpc.NodeAddress;
@@ -57,6 +58,7 @@ public final class ChainClient implements AutoCloseable {
   private final ChainClock chainClock;
   private final Permits clockLock;
   private final ReadBatcher reader;
+  private final CallBinder calls;
 
   /** Whether the last read found the state as the one before had. */
   private volatile boolean quiet = true;
@@ -84,6 +86,7 @@ public final class ChainClient implements AutoCloseable {
     this.chainClock = new ChainClock(environment);
     this.clockLock = new Permits(scheduler(), 1);
     this.reader = new ReadBatcher(this, scheduler());
+    this.calls = new CallBinder(this, new KnownCode(profileFile, profile.trust().chainId()));
     this.verdicts = new VerdictTracker(profileFile, settings, light);
     this.forks =
         Optional.of(settings.safeguards().orElse(profile.safeguards()).witnesses())
@@ -328,6 +331,10 @@ public final class ChainClient implements AutoCloseable {
 
   public boolean isClosed() {
     return upkeep.isClosed();
+  }
+
+  public CallBinder calls() {
+    return calls;
   }
 
   public NodePool nodes() {

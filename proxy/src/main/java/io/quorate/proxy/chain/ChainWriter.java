@@ -1,6 +1,7 @@
 package io.quorate.proxy.chain;
 
 import io.quorate.client.QuorateException;
+import io.quorate.machine.FunctionCalls;
 import io.quorate.machine.FunctionFuelEstimator;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
@@ -28,10 +29,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 
 /**
  * Sends one signer's commands. Those that wait at the same time share an envelope; a lone one goes
@@ -118,7 +121,7 @@ public final class ChainWriter implements AutoCloseable {
     int permits = 1 + (int) Math.max(size / PERMIT_BYTES, fuelled.fuel() / PERMIT_FUEL);
     room.acquire(permits);
     // A copy, so that a caller who cancels it does not cancel the release.
-    return enqueue(fuelled, size, automatic)
+    return enqueue(fuelled, size, automatic, true)
         .whenComplete((written, failure) -> room.release(permits))
         .copy();
   }
@@ -130,7 +133,7 @@ public final class ChainWriter implements AutoCloseable {
   public PendingEnvelope send(List<Command> commands) {
     commands.forEach(ChainWriter::sizeOf);
     chain.checkAdmitted(key.publicKey());
-    return launch(commands);
+    return launch(commands.stream().map(chain.calls().binder(List.of())).toList());
   }
 
   private PendingEnvelope launch(List<Command> commands) {
@@ -173,15 +176,20 @@ public final class ChainWriter implements AutoCloseable {
   }
 
   private static int sizeOf(Command command) {
-    int size = command.encode().size() + Envelope.COMMAND_OVERHEAD;
+    int size =
+        command.encode().size()
+            + Envelope.COMMAND_OVERHEAD
+            + CallBinder.BYTES_PER_CALL * Set.copyOf(FunctionCalls.in(command)).size();
     Limits.check("The command", size, "bytes", Limits.TRANSACTION_BYTES - Envelope.OVERHEAD);
     return size;
   }
 
   /**
    * A command that is proved to have run out of fuel changed nothing, so sending it again is safe.
+   * So is binding it once more, if its code changed on its way.
    */
-  private CompletableFuture<ProvedWrite> enqueue(Command command, int size, boolean automatic) {
+  private CompletableFuture<ProvedWrite> enqueue(
+      Command command, int size, boolean automatic, boolean first) {
     Waiting waiting = new Waiting(command, size, automatic, new CompletableFuture<>());
     queue.add(waiting);
     if (closed) {
@@ -200,8 +208,15 @@ public final class ChainWriter implements AutoCloseable {
                 Command larger =
                     command.withFuel(
                         Math.min(command.fuel() * FUEL_GROWTH, Limits.TRANSACTION_FUEL));
-                return enqueue(larger, size, true);
+                return enqueue(larger, size, true, first);
               }
+              if (first
+                  && failure != null
+                  && failure.is(Code.CODE_CHANGED)
+                  && !command.terms().names(failure.subject())) {
+                return enqueue(command, size, automatic, false);
+              }
+              chain.calls().learn(written);
               estimator.learn(command, written.outcome());
               return CompletableFuture.completedFuture(written);
             });
@@ -259,10 +274,25 @@ public final class ChainWriter implements AutoCloseable {
       takeBatch(first).forEach(waiting -> waiting.result().completeExceptionally(e));
       return;
     }
-    List<Waiting> batch = takeBatch(first);
+    List<Waiting> batch = new ArrayList<>();
+    List<Command> commands = new ArrayList<>();
+    UnaryOperator<Command> binder = chain.calls().binder(List.of());
+    for (Waiting waiting : takeBatch(first)) {
+      try {
+        commands.add(binder.apply(waiting.fuelled(extraFuel)));
+        batch.add(waiting);
+      } catch (RuntimeException e) {
+        waiting.result().completeExceptionally(e);
+      }
+    }
+    if (!batch.isEmpty()) {
+      launch(batch, commands);
+    }
+  }
+
+  private void launch(List<Waiting> batch, List<Command> commands) {
     try {
-      PendingEnvelope pending =
-          launch(batch.stream().map(waiting -> waiting.fuelled(extraFuel)).toList());
+      PendingEnvelope pending = launch(commands);
       for (int i = 0; i < batch.size(); i++) {
         Futures.forward(pending.outcome(i), batch.get(i).result());
       }

@@ -3,6 +3,7 @@ package io.quorate.proxy.chain;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.evidence.state.Settlement;
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.OutdatedReleaseException;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.proxy.rpc.EngineRpc;
 import io.quorate.proxy.rpc.NodeAddress;
@@ -88,6 +89,11 @@ final class EnvelopeTracker implements AutoCloseable {
           oldest.deadline().pause(Collections.min(List.of(pause, SLOWEST_POLL)));
         }
       }
+    } catch (OutdatedReleaseException e) {
+      stillOpen()
+          .forEach(
+              pending -> pending.giveUp("this client is too old to read it. " + e.getMessage()));
+      close();
     } catch (RuntimeException | Error e) {
       close();
       throw e;

@@ -8,6 +8,7 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
+import io.quorate.protocol.Release;
 import io.quorate.proxy.Environment;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.NodeFailure;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Calls a Judge's API. What it says of a case is its word, until the verdict is verified. */
@@ -63,6 +65,19 @@ public final class JudgeClient implements AutoCloseable {
   @CanIgnoreReturnValue
   public JsonNode submit(Bytes report) {
     return call("reports", Map.of(), report, Limits.REPLY_BYTES, report.size());
+  }
+
+  /** Returns the release that the Judge says it runs, or nothing if it is too old to say. */
+  public Optional<Release> release() {
+    try {
+      JsonNode said = call("release", Map.of(), null, Limits.REPLY_BYTES, 0);
+      return Optional.of(new Release(said.path("release").asText(), said.path("rules").asInt()));
+    } catch (Refusal e) {
+      if (e.status() != 404) {
+        throw e;
+      }
+      return Optional.empty();
+    }
   }
 
   public void suspect(Bytes suspicion) {

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.Rules;
 import io.quorate.protocol.json.Json;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.light.Shard;
@@ -34,6 +35,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class GenesisFile {
   private static final int VERSION = 1;
+
+  /** This version adds the field {@code rules}. A chain with the first began on rules 1. */
+  private static final int VERSION_WITH_RULES = 2;
+
   private static final String RECOVERY = "recovery";
   private static final String JUDGE = "judge";
 
@@ -159,7 +164,8 @@ public final class GenesisFile {
   /** Reads the {@code app_state} of a chain that starts from nothing. */
   public static Genesis parse(String chainId, ValidatorSet validators, JsonNode appState) {
     checkFields(
-        appState, Set.of("version", "names", "open", "admins", "threshold", "grants", "shards"));
+        appState,
+        Set.of("version", "names", "open", "admins", "threshold", "grants", "shards", "rules"));
     return new Genesis(
         chainId,
         roster(validators, appState),
@@ -173,7 +179,8 @@ public final class GenesisFile {
                 new Statement.Grant(
                     PublicKey.parse(Json.text(grant, "key")),
                     KeyPath.parse(Json.text(grant, "prefix")))),
-        shards(appState));
+        shards(appState),
+        Rules.of(Json.number(appState, "rules", Rules.V1.version())));
   }
 
   /** Fills a template in. */
@@ -183,6 +190,11 @@ public final class GenesisFile {
         json.withObjectProperty("app_state")
             .put("open", genesis.open())
             .put("threshold", genesis.threshold());
+    json.withObject("/consensus_params/version")
+        .put("app", Integer.toString(genesis.rules().version()));
+    if (genesis.rules() != Rules.V1) {
+      state.put("version", VERSION_WITH_RULES).put("rules", genesis.rules().version());
+    }
     ArrayNode admins = state.putArray("admins");
     genesis.admins().forEach(admin -> admins.add(admin.toString()));
     ArrayNode grants = state.putArray("grants");
@@ -244,7 +256,11 @@ public final class GenesisFile {
   }
 
   private static void checkFields(JsonNode appState, Set<String> known) {
-    Json.checkVersion(appState, VERSION);
+    Json.checkVersion(
+        appState,
+        appState.has("rules") || Json.number(appState, "version") > VERSION
+            ? VERSION_WITH_RULES
+            : VERSION);
     Json.checkFields(appState, "Its app_state", known);
   }
 

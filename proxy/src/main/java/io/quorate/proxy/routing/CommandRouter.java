@@ -9,6 +9,7 @@ import io.quorate.client.OutcomeUnknownException;
 import io.quorate.machine.AccessList;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
+import io.quorate.protocol.Rules;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.Barriers;
 import io.quorate.protocol.tx.Code;
@@ -20,6 +21,7 @@ import io.quorate.protocol.tx.Hold;
 import io.quorate.protocol.tx.KeyAccess;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.wire.ShardWire;
+import io.quorate.proxy.chain.CallBinder;
 import io.quorate.proxy.chain.ChainClient;
 import io.quorate.proxy.chain.ProvedWrite;
 import io.quorate.proxy.chain.ReadConsistency;
@@ -64,6 +66,7 @@ public final class CommandRouter {
   private static final List<Code> NEEDLESS =
       List.of(
           Code.NO_SUCH_GRANT,
+          Code.NO_SUCH_CALL_GRANT,
           Code.ALREADY_MEMBER,
           Code.NOT_A_MEMBER,
           Code.NO_SUCH_FUNCTION,
@@ -109,6 +112,12 @@ public final class CommandRouter {
    * failure, so a repeat finishes the job.
    */
   CompletableFuture<ProvedWrite> toEveryShard(Command command) {
+    if (command.rules() != Rules.V1) {
+      shards
+          .each(shards.numbers(), shard -> shards.get(shard).readSettled().header())
+          .values()
+          .forEach(newest -> CallBinder.checkRules(command, newest));
+    }
     Map<Integer, CompletableFuture<ProvedWrite>> parts =
         shards.begin(shards.numbers(), shard -> writers.on(shard).write(command));
     return Futures.all(parts.values())

@@ -79,6 +79,7 @@ public final class RoutedCommand {
             && command.then().size() == 1
             && command.otherwise().isEmpty()
             && !accesses.hasEffects()
+            && command.terms().lent().isEmpty()
             && command.requestId().isEmpty()
             && accesses.all().stream().noneMatch(KeyAccess::isEverywhere)
             && Collections.disjoint(router.statefulFunctions, accesses.functions());
@@ -126,7 +127,9 @@ public final class RoutedCommand {
                     carried
                         .filter(
                             run -> run.inputs().stream().anyMatch(input -> input.shard() != shard))
-                        .map(run -> Command.of(run).withFuel(command.fuel()))
+                        .map(
+                            run ->
+                                Command.of(run).withFuel(command.fuel()).withTerms(command.terms()))
                         .orElse(command)));
   }
 

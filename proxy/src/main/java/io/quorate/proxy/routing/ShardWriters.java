@@ -61,7 +61,13 @@ public final class ShardWriters implements AutoCloseable {
 
   /** Signs a command that holds keys of other shards, for the caller to send. */
   Envelope sign(int coordinator, Command command, List<Hold> holds, Duration lifetime) {
-    Envelope envelope = shards.get(coordinator).sign(List.of(command), holds, lifetime, key);
+    ChainClient chain = shards.get(coordinator);
+    Command bound =
+        chain
+            .calls()
+            .binder(holds.stream().map(Hold::shard).distinct().map(shards::get).toList())
+            .apply(command);
+    Envelope envelope = chain.sign(List.of(bound), holds, lifetime, key);
     Limits.check(
         "A command across shards",
         envelope.encode().size(),

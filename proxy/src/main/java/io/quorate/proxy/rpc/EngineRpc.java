@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -189,6 +190,18 @@ public record EngineRpc(Transport transport, NodeAddress address, Deadline deadl
   public boolean isFollowing() {
     JsonNode sync = call("status", Json.object()).path("sync_info");
     return !Json.flag(sync, "catching_up") && Json.number(sync, "latest_block_height") > 0;
+  }
+
+  /** Returns the ids of the engine's peers, by its own word. */
+  public Set<String> peerIds() {
+    return Set.copyOf(
+        Json.list(
+            call("net_info", Json.object()), "peers", peer -> peer.at("/node_info/id").asText()));
+  }
+
+  /** Returns how many peers the engine says that it has. */
+  public long peerCount() {
+    return Json.number(call("net_info", Json.object()), "n_peers");
   }
 
   private Bytes query(String path, MessageLite query) {

@@ -3,6 +3,7 @@ package io.quorate.proxy.rpc;
 import static java.util.stream.Collectors.joining;
 
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.OutdatedReleaseException;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
 import java.util.Collection;
@@ -40,7 +41,7 @@ public record NodeProblem(
           broken.rule() == Rule.FRESH || broken.rule() == Rule.NO_GOING_BACK,
           reason);
     }
-    if (e instanceof InputException) {
+    if (e instanceof InputException && !(e instanceof OutdatedReleaseException)) {
       return new NodeProblem(node, Rule.WELL_FORMED, false, "Its reply is malformed: " + reason);
     }
     throw e;

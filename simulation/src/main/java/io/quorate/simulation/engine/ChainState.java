@@ -7,7 +7,6 @@ import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.light.EngineHashes;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.light.VerifiedHeader;
-import io.quorate.protocol.state.Genesis;
 import io.quorate.protocol.wire.EngineWire;
 import java.time.Instant;
 import java.util.HashMap;
@@ -21,6 +20,7 @@ import java.util.Optional;
  * @param last the block, unless this is the chain's first state
  * @param validators those who sign the next block
  * @param nextValidators those who sign the one after that
+ * @param appVersion what the next header must bear
  * @param changed whether the block changed the app hash, which only the next header will sign
  */
 record ChainState(
@@ -30,8 +30,10 @@ record ChainState(
     Hash results,
     ValidatorSet validators,
     ValidatorSet nextValidators,
+    long appVersion,
     boolean changed) {
-  static ChainState first(long initialHeight, Hash appHash, ValidatorSet validators) {
+  static ChainState first(
+      long initialHeight, Hash appHash, ValidatorSet validators, long appVersion) {
     return new ChainState(
         initialHeight - 1,
         Optional.empty(),
@@ -39,6 +41,7 @@ record ChainState(
         EngineHashes.results(List.of()),
         validators,
         validators,
+        appVersion,
         true);
   }
 
@@ -76,12 +79,16 @@ record ChainState(
         EngineHashes.results(signed),
         nextValidators,
         updated,
+        outputs.hasConsensusParamUpdates()
+            ? outputs.getConsensusParamUpdates().getVersion().getApp()
+            : appVersion,
         !root.equals(appHash));
   }
 
   /** Whether a header follows from this state. An engine neither votes for another nor runs it. */
   boolean admits(EngineWire.Header header) {
     return header.getHeight() == height + 1
+        && header.getVersion().getApp() == appVersion
         && appHash.matches(header.getAppHash())
         && results.matches(header.getLastResultsHash())
         && validators.hash().matches(header.getValidatorsHash())
@@ -99,7 +106,7 @@ record ChainState(
             .sorted()
             .toList();
     return EngineWire.Header.newBuilder()
-        .setVersion(EngineWire.Versions.newBuilder().setBlock(11).setApp(Genesis.RULES))
+        .setVersion(EngineWire.Versions.newBuilder().setBlock(11).setApp(appVersion))
         .setChainId(chainId)
         .setHeight(height + 1)
         .setTime(

@@ -180,9 +180,7 @@ public final class Consensus {
           .toList()
           .forEach(reached::add);
     }
-    return reached.stream()
-        .filter(engine -> engine.isIdle() && engine.state().admits(header))
-        .toList();
+    return reached.stream().filter(engine -> engine.isIdle() && engine.admits(header)).toList();
   }
 
   private static boolean isQuorum(ChainState state, List<SimulatedEngine> voters) {

@@ -30,6 +30,7 @@ import java.util.function.Consumer;
  */
 public final class SimulatedEngine {
   private static final int BLOCK_BYTES = 4_194_304;
+  private static final Duration BLOCK_TIME_TOLERANCE = Duration.ofSeconds(60);
 
   /** The points between which an engine can be killed. */
   public enum Step {
@@ -153,6 +154,12 @@ public final class SimulatedEngine {
     return data.newestBlock() >= block.height();
   }
 
+  /** Whether a header follows from its state, and is not dated too far ahead of its clock. */
+  boolean admits(EngineWire.Header header) {
+    return state().admits(header)
+        && RpcJson.instant(header.getTime()).isBefore(process.now().plus(BLOCK_TIME_TOLERANCE));
+  }
+
   boolean hasTransactions() {
     return !mempool.isEmpty();
   }
@@ -223,7 +230,7 @@ public final class SimulatedEngine {
     process.callBack(
         delay,
         () -> {
-          if (!state().admits(block.header())) {
+          if (!admits(block.header())) {
             halted = true;
             busy = false;
             return;
@@ -289,10 +296,12 @@ public final class SimulatedEngine {
                     Abci.ValidatorUpdate.newBuilder()
                         .setKey(Abci.PublicKey.newBuilder().setEd25519(member.key().toByteString()))
                         .setPower(member.power())));
+    Abci.InitChainReply reply = application.initChain(request.build());
     return ChainState.first(
         initialHeight,
-        Hash.from(Bytes.of(application.initChain(request.build()).getAppHash())),
-        validators);
+        Hash.from(Bytes.of(reply.getAppHash())),
+        validators,
+        reply.getConsensusParams().getVersion().getApp());
   }
 
   private static List<ByteString> wire(Collection<Bytes> transactions) {

@@ -73,9 +73,7 @@ final class FalseAccusation {
         .addNext(after.header().encode())
         .addAllTransactions(block.transactions().stream().map(Bytes::toByteString).toList())
         .setReadProof(
-            ProvedRun.run(
-                    before.trie(),
-                    new Block(after.height(), block.header().time(), block.transactions()))
+            ProvedRun.run(before.trie(), Block.of(block.header(), block.transactions()))
                 .readProof())
         .addClaims(wrong.signed().toBuilder().setSigner(victim.toByteString()))
         .addAlarms(Alarm.sign(ref, true, List.of(), key).signed())

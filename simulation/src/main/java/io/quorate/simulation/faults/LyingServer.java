@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Merkle;
 import io.quorate.protocol.Messages;
+import io.quorate.protocol.Release;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.json.Json;
 import io.quorate.protocol.light.ReadIndex;
@@ -157,6 +158,7 @@ public final class LyingServer {
                     Merkle.root(List.of(nonce)),
                     0,
                     Instant.EPOCH,
+                    Release.THIS,
                     key),
                 List.of(nonce))
             .get(0);

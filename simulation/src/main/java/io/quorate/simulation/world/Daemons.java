@@ -13,6 +13,7 @@ import io.quorate.node.NodeCore;
 import io.quorate.operations.host.Daemon;
 import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.OutdatedReleaseException;
 import io.quorate.protocol.json.Json;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.profile.GenesisFile;
@@ -33,7 +34,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -58,6 +61,7 @@ public final class Daemons {
   private final Map<Daemon, Runnable> starts = new HashMap<>();
   private final Volumes<SimulatedDisk> disks = new Volumes<>(SimulatedDisk::new);
   private final Volumes<EngineData> engineData = new Volumes<>(EngineData::new);
+  private final Map<NodeHome, Installation> installations = new HashMap<>();
   private long started;
 
   Daemons(World world, FileSystem files, Path scratch) {
@@ -76,6 +80,11 @@ public final class Daemons {
 
   public SimulatedDisk diskOf(NodeHome node) {
     return disks.in(node.store());
+  }
+
+  /** The node has this release from its next start on. */
+  public void install(NodeHome node, Installation installation) {
+    installations.put(node, installation);
   }
 
   public void kill(Daemon daemon) {
@@ -172,8 +181,10 @@ public final class Daemons {
 
   private void startNode(NodeHome node, OptionalInt drill) {
     SimulatedProcess process = launch(node.app());
+    Installation installation = installations.getOrDefault(node, Installation.CURRENT);
     var config =
         new NodeConfig(
+            installation.release(),
             node.genesis(),
             node.snapshot(),
             node.validatorKey(),
@@ -184,17 +195,40 @@ public final class Daemons {
             1,
             Long.MAX_VALUE,
             0,
-            () -> node.monitorSettings(QUORUM_TIMEOUT));
-    NodeCore core =
-        new NodeCore(config, openStore(node.store(), process), world.environment(process));
+            () -> node.monitorSettings(QUORUM_TIMEOUT),
+            () ->
+                installation == Installation.FIRST
+                    ? OptionalLong.empty()
+                    : OptionalLong.of(engineData(node).rollBack()));
+    Consumer<OutdatedReleaseException> stop =
+        cause -> {
+          process.log(("BAD : " + cause.getMessage() + "\n").getBytes(UTF_8));
+          process.kill();
+        };
+    NodeCore core;
+    try {
+      core = new NodeCore(config, openStore(node.store(), process), world.environment(process));
+    } catch (OutdatedReleaseException e) {
+      stop.accept(e);
+      return;
+    }
     var unused =
         core.ended()
             .exceptionally(
                 fault -> {
-                  world.loop().fail(fault);
+                  if (!(fault instanceof OutdatedReleaseException outdated)) {
+                    world.loop().fail(fault);
+                  } else if (installation != Installation.FIRST) {
+                    stop.accept(outdated);
+                  }
                   return false;
                 });
-    applications.put(node, core.application());
+    applications.put(
+        node,
+        installation == Installation.CURRENT
+            ? core.application()
+            : new OlderApplication(
+                core.application(), installation, stop.andThen(cause -> process.checkAlive())));
     process.onDeath(core::close);
   }
 

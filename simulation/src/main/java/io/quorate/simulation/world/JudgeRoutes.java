@@ -38,6 +38,7 @@ record JudgeRoutes(JudgeApi api) implements Server {
     return switch (path) {
       case "v1/reports" -> api.report(requireNonNull(body));
       case "v1/suspicions" -> body == null ? api.suspicions() : api.suspect(body);
+      case "v1/release" -> api.release();
       case "v1/cases" -> api.cases(query::get);
       default -> throw new InputException("There is no route %s.", path);
     };
