@@ -28,12 +28,22 @@ public record EngineConfig(Path file) {
       Pattern.compile("(?m)^proxy_app *= *\"((?:[^\"\\\\\\n]|\\\\.)*+)\"");
   private static final String ABCI_COMMENT =
       "# Quorate keeps this path up to date. A tcp:// address is left as it is.";
-  private static final String LOCAL_PROPOSAL =
-      "It must exceed the time to run the slowest block.\ntimeout_propose = \"1s\"";
-  private static final String REMOTE_PROPOSAL =
-      "It must exceed the time to run the slowest block,\n"
-          + "# and to send the largest to every peer over a link of 10 Mbit/s.\n"
-          + "timeout_propose = \"4s\"";
+
+  /**
+   * The template's timeouts, with their comments, and what takes their place if blocks cross a
+   * network.
+   */
+  private static final Map<String, String> REMOTE_TIMEOUTS =
+      Map.of(
+          "the time to run the slowest block.\ntimeout_propose = \"1s\"",
+          "the time to run the slowest block,\n"
+              + "# and to send the largest to every peer over a link of 10 Mbit/s.\n"
+              + "timeout_propose = \"4s\"",
+          "in failed rounds.\ntimeout_prevote = \"300ms\"\ntimeout_precommit = \"300ms\"",
+          "in failed rounds. A vote may wait behind a block on its link.\n"
+              + "timeout_prevote = \"2s\"\n"
+              + "timeout_precommit = \"1s\"");
+
   private static final int MOST_BYTES = 1_000_000;
 
   /**
@@ -102,13 +112,16 @@ public record EngineConfig(Path file) {
   }
 
   /**
-   * Gives a proposal time to cross a network, unless the operator has chosen the time. The engine's
-   * variables can overrule only what the file names, so it also adds two settings with their
-   * defaults.
+   * Gives blocks and votes time to cross a network, unless the operator has chosen the times. The
+   * engine's variables can overrule only what the file names, so it also adds two settings with
+   * their defaults.
    */
   void prepareForRemotePeers() {
     String before = text();
-    String config = before.replace(LOCAL_PROPOSAL, REMOTE_PROPOSAL);
+    String config = before;
+    for (var timeout : REMOTE_TIMEOUTS.entrySet()) {
+      config = config.replace(timeout.getKey(), timeout.getValue());
+    }
     if (!Pattern.compile("(?m)^filter_peers *=").matcher(config).find()) {
       config = config.replaceFirst("(?m)^\\[", "filter_peers = false\n\n[");
     }
