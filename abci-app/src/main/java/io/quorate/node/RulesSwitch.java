@@ -63,9 +63,11 @@ record RulesSwitch(Release release) {
   static void repeatLastBlock(Store store, Supplier<OptionalLong> rollBackEngine) {
     store
         .newest()
+        // The engine can go back only to a block that it has run, and not to a state that it has
+        // fetched.
         .filter(
             last ->
-                store.note(last.height()).isPresent()
+                store.note(last.height() - 1).isPresent()
                     && Upgrade.dueAt(last.height() + 1, last.state()).isPresent())
         .ifPresent(
             last ->

@@ -1,6 +1,7 @@
 package io.quorate.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.client.Quorate;
@@ -258,6 +259,24 @@ class FunctionsStories {
               Txn.create().deploy("hi", module("greet")).run("hi(\"Java\")").removeFunction("hi"));
       assertThat(result.functions()).isEqualTo(Map.of("hi", hash));
       assertThat(result.values()).map(Bytes::text).containsExactly(hash, "Hello, Java", hash);
+
+      quorate.write(Txn.create().deploy("note", TestModule.putting("notes/a", "1")));
+      assertThat(
+              gateway
+                  .expect(409, gateway.post("/v1/run", "{'call': 'note()'}"))
+                  .path("code")
+                  .asInt())
+          .isEqualTo(Code.FORBIDDEN_TO_CODE.number());
+      gateway.expect(400, gateway.post("/v1/run", "{'call': 'note()', 'lend': [null]}"));
+      gateway.expect(
+          409,
+          gateway.post(
+              "/v1/run", "{'call': 'note()', 'lend': ['notes'], 'code': ['note=" + hash + "']}"));
+      gateway.expect(200, gateway.post("/v1/run", "{'call': 'note()', 'lend': ['notes']}"));
+      assertThatThrownBy(
+              () -> quorate.write(Txn.create().run("note()").lend("notes").code("note", hash)))
+          .hasMessageContaining("other code");
+      quorate.write(Txn.create().run("note()").lend("notes"));
     }
   }
 

@@ -53,8 +53,15 @@ class MixedReleasesTest {
     cluster.upOnFirstRules();
     admin.run("admins", "add", admin.run("keys", "new", "second", "--raw").ok().out().strip()).ok();
     admin.run("admins", "threshold", 2).ok();
-    admin.run("rules", "upgrade", "--height", 1).exits(2);
+    List.of(0, 1).forEach(past -> admin.run("rules", "upgrade", "--height", past).exits(2));
+    admin.run("rules", "upgrade", "--height", 900).exits(7);
+    assertThat(admin.run("rules", "upgrade", "--cancel").exits(7).line("BAD"))
+        .contains("quorate admins withdraw");
     byBothAdmins("--height", "900");
+    assertThat(admin.run("rules", "upgrade").exits(2).line("BAD"))
+        .contains("scheduled already, for height 900");
+    assertThat(admin.run("validators", "remove", "node4").exits(2).line("BAD"))
+        .contains("An upgrade of the rules is scheduled");
     byBothAdmins("--cancel");
     assertThat(admin.run("rules").ok().out()).doesNotContain("SCHEDULED");
 

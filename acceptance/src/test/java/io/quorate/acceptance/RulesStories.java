@@ -7,6 +7,7 @@ import io.quorate.protocol.Bytes;
 import io.quorate.proxy.files.Disk;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -53,6 +54,12 @@ class RulesStories {
           .contains("other code than the caller meant");
       assertThat(admin.run("run", "price()").exits(1).line("BAD"))
           .contains("may not write vault/owner");
+      assertThat(
+              Stream.of(
+                  admin.run("run", "price()", "--lend", "vault"),
+                  admin.run("put", "vault/owner=price()")))
+          .as("the call between has accepted nothing")
+          .allMatch(refused -> refused.exits(1).line("BAD").contains("other code"));
       admin.run("run", "price()", "--lend", "vault", "--code", "price=" + honest).exits(1);
       admin.run("get", "vault/owner").exits(3);
       admin.run("fn", "accept", "price", honest).exits(2);
@@ -102,7 +109,7 @@ class RulesStories {
       assertThat(admin.run("rules", "upgrade").ok().line("RULES")).isEqualTo("2");
 
       assertThat(admin.run("revoke", bob, "shop", "--shard", 2).exits(7).line("BAD"))
-          .contains("[1]");
+          .contains("not proved to be on shard 1");
       assertThat(admin.run("grants", "shop").ok().out()).contains(bob + " shop (only on shard 1)");
       assertThat(
               List.of(asBob.apply("shop/till=9").exits(1), asBob.apply("get(shop/till)").exits(1)))
@@ -119,6 +126,12 @@ class RulesStories {
       User admin = cluster.up("--shards", 2).user;
       String second = admin.run("keys", "new", "second", "--raw").ok().out().strip();
       admin.run("grant", second, "shop").ok();
+      admin.run("grant", second, "--call", "f").ok();
+      admin.run("cluster", "stop", "node2").ok();
+      admin.run("revoke", second, "--call", "f", "--timeout", "3s").exits(6);
+      assertThat(admin.run("grants", "--shard", 1).ok().out()).doesNotContain("CALL");
+      admin.run("cluster", "start").ok();
+      admin.run("revoke", second, "--call", "f").ok();
       admin.run("admins", "add", second).ok();
       admin.run("admins", "threshold", 2).ok();
       admin.run("cluster", "stop", "node2").ok();

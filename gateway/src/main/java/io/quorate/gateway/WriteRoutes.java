@@ -118,8 +118,16 @@ final class WriteRoutes {
   }
 
   private static CallTerms terms(JsonNode body) {
-    return CallTerms.parse(
-        Json.list(body, "code", JsonNode::asText), Json.list(body, "lend", JsonNode::asText));
+    return CallTerms.parse(texts(body, "code"), texts(body, "lend"));
+  }
+
+  private static List<String> texts(JsonNode body, String field) {
+    return Json.list(
+        body,
+        field,
+        item ->
+            Optional.ofNullable(item.textValue())
+                .orElseThrow(() -> new InputException("'%s' must be a list of strings.", field)));
   }
 
   private static void finish(

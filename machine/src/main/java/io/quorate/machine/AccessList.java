@@ -56,7 +56,7 @@ public final class AccessList {
   }
 
   private void add(Statement statement) {
-    effects |= !(statement instanceof Statement.Run);
+    effects |= !(statement instanceof Statement.Run || statement instanceof Statement.RunOn);
     if (statement instanceof Statement.Put put) {
       written.add(put.key());
     }

@@ -123,7 +123,7 @@ record Participant(StepRun run) {
       return ShardWire.Reading.newBuilder()
           .addAllHolds(Hold.encode(holds))
           .addAllItems(notes.items.values())
-          .addAllPermits(permits)
+          .addAllPermits(permits.stream().map(ShardWire.Permit::toByteString).toList())
           .build();
     } catch (CommandFailure e) {
       view.undo();

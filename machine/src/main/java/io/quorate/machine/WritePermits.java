@@ -2,6 +2,9 @@ package io.quorate.machine;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.google.protobuf.ByteString;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Messages;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.Deployed;
@@ -68,7 +71,7 @@ final class WritePermits {
                         .setHolder(writer.toByteString())
                         .addAllHolds(
                             IntStream.range(0, holds.size())
-                                .filter(i -> rights.isGranted(writer, holds.get(i).access().path()))
+                                .filter(i -> mayLock(writer, holds.get(i).access().path(), rights))
                                 .boxed()
                                 .toList())
                         .build())
@@ -84,12 +87,22 @@ final class WritePermits {
     return permits;
   }
 
+  /**
+   * Beneath a hold on the root the coordinator's grants decide, so only a signer whom the owner
+   * lets write everything may take one.
+   */
+  private static boolean mayLock(PublicKey writer, KeyPath key, Rights rights) {
+    return (!key.isRoot() || writer.equals(rights.signer())) && rights.isGranted(writer, key);
+  }
+
   /** Takes the owners' word, and may throw anything if one has signed nonsense. */
   static WritePermits in(List<ShardWire.Reading> readings) {
     Map<KeyPath, Set<PublicKey>> holders = new HashMap<>();
     for (ShardWire.Reading reading : readings) {
       List<Hold> holds = Hold.decode(reading.getHoldsList());
-      for (ShardWire.Permit permit : reading.getPermitsList()) {
+      for (ByteString encoded : reading.getPermitsList()) {
+        ShardWire.Permit permit =
+            Messages.parse(ShardWire.Permit.parser(), Bytes.of(encoded), "permit");
         PublicKey holder = PublicKey.of(permit.getHolder());
         permit
             .getHoldsList()

@@ -49,7 +49,11 @@ class ShardRightsTest {
   @Test
   void aKeyThatIsOnlyReadIsNotLockedWithoutARight() {
     found(Rules.V2, Rules.V2);
-    Envelope reading = shards.sign(BOB, 1, TestChain.command("bob/a=hiersum(/)"));
+    change(
+        2,
+        new Statement.Deploy("till", TILL),
+        new Statement.Grant(Rights.holder(Hash.of(TILL)), KeyPath.ROOT));
+    Envelope reading = shards.sign(BOB, 1, TestChain.command("bob/a=hiersum(/)", "till()"));
     assertThat(shards.take(2, TestShards.prepare(reading))).isEqualTo("taken");
     assertThat(shards.has(2, SystemKeys.LOCKS)).isFalse();
   }

@@ -33,9 +33,6 @@ public final class PeerLinks implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(PeerLinks.class);
   private static final int CONNECT_MILLIS = 3_000;
 
-  /** Beyond this many links, no more are accepted. Those to the listed peers are still dialled. */
-  private static final int MOST_LINKS = 400;
-
   /** An engine answers on its RPC port a moment before it listens for peers. */
   private static final int TICKS_TO_START = 20;
 
@@ -47,8 +44,10 @@ public final class PeerLinks implements AutoCloseable {
    *
    * @param listen where peers dial this node
    * @param enginePort where the engine listens on loopback
+   * @param mostOthers how many connections the engine takes beside one for each of the peers
    */
-  public record Settings(InetSocketAddress listen, int enginePort, List<PeerAddress> peers) {}
+  public record Settings(
+      InetSocketAddress listen, int enginePort, List<PeerAddress> peers, int mostOthers) {}
 
   private final Settings settings;
   private final Duration longestSilence;
@@ -60,6 +59,10 @@ public final class PeerLinks implements AutoCloseable {
   private final Set<PeerAddress> unreachable = ConcurrentHashMap.newKeySet();
   private @Nullable ServerSocket listener;
   private long ticksBypassed;
+
+  /** How many of the listed peers have dialled this node. */
+  private volatile long listedCallers;
+
   private volatile boolean closed;
 
   /**
@@ -80,7 +83,8 @@ public final class PeerLinks implements AutoCloseable {
   }
 
   /**
-   * Ends the links that have gone silent, and dials the peers that are missing. It returns at once.
+   * Ends the links that have gone silent, and dials the peers that are missing. It waits only for
+   * the engine.
    */
   public void tick() {
     links.stream()
@@ -94,6 +98,7 @@ public final class PeerLinks implements AutoCloseable {
             .toList();
     boolean listens = listens();
     if (listens && undialled.isEmpty()) {
+      listedCallers = 0;
       return;
     }
     Set<String> present;
@@ -110,6 +115,7 @@ public final class PeerLinks implements AutoCloseable {
       }
       return;
     }
+    listedCallers = undialled.stream().filter(peer -> present.contains(peer.id())).count();
     for (PeerAddress peer : undialled) {
       if (present.contains(peer.id())) {
         reached(peer);
@@ -168,7 +174,10 @@ public final class PeerLinks implements AutoCloseable {
     while (!closed) {
       try {
         Socket peer = server.accept();
-        if (links.size() < MOST_LINKS) {
+        // The engine keeps room for each listed peer, which strangers must not take from our own
+        // dials.
+        if (links.stream().filter(link -> !link.isClosed() && !dialled.containsValue(link)).count()
+            < settings.mostOthers() + listedCallers) {
           join(peer, link -> {});
         } else {
           PeerLink.release(peer);
@@ -222,7 +231,9 @@ public final class PeerLinks implements AutoCloseable {
   }
 
   private Socket toEngine() throws IOException {
-    return connect(new InetSocketAddress("127.0.0.1", settings.enginePort()));
+    return connect(
+        new InetSocketAddress(
+            InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), settings.enginePort()));
   }
 
   /** Takes over the peer's socket, and shows the link to the caller before any byte passes. */

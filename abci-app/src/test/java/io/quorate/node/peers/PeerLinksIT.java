@@ -35,7 +35,8 @@ class PeerLinksIT {
           new PeerLinks.Settings(
               new InetSocketAddress(LOOPBACK, port),
               engine.getLocalPort(),
-              List.of(PeerAddress.parse(PEER + "@localhost:" + peer.getLocalPort()))),
+              List.of(PeerAddress.parse(PEER + "@localhost:" + peer.getLocalPort())),
+              0),
           Duration.ZERO,
           connected::get,
           Environment.SYSTEM);
@@ -68,6 +69,9 @@ class PeerLinksIT {
         Socket local = accept(engine)) {
       assertJoined(remote, local);
       assertThat(links.admits(STRANGER)).isTrue();
+      try (Socket oneTooMany = new Socket(LOOPBACK, port)) {
+        assertThat(oneTooMany.getInputStream().read()).isEqualTo(-1);
+      }
     }
   }
 

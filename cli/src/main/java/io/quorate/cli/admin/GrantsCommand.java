@@ -43,6 +43,11 @@ public final class GrantsCommand extends ReadAction {
   @Override
   protected Exit answer(Report report) {
     KeyPath asked = KeyPath.parse(prefix);
+    if (prefix.matches("\\p{XDigit}{64}")) {
+      progress(
+          "That is taken as a key of the tree. To see what a public key or some code holds, search"
+              + " the whole list for it.");
+    }
     try (TreeClient tree = open()) {
       Collection<ProvedState> states = everyShard(tree, report);
       Map<Statement.Grant, List<Integer>> writes = holdersOf(states, ProvedState::grants);

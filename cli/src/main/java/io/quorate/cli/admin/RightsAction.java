@@ -69,6 +69,12 @@ public abstract class RightsAction extends AdminAction {
 
     @Override
     Statement ofCall(PublicKey key, String name) {
+      if (lookUp(state -> state.function(name)).isEmpty()) {
+        progress(
+            "No function is named "
+                + name
+                + " now. The grant is for whatever is deployed under that name.");
+      }
       return new Statement.GrantCall(key, name);
     }
   }

@@ -9,6 +9,8 @@ import io.quorate.evidence.state.ProvedState;
 import io.quorate.operations.rules.RulesStatus;
 import io.quorate.protocol.Release;
 import io.quorate.protocol.Rules;
+import io.quorate.protocol.state.Proposal;
+import io.quorate.protocol.state.Upgrade;
 import io.quorate.proxy.tree.TreeClient;
 import java.util.Comparator;
 import java.util.List;
@@ -82,6 +84,18 @@ public final class RulesCommand extends ClientAction {
                       + (upgrade.height() == 0 ? "" : " from height " + upgrade.height())
                       + ", once validators with more than 2/3 of the power have them");
             });
+    for (Proposal proposal : status.proposed()) {
+      json.withArrayProperty("pending").add(proposal.id().toString());
+      report.line(
+          "PENDING",
+          proposal.id()
+              + " "
+              + proposal.approvers().size()
+              + "/"
+              + state.chain().getThreshold()
+              + " "
+              + Upgrade.describe(proposal.statement()));
+    }
     ArrayNode validators = json.putArray("validators");
     status.roster().set().keys().stream()
         .sorted(Comparator.comparing(status.roster()::nameOf))

@@ -1,5 +1,7 @@
 package io.quorate.cli.admin;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.quorate.cli.common.ClientAction;
 import io.quorate.cli.common.Exit;
 import io.quorate.cli.common.Report;
@@ -40,7 +42,7 @@ final class RulesUpgradeCommand extends ClientAction {
       paramLabel = "H",
       description =
           "Begin no earlier than at this height (default: as soon as the validators are ready).")
-  long height;
+  @Nullable Long height;
 
   @Option(
       names = "--force",
@@ -66,7 +68,7 @@ final class RulesUpgradeCommand extends ClientAction {
     try (TreeClient tree = open(key)) {
       List<Integer> shards =
           tree.reader().isConfined() ? List.of(tree.main().shard()) : tree.shards().numbers();
-      if (height != 0 && (cancel || shards.size() > 1)) {
+      if (height != null && (cancel || shards.size() > 1)) {
         throw new InputException(
             cancel
                 ? "Choose one of --height and --cancel."
@@ -99,19 +101,22 @@ final class RulesUpgradeCommand extends ClientAction {
     if (cancel || status.inForce() == Rules.NEWEST.version()) {
       return;
     }
-    if (height != 0 && height <= status.state().height()) {
+    if (height != null && height <= status.state().height()) {
       throw new InputException(
           "The chain is at height %d already. Give a later --height, or none.",
           status.state().height());
     }
     status
         .scheduled()
-        .filter(earlier -> earlier.height() < height)
+        .filter(other -> other.height() != requireNonNullElse(height, 0L))
         .ifPresent(
-            earlier -> {
+            other -> {
               throw new InputException(
-                  "An earlier upgrade is scheduled, and would come first. Take it back with"
-                      + " 'quorate rules upgrade --cancel'.");
+                  "An upgrade is scheduled already, for %s. To change that, first run 'quorate"
+                      + " rules upgrade --cancel'.",
+                  other.height() == 0
+                      ? "as soon as the validators are ready"
+                      : "height " + other.height());
             });
     if (!force) {
       upgrade.checkReady(status, status.inForce() + 1);
@@ -124,7 +129,7 @@ final class RulesUpgradeCommand extends ClientAction {
       report.line("INFO", subject(status) + " is on the newest rules already.");
       return status.state();
     }
-    Upgrade order = new Upgrade(status.inForce() + 1, height);
+    Upgrade order = new Upgrade(status.inForce() + 1, requireNonNullElse(height, 0L));
     List<String> unready = status.unready(order.rules());
     if (!approved(upgrade, order.order(), status, open)) {
       return upgrade.chain().readSettled();
@@ -138,7 +143,7 @@ final class RulesUpgradeCommand extends ClientAction {
               + String.join(", ", unready));
     }
     ProvedState state =
-        height == 0 && status.hasQuorumFor(order.rules())
+        height == null && status.hasQuorumFor(order.rules())
             ? upgrade.await(order.rules())
             : upgrade.chain().readSettled();
     if (state.chain().getRules() >= order.rules()) {
@@ -150,7 +155,7 @@ final class RulesUpgradeCommand extends ClientAction {
               + " from height "
               + state.chain().getRulesSince()
               + ".");
-    } else if (height != 0) {
+    } else if (height != null) {
       report.line(
           "INFO",
           subject(status)
@@ -174,6 +179,15 @@ final class RulesUpgradeCommand extends ClientAction {
     if (orders.isEmpty()) {
       report.line("INFO", subject(status) + " has no upgrade scheduled.");
     }
+    status
+        .proposed()
+        .forEach(
+            proposal ->
+                open.add(
+                    subject(status)
+                        + " has an order that waits for approvals. Each admin who gave one takes it"
+                        + " back with: quorate admins withdraw "
+                        + proposal.id()));
     for (Upgrade order : orders) {
       if (approved(upgrade, order.cancellation(), status, open)) {
         report.line("INFO", subject(status) + " will not go on to rules " + order.rules() + ".");

@@ -1,5 +1,7 @@
 package io.quorate.cli.common;
 
+import static java.util.stream.Collectors.joining;
+
 import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.state.Proposal;
@@ -53,8 +55,8 @@ public abstract class AdminAction extends StatementAction {
               shards ->
                   "It is in effect on shard "
                       + shard
-                      + ", but is not proved to be on "
-                      + shards
+                      + ", but is not proved to be on shard "
+                      + shards.stream().map(Object::toString).collect(joining(", "))
                       + ". Run it without --shard to finish it.");
     }
   }

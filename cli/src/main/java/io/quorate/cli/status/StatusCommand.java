@@ -11,6 +11,7 @@ import io.quorate.protocol.Printable;
 import io.quorate.protocol.Rules;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.state.Upgrade;
 import io.quorate.proxy.chain.ChainClient;
 import io.quorate.proxy.output.Overview;
 import io.quorate.proxy.tree.TreeClient;
@@ -32,7 +33,7 @@ public final class StatusCommand extends ClientAction {
             "NOTE",
             "This is shard "
                 + chain.shard()
-                + " alone. 'quorate shards' shows all, and --shard N another.");
+                + " alone. 'quorate shards' and 'quorate rules' show all, and --shard N another.");
       }
       chain.light().checkTrustingPeriod();
       ArrayNode nodes = report.json().putArray("nodes");
@@ -49,6 +50,8 @@ public final class StatusCommand extends ClientAction {
                         + node.path("ageSeconds")
                         + " s ago"));
       }
+      // This comes first, as nodes of the first release cannot serve the linearizable read.
+      showRules(chain.readSettled(), report);
       ProvedState state = chain.read();
       VerifiedHeader header = state.header();
       report.number("HEIGHT", state.height());
@@ -59,15 +62,25 @@ public final class StatusCommand extends ClientAction {
           .put("height", header.height())
           .put("hash", header.hash().toString())
           .put("time", header.time().toString());
-      report.number("RULES", state.chain().getRules());
+
       report.number("VALIDATORS", header.validators().members().size());
       report.text("WRITERS", state.chain().getOpen() ? "anyone" : "by grant");
       report.number("VALUES", state.entry(KeyPath.ROOT).beneath().valued());
-      if (state.chain().getRules() < Rules.NEWEST.version()) {
-        report.text("UPGRADE", RulesCommand.upgradeIsDue());
-      }
+
       report.proof(header);
       return report.ok();
+    }
+  }
+
+  private static void showRules(ProvedState state, Report report) {
+    int rules = state.chain().getRules();
+    report.number("RULES", rules);
+    if (rules < Rules.NEWEST.version()) {
+      report.text(
+          "UPGRADE",
+          Upgrade.scheduledIn(state.trie()).isPresent()
+              ? "An upgrade is scheduled. 'quorate rules' shows what it waits for."
+              : RulesCommand.upgradeIsDue());
     }
   }
 }

@@ -9,6 +9,7 @@ import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.state.Roster;
+import io.quorate.protocol.state.Upgrade;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.proxy.chain.ChainClient;
 import java.time.Duration;
@@ -33,6 +34,12 @@ public final class ValidatorLiveness {
 
   public static void checkRestSuffice(ChainClient chain, PublicKey leaving) {
     ProvedState state = chain.read();
+    if (Upgrade.scheduledIn(state.trie()).isPresent()) {
+      throw new InputException(
+          "An upgrade of the rules is scheduled. Without this validator it could begin before"
+              + " enough of those who still vote are ready, and the chain would halt. Wait for it,"
+              + " or run 'quorate rules upgrade --cancel' first.");
+    }
     Roster roster = state.roster();
     Set<PublicKey> silent = silent(chain, state.header());
     silent.remove(leaving);

@@ -2,6 +2,7 @@ package io.quorate.operations.node;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.node.peers.PeerAddress;
 import io.quorate.operations.host.Ports;
 import io.quorate.operations.host.Templates;
@@ -13,6 +14,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -29,20 +31,33 @@ public record EngineConfig(Path file) {
   private static final String ABCI_COMMENT =
       "# Quorate keeps this path up to date. A tcp:// address is left as it is.";
 
-  /**
-   * The template's timeouts, with their comments, and what takes their place if blocks cross a
-   * network.
-   */
+  /** The template's timeouts, and what takes their place if blocks cross a network. */
   private static final Map<String, String> REMOTE_TIMEOUTS =
       Map.of(
-          "the time to run the slowest block.\ntimeout_propose = \"1s\"",
-          "the time to run the slowest block,\n"
-              + "# and to send the largest to every peer over a link of 10 Mbit/s.\n"
-              + "timeout_propose = \"4s\"",
-          "in failed rounds.\ntimeout_prevote = \"300ms\"\ntimeout_precommit = \"300ms\"",
-          "in failed rounds. A vote may wait behind a block on its link.\n"
-              + "timeout_prevote = \"2s\"\n"
-              + "timeout_precommit = \"1s\"");
+          "timeout_propose = \"1s\"",
+          "timeout_propose = \"4s\"",
+          "timeout_prevote = \"300ms\"",
+          "timeout_prevote = \"2s\"",
+          "timeout_precommit = \"300ms\"",
+          "timeout_precommit = \"1s\"");
+
+  /** It also shows that they have been changed once, so that an operator can change them back. */
+  private static final String REMOTE_COMMENT =
+      "# Lengthened, so that the largest block reaches every peer over links of 10 Mbit/s.";
+
+  /**
+   * The engine's variables can overrule only what the file names. These are the defaults of what
+   * {@link EngineLaunch} overrules.
+   */
+  private static final List<Setting> OVERRULED =
+      List.of(
+          new Setting("", "filter_peers", "false"),
+          new Setting("p2p", "external_address", "\"\""),
+          new Setting("p2p", "allow_duplicate_ip", "false"));
+
+  private static final int ENGINES_INBOUND_PEERS = 40;
+
+  private record Setting(String section, String key, String value) {}
 
   private static final int MOST_BYTES = 1_000_000;
 
@@ -96,12 +111,20 @@ public record EngineConfig(Path file) {
   int externalPort() {
     return value("p2p", "external_address")
         .filter(address -> !address.isEmpty())
-        .map(address -> NodeAddress.listening(address.replaceFirst("^tcp://", "")).port())
+        .map(address -> NodeAddress.parse(address.replaceFirst("^tcp://", "")).port())
         .orElseGet(() -> listening().port());
   }
 
   List<PeerAddress> peers() {
     return list("persistent_peers").map(PeerAddress::parse).toList();
+  }
+
+  /** Returns how many peers that are not listed may dial the engine. */
+  int mostOtherPeers() {
+    return value("p2p", "max_num_inbound_peers")
+        .filter(count -> count.matches("[0-9]{1,9}"))
+        .map(Integer::parseInt)
+        .orElse(ENGINES_INBOUND_PEERS);
   }
 
   /** Returns the ids of the peers that do not count towards the engine's limit. */
@@ -112,21 +135,29 @@ public record EngineConfig(Path file) {
   }
 
   /**
-   * Gives blocks and votes time to cross a network, unless the operator has chosen the times. The
-   * engine's variables can overrule only what the file names, so it also adds two settings with
-   * their defaults.
+   * Gives blocks and votes time to cross a network, unless the operator has chosen the times, and
+   * adds the settings that the file must name.
    */
   void prepareForRemotePeers() {
     String before = text();
     String config = before;
-    for (var timeout : REMOTE_TIMEOUTS.entrySet()) {
-      config = config.replace(timeout.getKey(), timeout.getValue());
+    for (var timeout :
+        before.contains(REMOTE_COMMENT)
+            ? Set.<Map.Entry<String, String>>of()
+            : REMOTE_TIMEOUTS.entrySet()) {
+      config =
+          config.replace(
+              "\n" + timeout.getKey(), "\n" + REMOTE_COMMENT + "\n" + timeout.getValue());
     }
-    if (!Pattern.compile("(?m)^filter_peers *=").matcher(config).find()) {
-      config = config.replaceFirst("(?m)^\\[", "filter_peers = false\n\n[");
-    }
-    if (!setting(config, "p2p", "external_address").find()) {
-      config = config.replaceFirst("(?m)^\\[p2p\\].*$", "$0\nexternal_address = \"\"");
+    for (Setting needed : OVERRULED) {
+      if (value(needed.section(), needed.key()).isEmpty()) {
+        String line = Matcher.quoteReplacement(needed.key() + " = " + needed.value());
+        config =
+            needed.section().isEmpty()
+                ? config.replaceFirst("(?m)^[ \\t]*\\[", line + "\n\n$0")
+                : config.replaceFirst(
+                    "(?m)^[ \\t]*\\[" + needed.section() + "\\].*$", "$0\n" + line);
+      }
     }
     if (!config.equals(before)) {
       Disk.write(file, config);
@@ -144,11 +175,17 @@ public record EngineConfig(Path file) {
         .filter(item -> !item.isEmpty());
   }
 
-  /** Returns a setting that is text. */
+  /** Takes an empty section for the settings before the first. */
   private Optional<String> value(String section, String key) {
-    return Optional.of(setting(text(), section, key))
-        .filter(Matcher::find)
-        .map(found -> found.group(1).replaceFirst("^([\"'])(.*?)\\1.*", "$2"));
+    try {
+      JsonNode config = new com.fasterxml.jackson.dataformat.toml.TomlMapper().readTree(text());
+      return Optional.ofNullable((section.isEmpty() ? config : config.path(section)).get(key))
+          .map(JsonNode::asText);
+    } catch (com.fasterxml.jackson.core.JsonProcessingException e) {
+      throw new InputException(
+          "%s is not valid TOML: %s, on line %d.",
+          file, e.getOriginalMessage(), e.getLocation().getLineNr());
+    }
   }
 
   /** Returns the Unix socket that the engine dials, unless it dials a TCP address. */
@@ -187,8 +224,7 @@ public record EngineConfig(Path file) {
   }
 
   public boolean syncs() {
-    Matcher enable = setting(text(), "statesync", "enable");
-    return enable.find() && enable.group(1).startsWith("true");
+    return value("statesync", "enable").equals(Optional.of("true"));
   }
 
   void syncFrom(VerifiedHeader trusted) {

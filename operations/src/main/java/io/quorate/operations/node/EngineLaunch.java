@@ -27,7 +27,8 @@ public record EngineLaunch(NodeHome node, Host host) {
             new PeerLinks.Settings(
                 new InetSocketAddress(config.listening().host(), config.listening().port()),
                 node.ports().linkedEngine(),
-                config.peers()));
+                config.peers().stream().filter(peer -> !peer.id().equals(node.peerId())).toList(),
+                config.mostOtherPeers()));
   }
 
   /**
@@ -65,6 +66,8 @@ public record EngineLaunch(NodeHome node, Host host) {
         .putAll(
             Map.of(
                 "CMT_FILTER_PEERS",
+                "true",
+                "CMT_P2P_ALLOW_DUPLICATE_IP",
                 "true",
                 "CMT_P2P_EXTERNAL_ADDRESS",
                 "0.0.0.0:" + config.externalPort()));

@@ -4,6 +4,7 @@ import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.Release;
 import io.quorate.protocol.light.ValidatorSet;
+import io.quorate.protocol.state.Proposal;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.state.Upgrade;
 import io.quorate.proxy.chain.ChainClient;
@@ -36,6 +37,13 @@ public record RulesStatus(
 
   public Optional<Upgrade> scheduled() {
     return Upgrade.scheduledIn(state.trie());
+  }
+
+  /** Returns the orders that wait for more admins. */
+  public List<Proposal> proposed() {
+    return state.proposals().stream()
+        .filter(proposal -> Upgrade.of(proposal.statement()).isPresent())
+        .toList();
   }
 
   /** Returns the names of the validators who are not known to run a release with these rules. */

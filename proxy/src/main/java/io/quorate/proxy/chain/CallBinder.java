@@ -2,6 +2,7 @@ package io.quorate.proxy.chain;
 
 import io.quorate.client.QuorateException;
 import io.quorate.evidence.state.ProvedState;
+import io.quorate.machine.AccessList;
 import io.quorate.machine.FunctionCalls;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
@@ -23,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,9 +34,9 @@ import org.slf4j.LoggerFactory;
 /**
  * Decides which code a caller means by each function's name, before its command is signed.
  *
- * <p>That is the code which the caller states, or else the one that the profile last used. It
- * follows a name to other code only if the chain confines functions, and that code can write
- * nothing.
+ * <p>That is the code which the caller states, or else the one that the profile last used. Other
+ * code runs only if the chain confines functions and that code can change nothing, and it is not
+ * remembered.
  */
 public final class CallBinder {
   /**
@@ -52,6 +54,7 @@ public final class CallBinder {
 
   private final ChainClient chain;
   private final KnownCode known;
+  private final Set<Hash> warnedOf = ConcurrentHashMap.newKeySet();
 
   CallBinder(ChainClient chain, KnownCode known) {
     this.chain = chain;
@@ -166,36 +169,48 @@ public final class CallBinder {
               .map(Outcome.Called::code)
               .toList();
       Optional<Hash> last = known.of(name, deployed(name));
-      if (!fresh
-          && !(stated.isEmpty() ? last.stream().toList() : stated)
+      // Under rules 1 nothing checks the code again. Under later ones, a difference may only mean
+      // that the node is behind.
+      if (!confined
+          || !(stated.isEmpty() ? last.stream().toList() : stated)
               .stream().allMatch(code -> deployed(name).equals(Optional.of(code)))) {
-        // The node may only be behind.
+        refresh();
+      }
+      Optional<Hash> now = deployed(name);
+      if (now.isPresent()
+          && !now.equals(last)
+          && (stated.isEmpty() ? last.isEmpty() : stated.contains(now.get()))) {
+        known.note(name, now.get());
+      }
+      if (!stated.isEmpty()) {
+        return stated;
+      }
+      boolean follows =
+          now.isPresent()
+              && last.isPresent()
+              && !now.equals(last)
+              && confined
+              && isHarmless(command, name);
+      if (follows && warnedOf.add(now.orElseThrow())) {
+        LOG.warn(
+            "The name {} now stands for other code than this profile knows, so the result may"
+                + " differ. If you trust it, run: quorate fn accept {} {}",
+            name,
+            name,
+            now.orElseThrow());
+      }
+      return Stream.concat(
+              Stream.of((follows ? now : last.or(() -> now)).orElse(NO_CODE)),
+              deployments(command, name))
+          .toList();
+    }
+
+    private void refresh() {
+      if (!fresh) {
         state = chain.read();
         fresh = true;
         functions.clear();
       }
-      Optional<Hash> now = deployed(name);
-      boolean takesNew =
-          !now.equals(last)
-              && now.isPresent()
-              && (stated.isEmpty()
-                  ? last.isEmpty() || (confined && isHarmless(command, name))
-                  : stated.contains(now.get()));
-      if (takesNew) {
-        if (stated.isEmpty() && last.isPresent()) {
-          LOG.warn(
-              "The name {} now stands for the code {}, and no longer for {}.",
-              name,
-              now.orElseThrow(),
-              last.get());
-        }
-        known.note(name, now.orElseThrow());
-      }
-      return !stated.isEmpty()
-          ? stated
-          : Stream.concat(
-                  Stream.of((takesNew ? now : last).orElse(NO_CODE)), deployments(command, name))
-              .toList();
     }
 
     /**
@@ -204,7 +219,8 @@ public final class CallBinder {
      */
     private boolean isHarmless(Command command, String name) {
       return state().chain().getOpen()
-          || (command.terms().lent().isEmpty()
+          || (!new AccessList(command).hasEffects()
+              && command.terms().lent().isEmpty()
               && state().grants(function(name).orElseThrow()).isEmpty());
     }
 

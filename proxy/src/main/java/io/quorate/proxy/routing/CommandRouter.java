@@ -113,9 +113,12 @@ public final class CommandRouter {
    */
   CompletableFuture<ProvedWrite> toEveryShard(Command command) {
     if (command.rules() != Rules.V1) {
+      // A shard that is down must not keep the change from the others.
       shards
-          .each(shards.numbers(), shard -> shards.get(shard).readSettled().header())
+          .attemptEach(shards.numbers(), shard -> shards.get(shard).readSettled().header())
           .values()
+          .stream()
+          .flatMap(answer -> Futures.result(answer).stream())
           .forEach(newest -> CallBinder.checkRules(command, newest));
     }
     Map<Integer, CompletableFuture<ProvedWrite>> parts =
