@@ -137,10 +137,12 @@ class ReceiptsStories {
     assertThat(
             USER.run(
                     "verify",
-                    Files.writeString(file, text.replace("\"version\" : 1", "\"version\" : 2")))
+                    Files.writeString(file, text.replace("\"version\" : 1", "\"version\" : 3")))
                 .exits(2)
                 .line("BAD"))
-        .contains("version 2", "Upgrade");
+        .contains("version 3", "Upgrade");
+    USER.run("verify", Files.writeString(file, text.replace("\"version\" : 1", "\"version\" : 2")))
+        .exits(4);
   }
 
   @Test

@@ -192,12 +192,12 @@ class ShardsStories {
                     .bytes()));
     try (Quorate hers = CLUSTER.client().key("alice").connect()) {
       hers.put("bank3/hers", "1");
-      assertThatThrownBy(() -> hers.write(Txn.create().run("mark()")))
+      assertThatThrownBy(() -> hers.write(Txn.create().run("mark()").lend("/")))
           .isInstanceOf(RejectedException.class)
-          .hasMessageContaining("grant on bank2/m");
+          .hasMessageContaining("may not write bank2/m");
     }
     assertThat(client.get("bank3/m")).isEmpty();
-    client.write(Txn.create().run("mark()"));
+    client.write(Txn.create().run("mark()").lend("bank2").lend("bank3"));
     assertThat(client.read().getAll(List.of("bank2/m", "bank3/m")))
         .containsOnly(Optional.of(Bytes.utf8("5")));
   }

@@ -37,6 +37,7 @@ import org.junit.jupiter.api.Test;
 class LanesIT {
   private static final List<String> KEYS =
       List.of("a", "b", "c", "a/a", "a/b", "a/c", "b/a", "b/b", "a/a/a", "a/b/c", "c/c/c");
+  private static final CallTerms LENDING = CallTerms.NONE.lending(KeyPath.ROOT);
   private static final SigningKey GUEST = TestChain.key("guest");
   private static final String ARGUMENT =
       "i32.const 16 i32.const 0 i32.const 16 i32.const 16 call $arg ";
@@ -217,7 +218,7 @@ class LanesIT {
         guarded ? List.of(statement.get()) : List.of(),
         random.nextInt(8) == 0 ? Limits.LEAST_FUEL + random.nextInt(4_000) : 600_000,
         random.nextInt(8) == 0 ? "request" + random.nextInt(20) : "",
-        CallTerms.NONE);
+        LENDING);
   }
 
   private static Statement deploy(String name, String code) {
@@ -239,7 +240,7 @@ class LanesIT {
                 .envelope(
                     ADMIN,
                     Stream.of(statements)
-                        .map(text -> TestChain.command(text).withFuel(600_000))
+                        .map(text -> TestChain.command(text).withFuel(600_000).withTerms(LENDING))
                         .toArray(Command[]::new))
                 .encode()));
   }

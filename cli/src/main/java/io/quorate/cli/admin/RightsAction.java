@@ -7,6 +7,7 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.tx.Statement;
+import io.quorate.proxy.tree.TreeClient;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -69,11 +70,13 @@ public abstract class RightsAction extends AdminAction {
 
     @Override
     Statement ofCall(PublicKey key, String name) {
-      if (lookUp(state -> state.function(name)).isEmpty()) {
-        progress(
-            "No function is named "
-                + name
-                + " now. The grant is for whatever is deployed under that name.");
+      try (TreeClient tree = open()) {
+        if (tree.main().readSettled().function(name).isEmpty()) {
+          progress(
+              "No function is named "
+                  + name
+                  + " now. The grant is for whatever is deployed under that name.");
+        }
       }
       return new Statement.GrantCall(key, name);
     }
