@@ -87,7 +87,8 @@ class CareIT {
         .until(() -> user.run("get", "kept").exit() != 0 && !processes.isAlive("damaged"));
     assertThat(user.file("damaged.log")).content().contains("is damaged", "quorate node restore");
     processes.stop("engine");
-    processes.start(user, "waiting", "./quorate engine node --home '" + node.folder() + "'");
+    processes.start(
+        user, "waiting", "'" + Testbed.HOST.engine() + "' node --home '" + node.folder() + "'");
     User.patiently()
         .ignoreExceptions()
         .until(() -> Files.readString(user.file("waiting.log")).contains("failed to connect"));

@@ -239,7 +239,7 @@ class DeploymentIT {
                     status
                         + "-H \"Authorization: Bearer $(cat gateway-token)\" '"
                         + url(0, 45)
-                        + "/v1/get?"
+                        + "/v1/values?"
                         + manyKeys
                         + "'")
                 .ok()
