@@ -104,6 +104,8 @@
             <include>*Stories</include>
           </includes>
           <excludedGroups>${stories.left.out}</excludedGroups>
+          <!-- acceptance/run lets the other modules lack the story that it names, but not this one. -->
+          <failIfNoSpecifiedTests>true</failIfNoSpecifiedTests>
           <!-- The stories often wait for timeouts and heartbeats. -->
           <forkCount>3</forkCount>
           <!-- So that none of the longest stories comes last. -->
