@@ -1,6 +1,5 @@
 package io.quorate.abci;
 
-
 /**
  * What the engine calls. Calls on one connection come in turn, but queries and mempool checks run
  * beside a block. An exception stops the server, and the engine with it: answer bad input with a
