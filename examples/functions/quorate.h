@@ -13,6 +13,9 @@ HOST(get) int q_get(const char *key, int key_length, void *buffer, int room);
 HOST(put) void q_put(const char *key, int key_length, const void *value, int length);
 HOST(del) int q_del(const char *key, int key_length);
 HOST(list) int q_list(const char *key, int key_length, const char *after, int after_length, char *buffer, int room);
+// Fills the buffer with whole entries, and returns their size, or 0 at the end. If not even one fits, it returns the
+// size of the first. An entry is the lengths of a key and its value, as little-endian uint32_t, and then the two.
+HOST(scan) int q_scan(const char *key, int key_length, const char *after, int after_length, void *buffer, int room);
 HOST(caller) int q_caller(char *buffer, int room);
 HOST(height) int64_t q_height(void);
 HOST(time) int64_t q_time(void);
