@@ -1,5 +1,6 @@
 package io.quorate.abci;
 
+import io.quorate.abci.Abci;
 import com.google.protobuf.CodedInputStream;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;

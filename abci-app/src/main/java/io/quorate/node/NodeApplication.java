@@ -1,5 +1,8 @@
 package io.quorate.node;
 
+import io.quorate.machine.KeptPrograms;
+import java.util.function.ToLongFunction;
+import io.quorate.protocol.trie.Trie;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -85,12 +88,14 @@ public final class NodeApplication implements Application {
   private final SnapshotReceiver receiver;
   private final Queries queries;
   private final BlockMetrics activity = new BlockMetrics();
+  private final KeptPrograms programs = new KeptPrograms();
   // Every block starts from the committed state, so what a dead engine left here is simply
   // replaced.
   private @Nullable Finalized finalized;
   private int capacity;
   private volatile Predicate<String> admitsPeer = id -> true;
   private volatile Optional<NodeAddress> judge = Optional.empty();
+  private volatile ToLongFunction<Trie> neededFrom = state -> Long.MAX_VALUE;
 
   /**
    * Runs on the store that the claims are about.
@@ -124,6 +129,7 @@ public final class NodeApplication implements Application {
     this.queries = new Queries(claims, handovers, retention, lanes, readIndexes, () -> judge);
     store.newest().ifPresent(this::checkChain);
     checkRules();
+    compileModules();
   }
 
   /**
@@ -136,6 +142,11 @@ public final class NodeApplication implements Application {
 
   void filterPeers(Predicate<String> byId) {
     admitsPeer = byId;
+  }
+
+  /** Takes what is shown the state after each block, and gives the lowest height that must not be pruned. */
+  void holdHeightsFor(ToLongFunction<Trie> reader) {
+    neededFrom = reader;
   }
 
   /** Names this Judge to new clients, who then need not be told of it. */
@@ -195,6 +206,7 @@ public final class NodeApplication implements Application {
       throw new InputException("The engine asked for a new chain, but the store holds blocks.");
     }
     FirstState.begin(store, request, snapshot);
+    compileModules();
     LOG.info("Started the chain {} from its genesis.", request.getChainId());
     return Abci.InitChainReply.newBuilder()
         .setConsensusParams(RulesSwitch.parameters(rules.after(newest()).version()))
@@ -351,14 +363,14 @@ public final class NodeApplication implements Application {
     if (block.hasEvidence()) {
       schedule.sawEvidence(block.height());
     }
-    finalized = null;
-    return Abci.CommitReply.newBuilder()
+    compileModules();
+    finalized = null; return Abci.CommitReply.newBuilder()
         .setRetainHeight(
             retention.after(
                 block.height(),
                 block.time(),
                 store.oldestHeight().orElseThrow(),
-                handovers.firstAwaited()))
+                Math.min(handovers.firstAwaited(), neededFrom.applyAsLong(newest().state()))))
         .build();
   }
 
@@ -384,11 +396,18 @@ public final class NodeApplication implements Application {
 
   @Override
   public synchronized Abci.ApplyChunkReply applyChunk(Abci.ApplyChunk request) {
-    return receiver.apply(request);
+    Abci.ApplyChunkReply reply = receiver.apply(request);
+    compileModules();
+    return reply;
   }
 
   static boolean hasRunBlocks(Store store) {
     return store.newest().flatMap(newest -> store.note(newest.height())).isPresent();
+  }
+
+  /** Calls of kept modules do not pay for compiling, so that must be done before a block needs them. */
+  private void compileModules() {
+    store.newest().ifPresent(newest -> programs.follow(newest.state()));
   }
 
   private void checkChain(Store.Version newest) {

@@ -1,5 +1,7 @@
 package io.quorate.node;
 
+import io.quorate.node.jobs.JobRunner;
+import io.quorate.node.jobs.JobService;
 import static java.util.Objects.requireNonNullElse;
 
 import io.quorate.machine.Lanes;
@@ -60,7 +62,7 @@ public final class NodeCore implements AutoCloseable {
   private long logged;
 
   /** The store stays the caller's to close, after this. */
-  public NodeCore(NodeConfig config, Store store, Environment environment) {
+  public NodeCore(NodeConfig config, Store store, JobRunner runner, Environment environment) {
     this.config = config;
     this.store = store;
     this.environment = environment;
@@ -97,10 +99,7 @@ public final class NodeCore implements AutoCloseable {
     application.slowTo(config.capacity());
     monitor = follow(settings);
     tasks = new PeriodicTasks(environment.scheduler(), this::taskFailed);
-    startTasks(settings);
-  }
-
-  public NodeApplication application() {
+    startTasks(settings, runner); } public NodeApplication application() {
     return application;
   }
 
@@ -124,13 +123,15 @@ public final class NodeCore implements AutoCloseable {
     return new Monitor(settings, claims, schedule, environment);
   }
 
-  private void startTasks(MonitorSettings settings) {
+  private void startTasks(MonitorSettings settings, JobRunner runner) {
     NodePool engine =
         new NodePool(List.of(settings.engine()), SELDOM, RpcCredentials.NONE, environment);
     closers.push(engine::close);
     tasks.every(OFTEN, () -> application.handovers().fetch(engine));
     tasks.every(OFTEN, application.snapshots()::prepare);
-    var announcer = new UpgradeAnnouncer(config.release(), config.key(), engine, environment);
+    var commands = new OwnCommands(settings.trust().chainId(), config.key(), engine, environment);
+    followJobs(new JobService(claims, config.drill(), runner, this::monitor, commands::send, environment));
+    var announcer = new UpgradeAnnouncer(config.release(), commands, environment);
     tasks.every(Duration.ofSeconds(1), () -> followUpgrades(announcer));
     tasks.every(SELDOM, this::followSettings);
     tasks.every(Duration.ofMinutes(1), this::logProgress);
@@ -162,6 +163,19 @@ public final class NodeCore implements AutoCloseable {
           evidence.blocks(),
           evidence.time().toSeconds());
     }
+  }
+
+  /** A block wakes the service at once, so that a short job takes no longer than its blocks do. */
+  private void followJobs(JobService jobs) {
+    closers.push(jobs::close);
+    tasks.nowAndEvery(Duration.ofSeconds(1), jobs::look);
+    application.holdHeightsFor(state -> {
+      long needed = jobs.notice(state);
+      if (needed != Long.MAX_VALUE) {
+        tasks.once(jobs::look);
+      }
+      return needed;
+    });
   }
 
   private synchronized void followSettings() {

@@ -1,5 +1,6 @@
 package io.quorate.node;
 
+import io.quorate.node.jobs.WorkerPool;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -79,7 +80,7 @@ public final class NodeServer implements AutoCloseable {
       checkDisk();
       Store store = Store.open(settings.store());
       closers.push(store::close);
-      node = new NodeCore(config, store, Environment.SYSTEM);
+      node = new NodeCore(config, store, new WorkerPool(settings.store().resolveSibling("compiled"), Environment.SYSTEM.scheduler()), Environment.SYSTEM);
       closers.push(node::close);
       start(store);
     } catch (RuntimeException e) {

@@ -1,16 +1,11 @@
 package io.quorate.node;
 
 import io.quorate.protocol.Release;
-import io.quorate.protocol.SigningKey;
-import io.quorate.protocol.state.SystemRecords;
 import io.quorate.protocol.state.Upgrade;
 import io.quorate.protocol.trie.Trie;
-import io.quorate.protocol.tx.Envelope;
 import io.quorate.proxy.Environment;
-import io.quorate.proxy.chain.NodePool;
 import io.quorate.proxy.runtime.Deadline;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,20 +16,18 @@ import org.slf4j.LoggerFactory;
  */
 final class UpgradeAnnouncer {
   private static final Logger LOG = LoggerFactory.getLogger(UpgradeAnnouncer.class);
-  private static final Duration LIFETIME = Duration.ofSeconds(60);
+  
   private static final Duration AGAIN = Duration.ofSeconds(5);
 
   private final Release release;
-  private final SigningKey key;
-  private final NodePool engine;
+  private final OwnCommands commands;
   private final Environment environment;
   private Deadline due;
   private Optional<Upgrade> logged = Optional.empty();
 
-  UpgradeAnnouncer(Release release, SigningKey key, NodePool engine, Environment environment) {
+  UpgradeAnnouncer(Release release, OwnCommands commands, Environment environment) {
     this.release = release;
-    this.key = key;
-    this.engine = engine;
+    this.commands = commands;
     this.environment = environment;
     this.due = environment.deadline(Duration.ZERO);
   }
@@ -58,21 +51,12 @@ final class UpgradeAnnouncer {
             upgrade ->
                 due.hasPassed()
                     && release.has(upgrade.rules())
-                    && upgrade.awaits(key.publicKey(), state))
-        .ifPresent(upgrade -> announce(upgrade, SystemRecords.chainOf(state).getChainId()));
+                    && upgrade.awaits(commands.key().publicKey(), state)).ifPresent(this::announce);
   }
 
-  private void announce(Upgrade upgrade, String chainId) {
+  private void announce(Upgrade upgrade) {
     due = environment.deadline(AGAIN);
-    Envelope envelope =
-        Envelope.sign(
-            chainId,
-            environment.randomBytes(Envelope.NONCE_SIZE),
-            environment.now().plus(LIFETIME).getEpochSecond(),
-            List.of(upgrade.announcement(release)),
-            key);
-    // A node that is still fetching old blocks may be looking at an order of long ago.
-    if (engine.ask(node -> node.isFollowing() && node.broadcast(envelope.encode()))) {
+    if (commands.send(upgrade.announcement(release))) {
       LOG.info("Announced that this validator is ready for rules {}.", upgrade.rules());
     }
   }

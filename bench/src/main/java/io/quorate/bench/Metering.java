@@ -1,5 +1,7 @@
 package io.quorate.bench;
 
+import io.quorate.machine.wasm.HostImport;
+import io.quorate.machine.wasm.Sandbox;
 import io.quorate.machine.wasm.Guest;
 import io.quorate.machine.wasm.HostCall;
 import io.quorate.machine.wasm.HostFunctions;
@@ -67,7 +69,7 @@ public final class Metering implements HostFunctions {
   }
 
   private static void compare(String name, Bytes module) {
-    Program metered = Program.compile(Metered.of(module));
+    Program metered = Program.compile(Metered.of(module, Sandbox.FIRST_RULES));
     Runnable plain = unmetered(module);
     long[] with = new long[ROUNDS];
     long[] without = new long[ROUNDS];
@@ -96,7 +98,7 @@ public final class Metering implements HostFunctions {
           new HostFunction(
               call.module(),
               call.field(),
-              call.signature.toEndive(),
+              call.signature().toEndive(),
               (self, given) -> {
                 if (call == HostCall.ARG) {
                   self.memory().write((int) given[1], ARGUMENT.toArray());
@@ -138,7 +140,7 @@ public final class Metering implements HostFunctions {
   }
 
   @Override
-  public long answer(HostCall call, long[] given, Guest memory) {
+  public long answer(HostImport call, long[] given, Guest memory) {
     return call == HostCall.ARG ? memory.write(ARGUMENT, given[1], given[2]) : 1;
   }
 }

@@ -1,5 +1,6 @@
 package io.quorate.bench;
 
+import io.quorate.machine.wasm.Sandbox;
 import io.quorate.machine.Block;
 import io.quorate.machine.Machine;
 import io.quorate.machine.TxResult;
@@ -107,7 +108,7 @@ public final class SlowestBlock {
 
   /** Deploying a module is the same work as a call that finds it out of the cache. */
   private static Command exhausting(boolean loading, IntFunction<Bytes> module, int half) {
-    long count = loading ? 1 + Limits.TRANSACTION_FUEL / Metered.of(module.apply(0)).loadFuel() : 1;
+    long count = loading ? 1 + Limits.TRANSACTION_FUEL / Metered.of(module.apply(0), Sandbox.FIRST_RULES).loadFuel() : 1;
     return Command.of(
             Stream.concat(
                     IntStream.range(0, (int) count)

@@ -1,5 +1,6 @@
 package io.quorate.cli;
 
+import io.quorate.cli.jobs.JobCommand;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -84,7 +85,7 @@ public final class Main extends Group {
           TextAction.TxVerify.class,
           TxnCommand.class,
           ResultCommand.class,
-          FnCommand.class,
+          FnCommand.class, JobCommand.class,
           HistoryCommand.class,
           WatchCommand.class,
           BulkAction.In.class,
@@ -158,7 +159,7 @@ public final class Main extends Group {
               && arguments
                   .get(i - 1)
                   .matches(
-                      "--(node|profile|key|timeout|max-age|height|fuel|judge|verdict|witness|receipt|request-id|shard|dispatch|lend|code|call)");
+                      "--(node|profile|key|timeout|max-age|height|fuel|judge|verdict|witness|receipt|request-id|shard|dispatch|lend|code|call|out|deadline|wait)");
       if (!isValue && !arguments.get(i).startsWith("-")) {
         arguments.add(0, arguments.remove(i));
         break;

@@ -1,5 +1,6 @@
 package io.quorate.gateway;
 
+import io.quorate.protocol.tx.Command;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -78,6 +79,15 @@ record Exchange(Context http, TreeClient client, Access access) {
               Locale.ROOT, "The body has more than %,d bytes, which is the limit.", limit));
     }
     return body;
+  }
+
+  /** Gives a command the request id that the request names, if it names one. */
+  Command named(Command command) {
+    String requestId = http.header("Idempotency-Key");
+    if (requestId != null && !requestId.matches("[ -~]*")) {
+      throw new InputException("An Idempotency-Key must be ASCII.");
+    }
+    return requestId == null ? command : command.withRequestId(requestId);
   }
 
   /** Returns the state that the request asks for. */

@@ -142,6 +142,12 @@ public final class Gateway implements AutoCloseable {
     routes.put("POST /v1/run", WriteRoutes::run);
     routes.put("POST /v1/txn", WriteRoutes::txn);
     routes.put("GET /v1/result", WriteRoutes::result);
+    JobRoutes jobs = new JobRoutes();
+    routes.put("GET /v1/functions", JobRoutes::functions);
+    routes.put("POST /v1/jobs", jobs::submit);
+    routes.put("GET /v1/jobs", JobRoutes::list);
+    routes.put("GET /v1/job", jobs::show);
+    routes.put("POST /v1/job/cancel", JobRoutes::cancel);
     routes.put("GET /v1/watch", streams::watch);
     routes.put("POST /v1/import", streams::importRows);
     routes.put("GET /v1/export", streams::exportRows);

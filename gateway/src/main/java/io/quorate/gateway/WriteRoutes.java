@@ -32,7 +32,10 @@ import java.util.stream.Stream;
 /** The routes that write, and the one that asks what became of a write. */
 final class WriteRoutes {
   /** A value of control characters is six times as long in JSON. */
-  private static final int BODY_BYTES = 6 * Limits.TRANSACTION_BYTES;
+  static final int BODY_BYTES = 6 * Limits.TRANSACTION_BYTES;
+
+  /** Room for the largest module, in base64. */
+  private static final int TXN_BODY_BYTES = Limits.JOB_MODULE_BYTES * 3 / 2;
 
   private WriteRoutes() {}
 
@@ -61,7 +64,7 @@ final class WriteRoutes {
   }
 
   static void txn(Exchange request) throws IOException {
-    JsonNode body = Contract.checked(request.body(BODY_BYTES), "Txn");
+    JsonNode body = Contract.checked(request.body(TXN_BODY_BYTES), "Txn");
     write(
         request,
         new Command(
@@ -93,15 +96,10 @@ final class WriteRoutes {
 
   private static void write(Exchange request, Command command, int ifOtherwise) {
     boolean receipt = request.flag("receipt");
-    String requestId = request.http().header("Idempotency-Key");
-    if (requestId != null && !requestId.matches("[ -~]*")) {
-      throw new InputException("An Idempotency-Key must be ASCII.");
-    }
-
     TreeClient client = request.client();
     WriteStatus status =
         client.status(
-            client.writer().write(requestId == null ? command : command.withRequestId(requestId)));
+            client.writer().write(request.named(command)));
     ObjectNode answer = Answers.proved(status.state()).put("id", status.id().toString());
     try {
       if (receipt) {
@@ -117,7 +115,7 @@ final class WriteRoutes {
     finish(request, answer, status, ifOtherwise);
   }
 
-  private static CallTerms terms(JsonNode body) {
+  static CallTerms terms(JsonNode body) {
     return CallTerms.parse(texts(body, "code"), texts(body, "lend"));
   }
 
@@ -179,7 +177,8 @@ final class WriteRoutes {
           new Statement.Deploy(
               Json.text(Contract.checked(rest, "Deploy"), "name"),
               Json.base64(rest, "moduleBase64"));
-      default -> throw new InputException("'op' must be put, del, run or deploy.");
+      case "remove" -> new Statement.RemoveFunction(Json.text(Contract.checked(rest, "RemoveFunction"), "name"));
+      default -> throw new InputException("'op' must be put, del, run, deploy or remove.");
     };
   }
 

@@ -17,7 +17,7 @@ final class CaseMerging {
   static String topic(Verdict verdict) {
     return switch (verdict.kind()) {
       case FORK, DOUBLE_SIGNING -> verdict.kind().label();
-      default -> "outputs of " + verdict.block().hash();
+      default -> verdict.job().map(job -> "job " + job.digest()).orElseGet(() -> "outputs of " + verdict.block().hash());
     };
   }
 
@@ -29,6 +29,10 @@ final class CaseMerging {
           Comparator.<Verdict>comparingInt(verdict -> verdict.convicted().size())
               .thenComparing(verdict -> verdict.evidence().hasReadProof());
       return strength.compare(later, earlier) > 0 ? second : first;
+    }
+    if (first.hasJob()) {
+      return (first.getWitness().isEmpty() ? first.toBuilder().setWitness(second.getWitness()) : first.toBuilder())
+          .setJob(first.getJob().toBuilder().addAllVotes(second.getJob().getVotesList())).build();
     }
     var joined =
         first.toBuilder()

@@ -1,5 +1,6 @@
 package io.quorate.judge;
 
+import java.util.concurrent.Semaphore;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -50,6 +51,7 @@ final class Judge {
   private final Map<String, Trust> chains = new HashMap<>();
   private final Map<String, Roster> founders = new HashMap<>();
   private final Set<String> succeeded = new HashSet<>();
+  private final Semaphore jobRuns = new Semaphore(1);
 
   Judge(Docket docket, JudgeSettings settings, InstantSource clock) {
     this.docket = docket;
@@ -75,9 +77,18 @@ final class Judge {
     if (trust == null) {
       throw unknown(Verdict.chainOf(evidence));
     }
-    Verdict heard = reach(trust, evidence);
-    heard.checkNames(requireNonNull(founders.get(trust.chainId())));
-    return file(trust, heard, evidence.getAlarmsCount() > 0);
+    // Its reporters try again while a long job runs, and must not each keep a thread waiting.
+    int permits = evidence.hasJob() ? 1 : 0;
+    if (!jobRuns.tryAcquire(permits)) {
+      throw new Dismissal(503, "The Judge is running a disputed job. Try again later.");
+    }
+    try {
+      Verdict heard = reach(trust, evidence);
+      heard.checkNames(requireNonNull(founders.get(trust.chainId())));
+      return file(trust, heard, evidence.getAlarmsCount() > 0);
+    } finally {
+      jobRuns.release(permits);
+    }
   }
 
   /** Notes a client's word against a node. It opens no case, and convicts nobody. */

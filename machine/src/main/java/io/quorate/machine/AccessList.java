@@ -1,5 +1,6 @@
 package io.quorate.machine;
 
+import io.quorate.protocol.tx.JobStatement;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Expression;
@@ -21,6 +22,7 @@ public final class AccessList {
   private final Set<KeyPath> written = new LinkedHashSet<>();
   private final Set<String> functions = new TreeSet<>();
   private boolean effects;
+  private boolean job;
 
   public AccessList(Command command) {
     command.guards().forEach(guard -> add(KeyAccess.value(guard.key())));
@@ -48,6 +50,11 @@ public final class AccessList {
     return effects;
   }
 
+  /** Whether it submits a job, whose keys must all be on one shard. */
+  public boolean isJob() {
+    return job;
+  }
+
   /** Adds a key that a run has shown it to need. */
   public void add(KeyAccess access) {
     if (!access.path().isRoot() || access.isEverywhere()) {
@@ -59,6 +66,10 @@ public final class AccessList {
     effects |= !(statement instanceof Statement.Run || statement instanceof Statement.RunOn);
     if (statement instanceof Statement.Put put) {
       written.add(put.key());
+    }
+    if (statement instanceof JobStatement.Submit submit) {
+      job = true;
+      submit.out().ifPresent(written::add);
     }
     statement.target().ifPresent(this::add);
     // A call that carries its inputs needs nothing of the shard that runs it.

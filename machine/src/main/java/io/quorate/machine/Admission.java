@@ -1,5 +1,8 @@
 package io.quorate.machine;
 
+import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.JobStatement;
+import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Rules;
@@ -89,12 +92,19 @@ public final class Admission {
     if (envelope.id().expiresAt().isAfter(now.plusSeconds(Limits.LIFETIME_SECONDS))) {
       return Optional.of(Failure.of(Code.TOO_LONG_LIVED, "", Limits.LIFETIME_SECONDS));
     }
-    return new Rights(view, chain, envelope.signer()).hasAny()
-            || Upgrade.scheduledIn(state)
+    return new Rights(view, chain, envelope.signer()).hasAny() || isValidatorsWordOnAJob(envelope, state) || Upgrade.scheduledIn(state)
                 .filter(upgrade -> upgrade.isAnsweredBy(envelope, state))
                 .isPresent()
         ? Optional.empty()
         : Optional.of(Failure.of(Code.NO_RIGHTS, envelope.signer().toString(), 0));
+  }
+
+  /** A validator needs no grant to vote on a job, or to say that one has expired. */
+  private static boolean isValidatorsWordOnAJob(Envelope envelope, Trie state) {
+    List<Statement> steps = envelope.commands().stream().flatMap(Command::statements).toList();
+    return envelope.commands().size() == 1 && envelope.commands().get(0).guards().isEmpty() && steps.size() == 1
+        && (steps.get(0) instanceof JobStatement.Vote || steps.get(0) instanceof JobStatement.Cancel)
+        && SystemRecords.power(state.find(SystemKeys.validator(envelope.signer()))).getPower() > 0;
   }
 
   private static Optional<Failure> because(Code code) {

@@ -17,6 +17,8 @@ final class BaseState {
   private final Trie trie;
   private final Map<Bytes, Found> found = new ConcurrentHashMap<>();
 
+  private final Map<Bytes, Bytes> attachments = new ConcurrentHashMap<>();
+
   BaseState(Trie trie) {
     this.trie = trie;
   }
@@ -40,5 +42,10 @@ final class BaseState {
   /** Looks up a key whose walk a command has paid for. */
   @Nullable Leaf find(Bytes key) {
     return find(key, Meter.unlimited());
+  }
+
+/** Loads a leaf's attachment once, however often it is asked for. */
+  Bytes attachment(Leaf leaf) {
+    return attachments.computeIfAbsent(leaf.key(), unused -> trie.attachment(leaf));
   }
 }

@@ -1,5 +1,6 @@
 package io.quorate.machine;
 
+import java.util.Objects;
 import com.google.protobuf.ByteString;
 import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
@@ -16,8 +17,16 @@ import org.jspecify.annotations.Nullable;
 
 /** A block's changes to values, in order. The head record holds the root of their trie. */
 final class ChangeLog {
-  /** A key's new value, which is null for a deletion. */
-  record Change(Bytes key, @Nullable Bytes value) {}
+  /**
+   * A key's new value, which is null for a deletion.
+   *
+   * @param author null unless it was made for somebody else than its command's signer
+   */
+  record Change(Bytes key, @Nullable Bytes value, @Nullable Author author) {
+    Change(Bytes key, @Nullable Bytes value) {
+      this(key, value, null);
+    }
+  }
 
   /** Who made a change. Plain text has no signer, and its hash for an id. */
   record Author(ByteString signer, Bytes transaction, int command) {
@@ -34,7 +43,7 @@ final class ChangeLog {
   private final List<Logged> log = new ArrayList<>();
 
   void add(List<Change> changes, Author author) {
-    changes.forEach(change -> log.add(new Logged(change, author, log.size())));
+    changes.forEach(change -> log.add(new Logged(change, Objects.requireNonNullElse(change.author(), author), log.size())));
   }
 
   List<Leaf> leaves() {

@@ -1,5 +1,9 @@
 package io.quorate.machine;
 
+import io.quorate.protocol.tx.CommandId;
+import io.quorate.protocol.tx.JobStatement;
+import java.util.Optional;
+import io.quorate.protocol.tx.UploadStatement;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
@@ -27,11 +31,12 @@ final class CommandRun implements Statement.Visitor<Bytes> {
   private final KeyTree tree;
   private final Governance governance;
   private final Functions functions;
+  private final Modules modules;
+  private final JobQueue jobs;
+  private final Optional<CommandId> id;
 
-  CommandRun(
-      KeyLocator locator,
-      StateWire.Chain chain,
-      @Nullable PublicKey signer,
+  /** Plain text has no signer and no id. */
+  CommandRun(KeyLocator locator, StateWire.Chain chain, @Nullable PublicKey signer, Optional<CommandId> id,
       CallTerms terms,
       Block block) {
     this.locator = locator;
@@ -40,7 +45,10 @@ final class CommandRun implements Statement.Visitor<Bytes> {
     Rights rights = new Rights(view, chain, signer, terms);
     this.tree = new KeyTree(locator, rights, height);
     this.governance = new Governance(view, rights, height);
-    this.functions = new Functions(view, rights, block);
+    this.modules = new Modules(view, rights, height);
+    this.functions = new Functions(modules, block, id);
+    this.jobs = new JobQueue(view, rights, tree, chain.getChainId(), block);
+    this.id = id;
   }
 
   /**
@@ -100,13 +108,7 @@ final class CommandRun implements Statement.Visitor<Bytes> {
       return literal.value();
     }
     if (expression instanceof Expression.Key key) {
-      Bytes value = tree.get(key.path());
-      if (value == null) {
-        throw new CommandFailure(Code.ABSENT, key.path());
-      }
-      return value;
-    }
-    var call = (Expression.Call) expression;
+      return tree.require(key.path()); } var call = (Expression.Call) expression;
     view.charge(Fuel.STEP);
     Operation builtIn = Operation.named(call.name());
     return (builtIn != null ? builtIn : functions.named(call.name()))
@@ -144,12 +146,12 @@ final class CommandRun implements Statement.Visitor<Bytes> {
 
   @Override
   public Bytes deploy(Statement.Deploy deploy) {
-    return text(functions.deploy(deploy));
+    return text(modules.deploy(deploy));
   }
 
   @Override
   public Bytes removeFunction(Statement.RemoveFunction remove) {
-    return text(functions.remove(remove.name()));
+    return text(modules.remove(remove.name()));
   }
 
   @Override
@@ -161,6 +163,22 @@ final class CommandRun implements Statement.Visitor<Bytes> {
   public Bytes withdraw(Statement.Withdraw withdraw) {
     return text(governance.withdraw(withdraw.proposal()));
   }
+
+  @Override public Bytes uploadPart(UploadStatement.Part part) {
+    modules.upload(part);
+    return Bytes.EMPTY;
+  }
+
+  @Override public Bytes deployUploaded(UploadStatement.Finish finish) { return text(modules.deploy(finish)); }
+
+  @Override public Bytes submitJob(JobStatement.Submit submit) {
+    jobs.submit(submit, id.orElseThrow());
+    return text(id.orElseThrow());
+  }
+
+  @Override public Bytes cancelJob(JobStatement.Cancel cancel) { return text(jobs.cancel(cancel.job()).label()); }
+
+  @Override public Bytes voteOnJob(JobStatement.Vote vote) { return text(new JobTally(jobs).count(vote).label()); }
 
   private static Bytes text(Object yielded) {
     return Bytes.utf8(yielded.toString());

@@ -1,5 +1,7 @@
 package io.quorate.machine;
 
+import io.quorate.protocol.tx.CommandId;
+import java.util.Optional;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
@@ -63,8 +65,7 @@ record Coordinator(StepRun run) {
           new CommandRun(
               new KeyLocator(view, run.chain.getShard(), foreign, permits),
               run.chain,
-              envelope.signer(),
-              envelope.commands().get(0).terms(),
+              envelope.signer(), Optional.of(new CommandId(envelope.id(), 0)), envelope.commands().get(0).terms(),
               run.block);
       Hash hash = envelope.commandHash(0);
       Outcome outcome =

@@ -1,5 +1,6 @@
 package io.quorate.machine;
 
+import io.quorate.machine.wasm.Sandbox;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.quorate.machine.wasm.Metered;
@@ -21,10 +22,11 @@ public final class FunctionFuelEstimator {
   private final Cache<List<String>, Long> used =
       Caffeine.newBuilder().maximumSize(1_000).executor(Runnable::run).build();
 
+  /** Returns what to add to {@link Fuel#estimate}. Once the functions' use is known, it takes the place of what that allows for a step. */
   public long of(Command command) {
     List<String> names = FunctionCalls.in(command);
     Long last = used.getIfPresent(names);
-    return (last == null ? FIRST_GUESS * names.size() : last + last / 4)
+    return (last == null ? FIRST_GUESS * names.size() : Math.max(0, last + last / 4 - Fuel.USUAL_STEP))
         + command
             .statements()
             .mapToLong(
@@ -39,12 +41,12 @@ public final class FunctionFuelEstimator {
     }
   }
 
-  private static long deploying(Bytes module) {
-    long fuel = (long) (Functions.CHECKED_BYTE + Fuel.STORED_BYTE) * module.size();
+private static long deploying(Bytes module) {
+    long fuel = (long) (Modules.CHECKED_BYTE + Fuel.STORED_BYTE) * module.size();
     try {
-      return fuel + Metered.of(module).loadFuel();
+      return fuel + Metered.of(module, Sandbox.TRANSACTION).loadFuel();
     } catch (Refusal forTheChainToProve) {
-      return fuel;
+      return fuel + (long) Modules.JOB_CHECKED_BYTE * module.size();
     }
   }
 }

@@ -1,5 +1,17 @@
 package io.quorate.machine;
 
+import io.quorate.machine.wasm.HostImport;
+import java.util.concurrent.atomic.AtomicLong;
+import io.quorate.protocol.ByteWriter;
+import io.quorate.machine.wasm.Guest;
+import io.quorate.protocol.Hash;
+import io.quorate.machine.wasm.Program;
+import io.quorate.machine.wasm.Sandbox;
+import java.util.stream.Stream;
+import io.quorate.machine.wasm.Trap;
+import io.quorate.machine.wasm.Wasi;
+import io.quorate.machine.wasm.WasiCall;
+import static java.util.Objects.requireNonNullElseGet;
 import io.quorate.machine.wasm.Guest;
 import io.quorate.machine.wasm.HostCall;
 import io.quorate.machine.wasm.HostFunctions;
@@ -16,24 +28,54 @@ import org.jspecify.annotations.Nullable;
 
 /** What one call of a user function can see and do. */
 final class FunctionHost implements HostFunctions {
+  /**
+   * What a function is told of its call.
+   *
+   * @param signer null for plain text
+   * @param seed from which its random bytes follow
+   */
+  record Call(String name, List<Bytes> arguments, @Nullable PublicKey signer, Block block, Hash seed) {}
+
+  /** The two lengths before each entry of a scan. */
+  private static final int ENTRY_HEAD = 2 * Integer.BYTES;
+
   private final List<Bytes> arguments;
   private final KeyTree tree;
   private final Meter meter;
   private final @Nullable Bytes caller;
   private final Block block;
-  private Bytes result = Bytes.EMPTY;
+  private final Sandbox sandbox;
+  private final Wasi wasi;
+  private @Nullable Bytes result;
 
-  FunctionHost(
-      List<Bytes> arguments, KeyTree tree, Meter meter, @Nullable PublicKey signer, Block block) {
-    this.arguments = arguments;
+  private FunctionHost(Call call, KeyTree tree, Meter meter, Sandbox sandbox) {
+    this.arguments = call.arguments();
     this.tree = tree;
     this.meter = meter;
-    this.caller = signer == null ? null : Bytes.utf8(signer.toString());
-    this.block = block;
+    this.caller = call.signer() == null ? null : Bytes.utf8(call.signer().toString());
+    this.block = call.block();
+    this.sandbox = sandbox;
+    this.wasi = new Wasi(Stream.concat(Stream.of(Bytes.utf8(call.name())), arguments.stream()).toList(), block.time(), call.seed(), this);
   }
 
-  Bytes result() {
-    return result;
+  /** Returns the result that the program gave, or else what it printed. */
+  static Bytes run(Program program, Call call, KeyTree tree, Meter meter) {
+    FunctionHost host = new FunctionHost(call, tree, meter, program.sandbox());
+    try {
+      program.run(host);
+    } catch (Wasi.Exit exit) {
+      if (exit.code != 0) {
+        throw new CommandFailure(Code.EXITED, host.standardError(), exit.code);
+      }
+    } catch (Trap trap) {
+      String printed = host.standardError();
+      throw misuse(trap.words(program.sandbox()) + (printed.isEmpty() ? "" : ", and its standard error began: " + printed));
+    }
+    return requireNonNullElseGet(host.result, host.wasi::standardOutput);
+  }
+
+  private String standardError() {
+    return brief(wasi.standardError(), Limits.STANDARD_ERROR_BYTES);
   }
 
   @Override
@@ -47,7 +89,14 @@ final class FunctionHost implements HostFunctions {
   }
 
   @Override
-  public long answer(HostCall call, long[] given, Guest memory) {
+  public long answer(HostImport call, long[] given, Guest memory) {
+    if (sandbox == Sandbox.JOB && (call == HostCall.PUT || call == HostCall.DEL)) {
+      throw misuse("a job cannot write keys, and only its result can be stored");
+    }
+    return call instanceof WasiCall system ? wasi.answer(system, given, memory) : answer((HostCall) call, given, memory);
+  }
+
+  private long answer(HostCall call, long[] given, Guest memory) {
     return switch (call) {
       case ARG_COUNT -> arguments.size();
       case ARG ->
@@ -77,11 +126,28 @@ final class FunctionHost implements HostFunctions {
               nextName(path(memory.read(given[0], given[1])), memory.read(given[2], given[3])),
               given[4],
               given[5]);
+      case SCAN -> scan(path(memory.read(given[0], given[1])), memory.read(given[2], given[3]), given[4], Integer.toUnsignedLong((int) given[5]), memory);
       case CALLER -> memory.write(caller, given[0], given[1]);
       case HEIGHT -> block.height();
       case TIME -> block.time().toEpochMilli();
       case ABORT -> throw failure(abortMessage(memory, given[0]));
     };
+  }
+
+  /** Writes as many whole entries as fit, and returns their size. If not even the first fits, it returns the size of that. */
+  private long scan(KeyPath parent, Bytes after, long address, long room, Guest memory) {
+    ByteWriter entries = new ByteWriter();
+    AtomicLong needed = new AtomicLong();
+    tree.scan(parent, after.isEmpty() ? null : path(after), (path, size, value) -> {
+      Bytes key = Bytes.utf8(path.toString());
+      needed.set((long) ENTRY_HEAD + key.size() + size);
+      boolean fits = needed.get() <= room - entries.size();
+      if (fits) {
+        entries.u32(Integer.reverseBytes(key.size())).u32(Integer.reverseBytes(size)).raw(key).raw(value.get());
+      }
+      return fits && entries.size() < Limits.PAGE_BYTES;
+    });
+    return entries.size() == 0 ? needed.get() : memory.write(entries.toBytes(), address, room);
   }
 
   private @Nullable Bytes nextName(KeyPath parent, Bytes after) {
@@ -105,7 +171,7 @@ final class FunctionHost implements HostFunctions {
     } catch (InputException e) {
       // Its words are free to change, so they stay out of the outcome.
     }
-    throw misuse("it named a key that is not valid: " + brief(key));
+    throw misuse("it named a key that is not valid: " + brief(key, Limits.FUNCTION_MESSAGE_BYTES));
   }
 
   private static Bytes value(Bytes value) {
@@ -133,7 +199,7 @@ final class FunctionHost implements HostFunctions {
   }
 
   private static CommandFailure failure(Bytes message) {
-    return new CommandFailure(Code.FUNCTION_FAILED, brief(message));
+    return new CommandFailure(Code.FUNCTION_FAILED, brief(message, Limits.FUNCTION_MESSAGE_BYTES));
   }
 
   private static CommandFailure misuse(String words) {
@@ -144,8 +210,7 @@ final class FunctionHost implements HostFunctions {
    * Cuts text between two characters. Other bytes become hex, as decoders differ in what they put
    * for them.
    */
-  private static String brief(Bytes text) {
-    int end = Math.min(text.size(), Limits.FUNCTION_MESSAGE_BYTES);
+  private static String brief(Bytes text, int most) { int end = Math.min(text.size(), most);
     while (end > 0 && end < text.size() && (text.at(end) & 0xc0) == 0x80) {
       end--;
     }

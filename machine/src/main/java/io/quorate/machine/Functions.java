@@ -1,156 +1,73 @@
 package io.quorate.machine;
 
+import io.quorate.protocol.ByteWriter;
+import io.quorate.protocol.tx.CommandId;
+import java.util.Optional;
+import io.quorate.machine.wasm.ProgramCache;
+import io.quorate.machine.wasm.Sandbox;
 import static java.util.Objects.requireNonNull;
-
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.machine.wasm.Metered;
 import io.quorate.machine.wasm.Program;
-import io.quorate.machine.wasm.Refusal;
-import io.quorate.machine.wasm.Trap;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.state.Deployed;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.tx.Code;
-import io.quorate.protocol.tx.Fuel;
 import io.quorate.protocol.tx.Outcome;
-import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.wire.StateWire;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
-
-/**
- * The user functions as one command sees them. A module is stored once, for as long as a name
- * stands for it.
- */
+/** One command's calls of user functions. */
 final class Functions {
-  /** Checking and rewriting a byte of a module, which comes before its price is known. */
-  static final int CHECKED_BYTE = 8;
-
+  private final Modules modules;
   private final MeteredState view;
   private final Rights rights;
   private final Block block;
+  private final Optional<CommandId> id;
   private final Set<Outcome.Called> called = new LinkedHashSet<>();
+  private int calls;
 
-  Functions(MeteredState view, Rights rights, Block block) {
-    this.view = view;
-    this.rights = rights;
+  /** Takes the command's id, if it has one. */
+  Functions(Modules modules, Block block, Optional<CommandId> id) {
+    this.modules = modules;
+    this.view = modules.view();
+    this.rights = modules.rights();
     this.block = block;
+    this.id = id;
   }
 
   List<Outcome.Called> called() {
     return List.copyOf(called);
   }
 
-  @CanIgnoreReturnValue
-  Hash deploy(Statement.Deploy deploy) {
-    rights.checkWrite(Deployed.guardedBy(deploy.name()));
-    if (Operation.named(deploy.name()) != null) {
-      throw new CommandFailure(Code.BUILT_IN_NAME, deploy.name());
-    }
-    Bytes module = deploy.module();
-    Hash code = Hash.of(module);
-    view.charge((long) CHECKED_BYTE * module.size());
-    long loadFuel;
-    try {
-      Metered metered = Metered.of(module);
-      loadFuel = metered.loadFuel();
-      view.charge(loadFuel + (long) Fuel.STORED_BYTE * module.size());
-      var unused = Program.compiled(code, () -> metered);
-    } catch (Refusal refusal) {
-      throw new CommandFailure(Code.BAD_MODULE, refusal.getMessage());
-    }
-    Deployed before = find(deploy.name());
-    long names = Deployed.module(view.find(SystemKeys.module(code))).getNames();
-    view.put(
-        new Leaf(
-            SystemKeys.module(code),
-            Bytes.of(
-                StateWire.Module.newBuilder()
-                    .setSize(module.size())
-                    .setLoadFuel(loadFuel)
-                    .setNames(names + 1)
-                    .build()),
-            new MeteredState.Written(module)));
-    // Plain text cannot deploy.
-    view.put(
-        new Deployed(deploy.name(), code, requireNonNull(rights.signer()), block.height())
-            .toLeaf());
-    if (before != null) {
-      release(before.code());
-    }
-    return code;
-  }
-
-  Hash remove(String name) {
-    rights.checkWrite(Deployed.guardedBy(name));
-    Deployed function = find(name);
-    if (function == null) {
-      throw new CommandFailure(Code.NO_SUCH_FUNCTION, name);
-    }
-    view.delete(SystemKeys.function(name));
-    release(function.code());
-    return function.code();
-  }
-
   Operation named(String name) {
-    Deployed function = find(name);
+    Deployed function = modules.find(name);
     if (function == null) {
       throw new CommandFailure(Code.UNKNOWN_OPERATION, name);
     }
-    rights
-        .objectionToCall(function)
-        .ifPresent(
-            objection -> {
-              throw new CommandFailure(objection, name);
-            });
+    rights.checkCall(function);
     return call -> {
       // The arguments run first, and with the caller's rights alone.
-      var host =
-          new FunctionHost(
-              call.values(),
-              call.tree().inside(function.code()),
-              view.meter(),
-              rights.signer(),
-              block);
+      List<Bytes> arguments = call.values();
       called.add(new Outcome.Called(name, function.code()));
-      try {
-        load(function.code()).run(host);
-      } catch (Trap trap) {
-        throw new CommandFailure(Code.TRAPPED, trap.kind.words);
-      }
-      return host.result();
+      Hash seed = new ByteWriter().u64(block.height()).u64(block.time().toEpochMilli()).u32(calls++).raw(Bytes.utf8(id.map(CommandId::toString).orElse(""))).digest();
+      return FunctionHost.run(load(function), new FunctionHost.Call(name, arguments, rights.signer(), block, seed), call.tree().inside(function.code()), view.meter());
     };
   }
 
   /** Reads and charges the same whether or not the compiled code is at hand. */
-  private Program load(Hash code) {
-    Leaf leaf = requireNonNull(view.find(SystemKeys.module(code)));
+  private Program load(Deployed function) {
+    Leaf leaf = requireNonNull(view.find(SystemKeys.module(function.code())));
     StateWire.Module record = Deployed.module(leaf);
-    view.charge(record.getLoadFuel());
-    Bytes module = Deployed.checked(leaf, view.attachment(leaf, record.getSize()));
-    return Program.compiled(code, () -> Metered.of(module));
-  }
-
-  private void release(Hash code) {
-    Leaf leaf = requireNonNull(view.find(SystemKeys.module(code)));
-    StateWire.Module record = Deployed.module(leaf);
-    if (record.getNames() == 1) {
-      view.delete(leaf.key());
-    } else {
-      view.put(
-          new Leaf(
-              leaf.key(),
-              Bytes.of(record.toBuilder().setNames(record.getNames() - 1).build()),
-              leaf.attachment()));
+    if (record.getUse() == StateWire.Module.Use.JOBS_ONLY) {
+      throw new CommandFailure(Code.JOBS_ONLY, function.name());
     }
-  }
-
-  private @Nullable Deployed find(String name) {
-    Leaf leaf = view.find(SystemKeys.function(name));
-    return leaf == null ? null : Deployed.read(leaf);
+    boolean kept = record.getStartFuel() > 0;
+    view.charge(kept ? record.getStartFuel() : record.getLoadFuel());
+    Bytes module = kept ? view.keptModule(leaf) : Deployed.checked(leaf, view.attachment(leaf, record.getSize()));
+    Sandbox sandbox = record.getUse() == StateWire.Module.Use.CALLS ? Sandbox.TRANSACTION : Sandbox.FIRST_RULES;
+    return ProgramCache.get(function.code(), sandbox, () -> Program.compile(Metered.of(Deployed.checked(leaf, module), sandbox)));
   }
 }

@@ -1,5 +1,8 @@
 package io.quorate.machine;
 
+import io.quorate.protocol.tx.Code;
+import io.quorate.protocol.state.JobDefinition;
+import io.quorate.protocol.trie.Ranges;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.protocol.Bytes;
@@ -24,6 +27,12 @@ import org.jspecify.annotations.Nullable;
 /** The tree of keys as one command sees it. Every change is carried to the ancestors' tallies. */
 final class KeyTree {
   private static final StateWire.Chain OPEN = StateWire.Chain.newBuilder().setOpen(true).build();
+
+  /** Takes the values of a scan, each of which is loaded only if it is asked for. */
+  interface Scanner {
+    /** Returns whether to go on. */
+    boolean take(KeyPath key, int size, Supplier<Bytes> value);
+  }
 
   private final KeyLocator locator;
   private final Rights rights;
@@ -76,6 +85,36 @@ final class KeyTree {
     return found.isEmpty() ? null : KeyPath.fromKey(found.first());
   }
 
+  /** Hands over the values beneath a key that come after a given key, or all of them. */
+  void scan(KeyPath parent, @Nullable KeyPath after, Scanner scanner) {
+    List<MeteredState> views = locator.of(KeyAccess.tree(parent));
+    if (views.size() > 1) {
+      throw new CommandFailure(Code.TRAPPED, "it scanned the root of a tree with shards");
+    }
+    MeteredState view = views.get(0);
+    Ranges all = Ranges.of(parent.descendants());
+    for (Range rest : (after == null ? all : all.from(after.key().append(0))).list()) {
+      view.walk(rest, (key, leaf) -> {
+        HeldValue held = Entry.of(leaf).value();
+        return held == null || scanner.take(KeyPath.fromKey(key), held.size(), () -> view.value(requireNonNull(leaf), held));
+      });
+    }
+  }
+
+  /** Refuses a key that this shard cannot serve now. */
+  void checkAtHome(KeyPath path) {
+    if (!locator.of(path).equals(locator.home())) {
+      throw new CommandFailure(KeyAccess.value(path).failure(Code.ELSEWHERE));
+    }
+  }
+
+  /** Stores a job's result, with its submitter's rights and in that one's name. */
+  void putResult(JobDefinition job, KeyPath path, Bytes value) {
+    checkAtHome(path);
+    new KeyTree(locator, rights.of(job.signer()), height).put(path, value);
+    changes.add(new ChangeLog.Change(path.key(), value, new ChangeLog.Author(job.signer().toByteString(), job.id().envelope().bytes(), job.id().index())));
+  }
+
   /** Returns the changes to this shard's own keys. */
   List<ChangeLog.Change> changes() {
     return changes;
@@ -90,6 +129,15 @@ final class KeyTree {
     Leaf leaf = view.find(path.key());
     HeldValue held = Entry.of(leaf).value();
     return held == null ? null : view.value(requireNonNull(leaf), held);
+  }
+
+  /** As {@link #get}, for a key that must have a value. */
+  Bytes require(KeyPath path) {
+    Bytes value = get(path);
+    if (value == null) {
+      throw new CommandFailure(Code.ABSENT, path);
+    }
+    return value;
   }
 
   /**

@@ -1,5 +1,7 @@
 package io.quorate.machine;
 
+import io.quorate.protocol.state.Blobs;
+import io.quorate.protocol.Hash;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.key.KeyPath;
@@ -137,6 +139,38 @@ final class MeteredState implements LeafLookup {
     return leaf.attachment() instanceof Written fresh
         ? fresh.content()
         : space.base().trie().attachment(leaf);
+  }
+
+  /** As {@link #attachment}, for a module that nodes keep compiled. That is free, as a limit on all such modules bounds what they add to a read proof. */
+  Bytes keptModule(Leaf leaf) {
+    return leaf.attachment() instanceof Written fresh ? fresh.content() : space.base().attachment(leaf);
+  }
+
+  /** Returns the root of the state before the block. */
+  Hash baseRoot() {
+    return space.base().trie().hash();
+  }
+
+  Bytes blob(Leaf leaf) {
+    return Blobs.checked(leaf, attachment(leaf, Blobs.size(leaf)));
+  }
+
+  void putBlob(Bytes key, Bytes content) {
+    charge((long) Fuel.STORED_BYTE * content.size());
+    store(new Leaf(key, Blobs.record(content), new Written(content)));
+  }
+
+  /** Writes a leaf whose key has not been read. */
+  void store(Leaf leaf) {
+    find(leaf.key());
+    put(leaf);
+  }
+
+  /** Deletes a leaf whose key has not been read, if there is one. */
+  void discard(Bytes key) {
+    if (find(key) != null) {
+      delete(key);
+    }
   }
 
   void put(Leaf leaf) {

@@ -1,5 +1,6 @@
 package io.quorate.machine;
 
+import io.quorate.protocol.tx.JobStatement;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.Rules;
@@ -35,11 +36,6 @@ final class Rights {
     this.terms = terms;
   }
 
-  /** The state holds a grant to code as it does one to a key. */
-  static PublicKey holder(Hash code) {
-    return new PublicKey(code.bytes());
-  }
-
   Rules rules() {
     return rules;
   }
@@ -67,7 +63,7 @@ final class Rights {
     Predicate<PublicKey> granted =
         holder ->
             permitted.isPresent() ? permitted.get().contains(holder) : isGranted(holder, path);
-    if (open || (code != null && granted.test(holder(code)))) {
+    if (open || (code != null && granted.test(Deployed.holder(code)))) {
       return;
     }
     boolean confined = code != null && rules.confinesFunctions();
@@ -80,19 +76,24 @@ final class Rights {
     }
   }
 
-  /** Returns why the signer cannot call a function, or does not mean to. */
-  Optional<Code> objectionToCall(Deployed function) {
+  /** Returns another key's rights on the same state. */
+  Rights of(PublicKey other) {
+    return new Rights(view, StateWire.Chain.newBuilder().setOpen(open).setRules(rules.version()).build(), other);
+  }
+
+  boolean maySubmitJobs(String function) {
+    return open || (signer != null && isGranted(signer, JobStatement.Submit.guardedBy(function)));
+  }
+
+/** Refuses a call that the signer cannot make, or does not mean to. */
+  void checkCall(Deployed function) {
     if (!terms.allows(function.name(), function.code())) {
-      return Optional.of(Code.CODE_CHANGED);
+      throw new CommandFailure(Code.CODE_CHANGED, function.name());
     }
-    boolean allowed =
-        open
-            || !rules.hasCallGrants()
-            || (signer != null
-                && (view.hadAny(SystemKeys.grants(signer))
-                    || view.find(SystemKeys.callGrant(signer, function.name())) != null
-                    || isAdmin(signer)));
-    return allowed ? Optional.empty() : Optional.of(Code.FORBIDDEN_TO_CALL);
+    boolean allowed = open || !rules.hasCallGrants() || (signer != null && (view.hadAny(SystemKeys.grants(signer)) || view.find(SystemKeys.callGrant(signer, function.name())) != null || isAdmin(signer)));
+    if (!allowed) {
+      throw new CommandFailure(Code.FORBIDDEN_TO_CALL, function.name());
+    }
   }
 
   boolean isGranted(PublicKey holder, KeyPath path) {

@@ -1,5 +1,6 @@
 package io.quorate.machine;
 
+import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Envelope;
@@ -30,8 +31,7 @@ record Task(
         new CommandRun(
             new KeyLocator(new MeteredState(space, meter), chain.getShard(), null),
             chain,
-            signer(),
-            command.terms(),
+            signer(), transaction.envelope().map(envelope -> new CommandId(envelope.id(), index)), command.terms(),
             block);
     Outcome outcome =
         run.run(

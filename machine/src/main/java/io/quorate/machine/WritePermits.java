@@ -54,13 +54,8 @@ final class WritePermits {
       Leaf leaf = view.find(SystemKeys.function(name));
       if (leaf != null) {
         Deployed function = Deployed.read(leaf);
-        rights
-            .objectionToCall(function)
-            .ifPresent(
-                objection -> {
-                  throw new CommandFailure(objection, name);
-                });
-        writers.add(Rights.holder(function.code()));
+        rights.checkCall(function);
+        writers.add(Deployed.holder(function.code()));
       }
     }
     List<ShardWire.Permit> permits =

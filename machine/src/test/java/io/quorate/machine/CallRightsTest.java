@@ -1,5 +1,6 @@
 package io.quorate.machine;
 
+import io.quorate.protocol.state.Deployed;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.machine.wasm.TestModule;
@@ -74,7 +75,7 @@ class CallRightsTest {
   void aGrantToCallAdmitsAKeyToThatFunctionAlone() {
     change(
         new Statement.Deploy("other", THIEF),
-        new Statement.Grant(Rights.holder(Hash.of(THIEF)), KeyPath.parse("vault")));
+        new Statement.Grant(Deployed.holder(Hash.of(THIEF)), KeyPath.parse("vault")));
     assertThat(chain.tell(ALICE, CALL))
         .as("even if a proposer lets it in")
         .isEqualTo("FORBIDDEN_TO_CALL");

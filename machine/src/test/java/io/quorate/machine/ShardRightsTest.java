@@ -1,5 +1,6 @@
 package io.quorate.machine;
 
+import io.quorate.protocol.state.Deployed;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.machine.wasm.TestModule;
@@ -52,7 +53,7 @@ class ShardRightsTest {
     change(
         2,
         new Statement.Deploy("till", TILL),
-        new Statement.Grant(Rights.holder(Hash.of(TILL)), KeyPath.ROOT));
+        new Statement.Grant(Deployed.holder(Hash.of(TILL)), KeyPath.ROOT));
     Envelope reading = shards.sign(BOB, 1, TestChain.command("bob/a=hiersum(/)", "till()"));
     assertThat(shards.take(2, TestShards.prepare(reading))).isEqualTo("taken");
     assertThat(shards.has(2, SystemKeys.LOCKS)).isFalse();
@@ -67,7 +68,7 @@ class ShardRightsTest {
                 change(
                     shard,
                     new Statement.Deploy("till", TILL),
-                    new Statement.Grant(Rights.holder(Hash.of(TILL)), SHOP)));
+                    new Statement.Grant(Deployed.holder(Hash.of(TILL)), SHOP)));
     change(1, BOBS_SHOP);
     assertThat(asBob("bob/a=till()", "shop/till=2")).isEqualTo("FORBIDDEN");
     assertThat(asBob("bob/a=till()", "get(shop/till)")).isEqualTo("1");

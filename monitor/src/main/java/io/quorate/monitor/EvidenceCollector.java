@@ -1,5 +1,8 @@
 package io.quorate.monitor;
 
+import io.quorate.protocol.state.Attachments;
+import com.google.protobuf.ByteString;
+import io.quorate.protocol.tx.JobVote;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.evidence.state.SignedBlock;
 import io.quorate.machine.Block;
@@ -83,6 +86,20 @@ record EvidenceCollector(Claims claims, NodePool nodes, Trust root) {
               .addClaims(own.signed())
               .build();
         });
+  }
+
+  /** Returns all that the Judge needs to run a job, as the state after a block has it. */
+  DisputeWire.Evidence job(long height, long number, List<JobVote> votes, ByteString witness) {
+    Ranges ranges = Ranges.of(Range.under(SystemKeys.VALIDATORS), Range.only(SystemKeys.jobCall(number)), Range.only(SystemKeys.job(number)));
+    return nodes.ask(node -> {
+      LightClient light = LightClient.from(root);
+      VerifiedHeader block = light.authenticate(node, node.header(height));
+      VerifiedHeader next = light.authenticate(node, node.header(height + 1));
+      QueryWire.Proof state = node.prove(OptionalLong.of(height), ranges, true);
+      Attachments.checkPage(next.appHash(), ranges, state);
+      return EvidenceParts.about(light, node, block).addNext(next.encode()).setWitness(witness)
+          .setJob(DisputeWire.JobEvidence.newBuilder().setNumber(number).setState(state).addAllVotes(votes.stream().map(JobVote::encode).toList())).build();
+    });
   }
 
   /** Returns a report for each pair of conflicting votes that the engine put into a block. */

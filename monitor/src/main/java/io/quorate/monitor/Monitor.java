@@ -1,5 +1,11 @@
 package io.quorate.monitor;
 
+import io.quorate.protocol.state.Attachments;
+import com.google.protobuf.ByteString;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.tx.JobVote;
+import io.quorate.protocol.wire.QueryWire;
+import io.quorate.protocol.trie.Ranges;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -127,7 +133,7 @@ public final class Monitor implements AutoCloseable {
                     .filter(
                         kind ->
                             kind.endsChain()
-                                || (kind != VerdictKind.DOUBLE_SIGNING
+                                || (kind.isRepairable()
                                     && found
                                         .path("convicted")
                                         .valueStream()
@@ -136,6 +142,20 @@ public final class Monitor implements AutoCloseable {
                     .isPresent())
         .mapToLong(found -> found.path("height").asLong())
         .min();
+  }
+
+  /** Reports votes on a job that differ, as of a block. Throws if the header after that cannot be had yet. */
+  public void reportJob(long height, long number, List<JobVote> votes, ByteString witness) {
+    outbox.add(reporter.job(height, number, votes, witness));
+  }
+
+  /** Returns a checked page of a state that this node lacks, from a peer that has it. */
+  public QueryWire.Proof fetch(long height, Hash root, Ranges ranges) {
+    return nodes.ask(node -> {
+      QueryWire.Proof page = node.prove(OptionalLong.of(height), ranges, true);
+      Attachments.checkPage(root, ranges, page);
+      return page;
+    });
   }
 
   private void watchEngine() {

@@ -28,6 +28,11 @@ final class Outbox {
   /** A refusal ends only when someone gives the Judge this chain, or lists this observer. */
   private static final Duration AFTER_REFUSAL = Duration.ofSeconds(30);
 
+  /** The Judge does not answer a report on a job until it has run that, and other reports must not wait so long. */
+  private static final Duration WHILE_A_JOB_RUNS = Duration.ofSeconds(5);
+
+  private static final String OF_A_JOB = "-job";
+
   private final Path folder;
   private final Scheduler scheduler;
   private final Map<String, Deadline> refused = new HashMap<>();
@@ -43,13 +48,12 @@ final class Outbox {
     long turn =
         1
             + Disk.names(folder, ENDING).stream()
-                .filter(name -> name.matches("[0-9]{9}-[0-9]+"))
+                .filter(name -> name.matches("[0-9]{9}-[0-9]+(" + OF_A_JOB + ")?"))
                 .mapToLong(name -> Long.parseLong(name.substring(0, 9)))
                 .max()
                 .orElse(0);
     Disk.write(
-        folder.resolve(String.format(Locale.ROOT, "%09d-%d%s", turn, height, ENDING)),
-        EvidenceCodec.encode(evidence).toByteString()::writeTo);
+        folder.resolve(String.format(Locale.ROOT, "%09d-%d%s", turn, height, (evidence.hasJob() ? OF_A_JOB : "") + ENDING)), out -> EvidenceCodec.write(evidence, out));
   }
 
   int size() {
@@ -73,7 +77,11 @@ final class Outbox {
             Printable.brief(heard.path("id").asText()));
       } catch (UnreachableException e) {
         complain(e);
-        return;
+        if (!height.endsWith(OF_A_JOB)) {
+          return;
+        }
+        refused.put(height, scheduler.deadline(WHILE_A_JOB_RUNS));
+        continue;
       } catch (JudgeClient.Refusal | InputException e) {
         if (!(e instanceof JudgeClient.Refusal refusal
             && refusal.status() == JudgeClient.NO_CASE)) {

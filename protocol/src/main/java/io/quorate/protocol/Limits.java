@@ -43,6 +43,29 @@ public final class Limits {
   public static final int FUNCTION_LOAD_FUEL = 24_000_000;
   public static final int FUNCTION_MESSAGE_BYTES = 256;
 
+  /** How much of a program's standard error a failure keeps. */
+  public static final int STANDARD_ERROR_BYTES = 1_024;
+
+  /** The load fuel of all the modules that nodes keep compiled. */
+  public static final long KEPT_LOAD_FUEL = 500_000_000;
+
+  public static final int JOB_MODULE_BYTES = 8 << 20;
+  public static final int UPLOAD_PART_BYTES = 512 * 1_024;
+  public static final int JOB_PAGES = 4_096;
+  public static final int JOB_DEPTH = 4_000;
+  public static final long JOB_FUEL = 50_000_000_000_000L;
+  public static final int JOB_SECONDS = 24 * 60 * 60;
+
+  /** What a job may read, as bytes of proof. That leaves room in a report for all else. */
+  public static final int JOB_WITNESS_BYTES = 180_000_000;
+
+  public static final int PENDING_JOBS = 256;
+  public static final int PENDING_JOBS_OF_SIGNER = 16;
+  public static final int JOBS_KEPT = 10_000;
+
+  /** For how long after a job has ended a validator's vote is still recorded. */
+  public static final int LATE_VOTE_SECONDS = 600;
+
   public static final int QUERY_RANGES = 256;
   public static final int PAGE_LEAVES = 1_000;
   public static final int CURSOR_BYTES = 2 * PATH_BYTES;

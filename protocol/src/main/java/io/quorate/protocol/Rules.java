@@ -63,6 +63,11 @@ public enum Rules {
     return includes(V2);
   }
 
+  /** Whether a module may use WASI, may be kept compiled, and may be deployed for jobs alone. */
+  public boolean hasJobs() {
+    return includes(V2);
+  }
+
   /** Returns how the machine judges the votes in another shard's headers. */
   public VoteRule votes() {
     return includes(V2) ? VoteRule.ENGINE : VoteRule.STRICT;

@@ -1,5 +1,7 @@
 package io.quorate.client;
 
+import java.time.temporal.ChronoUnit;
+import java.util.List;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
@@ -33,6 +35,11 @@ public abstract class Quorate implements AutoCloseable {
   /** Returns what an implementation sends for a transaction. */
   protected static Command commandOf(Txn txn) {
     return txn.command();
+  }
+
+  /** Returns what an implementation sends for a job. */
+  protected static Command commandOf(JobRequest request) {
+    return request.command();
   }
 
   /**
@@ -103,6 +110,46 @@ public abstract class Quorate implements AutoCloseable {
    * Returns a receipt that shows a write's command, result, signer and time, and no other caller's.
    */
   public abstract Receipt receipt(String id);
+
+  /**
+   * Submits a job and waits until it has ended, however long that takes.
+   *
+   * @throws RejectedException if it ended without a result, or that could not be stored at its key
+   */
+  public Job runJob(JobRequest request) {
+    Job job = awaitJob(submitJob(request), ChronoUnit.CENTURIES.getDuration());
+    if (job.failure().isPresent()) {
+      throw new RejectedException(job.failure().get(), job.failure().get().message());
+    }
+    return job;
+  }
+
+  /** Queues a job, and returns its id once that is proved. It throws as {@link #write} does. */
+  public abstract String submitJob(JobRequest request);
+
+  /** Returns a job as it is now, or empty if there is proved to be none with this id. */
+  public abstract Optional<Job> job(String id);
+
+  /**
+   * Waits until a job has ended, and returns it. It goes on waiting while the nodes restart.
+   *
+   * @throws OutcomeUnknownException if the time runs out first. The job goes on
+   * @throws InputException if there is no such job
+   */
+  public abstract Job awaitJob(String id, Duration most);
+
+  /** Returns the pending jobs and so many of the newest, the newest first. */
+  public abstract List<Job> jobs(int newest);
+
+  /**
+   * Ends a pending job. Only its submitter and the admins may.
+   *
+   * @throws RejectedException if it has ended already
+   */
+  public abstract void cancelJob(String id);
+
+  /** Returns a receipt that shows a job's code, arguments, input and outcome. */
+  public abstract Receipt jobReceipt(String id);
 
   /**
    * Watches a key and all beneath it, from a height on. To see what follows a {@link View}, give

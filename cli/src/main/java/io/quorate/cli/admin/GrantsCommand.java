@@ -63,7 +63,7 @@ public final class GrantsCommand extends ReadAction {
               .distinct()
               .collect(
                   toMap(
-                      function -> new PublicKey(function.code().bytes()),
+                      function -> Deployed.holder(function.code()),
                       Deployed::name,
                       (first, alias) -> first));
       ArrayNode grants = report.json().putArray("grants");

@@ -1,5 +1,6 @@
 package io.quorate.cli.common;
 
+import java.util.function.Supplier;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.light.Shard;
 import io.quorate.protocol.light.Trust;
@@ -152,6 +153,14 @@ public abstract class ClientAction extends Action {
     setting(dispatch, "DISPATCH").ifPresent(client::dispatch);
     Optional.ofNullable(shard).ifPresent(client::shard);
     return client.connect();
+  }
+
+  /** Does work that writes. If the command is interrupted meanwhile, it reports the id of what was sent. */
+  protected final <T> T interruptibly(TreeClient tree, Supplier<T> work) {
+    Interruption interruption = new Interruption(tree.writer(), newReport());
+    try (interruption) {
+      return work.get();
+    }
   }
 
   private List<NodeAddress> addresses(List<String> flags, String variable) {

@@ -44,12 +44,7 @@ public abstract class ReadAction extends ValueAction {
     if (tree.reader().isConfined()) {
       return List.of(state(tree, report));
     }
-    if (height != null) {
-      throw new InputException("Heights are each shard's own, so --height needs --shard.");
-    }
-    return tree.shards()
-        .each(tree.shards().numbers(), number -> consistency().stateOf(tree.shards().get(number)))
-        .values();
+    return tree.everyShard(consistency());
   }
 
   /** Returns the states of the shards that some keys are on. */

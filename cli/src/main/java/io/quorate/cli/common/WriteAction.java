@@ -55,10 +55,7 @@ public abstract class WriteAction extends ValueAction {
 
   protected final Exit send(Function<TreeClient, Exit> work) {
     try (TreeClient tree = open(key)) {
-      Interruption interruption = new Interruption(tree.writer(), newReport());
-      try (interruption) {
-        return work.apply(tree);
-      }
+      return interruptibly(tree, () -> work.apply(tree));
     }
   }
 

@@ -1,5 +1,6 @@
 package io.quorate.cli.disputes;
 
+import java.util.Optional;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -47,6 +48,12 @@ final class Findings {
                         + text(header, "round")
                         + ", signed by "
                         + list(header, "signedBy")));
+    if (summary.has("job")) {
+      JsonNode job = summary.path("job");
+      report.line("JOB", text(job, "id") + ", of " + text(job, "function") + " " + text(job, "code"));
+      Optional.ofNullable(job.get("right")).ifPresent(outcome -> report.line("RIGHT", outcome(outcome)));
+      job.path("wrong").forEach(outcome -> report.line("WRONG", outcome(outcome)));
+    }
     if (summary.has("differingCommand")) {
       JsonNode command = summary.path("differingCommand");
       report.line(
@@ -84,6 +91,10 @@ final class Findings {
             .collect(joining())
         + (outputs.path("signedBy").isEmpty() ? "" : ", signed by " + list(outputs, "signedBy"))
         + (outputs.path("claimedBy").isEmpty() ? "" : ", claimed by " + list(outputs, "claimedBy"));
+  }
+
+  private static String outcome(JsonNode outcome) {
+    return text(outcome, "outcome") + " with " + text(outcome, "fuel") + " fuel" + (outcome.path("votedBy").isEmpty() ? "" : ", voted for by " + list(outcome, "votedBy"));
   }
 
   private static String list(JsonNode json, String field) {

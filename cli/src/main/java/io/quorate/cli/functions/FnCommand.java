@@ -1,5 +1,8 @@
 package io.quorate.cli.functions;
 
+import io.quorate.proxy.output.Answers;
+import io.quorate.proxy.chain.ProvedWrite;
+import io.quorate.client.UnreachableException;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import io.quorate.cli.common.ClientAction;
 import io.quorate.cli.common.Exit;
@@ -46,17 +49,15 @@ import picocli.CommandLine.Parameters;
       "  quorate run 'primes(\"100000\")'"
     })
 public final class FnCommand extends Group {
-  /**
-   * Reads whatever an envelope can carry, so that it is the chain that judges a module. Any other
-   * file must not be published.
+  /** Reads a module, and leaves it to the chain to judge. Any other file must not be published.
    */
   static Statement.Deploy deployment(String name, Path file) {
-    if (file.toFile().length() > Limits.TRANSACTION_BYTES - 1_000) {
+    if (file.toFile().length() > Limits.JOB_MODULE_BYTES) {
       throw new InputException(
           "%s has %,d bytes, and the limit of a module is %,d. Strip its debug information.",
-          file, file.toFile().length(), Limits.FUNCTION_BYTES);
+          file, file.toFile().length(), Limits.JOB_MODULE_BYTES);
     }
-    Bytes module = Bytes.of(Disk.read(file, Limits.TRANSACTION_BYTES));
+    Bytes module = Bytes.of(Disk.read(file, Limits.JOB_MODULE_BYTES));
     if (!module.startsWith(Bytes.utf8("\0asm"))) {
       throw new InputException(
           "%s is not binary WebAssembly, so it was not sent. Compile source, or assemble .wat text,"
@@ -77,12 +78,23 @@ public final class FnCommand extends Group {
     @Parameters(index = "0", paramLabel = "NAME", description = "Letters, digits and _.")
     String name = "";
 
-    @Parameters(index = "1", paramLabel = "FILE", description = "A .wasm file that exports run.")
+    @Parameters(index = "1", paramLabel = "FILE", description = "A .wasm file: a WASI command, or a module that exports run.")
     Path file = Path.of("");
 
     @Override
     protected Statement statement() {
       return deployment(name, file);
+    }
+
+    @Override
+    protected ProvedWrite located(TreeClient tree, ProvedWrite written, Report report) {
+      ProvedWrite applied = super.located(tree, written, report);
+      try {
+        use(name, tree.status(applied).state().moduleRecord(Hash.parse(applied.outcome().value().text())), report);
+      } catch (UnreachableException e) {
+        // The deployment is proved, and 'fn show' tells the rest.
+      }
+      return applied;
     }
 
     @Override
@@ -123,7 +135,7 @@ public final class FnCommand extends Group {
         ProvedState state = state(tree, report);
         ArrayNode list = report.json().putArray("functions");
         for (Deployed function : state.functions()) {
-          list.addObject().put("name", function.name()).put("hash", function.code().toString());
+          list.add(Answers.function(function));
           report.line("CODE", Printable.of(function.name()) + " " + function.code());
           report.raw(Bytes.utf8(Printable.of(function.name()) + "\n"));
         }
@@ -159,14 +171,17 @@ public final class FnCommand extends Group {
     }
 
     private void describe(ProvedState state, Deployed function, Report report) {
-      StateWire.Module module = state.moduleRecord(function);
+      StateWire.Module module = state.moduleRecord(function.code());
       List<KeyPath> grants = state.grants(function);
       if (out != null) {
         OutputFile.write(out, state.module(function).toByteString()::writeTo);
       }
       code(name, Bytes.utf8(function.code().toString()), report);
       report.number("BYTES", module.getSize());
-      report.number("LOAD", module.getLoadFuel());
+      if (module.getUse() != StateWire.Module.Use.JOBS_ONLY) {
+        report.number("LOAD", module.getStartFuel() > 0 ? module.getStartFuel() : module.getLoadFuel());
+      }
+      use(name, module, report);
       report.text("SIGNER", function.deployer());
       report.number("DEPLOYED", function.height());
       ArrayNode list = report.json().putArray("grants");
@@ -218,6 +233,16 @@ public final class FnCommand extends Group {
         report.proof(state.header());
         return report.ok();
       }
+    }
+  }
+
+  /** Says so if a module cannot be called as cheaply as most. */
+  private static void use(String name, StateWire.Module module, Report report) {
+    if (module.getUse() == StateWire.Module.Use.JOBS_ONLY) {
+      report.json().put("jobsOnly", true);
+      report.line("NOTE", Failure.of(Code.JOBS_ONLY, name, 0).message());
+    } else if (module.getUse() == StateWire.Module.Use.CALLS && module.getStartFuel() == 0) {
+      report.text("NOTE", "The nodes keep as much code compiled as they may, so each call pays for compiling this. Remove other functions, and deploy it again.");
     }
   }
 

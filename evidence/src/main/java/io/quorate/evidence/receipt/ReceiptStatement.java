@@ -1,5 +1,6 @@
 package io.quorate.evidence.receipt;
 
+import io.quorate.evidence.state.ProvedJob;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.evidence.state.ProvedState;
@@ -48,6 +49,8 @@ final class ReceiptStatement {
       case VALUES -> values(json.put("kind", "values"), state, receipt.getValues());
       case LISTING -> listing(json.put("kind", "listing"), state, receipt.getListing());
       case WRITE -> write(json.put("kind", "write"), state, receipt.getWrite());
+      case JOB -> json.put("kind", "job").set("job", ProvedJob.find(state, CommandId.parse(receipt.getJob()))
+          .orElseThrow(() -> new VerificationException(Rule.WELL_FORMED, "The receipt is of a job that its state does not have.")).toJson());
       case QUESTION_NOT_SET ->
           throw new VerificationException(Rule.WELL_FORMED, "The receipt asks nothing.");
     }
@@ -144,9 +147,8 @@ final class ReceiptStatement {
                 result.put("key", put.key().toString());
               } else if (ran.getKey() instanceof Statement.Delete delete) {
                 result.put("deleted", delete.key().toString()).put("recursive", delete.recursive());
-              } else if (ran.getKey() instanceof Statement.Deploy deploy) {
-                result.put("deployed", deploy.name());
               }
+      ran.getKey().deployment().ifPresent(function -> result.put("deployed", function.name()));
               Json.putValue(result, "value", ran.getValue());
             });
   }

@@ -1,5 +1,6 @@
 package io.quorate.evidence.receipt;
 
+import io.quorate.evidence.state.ProvedJob;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
@@ -47,7 +48,7 @@ public final class Receipts {
   public static final EvidenceFile.Form FORM = new EvidenceFile.Form("receipt", 1);
 
   /**
-   * Only a receipt whose command needs rules 2 to be told has this version, so that the first
+   * Only the receipt of a job, or of a command that needs rules 2 to be told, has this version, so that the first
    * release can still check all others.
    */
   private static final EvidenceFile.Form SECOND_FORM = new EvidenceFile.Form("receipt", 2);
@@ -91,6 +92,10 @@ public final class Receipts {
           .setCommand(command.get().encode().toByteString());
     }
     return make(state, ReceiptWire.Receipt.newBuilder().setWrite(write));
+  }
+
+  public static JsonNode ofJob(ProvedJob job) {
+    return make(job.state(), job(job.definition().id()));
   }
 
   /** Whether the JSON is a receipt, or a gateway's answer with one. */
@@ -191,7 +196,7 @@ public final class Receipts {
                     .withoutChain()
                     .toString()
                     .equals(proved.path("id").asText()))
-            && answer.path("branch").equals(proved.path("branch"))
+            && answer.path("job").equals(proved.path("job")) && answer.path("branch").equals(proved.path("branch"))
             && answer.path("code").equals(proved.at("/failure/code"))
             && (!answer.has("status") || answer.path("status").equals(proved.path("status")))
             && answer
@@ -252,7 +257,7 @@ public final class Receipts {
   }
 
   private static EvidenceFile.Form formOf(ReceiptWire.Receipt receipt) {
-    return ReceiptStatement.command(receipt.getWrite()).asRequested().rules() == Rules.V1
+    return !receipt.hasJob() && ReceiptStatement.command(receipt.getWrite()).asRequested().rules() == Rules.V1
         ? FORM
         : SECOND_FORM;
   }
@@ -352,6 +357,9 @@ public final class Receipts {
                   .setOutcome(write.getOutcome())
                   .addAllPath(write.getPathList()));
     }
+    if (given.hasJob()) {
+      return job(CommandId.parse(given.getJob()));
+    }
     if (given.hasListing()) {
       return listing(KeyPath.parse(given.getListing().getKey()), given.getListing().getRecursive());
     }
@@ -364,6 +372,10 @@ public final class Receipts {
         .setValues(
             ReceiptWire.Values.newBuilder()
                 .addAllKeys(keys.stream().map(KeyPath::toString).toList()));
+  }
+
+  private static ReceiptWire.Receipt.Builder job(CommandId id) {
+    return ReceiptWire.Receipt.newBuilder().setJob(id.withoutChain().toString());
   }
 
   private static ReceiptWire.Receipt.Builder listing(KeyPath key, boolean recursive) {

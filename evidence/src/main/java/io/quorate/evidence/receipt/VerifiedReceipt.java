@@ -77,6 +77,10 @@ public final class VerifiedReceipt {
         Json.value(item, "value").filter(wanted).ifPresent(held -> holding.add(key));
       }
     }
+    JsonNode job = statement.path("job");
+    if (job.has("out") && !job.has("unwritten") && Json.value(job, "value").filter(wanted).isPresent()) {
+      holding.add(KeyPath.parse(job.path("out").asText()));
+    }
     return holding.stream().findFirst();
   }
 }

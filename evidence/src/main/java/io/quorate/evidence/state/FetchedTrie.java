@@ -1,5 +1,8 @@
 package io.quorate.evidence.state;
 
+import java.util.function.Function;
+import io.quorate.protocol.wire.QueryWire;
+import static java.util.Objects.requireNonNull;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Rule;
@@ -18,23 +21,32 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-
 /**
  * A whole state whose parts are fetched, each with its proof, when a walk first needs them. It is
  * for one thread at a time.
  */
-final class FetchedTrie implements Observer {
-  private final ProvedState state;
-  private final Map<Hash, Node> known = new HashMap<>();
-  private Ranges sought = Ranges.of();
+public final class FetchedTrie implements Observer {
+  /** Past about this many bytes it forgets all that it has fetched, so that a long scan needs no more memory than a short one. */
+  private static final long MOST_BYTES = 64_000_000;
 
-  private FetchedTrie(ProvedState state) {
-    this.state = state;
+  private static final int NODE_BYTES = 250;
+
+  private final Hash root;
+  private final Function<Ranges, QueryWire.Proof> pages;
+  private final Map<Hash, Node> known = new HashMap<>();
+  private long bytes;
+  private Ranges sought = Ranges.of();
+  private int leavesReached;
+
+  private FetchedTrie(Hash root, Function<Ranges, QueryWire.Proof> pages) {
+    this.root = root;
+    this.pages = pages;
   }
 
-  static Trie of(ProvedState state) {
-    FetchedTrie fetched = new FetchedTrie(state);
-    return new Trie(fetched.new Remote(state.header().appHash())).observedBy(fetched);
+  /** Takes what gives the first page of some ranges, with its attachments. */
+  public static Trie of(Hash root, Function<Ranges, QueryWire.Proof> pages) {
+    FetchedTrie fetched = new FetchedTrie(root, pages);
+    return new Trie(fetched.new Remote(root)).observedBy(fetched);
   }
 
   @Override
@@ -45,25 +57,39 @@ final class FetchedTrie implements Observer {
   @Override
   public void seeking(Range range) {
     sought = Ranges.of(range);
+    leavesReached = 0;
   }
 
+  /** A scan's first leaf may lie anywhere in its range. From the second on they come in order, and nothing before one is needed again. */
   @Override
-  public void opened(Node node) {}
+  public void opened(Node node) {
+    if (node instanceof Leaf leaf && ++leavesReached > 1 && sought.contains(leaf.key())) {
+      sought = sought.from(leaf.key());
+    }
+  }
+
+  private ProvedPage fetch(Ranges ranges) {
+    QueryWire.Proof proof = pages.apply(ranges);
+    bytes += proof.getSerializedSize();
+    return ProvedPage.verify(root, ranges, proof);
+  }
 
   private void learn(Node top) {
-    for (Deque<Node> todo = new ArrayDeque<>(List.of(top)); !todo.isEmpty(); ) {
+    for (Deque<Node> todo = new ArrayDeque<>(List.of(top)); !todo.isEmpty(); bytes += NODE_BYTES) {
       Node node = todo.pop();
       if (node instanceof Inner fork) {
-        known.put(
-            fork.hash(),
-            fork.over(new Remote(fork.left().hash()), new Remote(fork.right().hash())));
+        known.put(fork.hash(), fork.over(new Remote(fork.left().hash()), new Remote(fork.right().hash())));
         todo.push(fork.left());
         todo.push(fork.right());
       } else if (node instanceof Leaf leaf) {
-        known.put(
-            leaf.hash(), new Leaf(leaf.key(), leaf.record(), () -> state.attachment(leaf.key())));
+        known.put(leaf.hash(), leaf.attachment() != null ? leaf : new Leaf(leaf.key(), leaf.record(), () -> attachment(leaf.key())));
       }
     }
+  }
+
+  private Bytes attachment(Bytes key) {
+    ProvedPage page = fetch(Ranges.of(Range.only(key)));
+    return page.attachment(requireNonNull(page.find(key)));
   }
 
   private final class Remote implements Link {
@@ -80,16 +106,19 @@ final class FetchedTrie implements Observer {
 
     @Override
     public Node load() {
-      while (!known.containsKey(hash)) {
-        if (sought.isEmpty()) {
-          throw new VerificationException(
-              Rule.PROOF_COMPLETE, "The proofs hide the subtree %s, which is needed.", hash);
+      for (Ranges rest = sought; !known.containsKey(hash); ) {
+        if (rest.isEmpty()) {
+          throw new VerificationException(Rule.PROOF_COMPLETE, "The proofs hide the subtree %s, which is needed.", hash);
         }
-        ProvedPage page = state.page(sought);
+        if (bytes > MOST_BYTES) {
+          known.clear();
+          bytes = 0;
+        }
+        ProvedPage page = fetch(rest);
         learn(page.root());
-        sought = page.rest();
+        rest = page.rest();
       }
-      return known.get(hash);
+      return requireNonNull(known.get(hash));
     }
   }
 }

@@ -1,5 +1,7 @@
 package io.quorate.evidence.state;
 
+import io.quorate.protocol.tx.CallTerms;
+import io.quorate.protocol.tx.JobStatement;
 import static java.util.stream.Collectors.toMap;
 
 import io.quorate.machine.Block;
@@ -130,9 +132,7 @@ public final class ProvedState {
     return source.page(
         query(true).addAllRanges(ranges.encode()).build(),
         proof -> {
-          ProvedPage page = ProvedPage.verify(header.appHash(), ranges, proof);
-          page.leaves().forEach(leaf -> Attachments.checked(leaf, () -> page.attachment(leaf)));
-          return proof;
+          Attachments.checkPage(header.appHash(), ranges, proof); return proof;
         });
   }
 
@@ -233,8 +233,9 @@ public final class ProvedState {
     return Optional.ofNullable(leaf(SystemKeys.function(name))).map(Deployed::read);
   }
 
-  public StateWire.Module moduleRecord(Deployed function) {
-    return Deployed.module(leaf(SystemKeys.module(function.code())));
+  /** A module that is not stored reads as one with no names. */
+  public StateWire.Module moduleRecord(Hash code) {
+    return Deployed.module(leaf(SystemKeys.module(code)));
   }
 
   public Bytes module(Deployed function) {
@@ -243,7 +244,7 @@ public final class ProvedState {
 
   /** Returns the prefixes that are granted to a function's code. */
   public List<KeyPath> grants(Deployed function) {
-    return under(SystemKeys.grants(new PublicKey(function.code().bytes())).from()).stream()
+    return under(SystemKeys.grants(Deployed.holder(function.code())).from()).stream()
         .map(leaf -> SystemKeys.grantIn(leaf).prefix())
         .toList();
   }
@@ -265,21 +266,23 @@ public final class ProvedState {
    * outcome is not.
    */
   public DryRun dryRun(PublicKey signer, Command command, Statement.@Nullable Deploy draft) {
-    return DryRun.of(
-        trie(), new Block(header.height(), header.time(), List.of()), signer, command, draft);
+    return DryRun.of(trie(), nextBlock(), signer, command, draft);
+  }
+
+  /** The same for a job. */
+  public DryRun dryRun(PublicKey signer, JobStatement.Submit job, CallTerms terms, Statement.@Nullable Deploy draft) {
+    return DryRun.of(trie(), nextBlock(), signer, job, terms, draft);
+  }
+
+  private Block nextBlock() {
+    return new Block(header.height(), header.time(), List.of());
   }
 
   /**
    * Returns the whole state as a trie, whose parts are fetched and proved when a walk needs them.
    */
   public Trie trie() {
-    return FetchedTrie.of(this);
-  }
-
-  ProvedPage page(Ranges ranges) {
-    return source.page(
-        query(false).addAllRanges(ranges.encode()).build(),
-        proof -> ProvedPage.verify(header.appHash(), ranges, proof));
+    return FetchedTrie.of(header.appHash(), this::proof);
   }
 
   /** Returns the checked attachment of a leaf that has one. */

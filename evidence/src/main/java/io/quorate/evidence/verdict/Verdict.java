@@ -1,5 +1,8 @@
 package io.quorate.evidence.verdict;
 
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.state.JobDefinition;
+import java.util.stream.Stream;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
@@ -30,13 +33,15 @@ public final class Verdict {
 
   private final CheckedEvidence checked;
   private final Optional<Transition> step;
+  private final Optional<JobDispute> job;
   private final Roster roster;
   private final VerdictKind kind;
   private final List<PublicKey> convicted;
   private final DisputeWire.Evidence evidence;
 
-  private Verdict(CheckedEvidence checked, DisputeWire.Evidence given) {
+  private Verdict(CheckedEvidence checked, DisputeWire.Evidence given, Predicate<PublicKey> observers) {
     this.checked = checked;
+    this.job = checked.rival().isEmpty() ? JobDispute.of(checked, given, observers) : Optional.empty();
     VerifiedHeader block = checked.block();
     var kept =
         DisputeWire.Evidence.newBuilder()
@@ -47,12 +52,17 @@ public final class Verdict {
     Optional<Roster> named =
         before.flatMap(state -> CheckedEvidence.attempt(() -> Roster.of(state.observedBy(names))));
     named.ifPresent(found -> kept.setReadProof(names.proofOf(before.orElseThrow())));
-    roster = named.orElseGet(() -> new Roster(block.validators(), Map.of()));
+    roster = job.map(JobDispute::roster).or(() -> named).orElseGet(() -> new Roster(block.validators(), Map.of()));
     if (checked.rival().isPresent()) {
       step = Optional.empty();
       kind = VerdictKind.FORK;
       convicted = signedBoth(block, checked.rival().get());
       kept.setRival(checked.rival().get().encode());
+    } else if (job.isPresent()) {
+      step = Optional.empty();
+      kind = job.get().kind();
+      convicted = job.get().convicted();
+      job.get().addTo(kept);
     } else if (!checked.doubleVotes().isEmpty()) {
       step = Optional.empty();
       kind = VerdictKind.DOUBLE_SIGNING;
@@ -81,7 +91,7 @@ public final class Verdict {
    */
   public static Verdict reach(
       Trust trust, DisputeWire.Evidence evidence, Predicate<PublicKey> observers) {
-    return new Verdict(CheckedEvidence.check(trust, evidence, observers), evidence);
+    return new Verdict(CheckedEvidence.check(trust, evidence, observers), evidence, observers);
   }
 
   /** Returns the id of the chain that some evidence says it is about. */
@@ -112,6 +122,21 @@ public final class Verdict {
   /** Returns the block's right outputs, if the evidence was enough to run it. */
   public Optional<Outputs> right() {
     return step.flatMap(Transition::right);
+  }
+
+  /** Returns the job whose votes it is about, if it is about one. */
+  public Optional<JobDefinition> job() {
+    return job.map(JobDispute::definition);
+  }
+
+  /** Returns the last block that a recovery keeps. One that gave a job a wrong outcome has no right version, and goes. */
+  public long lastKeptHeight() {
+    return firstFalseHeader() - (job.isPresent() ? 2 : 1);
+  }
+
+  /** Returns the roots that the state after that block may have. After a fork, it is the one before the two headers, as either signs it. */
+  public List<Hash> lastKeptRoots() {
+    return right().map(outputs -> List.of(outputs.appHash())).orElseGet(() -> Stream.concat(Stream.of(block()), rival().stream()).map(VerifiedHeader::appHash).toList());
   }
 
   public List<DifferingKey> differingKeys() {
@@ -165,7 +190,7 @@ public final class Verdict {
 
   /** Returns the findings as a verdict file states them. */
   public ObjectNode summary() {
-    return new VerdictSummary(roster).of(this, checked, step);
+    return new VerdictSummary(roster).of(this, checked, step, job);
   }
 
   /** A validator may rightly sign another block in a later round, so two rounds name nobody. */

@@ -19,12 +19,15 @@ import java.io.OutputStream;
 public record VerdictFile(JsonNode summary, Bytes evidence) {
   private static final EvidenceFile.Form FORM = new EvidenceFile.Form("verdict", 1);
 
+  /** Only a verdict on a job has this version, so that the first release can still check all others. */
+  private static final EvidenceFile.Form SECOND_FORM = new EvidenceFile.Form("verdict", 2);
+
   public static VerdictFile of(Verdict verdict) {
     return new VerdictFile(verdict.summary(), EvidenceCodec.encode(verdict.evidence()));
   }
 
   public static VerdictFile parse(JsonNode json) {
-    EvidenceFile sealed = EvidenceFile.parse(json, FORM);
+    EvidenceFile sealed = EvidenceFile.parse(json, json.has("job") || json.path("version").asLong() > SECOND_FORM.version() ? SECOND_FORM : FORM);
     return new VerdictFile(sealed.summary(), sealed.evidence());
   }
 
@@ -60,7 +63,7 @@ public record VerdictFile(JsonNode summary, Bytes evidence) {
   }
 
   public JsonNode toJson() {
-    return new EvidenceFile(summary, evidence).toJson(FORM);
+    return new EvidenceFile(summary, evidence).toJson(summary.has("job") ? SECOND_FORM : FORM);
   }
 
   public void writeTo(OutputStream out) throws IOException {

@@ -1,5 +1,7 @@
 package io.quorate.evidence.verdict;
 
+import io.quorate.protocol.state.JobDefinition;
+import io.quorate.protocol.tx.JobOutcome;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.protocol.PublicKey;
@@ -27,8 +29,7 @@ final class VerdictSummary {
     this.roster = roster;
   }
 
-  ObjectNode of(Verdict verdict, CheckedEvidence checked, Optional<Transition> step) {
-    VerifiedHeader block = verdict.block();
+  ObjectNode of(Verdict verdict, CheckedEvidence checked, Optional<Transition> step, Optional<JobDispute> job) { VerifiedHeader block = verdict.block();
     ObjectNode json =
         Json.object()
             .put("kind", verdict.kind().label())
@@ -37,6 +38,7 @@ final class VerdictSummary {
             .put("block", block.hash().toString());
     names(json, "convicted", verdict.convicted());
     step.ifPresent(judged -> step(json, judged, checked.alarms()));
+    job.ifPresent(judged -> job(json.putObject("job"), judged));
     checked
         .rival()
         .ifPresent(
@@ -77,6 +79,18 @@ final class VerdictSummary {
                               .put("index", first.index())
                               .put("text", beginning(first.command().toString())));
             });
+  }
+
+  private void job(ObjectNode json, JobDispute dispute) {
+    JobDefinition job = dispute.definition();
+    json.put("id", job.id().toString()).put("function", job.function().name()).put("code", job.function().code().toString()).put("input", job.inputHeight());
+    dispute.right().ifPresent(right -> outcome(json.putObject("right"), right, dispute));
+    ArrayNode wrong = json.putArray("wrong");
+    dispute.wrong().forEach(outcome -> outcome(wrong.addObject(), outcome, dispute));
+  }
+
+  private void outcome(ObjectNode json, JobOutcome.Summary outcome, JobDispute dispute) {
+    names(json.put("outcome", outcome.digest().toString()).put("fuel", outcome.fuel()), "votedBy", dispute.voters(outcome));
   }
 
   private void outputs(ObjectNode json, Outputs outputs, Transition step) {

@@ -13,14 +13,11 @@ import run.endive.wasm.types.OpCode;
  * then checks the types.
  */
 final class BodyRewriter {
-  private static final int MOST_LOCALS = 1_000;
+  
   private static final int MOST_OPERANDS = 1_000;
-  private static final int MOST_NESTING = 1_000;
-  private static final int MOST_BYTES = 64_000;
+  
 
-  /**
-   * These fit one JVM class. With more, Endive compiles again and again until it has found a split.
-   */
+  /** These fit one JVM class. With more, Endive compiles again and again until it has found a split, which only a job has time for. */
   private static final int MOST_CONSTANTS = 20_000;
 
   /** Past any memory, and short of where Endive's compiler treats an offset apart. */
@@ -62,16 +59,17 @@ final class BodyRewriter {
     this.constants = constants;
     this.module = module;
     this.in = in;
-    int groups = in.count("locals in a function", MOST_LOCALS);
+    int mostLocals = module.sandbox.limit(1_000, 5_000);
+    int groups = in.count("locals in a function", mostLocals);
     int locals = signature.parameters().size();
     out.unsigned(groups + 4L);
     for (int i = 0; i < groups; i++) {
       long count = in.u32();
-      locals = Refusal.within(locals + count, "locals in a function", MOST_LOCALS);
+      locals = Refusal.within(locals + count, "locals in a function", mostLocals);
       out.unsigned(count, in.valueType());
     }
     out.unsigned(1, Signature.I32, 1, Signature.I64, 1, Signature.F32, 1, Signature.F64);
-    this.gauge = new Gauge(module.globals.size(), signature.parameters().size(), locals);
+    this.gauge = new Gauge(module.globals.size(), signature.parameters().size(), locals, module.sandbox.frameBits());
   }
 
   static Rewritten rewrite(Outline module, int function, Set<Constant> constants) {
@@ -96,7 +94,7 @@ final class BodyRewriter {
       ticks += Prices.ticks(op, module.mostPages);
       copy(op);
       Refusal.within(
-          (long) out.size() + block.size(), "bytes of metered code in one function", MOST_BYTES);
+          (long) out.size() + block.size(), "bytes of metered code in one function", module.sandbox.limit(64_000, 4_000_000));
     }
     in.end();
     gauge.leave(out);
@@ -123,7 +121,7 @@ final class BodyRewriter {
         endBlock(false);
       }
       case BR_TABLE -> {
-        int count = in.count("branches in a table", 10_000);
+        int count = in.count("branches in a table", module.sandbox.limit(10_000, 65_536));
         block.op(op, count);
         for (int i = 0; i <= count; i++) {
           block.unsigned(label());
@@ -189,7 +187,7 @@ final class BodyRewriter {
       endBlock(live);
     }
     frames.add(new Frame(kind, height, type == Emitter.NO_RESULT ? 0 : 1, live));
-    Refusal.within(frames.size(), "nested blocks", MOST_NESTING);
+    Refusal.within(frames.size(), "nested blocks", module.sandbox.limit(1_000, 20_000));
     if (kind == OpCode.LOOP) {
       checkedAt = frames.size();
     }
@@ -219,7 +217,7 @@ final class BodyRewriter {
   @CanIgnoreReturnValue
   private long count(int type, long bits) {
     constants.add(new Constant(type, bits));
-    Refusal.within(constants.size(), "distinct constants", MOST_CONSTANTS);
+    Refusal.within(constants.size(), "distinct constants", module.sandbox.limit(MOST_CONSTANTS, 1_000_000));
     return bits;
   }
 

@@ -17,7 +17,7 @@ public final class DeepThread extends Thread {
    * Address space that is touched only as far as it is used. Our depth limit is reached long before
    * its end.
    */
-  private static final long STACK_BYTES = 256_000L * Limits.FUNCTION_DEPTH;
+  private static final long STACK_BYTES = 128_000L * Limits.JOB_DEPTH;
 
   private static final ExecutorService SPARE = Executors.newCachedThreadPool(DeepThread::new);
 

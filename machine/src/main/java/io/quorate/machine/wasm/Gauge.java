@@ -4,6 +4,7 @@ import static run.endive.wasm.types.OpCode.BLOCK;
 import static run.endive.wasm.types.OpCode.BR_IF;
 import static run.endive.wasm.types.OpCode.ELSE;
 import static run.endive.wasm.types.OpCode.END;
+import static run.endive.wasm.types.OpCode.I32_AND;
 import static run.endive.wasm.types.OpCode.GLOBAL_GET;
 import static run.endive.wasm.types.OpCode.GLOBAL_SET;
 import static run.endive.wasm.types.OpCode.I32_GT_U;
@@ -24,33 +25,17 @@ import static run.endive.wasm.types.OpCode.MEMORY_SIZE;
 import static run.endive.wasm.types.OpCode.RETURN;
 import static run.endive.wasm.types.OpCode.UNREACHABLE;
 
-import io.quorate.protocol.Limits;
 
 /**
  * Writes the code by which one function counts its work and its depth. Both are in one i64, which a
- * function takes as a further parameter and gives back in a global: the ticks left in the high
- * half, and the frames left in the low one. A run is over once either is negative.
+ * function takes as a further parameter and gives back in a global: the ticks left in the high bits, and the frames left in the low ones. A run is over once either is negative.
  *
  * @param global the gauge's global. The one after it is set when too much memory is asked for
  * @param local the gauge's parameter, which the function's own locals follow
  * @param locals how many parameters and locals the function has of its own. A scratch local of each
  *     value type follows those
  */
-record Gauge(int global, int local, int locals) {
-  /** All of the frames, and no ticks yet. */
-  static final long START = Limits.FUNCTION_DEPTH;
-
-  static int ticks(long gauge) {
-    return (int) (gauge >> 32);
-  }
-
-  static boolean isTooDeep(long gauge) {
-    return (int) gauge < 0;
-  }
-
-  static long withTicks(long gauge, long ticks) {
-    return (ticks << 32) + (int) gauge;
-  }
+record Gauge(int global, int local, int locals, int frameBits) {
 
   int scratch(int type) {
     return locals + 1 + Signature.I32 - type;
@@ -62,15 +47,8 @@ record Gauge(int global, int local, int locals) {
 
   /** Opens the block that a failed check leaves, and takes a frame. */
   void enter(Emitter out) {
-    out.op(BLOCK, Emitter.NO_RESULT)
-        .op(LOCAL_GET, local)
-        .i64(1)
-        .op(I64_SUB)
-        .op(LOCAL_TEE, local)
-        .op(I32_WRAP_I64)
-        .i32(31)
-        .op(I32_SHR_U)
-        .op(BR_IF, 0);
+    out.op(BLOCK, Emitter.NO_RESULT).op(LOCAL_GET, local).i64(1).op(I64_SUB).op(LOCAL_TEE, local).op(I32_WRAP_I64);
+    (frameBits == Integer.SIZE ? out.i32(31).op(I32_SHR_U) : out.i32(1 << (frameBits - 1)).op(I32_AND)).op(BR_IF, 0);
   }
 
   /**
@@ -85,7 +63,7 @@ record Gauge(int global, int local, int locals) {
   }
 
   void charge(Emitter out, long ticks) {
-    out.op(LOCAL_GET, local).i64(ticks << 32).op(I64_SUB).op(LOCAL_SET, local);
+    out.op(LOCAL_GET, local).i64(ticks << frameBits).op(I64_SUB).op(LOCAL_SET, local);
   }
 
   /** Branches to a label if the ticks have run out. */
@@ -147,6 +125,6 @@ record Gauge(int global, int local, int locals) {
   }
 
   private void subtract(Emitter out) {
-    out.op(I64_EXTEND_I32_S).i64(32).op(I64_SHL).op(I64_SUB).op(LOCAL_SET, local);
+    out.op(I64_EXTEND_I32_S).i64(frameBits).op(I64_SHL).op(I64_SUB).op(LOCAL_SET, local);
   }
 }

@@ -10,5 +10,5 @@ public interface HostFunctions {
   void charge(long fuel);
 
   /** Returns the call's result, if it has one. */
-  long answer(HostCall call, long[] arguments, Guest memory);
+  long answer(HostImport call, long[] arguments, Guest memory);
 }

@@ -15,12 +15,12 @@ import run.endive.wasm.types.OpCode;
  * @param entries the functions that a call runs, in order
  * @param gauge the index of the {@link Gauge}'s global
  * @param loadFuel what compiling and starting it costs
+ * @param startFuel what starting it costs once it is compiled
  */
 public record Metered(
-    Bytes module, List<HostCall> imports, List<Integer> entries, int gauge, long loadFuel) {
+    Sandbox sandbox, Bytes module, List<HostImport> imports, List<Integer> entries, int gauge, long loadFuel, long startFuel) {
   /** Takes time in proportion to the module's size. */
-  public static Metered of(Bytes original) {
-    Outline in = new Outline(original);
+  public static Metered of(Bytes original, Sandbox sandbox) { Outline in = new Outline(original, sandbox);
     List<Integer> entries = in.entries();
     List<Bytes> bodies = new ArrayList<>();
     Set<BodyRewriter.Constant> constants = new TreeSet<>();
@@ -40,7 +40,7 @@ public record Metered(
         bodies.add(new Emitter().sized(body.code()).bytes());
         fuel += (long) Prices.LOAD_CODE_BYTE * body.code().size() + Prices.LOAD_SLOT * body.slots();
       }
-      if (fuel > Limits.FUNCTION_LOAD_FUEL) {
+      if (sandbox != Sandbox.JOB && fuel > Limits.FUNCTION_LOAD_FUEL) {
         throw new Refusal(
             "loading it costs more than %,d fuel, which is the limit", Limits.FUNCTION_LOAD_FUEL);
       }
@@ -70,6 +70,34 @@ public record Metered(
             .section(10, bodies)
             .section(11, in.data)
             .bytes();
-    return new Metered(module, List.copyOf(in.imports), entries, in.globals.size(), fuel);
+    return new Metered(sandbox, module, List.copyOf(in.imports), entries, in.globals.size(), fuel, startFuel(in));
+  }
+
+  private static long startFuel(Outline in) {
+    return Prices.START + (long) Prices.PAGE * in.pages + (long) Prices.START_IMPORT * in.imports.size()
+        + (long) Prices.START_ENTRY * (in.globals.size() + in.elementCount + in.elements.size() + in.data.size() + in.signatures.size())
+        + in.data.stream().mapToLong(Bytes::size).sum() / Prices.START_DATA_BYTES + in.functions.size() + in.tableSize;
+  }
+
+  /** Returns the module with the code of only these functions. Parsed code takes fifty times its size, and compiled functions do not need theirs. */
+  Bytes withCodeOf(Set<Integer> functions) {
+    Bytes stub = new Emitter().unsigned(0).op(OpCode.UNREACHABLE).op(OpCode.END).bytes();
+    Emitter out = Emitter.module();
+    for (Cursor in = new Cursor(module.slice(Emitter.MAGIC.size(), module.size())); in.hasMore(); ) {
+      int id = in.u8();
+      Bytes content = in.sized();
+      if (id == 10) {
+        Cursor code = new Cursor(content);
+        List<Bytes> bodies = new ArrayList<>();
+        for (long count = code.u32(); bodies.size() < count; ) {
+          Bytes body = code.sized();
+          bodies.add(new Emitter().sized(functions.contains(imports.size() + bodies.size()) ? body : stub).bytes());
+        }
+        out.section(id, bodies);
+      } else {
+        out.unsigned(id).sized(content);
+      }
+    }
+    return out.bytes();
   }
 }

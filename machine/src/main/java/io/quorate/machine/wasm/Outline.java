@@ -18,8 +18,9 @@ import run.endive.wasm.types.OpCode;
 final class Outline {
   private static final List<Integer> SECTION_ORDER = List.of(1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 10, 11);
   private static final int FUNCTION_REFERENCE = 0x70;
-  private static final int MOST_ENTRIES = 10_000;
-  private static final int MOST_FUNCTIONS = 1_000;
+    final Sandbox sandbox;
+  private final int mostEntries;
+  private final int mostFunctions;
 
   /** The distinct signatures. */
   final List<Signature> signatures = new ArrayList<>();
@@ -28,7 +29,7 @@ final class Outline {
   final List<Integer> types = new ArrayList<>();
 
   final List<Integer> functions = new ArrayList<>();
-  final List<HostCall> imports = new ArrayList<>();
+  final List<HostImport> imports = new ArrayList<>();
   final List<Bytes> globals = new ArrayList<>();
   final List<Bytes> elements = new ArrayList<>();
   final List<Bytes> bodies = new ArrayList<>();
@@ -44,8 +45,11 @@ final class Outline {
 
   int elementCount;
 
-  Outline(Bytes module) {
-    Refusal.within(module.size(), "bytes", Limits.FUNCTION_BYTES);
+  Outline(Bytes module, Sandbox sandbox) {
+    this.sandbox = sandbox;
+    this.mostEntries = sandbox.limit(10_000, 200_000);
+    this.mostFunctions = sandbox.limit(1_000, 50_000);
+    Refusal.within(module.size(), "bytes", sandbox.limit(Limits.FUNCTION_BYTES, Limits.JOB_MODULE_BYTES));
     if (!module.startsWith(Emitter.MAGIC)) {
       throw new Refusal("it does not begin as a binary WebAssembly module does");
     }
@@ -76,8 +80,11 @@ final class Outline {
   /** Returns the functions that a call runs, in order. */
   List<Integer> entries() {
     Integer run = exported.get(Bytes.utf8("run"));
+    if (sandbox != Sandbox.FIRST_RULES) {
+      run = run == null ? exported.get(Bytes.utf8("_start")) : run;
+    }
     if (run == null) {
-      throw new Refusal("it exports no function named run");
+      throw sandbox == Sandbox.FIRST_RULES ? new Refusal("it exports no function named run") : new Refusal("it exports no function named run or _start");
     }
     List<Integer> entries =
         Stream.of(
@@ -98,16 +105,16 @@ final class Outline {
     switch (id) {
       case 1 -> each(in, "types", 2_000, this::type);
       case 2 -> each(in, "imports", 100, this::imported);
-      case 3 -> each(in, "functions", MOST_FUNCTIONS, entry -> functions.add(typeAt(entry)));
+      case 3 -> each(in, "functions", mostFunctions, entry -> functions.add(typeAt(entry)));
       case 4 -> each(in, "tables", 1, this::table);
       case 5 -> each(in, "memories", 1, this::memory);
       case 6 -> each(in, "globals", 1_000, this::global);
-      case 7 -> each(in, "exports", MOST_ENTRIES, this::export);
+      case 7 -> each(in, "exports", mostEntries, this::export);
       case 8 -> start.add(function(in));
-      case 9 -> each(in, "element segments", MOST_ENTRIES, this::element);
-      case 10 -> each(in, "functions", MOST_FUNCTIONS, entry -> bodies.add(entry.sized()));
-      case 11 -> each(in, "data segments", MOST_ENTRIES, this::datum);
-      default -> in.count("data segments", MOST_ENTRIES);
+      case 9 -> each(in, "element segments", mostEntries, this::element);
+      case 10 -> each(in, "functions", mostFunctions, entry -> bodies.add(entry.sized()));
+      case 11 -> each(in, "data segments", mostEntries, this::datum);
+      default -> in.count("data segments", mostEntries);
     }
   }
 
@@ -129,15 +136,15 @@ final class Outline {
     Signature signature = Signature.read(in);
     if (!signatures.contains(signature)) {
       signatures.add(signature);
-      Refusal.within(signatures.size(), "distinct types", 250);
+      Refusal.within(signatures.size(), "distinct types", sandbox.limit(250, 1_000));
     }
     types.add(signatures.indexOf(signature));
   }
 
   private void imported(Cursor in) {
-    HostCall call = HostCall.named(in.sized(), in.sized());
+    HostImport call = HostImport.named(in.sized(), in.sized(), sandbox);
     int type = in.u8() == 0 ? typeAt(in) : -1;
-    if (type < 0 || !signatures.get(type).equals(call.signature)) {
+    if (type < 0 || !signatures.get(type).equals(call.signature())) {
       throw new Refusal("it imports %s with the wrong type", call.field());
     }
     imports.add(call);
@@ -149,16 +156,16 @@ final class Outline {
       throw Refusal.feature("reference types");
     }
     boolean bounded = bounded(in);
-    tableSize = in.count("table entries", MOST_ENTRIES);
+    tableSize = in.count("table entries", mostEntries);
     most(in, bounded, tableSize);
   }
 
   private void memory(Cursor in) {
     boolean bounded = bounded(in);
-    pages = in.count("pages of memory at its start", Limits.FUNCTION_PAGES);
+    pages = in.count("pages of memory at its start", sandbox.mostPages());
     long most = most(in, bounded, pages);
-    capped = most > Limits.FUNCTION_PAGES;
-    mostPages = (int) Math.min(most, Limits.FUNCTION_PAGES);
+    capped = most > sandbox.mostPages();
+    mostPages = (int) Math.min(most, sandbox.mostPages());
   }
 
   private static boolean bounded(Cursor in) {
@@ -191,7 +198,7 @@ final class Outline {
   private void export(Cursor in) {
     Bytes name = in.sized();
     if (in.u8() != 0) {
-      in.count("as an index", MOST_ENTRIES);
+      in.count("as an index", mostEntries);
     } else if (exported.put(name, function(in)) != null) {
       throw Refusal.malformed("two exports have one name");
     }
@@ -199,8 +206,8 @@ final class Outline {
 
   private void element(Cursor in) {
     long offset = offset(in);
-    int count = in.count("table entries", MOST_ENTRIES);
-    elementCount = Refusal.within((long) elementCount + count, "table entries", MOST_ENTRIES);
+    int count = in.count("table entries", mostEntries);
+    elementCount = Refusal.within((long) elementCount + count, "table entries", mostEntries);
     Emitter segment = segment(offset, count, tableSize).unsigned(count);
     for (int i = 0; i < count; i++) {
       segment.unsigned(function(in));

@@ -23,8 +23,15 @@ final class Prices {
   static final int PAGE = 1_024;
   static final int HOST_CALL = 16;
   static final int HOST_BYTES = 4;
+  static final int RANDOM_BLOCK = 64;
 
-  // Loading is paid at every call, as fuel must not tell whether compiled code was at hand.
+  // Starting a module that nodes keep compiled.
+  static final int START = 2_000;
+  static final int START_IMPORT = 100;
+  static final int START_ENTRY = 16;
+  static final int START_DATA_BYTES = 64;
+
+  // Loading is compiling and starting. Any other module pays it at every call, as fuel must not tell whether compiled code was at hand.
   static final int LOAD = 350_000;
   static final int LOAD_FUNCTION = 3_000;
   static final int LOAD_CODE_BYTE = 70;

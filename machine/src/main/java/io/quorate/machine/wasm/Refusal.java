@@ -9,12 +9,23 @@ import java.util.Locale;
  * rules.
  */
 public final class Refusal extends RuntimeException {
+  private static final String TOO_LARGE = "a function is too large or too tangled to compile";
+
   private final String reason;
 
   @FormatMethod
   Refusal(String format, Object... facts) {
     super(null, null, false, false);
     this.reason = String.format(Locale.ROOT, format, facts);
+  }
+
+  static Refusal tooLarge() {
+    return new Refusal(TOO_LARGE);
+  }
+
+  /** Whether only the compiler's limits stand in the module's way. */
+  public boolean isTooLarge() {
+    return reason.equals(TOO_LARGE);
   }
 
   static Refusal malformed(String why) {

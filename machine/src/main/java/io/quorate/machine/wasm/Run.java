@@ -1,81 +1,73 @@
 package io.quorate.machine.wasm;
 
-import io.quorate.protocol.Limits;
-import run.endive.runtime.ByteArrayMemory;
-import run.endive.runtime.GlobalInstance;
 import run.endive.runtime.HostFunction;
 import run.endive.runtime.ImportValues;
 import run.endive.runtime.Instance;
 import run.endive.wasm.WasmEngineException;
-
 /**
  * One instance of a program. Its ticks are turned into the host's fuel whenever control passes
  * between the two.
  */
 final class Run {
   private final Metered metered;
+  private final int frameBits;
   private final HostFunctions host;
+  private final FlatMemory memory;
+  private final Guest guest;
   private final Instance instance;
-  private final GlobalInstance gauge;
-  private final Guest memory;
   private long lent;
 
   Run(Program program, HostFunctions host) {
     this.metered = program.metered;
+    this.frameBits = metered.sandbox().frameBits();
     this.host = host;
+    this.memory = new FlatMemory(program.module.memorySection().orElseThrow().getMemory(0).limits(), metered.gauge() + 2);
+    this.guest = new Guest(memory, host);
     ImportValues.Builder imports = ImportValues.builder();
-    for (HostCall call : metered.imports()) {
-      imports.addFunction(
-          new HostFunction(
-              call.module(),
-              call.field(),
-              call.signature.gauged().toEndive(),
-              (self, arguments) -> answer(call, arguments)));
+    for (HostImport call : metered.imports()) {
+      imports.addFunction(new HostFunction(call.module(), call.field(), call.signature().gauged().toEndive(), (self, arguments) -> answer(call, arguments)));
     }
-    this.instance =
-        Instance.builder(program.module)
-            .withImportValues(imports.build())
-            .withMemoryFactory(ByteArrayMemory::new)
-            .withMachineFactory(program.machine)
-            .build();
-    this.gauge = instance.global(metered.gauge());
-    this.memory = new Guest(instance.memory(), host);
+    this.instance = Instance.builder(program.module).withImportValues(imports.build())
+        .withMemoryFactory(limits -> memory)
+        .withGlobalFactory((value, high, type, mutability) -> memory.nextGlobal(value, type, mutability))
+        .withMachineFactory(program.machine).build();
   }
 
   void toEnd() {
-    gauge.setValue(Gauge.START);
-    lend();
+    lend(metered.sandbox().depth());
     try {
-      metered
-          .entries()
-          .forEach(entry -> instance.getMachine().call(entry, new long[] {gauge.getValue()}));
+      metered.entries().forEach(entry -> instance.getMachine().call(entry, new long[] {gauge()}));
     } catch (WasmEngineException e) {
-      settle();
-      throw Gauge.isTooDeep(gauge.getValue())
-          ? new Trap(Trap.Kind.TOO_DEEP)
-          : instance.global(metered.gauge() + 1).getValue() != 0
-              ? new Trap(Trap.Kind.TOO_MUCH_MEMORY)
-              : Trap.of(e);
+      settle(gauge());
+      throw frames(gauge()) < 0 ? new Trap(Trap.Kind.TOO_DEEP) : memory.globals[metered.gauge() + 1] != 0 ? new Trap(Trap.Kind.TOO_MUCH_MEMORY) : Trap.of(e);
     }
-    settle();
+    settle(gauge());
   }
 
-  private long[] answer(HostCall call, long[] arguments) {
-    gauge.setValue(arguments[arguments.length - 1]);
-    settle();
+  private long[] answer(HostImport call, long[] arguments) {
+    long gauge = arguments[arguments.length - 1];
+    settle(gauge);
     host.charge(Prices.HOST_CALL);
-    long result = host.answer(call, arguments, memory);
-    lend();
-    return call.signature.results().isEmpty() ? new long[0] : new long[] {result};
+    long result = host.answer(call, arguments, guest);
+    lend(frames(gauge));
+    return call.signature().results().isEmpty() ? new long[0] : new long[] {result};
   }
 
-  private void lend() {
-    lent = Math.min(host.fuelLeft(), Limits.TRANSACTION_FUEL) * Prices.TICKS_PER_FUEL;
-    gauge.setValue(Gauge.withTicks(gauge.getValue(), lent));
+  private long gauge() {
+    return memory.globals[metered.gauge()];
+  }
+
+  private long frames(long gauge) {
+    return gauge << (Long.SIZE - frameBits) >> (Long.SIZE - frameBits);
+  }
+
+  private void lend(long frames) {
+    lent = Math.min(host.fuelLeft(), metered.sandbox().mostFuel()) * Prices.TICKS_PER_FUEL;
+    memory.globals[metered.gauge()] = (lent << frameBits) + frames;
   }
 
   /** Rounds up, so a gauge below zero is more than the host has left. */
-  private void settle() {
-    host.charge(-Math.floorDiv(Gauge.ticks(gauge.getValue()) - lent, Prices.TICKS_PER_FUEL));
+  private void settle(long gauge) {
+    host.charge(-Math.floorDiv((gauge >> frameBits) - lent, Prices.TICKS_PER_FUEL));
   }
 }

@@ -4,30 +4,38 @@ import io.quorate.protocol.Limits;
 import java.util.Locale;
 import run.endive.runtime.TrapException;
 import run.endive.wasm.WasmEngineException;
-
-/** The end of a run that broke a rule. */
+/** The end of a run that broke a rule.  */
 public final class Trap extends RuntimeException {
-  /** The words are stored in outcomes. */
   public enum Kind {
-    UNREACHABLE("it reached an 'unreachable' instruction"),
-    MEMORY("it reached outside its memory"),
-    ARITHMETIC("it divided by zero, or a number did not fit its integer"),
-    INDIRECT_CALL("it called through a table entry that is empty or of another type"),
-    TOO_DEEP(String.format(Locale.ROOT, "its calls nest deeper than %,d", Limits.FUNCTION_DEPTH)),
-    TOO_MUCH_MEMORY("it asked for more than " + Limits.FUNCTION_PAGES / 16 + " MiB of memory");
-
-    public final String words;
-
-    Kind(String words) {
-      this.words = words;
-    }
+    UNREACHABLE,
+    MEMORY,
+    ARITHMETIC,
+    INDIRECT_CALL,
+    TOO_DEEP,
+    TOO_MUCH_MEMORY,
+    TOO_MUCH_OUTPUT,
+    ZERO_IN_ARGUMENT
   }
 
   public final Kind kind;
 
   Trap(Kind kind) {
-    super(kind.words, null, false, false);
+    super(null, null, false, false);
     this.kind = kind;
+  }
+
+  /** Returns what an outcome says of it. */
+  public String words(Sandbox sandbox) {
+    return switch (kind) {
+      case UNREACHABLE -> "it reached an 'unreachable' instruction";
+      case MEMORY -> "it reached outside its memory";
+      case ARITHMETIC -> "it divided by zero, or a number did not fit its integer";
+      case INDIRECT_CALL -> "it called through a table entry that is empty or of another type";
+      case TOO_DEEP -> String.format(Locale.ROOT, "its calls nest deeper than %,d", sandbox.depth());
+      case TOO_MUCH_MEMORY -> "it asked for more than " + sandbox.mostPages() / 16 + " MiB of memory";
+      case TOO_MUCH_OUTPUT -> "it printed more than " + Limits.VALUE_BYTES / 1_024 + " KiB";
+      case ZERO_IN_ARGUMENT -> "an argument has a zero byte, which argv cannot carry, so it must be read with the import 'arg'";
+    };
   }
 
   /**
@@ -36,14 +44,6 @@ public final class Trap extends RuntimeException {
    */
   static RuntimeException of(WasmEngineException thrown) {
     String words = String.valueOf(thrown.getMessage());
-    return thrown instanceof TrapException
-        ? new Trap(Kind.UNREACHABLE)
-        : words.contains("memory access")
-            ? new Trap(Kind.MEMORY)
-            : words.contains("integer")
-                ? new Trap(Kind.ARITHMETIC)
-                : words.contains("element") || words.contains("indirect call")
-                    ? new Trap(Kind.INDIRECT_CALL)
-                    : thrown;
+    return thrown instanceof TrapException ? new Trap(Kind.UNREACHABLE) : words.contains("memory access") ? new Trap(Kind.MEMORY) : words.contains("integer") ? new Trap(Kind.ARITHMETIC) : words.contains("element") || words.contains("indirect call") ? new Trap(Kind.INDIRECT_CALL) : thrown;
   }
 }

@@ -24,7 +24,7 @@ class GeneratedProgramsIT {
   void theCompilerAndTheInterpreterAgreeOnResultAndFuel() {
     Set<String> endings = new HashSet<>();
     for (int seed = 0; seed < PROGRAMS; seed++) {
-      Metered metered = Metered.of(new Generator(seed, true).module(20));
+      Metered metered = Metered.of(new Generator(seed, true).module(20), Sandbox.FIRST_RULES);
       long fuel = seed % 10 == 0 ? 1_000 : 1_000_000;
       TestHost.Ending expected = TestHost.run(Program.interpret(metered), fuel);
       assertThat(TestHost.run(Program.compile(metered), fuel))
@@ -38,7 +38,7 @@ class GeneratedProgramsIT {
   @Test
   void theJitChangesNothing() {
     for (int seed = 0; seed < PROGRAMS / 15; seed++) {
-      Metered metered = Metered.of(new Generator(seed, true).module(300));
+      Metered metered = Metered.of(new Generator(seed, true).module(300), Sandbox.FIRST_RULES);
       TestHost.Ending expected = TestHost.run(Program.interpret(metered), 2_000_000);
       Program compiled = Program.compile(metered);
       for (int run = 0; run < 200; run++) {
@@ -60,7 +60,7 @@ class GeneratedProgramsIT {
             .mapToObj(
                 seed ->
                     TestHost.run(
-                        Program.compile(Metered.of(new Generator(seed, true).module(20))),
+                        Program.compile(Metered.of(new Generator(seed, true).module(20), Sandbox.FIRST_RULES)),
                         1_000_000))
             .map(ending -> ending.what() + " " + ending.fuel())
             .collect(joining("\n"));
@@ -72,7 +72,7 @@ class GeneratedProgramsIT {
   void meteringKeepsAProgramsMeaning() {
     for (int seed = 0; seed < PROGRAMS / 2; seed++) {
       Bytes module = new Generator(seed, false).module(5);
-      assertThat(TestHost.run(Program.compile(Metered.of(module)), 10_000_000).what())
+      assertThat(TestHost.run(Program.compile(Metered.of(module, Sandbox.FIRST_RULES)), 10_000_000).what())
           .as("seed %d", seed)
           .isEqualTo(unmetered(module));
     }
@@ -88,7 +88,7 @@ class GeneratedProgramsIT {
       Metered metered;
       Program compiled;
       try {
-        metered = Metered.of(Bytes.of(bytes));
+        metered = Metered.of(Bytes.of(bytes), Sandbox.FIRST_RULES);
         compiled = Program.compile(metered);
       } catch (Refusal refusal) {
         continue;
@@ -108,7 +108,7 @@ class GeneratedProgramsIT {
           new HostFunction(
               call.module(),
               call.field(),
-              call.signature.toEndive(),
+              call.signature().toEndive(),
               (self, arguments) -> new long[0]));
     }
     Instance instance =

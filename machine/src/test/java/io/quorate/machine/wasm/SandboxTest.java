@@ -42,7 +42,7 @@ class SandboxTest {
           i32.const 0 call_indirect $time 0 drop                      | INDIRECT_CALL
           """)
   void aRunThatBreaksARuleEndsAlikeBothWays(String code, String ending) {
-    Metered metered = Metered.of(TestModule.running(code).bytes());
+    Metered metered = metered(TestModule.running(code).bytes());
     TestHost.Ending compiled = TestHost.run(Program.compile(metered), FUEL);
     assertThat(compiled.what()).isEqualTo(ending);
     if (!ending.equals("TOO_DEEP")) {
@@ -130,7 +130,7 @@ class SandboxTest {
         depth ->
             TestHost.run(
                     Program.compile(
-                        Metered.of(
+                        metered(
                             TestModule.running("i32.const " + (depth - 2) + " call f1")
                                 .function("i>", "I".repeat(999), descend)
                                 .bytes())),
@@ -144,7 +144,7 @@ class SandboxTest {
   void theFuelThatARunReportsIsJustEnough() {
     Program program =
         Program.compile(
-            Metered.of(
+            metered(
                 TestModule.running(
                         "loop > local.get 0 i32.const 1 i32.add local.tee 0 i32.const 1000 i32.ne"
                             + " br_if 0 end")
@@ -164,7 +164,7 @@ class SandboxTest {
                     + " i32.store8 0 0 i32.const 0 i32.const 3 call $result")
             .mostPages(2)
             .bytes();
-    assertThat(TestHost.run(Program.compile(Metered.of(module)), 2 * Prices.PAGE).what())
+    assertThat(TestHost.run(Program.compile(metered(module)), 2 * Prices.PAGE).what())
         .isEqualTo("ffff01");
   }
 
@@ -172,7 +172,7 @@ class SandboxTest {
   void aRunLeavesNothingForTheNext() {
     Program program =
         Program.compile(
-            Metered.of(
+            metered(
                 TestModule.running(
                         "i32.const 0 global.get 0 i32.const 0 i32.load 0 0 i32.add i32.const 1"
                             + " memory.grow 0 i32.add global.set 0 global.get 0 i32.store 0 0"
@@ -204,12 +204,14 @@ class SandboxTest {
   void floatsShowOneNanAndRoundAsTheStandardSays(String code, String bytes) {
     Bytes module =
         TestModule.running("i32.const 0 " + code + " i32.const 0 i32.const 8 call $result").bytes();
-    assertThat(TestHost.run(Program.compile(Metered.of(module)), FUEL).what()).isEqualTo(bytes);
+    assertThat(TestHost.run(Program.compile(metered(module)), FUEL).what()).isEqualTo(bytes);
   }
 
   private static void assertRefused(Bytes module, String reason) {
-    assertThatThrownBy(() -> Program.compile(Metered.of(module)))
+    assertThatThrownBy(() -> Program.compile(metered(module)))
         .isInstanceOf(Refusal.class)
         .hasMessageContaining(reason);
   }
+
+ private static Metered metered(Bytes module) { return Metered.of(module, Sandbox.FIRST_RULES); }
 }

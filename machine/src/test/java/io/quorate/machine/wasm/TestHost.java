@@ -39,7 +39,7 @@ final class TestHost implements HostFunctions {
   }
 
   @Override
-  public long answer(HostCall call, long[] arguments, Guest memory) {
+  public long answer(HostImport call, long[] arguments, Guest memory) {
     if (call == HostCall.RESULT) {
       result = memory.read(arguments[0], arguments[1]);
     }

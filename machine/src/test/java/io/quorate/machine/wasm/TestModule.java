@@ -15,14 +15,35 @@ import run.endive.wasm.types.OpCode;
  * i64, f f32 and F f64.
  */
 public final class TestModule {
-  private static final List<HostCall> IMPORTS = List.of(HostCall.values());
-
-  private final List<Signature> signatures =
-      new ArrayList<>(IMPORTS.stream().map(call -> call.signature).toList());
+  private final List<HostImport> imports;
+  private final String entry;
+  private final List<Signature> signatures;
   private final List<Bytes> bodies = new ArrayList<>();
   private int pages = 1;
   private int mostPages = 65_536;
   private Bytes data = Bytes.EMPTY;
+
+  public TestModule() {
+    this(Sandbox.FIRST_RULES.imports(), "run");
+  }
+
+  private TestModule(List<HostImport> imports, String entry) {
+    this.imports = imports;
+    this.entry = entry;
+    this.signatures = new ArrayList<>(imports.stream().map(HostImport::signature).toList());
+  }
+
+  /** As {@link #running}, for a WASI command, which imports all that rules 2 have. */
+  public static TestModule command(String code) {
+    return new TestModule(Sandbox.JOB.imports(), "_start").function(">", "iiIIfF", code);
+  }
+
+  /** Returns a command that prints its first argument, after so many turns of an empty loop. */
+  public static TestModule echo(long turns) {
+    return command("loop > local.get 2 i64.const 1 i64.add local.tee 2 i64.const " + turns + " i64.lt_u br_if 0 end "
+        + "i32.const 0 i32.const 16 i32.store 0 0 i32.const 4 i32.const 0 i32.const 16 i32.const 600000 call $arg i32.store 0 0 "
+        + "i32.const 1 i32.const 0 i32.const 1 i32.const 8 call $fd_write drop").pages(10);
+  }
 
   /** Begins a module whose run has the locals i i I I f F. */
   public static TestModule running(String code) {
@@ -63,9 +84,9 @@ public final class TestModule {
           default -> body.unsigned(number);
         }
       } else if (word.matches("f[0-9]+")) {
-        body.unsigned(IMPORTS.size() + Long.parseLong(word.substring(1)));
+        body.unsigned(imports.size() + Long.parseLong(word.substring(1)));
       } else if (word.startsWith("$")) {
-        body.unsigned(IMPORTS.indexOf(HostCall.valueOf(constant(word.substring(1)))));
+        body.unsigned(imports.stream().map(HostImport::field).toList().indexOf(word.substring(1)));
       } else if (word.startsWith(">")) {
         body.unsigned(word.length() == 1 ? Emitter.NO_RESULT : type(word.charAt(1)));
       } else if (word.startsWith("0x")) {
@@ -101,16 +122,16 @@ public final class TestModule {
   }
 
   public Bytes bytes() {
-    long[] own = LongStream.range(IMPORTS.size(), signatures.size()).toArray();
+    long[] own = LongStream.range(imports.size(), signatures.size()).toArray();
     return Emitter.module()
         .section(1, signatures.stream().map(Signature::encode).toList())
-        .section(2, IMPORTS.stream().map(call -> call.entry(IMPORTS.indexOf(call))).toList())
+        .section(2, imports.stream().map(call -> call.entry(imports.indexOf(call))).toList())
         .section(
             3, LongStream.of(own).mapToObj(type -> new Emitter().unsigned(type).bytes()).toList())
         .section(4, List.of(new Emitter().unsigned(0x70, 0, own.length + 1L).bytes()))
         .section(5, List.of(new Emitter().unsigned(1, pages, mostPages).bytes()))
         .section(6, List.of(new Emitter().unsigned(Signature.I32, 1).i32(0).op(OpCode.END).bytes()))
-        .section(7, List.of(new Emitter().sized(Bytes.utf8("run")).unsigned(0, own[0]).bytes()))
+        .section(7, List.of(new Emitter().sized(Bytes.utf8(entry)).unsigned(0, own[0]).bytes()))
         .section(
             9,
             List.of(

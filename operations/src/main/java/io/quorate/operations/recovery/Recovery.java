@@ -53,7 +53,7 @@ public record Recovery(Path folder, String chainId, Succession succession, VoidL
       throw new InputException("%s is not empty. Choose another folder.", folder);
     }
     Trust trust = GenesisFile.trust(honest.genesis());
-    long height = verdict.firstFalseHeader() - 1;
+    long height = verdict.lastKeptHeight();
     Succession succession;
     VoidList voided;
     try (Store store = host.openStore(honest.store())) {
@@ -91,16 +91,10 @@ public record Recovery(Path folder, String chainId, Succession succession, VoidL
     return folder.resolve("genesis.json");
   }
 
-  /** After a fork, the state to keep is the one before the two headers, as either signs it. */
+  
   private static Trie rightState(Store store, NodeHome honest, Verdict verdict, long height) {
-    List<Hash> right =
-        verdict
-            .right()
-            .map(outputs -> List.of(outputs.appHash()))
-            .orElseGet(
-                () -> List.of(verdict.block().appHash(), verdict.rival().orElseThrow().appHash()));
-    Trie state =
-        store
+    List<Hash> right = verdict.lastKeptRoots();
+    Trie state = store
             .at(height)
             .orElseThrow(
                 () ->

@@ -1,5 +1,6 @@
 package io.quorate.protocol.dispute;
 
+import java.io.OutputStream;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
 import io.quorate.protocol.Bytes;
@@ -24,6 +25,12 @@ public final class EvidenceCodec {
     return FORMAT.prefix().append(Bytes.of(evidence));
   }
 
+  /** As {@link #encode}, without a copy in memory. */
+  public static void write(DisputeWire.Evidence evidence, OutputStream out) throws IOException {
+    out.write(FORMAT.prefix().toArray());
+    evidence.writeTo(out);
+  }
+
   /** Parses anyone's bytes, or throws {@link InputException}. */
   public static DisputeWire.Evidence decode(Bytes bytes) {
     Limits.check("The report", bytes.size(), "bytes", Limits.EVIDENCE_BYTES);
@@ -44,7 +51,7 @@ public final class EvidenceCodec {
       int field = com.google.protobuf.WireFormat.getTagFieldNumber(tag);
       int start = in.getTotalBytesRead();
       if (field == DisputeWire.Evidence.READ_PROOF_FIELD_NUMBER
-          || field == DisputeWire.Evidence.STATES_FIELD_NUMBER) {
+          || field == DisputeWire.Evidence.STATES_FIELD_NUMBER || field == DisputeWire.Evidence.WITNESS_FIELD_NUMBER) {
         int outer = in.pushLimit(in.readRawVarint32());
         for (int inner = in.readTag(); inner != 0; inner = in.readTag()) {
           in.skipField(inner);

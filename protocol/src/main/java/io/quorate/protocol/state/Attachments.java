@@ -1,5 +1,9 @@
 package io.quorate.protocol.state;
 
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.trie.ProvedPage;
+import io.quorate.protocol.wire.QueryWire;
+import io.quorate.protocol.trie.Ranges;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.trie.Attachment;
@@ -27,6 +31,10 @@ public final class Attachments {
       var unused = Deployed.checked(leaf, attachment.get());
       return leaf;
     }
+    if (leaf.key().startsWith(SystemKeys.BLOBS)) {
+      var unused = Blobs.checked(leaf, attachment.get());
+      return leaf;
+    }
     if (leaf.key().startsWith(SystemKeys.PREPARED)) {
       var unused = SystemRecords.reading(leaf, attachment.get());
       return leaf;
@@ -40,5 +48,11 @@ public final class Attachments {
         leaf.key(),
         leaf.record(),
         held != null && held.isLong() ? Attachment.of(held.read(attachment)) : null);
+  }
+
+/** Refuses a page unless it is proved under the root, and has every attachment that its leaves commit to. */
+  public static void checkPage(Hash root, Ranges ranges, QueryWire.Proof proof) {
+    ProvedPage page = ProvedPage.verify(root, ranges, proof);
+    page.leaves().forEach(leaf -> checked(leaf, () -> page.attachment(leaf)));
   }
 }

@@ -41,6 +41,11 @@ public record Deployed(String name, Hash code, PublicKey deployer, long height) 
     return attachment;
   }
 
+  /** Returns who holds the grants to a module. The state keeps those as it does a key's. */
+  public static PublicKey holder(Hash code) {
+    return new PublicKey(code.bytes());
+  }
+
   /** Returns the key on which a grant is needed to deploy or remove a name. */
   public static KeyPath guardedBy(String name) {
     return KeyPath.parse("fn/" + name);

@@ -1,5 +1,7 @@
 package io.quorate.protocol.state;
 
+import io.quorate.protocol.ByteReader;
+import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
@@ -31,6 +33,10 @@ public final class SystemKeys {
   public static final Bytes FUNCTIONS = kind(0x1a);
   public static final Bytes MODULES = kind(0x1b);
   public static final Bytes CALL_GRANTS = kind(0x1c);
+  public static final Bytes KEPT_MODULES = kind(0x1d);
+
+  /** A leaf beneath this holds only its attachment. The next byte says what that is. */
+  public static final Bytes BLOBS = kind(0x1e);
 
   public static final Bytes PEERS = kind(0x20);
   public static final Ranges ALL_PEERS = Ranges.of(Range.under(PEERS));
@@ -42,6 +48,17 @@ public final class SystemKeys {
   public static final Bytes DECISIONS = kind(0x26);
   public static final Bytes MAP = kind(0x27);
   private static final Bytes FORGOTTEN = kind(0x28);
+
+  /** Holds the number of the last job. */
+  public static final Bytes LAST_JOB = kind(0x30);
+
+  public static final Bytes JOBS = kind(0x31);
+  private static final Bytes JOB_IDS = kind(0x32);
+
+  /** A leaf for each pending job, which holds its signer. */
+  public static final Bytes JOB_QUEUE = kind(0x33);
+
+  private static final Bytes JOB_VOTES = kind(0x34);
 
   /** The record of a leaf that says all by being there: an admin or a grant. */
   public static final Bytes PRESENT = kind(1);
@@ -120,6 +137,40 @@ public final class SystemKeys {
     return MODULES.append(code.bytes());
   }
 
+  /** Returns what the keys of a name's uploaded parts begin with. A byte with the part's index follows. */
+  public static Bytes upload(String name) {
+    return BLOBS.append(0).append(Bytes.utf8(name)).append(0);
+  }
+
+  public static Bytes job(long number) {
+    return numbered(JOBS, number);
+  }
+
+  public static Bytes jobCall(long number) {
+    return numbered(BLOBS.append(1), number);
+  }
+
+  public static Bytes jobOutcome(long number) {
+    return numbered(BLOBS.append(2), number);
+  }
+
+  /** Holds the job's number. */
+  public static Bytes jobId(CommandId id) {
+    return new ByteWriter().raw(JOB_IDS).raw(id.envelope().bytes()).u16(id.index()).toBytes();
+  }
+
+  public static Bytes queuedJob(long number) {
+    return numbered(JOB_QUEUE, number);
+  }
+
+  public static Range jobVotes(long number) {
+    return Range.under(numbered(JOB_VOTES, number));
+  }
+
+  public static Bytes jobVote(long number, PublicKey voter) {
+    return jobVotes(number).from().append(voter.bytes());
+  }
+
   public static Bytes peer(int shard) {
     return PEERS.append(shard);
   }
@@ -159,6 +210,11 @@ public final class SystemKeys {
     return DECISIONS.append(id.bytes());
   }
 
+  /** Returns the job that a leaf of the queue is about. */
+  public static long numberIn(Leaf leaf) {
+    return new ByteReader(leaf.key().slice(1, leaf.key().size()), "job's number").u64();
+  }
+
   /** Returns the envelope that a leaf is about. */
   public static TxId idIn(Leaf leaf) {
     return TxId.decode(leaf.key().slice(1, leaf.key().size()));
@@ -171,6 +227,10 @@ public final class SystemKeys {
 
   private static PublicKey holderIn(Leaf grant) {
     return new PublicKey(grant.key().slice(1, 1 + PublicKey.SIZE));
+  }
+
+  private static Bytes numbered(Bytes kind, long number) {
+    return new ByteWriter().raw(kind).u64(number).toBytes();
   }
 
   private static Bytes kind(int first) {

@@ -1,5 +1,6 @@
 package io.quorate.protocol.tx;
 
+import java.util.Optional;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
@@ -30,7 +31,7 @@ public final class CommandCodec {
     return wire.build();
   }
 
-  static TxWire.Expression encode(Expression expression) {
+  public static TxWire.Expression encode(Expression expression) {
     var wire = TxWire.Expression.newBuilder();
     if (expression instanceof Expression.Literal literal) {
       wire.setLiteral(literal.value().toByteString());
@@ -139,8 +140,26 @@ public final class CommandCodec {
               decode(wire.getRunOn().getCall(), 1),
               Hold.decode(wire.getRunOn().getInputsList()),
               wire.getRunOn().getEvidenceList());
+      case UPLOAD_PART -> new UploadStatement.Part(wire.getUploadPart().getName(), wire.getUploadPart().getIndex(), Bytes.of(wire.getUploadPart().getContent()));
+      case DEPLOY_UPLOADED -> new UploadStatement.Finish(wire.getDeployUploaded().getName(), Hash.from(Bytes.of(wire.getDeployUploaded().getCode())), wire.getDeployUploaded().getSize());
+      case SUBMIT_JOB -> decode(wire.getSubmitJob());
+      case CANCEL_JOB -> new JobStatement.Cancel(CommandId.parse(wire.getCancelJob()));
+      case VOTE_ON_JOB -> new JobStatement.Vote(JobVote.decode(wire.getVoteOnJob().getVote()),
+          Optional.of(wire.getVoteOnJob()).filter(TxWire.VoteOnJob::hasOutcome).map(vote -> JobOutcome.decode(vote.getOutcome())));
       case KIND_NOT_SET -> throw new InputException("A statement is of an unknown kind.");
     };
+  }
+
+  private static Statement decode(TxWire.SubmitJob wire) {
+    return new JobStatement.Submit(call(wire.getCall()), Optional.of(wire.getOut()).filter(key -> !key.isEmpty()).map(KeyPath::parse), wire.getFuel(), wire.getSeconds());
+  }
+
+  /** Decodes an expression that must be a call. */
+  public static Expression.Call call(TxWire.Expression wire) {
+    if (decode(wire, 1) instanceof Expression.Call call) {
+      return call;
+    }
+    throw new InputException("A job must be a call.");
   }
 
   private static Expression decode(TxWire.Expression wire, int depth) {

@@ -28,6 +28,9 @@ public final class Fuel {
   /** A byte of another shard's headers and proofs, most of whose time goes into signatures. */
   public static final int EVIDENCE_BYTE = 32;
 
+  /** What an estimate allows for a step whose text does not show its work. */
+  public static final int USUAL_STEP = 60_000;
+
   private Fuel() {}
 
   /** Returns a limit that covers the command on most trees, and takes little of a block. */
@@ -62,13 +65,17 @@ public final class Fuel {
             write(put.key())
                 + (put.value() instanceof Expression.Literal literal
                     ? store(literal.value())
-                    : 60_000);
+                    : USUAL_STEP);
       } else if (statement instanceof Statement.Delete delete) {
         fuel += 2 * write(delete.key()) + (delete.recursive() ? 1_000_000 : 0);
       } else if (statement instanceof Statement.RunOn run) {
-        fuel += 60_000 + evidence(run.evidence());
+        fuel += USUAL_STEP + evidence(run.evidence());
+      } else if (statement instanceof UploadStatement.Finish finish) {
+        fuel += 2L * USUAL_STEP + finish.size();
+      } else if (statement instanceof UploadStatement || statement instanceof JobStatement) {
+        fuel += 3L * USUAL_STEP + (long) STORED_BYTE * statement.encode().getSerializedSize();
       } else {
-        fuel += 60_000;
+        fuel += USUAL_STEP;
       }
     }
     return fuel;

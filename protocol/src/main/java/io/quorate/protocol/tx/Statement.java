@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** One step of a command. Each yields a value, which may be empty. */
-public sealed interface Statement {
+public sealed interface Statement permits Statement.Put, Statement.Delete, Statement.Run, Statement.RunOn, Statement.Home, Statement.Deploy, Statement.RemoveFunction, Statement.Admin, Statement.Withdraw, UploadStatement, JobStatement {
   /**
    * Something to do for each kind of statement. A new kind does not compile until every one answers
    * for it.
@@ -41,6 +41,16 @@ public sealed interface Statement {
     T admin(Admin statement);
 
     T withdraw(Withdraw withdraw);
+
+    T uploadPart(UploadStatement.Part part);
+
+    T deployUploaded(UploadStatement.Finish finish);
+
+    T submitJob(JobStatement.Submit submit);
+
+    T cancelJob(JobStatement.Cancel cancel);
+
+    T voteOnJob(JobStatement.Vote vote);
   }
 
   <T> T accept(Visitor<T> visitor);
@@ -54,6 +64,11 @@ public sealed interface Statement {
 
   /** Returns the key that it changes, with how much of it, if it changes one. */
   default Optional<KeyAccess> target() {
+    return Optional.empty();
+  }
+
+  /** Returns the name that it deploys, with the code, if it deploys one. */
+  default Optional<Outcome.Called> deployment() {
     return Optional.empty();
   }
 
@@ -246,6 +261,11 @@ public sealed interface Statement {
     @Override
     public <T> T accept(Visitor<T> visitor) {
       return visitor.deploy(this);
+    }
+
+    @Override
+    public Optional<Outcome.Called> deployment() {
+      return Optional.of(new Outcome.Called(name, Hash.of(module)));
     }
 
     @Override

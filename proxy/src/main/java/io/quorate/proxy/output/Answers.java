@@ -1,5 +1,8 @@
 package io.quorate.proxy.output;
 
+import java.util.Collection;
+import io.quorate.protocol.state.Deployed;
+import io.quorate.evidence.state.ProvedJob;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.client.Change;
 import io.quorate.evidence.state.ProvedState;
@@ -49,10 +52,24 @@ public final class Answers {
   }
 
   public static ObjectNode proved(ConsistentCut cut) {
-    List<ObjectNode> parts = cut.states().stream().map(Answers::proved).toList();
+    return proved(cut.states());
+  }
+
+  public static ObjectNode proved(Collection<ProvedState> states) {
+    List<ObjectNode> parts = states.stream().map(Answers::proved).toList();
     return parts.size() == 1
         ? parts.get(0)
         : Json.object().set("shards", Json.object().arrayNode().addAll(parts));
+  }
+
+  /** Returns a job with what it was proved under, and how far it has got if it is pending. */
+  public static ObjectNode job(ProvedJob job) {
+    ObjectNode json = proved(job.state()).set("job", job.toJson());
+    return job.record().isPending() ? json.put("votes", job.votes()).put("validators", job.state().header().validators().members().size()).put("pendingBefore", job.pendingBefore()) : json;
+  }
+
+  public static ObjectNode function(Deployed function) {
+    return Json.object().put("name", function.name()).put("hash", function.code().toString());
   }
 
   public static ObjectNode item(ProvedState.Item item) {

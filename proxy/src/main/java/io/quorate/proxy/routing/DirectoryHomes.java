@@ -16,6 +16,7 @@ import io.quorate.proxy.runtime.Scheduler;
 import io.quorate.proxy.shards.DirectoryMove;
 import io.quorate.proxy.shards.ShardMap;
 import io.quorate.proxy.shards.StepRelayer;
+import java.util.function.IntSupplier;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -77,7 +78,7 @@ final class DirectoryHomes {
         .flatMap(
             locations -> {
               Collection<KeyPath> keys = homeless(accesses, locations);
-              assignAll(keys, deadline);
+              assignAll(keys, accesses.isJob() ? () -> inputShard(locations) : dispatcher::home, deadline);
               return keys.isEmpty() ? Optional.of(locations) : map.locate(directories);
             });
   }
@@ -96,7 +97,12 @@ final class DirectoryHomes {
         .values();
   }
 
-  private void assignAll(Collection<KeyPath> keys, Deadline deadline) {
+  /** A new directory for a job's result goes where the job's arguments are. */
+  private static int inputShard(Map<KeyPath, ShardMap.Found> locations) {
+    return locations.values().stream().filter(found -> !found.unborn()).mapToInt(ShardMap.Found::shard).min().orElse(Shard.FIRST);
+  }
+
+  private void assignAll(Collection<KeyPath> keys, IntSupplier home, Deadline deadline) {
     if (keys.size() > MOST_AT_ONCE) {
       keys.forEach(key -> map.settle(key.directory()));
       return;
@@ -108,7 +114,7 @@ final class DirectoryHomes {
                   underWay.computeIfAbsent(
                       key.directory(),
                       directory ->
-                          CompletableFuture.runAsync(() -> assign(key, deadline), scheduler)))
+                          CompletableFuture.runAsync(() -> assign(key, home.getAsInt(), deadline), scheduler)))
           .toList()
           .forEach(scheduler::join);
     } finally {
@@ -116,8 +122,7 @@ final class DirectoryHomes {
     }
   }
 
-  private void assign(KeyPath key, Deadline deadline) {
-    int shard = dispatcher.home();
+  private void assign(KeyPath key, int home, Deadline deadline) { int shard = home;
     KeyPath directory = key.directory();
     CompletableFuture<?> probe = probes.probe(List.of(shard));
     if (!scheduler.deadline(PATIENCE).await(probe) || probe.isCompletedExceptionally()) {

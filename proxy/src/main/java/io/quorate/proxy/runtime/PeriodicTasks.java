@@ -27,6 +27,13 @@ public final class PeriodicTasks implements AutoCloseable {
     scheduler.execute(() -> run(pause, task, ""));
   }
 
+  /** Runs a task now, beside the caller, and not again. */
+  public void once(Runnable task) {
+    scheduler.execute(() -> {
+      var unused = closed ? "" : attempt(task, "");
+    });
+  }
+
   private void run(Duration pause, Runnable task, String lastFailure) {
     if (!closed) {
       String failure = attempt(task, lastFailure);

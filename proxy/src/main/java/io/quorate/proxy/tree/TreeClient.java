@@ -1,5 +1,11 @@
 package io.quorate.proxy.tree;
 
+import java.util.Collection;
+import java.time.Duration;
+import io.quorate.protocol.InputException;
+import io.quorate.client.Job;
+import io.quorate.client.JobRequest;
+import io.quorate.evidence.state.ProvedJob;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.client.Quorate;
 import io.quorate.client.Receipt;
@@ -147,6 +153,19 @@ public final class TreeClient extends Quorate {
         .copy();
   }
 
+  /** Returns the chosen shard, or else all. */
+  public List<Integer> shardsRead(ReadConsistency consistency) {
+    if (consistency.past() && !reader.isConfined()) {
+      throw new InputException("Heights are each shard's own, so a height needs a shard (--shard).");
+    }
+    return reader.covered();
+  }
+
+  /** Returns a state of the chosen shard, or else of each, for what is not in the tree of keys. */
+  public Collection<ProvedState> everyShard(ReadConsistency consistency) {
+    return shards.each(shardsRead(consistency), number -> consistency.stateOf(shards.get(number))).values();
+  }
+
   /** Returns the states from which some keys' values can be read. */
   public ConsistentCut values(ReadConsistency consistency, List<KeyPath> keys) {
     Limits.check("The read", keys.size(), "keys", Limits.KEYS_AT_ONCE);
@@ -241,6 +260,50 @@ public final class TreeClient extends Quorate {
   @Override
   public Receipt receipt(String id) {
     return Receipt.parse(status(id).receipt().toString());
+  }
+
+  public JobClient jobClient() {
+    checkOpen();
+    return new JobClient(this);
+  }
+
+  @Override
+  public String submitJob(JobRequest request) {
+    return JobClient.idOf(submit(request));
+  }
+
+  /** Returns the proved outcome of the command that submits a job. */
+  public ProvedWrite submit(JobRequest request) {
+    return writer().write(commandOf(request));
+  }
+
+  @Override
+  public Optional<Job> job(String id) {
+    return jobClient().find(id, ReadConsistency.NEWEST).map(JobClient::toApi);
+  }
+
+  @Override
+  public Job awaitJob(String id, Duration most) {
+    ProvedJob job = jobClient().await(jobClient().get(id), most, pending -> checkOpen());
+    if (job.record().isPending()) {
+      throw JobClient.stillPending(job);
+    }
+    return JobClient.toApi(job);
+  }
+
+  @Override
+  public List<Job> jobs(int newest) {
+    return jobClient().list(everyShard(ReadConsistency.NEWEST), newest).stream().map(JobClient::toApi).toList();
+  }
+
+  @Override
+  public void cancelJob(String id) {
+    jobClient().cancel(jobClient().get(id)).orThrow();
+  }
+
+  @Override
+  public Receipt jobReceipt(String id) {
+    return Receipt.parse(Receipts.ofJob(jobClient().get(id)).toString());
   }
 
   /**

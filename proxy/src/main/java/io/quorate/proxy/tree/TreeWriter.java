@@ -64,6 +64,9 @@ public final class TreeWriter implements AutoCloseable {
 
   /** As {@link #write}, but blocks only while too many commands wait. */
   public CompletableFuture<ProvedWrite> submit(Command command) {
+    if (ModuleUpload.isNeededBy(command)) {
+      return scheduler.async(() -> new ModuleUpload(this).write(command));
+    }
     if (tree.reader().isConfined()
         && command.then().stream().noneMatch(Statement.Move.class::isInstance)) {
       return main().submit(command);
@@ -137,7 +140,11 @@ public final class TreeWriter implements AutoCloseable {
 
   /** Returns the writer of the tree's main chain. */
   public ChainWriter main() {
-    return writers.on(tree.main().shard());
+    return on(tree.main().shard());
+  }
+
+  ChainWriter on(int shard) {
+    return writers.on(shard);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.quorate.simulation.world;
 
+import io.quorate.proxy.Environment;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -207,7 +208,8 @@ public final class Daemons {
         };
     NodeCore core;
     try {
-      core = new NodeCore(config, openStore(node.store(), process), world.environment(process));
+      Environment environment = world.environment(process);
+      core = new NodeCore(config, openStore(node.store(), process), new SimulatedWorker(environment.scheduler()), environment);
     } catch (OutdatedReleaseException e) {
       stop.accept(e);
       return;
