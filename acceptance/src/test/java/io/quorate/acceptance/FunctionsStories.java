@@ -117,8 +117,7 @@ class FunctionsStories {
             TestModule.running("call f0").bytes(), "nest deeper than 1,000",
             TestModule.running("loop > i32.const 16 memory.grow 0 br 0 end").bytes(),
                 "more than 16 MiB",
-            TestModule.running("").pages(10).data("x".repeat(600_000)).bytes(),
-                "the limit is 524,288",
+            TestModule.running("").pages(257).bytes(), "Run it as a job",
             TestModule.running("").bytes().slice(0, 100), "it is malformed",
             TestModule.running("i32.const 0 i32.const 1 i32.const 0 i32.const 1 call $put")
                     .data("a")

@@ -46,6 +46,16 @@ enum PlantedBug {
       "pending.outcome(i)",
       "pending.outcome(0)",
       "Linearizability|At most once|Nothing acknowledged lost|No lie accepted"),
+  A_RESTART_FORGETS_THE_PENDING_JOBS(
+      "node/jobs/JobService",
+      "watched.isEmpty() ? noticed : watched.firstKey() - 1",
+      "noticed",
+      "Progress"),
+  HALF_THE_VOTES_END_A_JOB(
+      "protocol/state/JobRecord",
+      "return validators.isQuorum(",
+      "return validators.isQuorum(10 +",
+      "The guilty convicted"),
   A_RECEIPT_LACKS_ITS_HANDOVERS(
       "proxy/chain/LightClient", "found.add(header.canonical());", "", "Receipts"),
   A_READ_OF_SEVERAL_SHARDS_IGNORES_LOCKS(

@@ -3,6 +3,7 @@ package io.quorate.acceptance;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.protobuf.ByteString;
 import io.quorate.abci.Abci;
 import io.quorate.client.Quorate;
@@ -212,6 +213,39 @@ class ScaleIT {
             + " s. The node's resident memory is "
             + resident(processes.pid("node-app"))
             + " MB.");
+  }
+
+  /**
+   * The drill makes a quorum lie about the second job, so that its witness must carry all that it
+   * read.
+   */
+  @Test
+  void aJobScansAMillionKeysAndTheJudgeRunsItAgain() {
+    user.shell("examples/programs/build c").ok();
+    cluster.up("--drills");
+    Disk.write(
+        user.file("rows.csv"),
+        IntStream.range(0, 1_000_000)
+            .mapToObj(i -> row(i) + "," + i + "\n")
+            .collect(joining("", "key,value\n", "")));
+    user.run("import", user.file("rows.csv"), "--timeout", "60s").ok();
+    user.run("fn", "deploy", "total", User.CHECKOUT.resolve("examples/programs/target/total.wasm"))
+        .ok();
+    Instant began = Instant.now();
+    assertThat(user.run("job", "run", "total(\"rows\")", "--raw").ok().out())
+        .isEqualTo("1000000 keys, total 499999500000\n");
+    System.out.println(
+        "The job took " + Duration.between(began, Instant.now()).toSeconds() + " s.");
+    Instant lied = Instant.now();
+    user.run("job", "submit", "total(\"rows\")", "--out", "wrong/234").ok();
+    User.patiently().atMost(Duration.ofMinutes(10)).until(() -> !cluster.cases().isEmpty());
+    JsonNode found = cluster.awaitCase(lied, "faulty-quorum", "open");
+    System.out.println(
+        "The verdict came after "
+            + Duration.between(lied, Instant.now()).toSeconds()
+            + " s, with "
+            + found.path("evidenceBytes")
+            + " bytes of evidence.");
   }
 
   private void fill(int keys) {

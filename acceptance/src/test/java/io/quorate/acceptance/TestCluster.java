@@ -89,8 +89,10 @@ final class TestCluster implements AutoCloseable {
   }
 
   /** Makes a cluster that prunes after seconds, and not after a minute. */
-  void initPruning() {
-    user.run("cluster", "init", "--keep", 10).ok();
+  void initPruning(Object... options) {
+    user.run(
+            Stream.concat(Stream.of("cluster", "init", "--keep", 10), Stream.of(options)).toArray())
+        .ok();
     ObjectNode genesis = GenesisFile.json(cluster.genesis());
     genesis
         .withObject("/consensus_params/evidence")

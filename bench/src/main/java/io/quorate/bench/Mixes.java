@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import io.quorate.machine.wasm.Emitter;
 import io.quorate.machine.wasm.TestModule;
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Limits;
+import io.quorate.proxy.files.Disk;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.IntFunction;
@@ -20,7 +22,39 @@ final class Mixes {
 
   private static final String KEY = "i32.const 0 i32.const 3 ";
 
+  /** Calls of kept modules: at most so many of them, each with these arguments. */
+  record Kept(IntFunction<Bytes> module, int most, String arguments) {}
+
   private Mixes() {}
+
+  static Map<String, Kept> kept() {
+    TestModule cold =
+        TestModule.running(
+            IntStream.rangeClosed(1, 980).mapToObj(i -> "call f" + i).collect(joining(" ")));
+    IntStream.range(0, 980).forEach(i -> cold.function(">", "", ""));
+    Map<String, Kept> mixes = new LinkedHashMap<>();
+    mixes.put(
+        "kept: nothing",
+        new Kept(distinct(TestModule.running("").pages(0)), Integer.MAX_VALUE, "()"));
+    mixes.put(
+        "kept: imports",
+        new Kept(distinct(TestModule.command("").pages(0)), Integer.MAX_VALUE, "()"));
+    mixes.put("kept: cold functions", new Kept(distinct(cold.pages(0)), Integer.MAX_VALUE, "()"));
+    mixes.put("kept: pages", new Kept(distinct(TestModule.running("").pages(256)), 1, "()"));
+    mixes.put(
+        "kept: data",
+        new Kept(
+            distinct(TestModule.running("").pages(8).data("x".repeat(500_000))),
+            Integer.MAX_VALUE,
+            "()"));
+    mixes.put(
+        "kept: Rust",
+        new Kept(
+            number -> Bytes.of(Disk.read(ProgramRows.module("transfer"), Limits.FUNCTION_BYTES)),
+            1,
+            "(\"{\\\"from\\\":\\\"a\\\",\\\"to\\\":\\\"b\\\",\\\"amount\\\":1}\")"));
+    return mixes;
+  }
 
   static Map<String, IntFunction<Bytes>> all() {
     Map<String, TestModule> mixes = new LinkedHashMap<>();
@@ -78,6 +112,27 @@ final class Mixes {
         "host: long integers",
         looping(KEY + "i32.const 3 i32.const 4096 call $put ", 1).data("a/b" + "7".repeat(4_096)));
     mixes.put("host: results", looping("i32.const 0 i32.const 500000 call $result ", 1).pages(8));
+    mixes.put("host: random bytes", system("i32.const 0 i32.const 65536 call $random_get drop"));
+    mixes.put(
+        "host: standard error",
+        system("i32.const 2 i32.const 0 i32.const 1024 i32.const 9000 call $fd_write drop"));
+    mixes.put(
+        "host: sleeps",
+        system(
+            "i32.const 0 i32.const 60000 i32.const 1024 i32.const 61000 call $poll_oneoff drop"));
+    mixes.put("host: arguments", system("i32.const 0 i32.const 8 call $args_get drop"));
+    mixes.put("host: tangents", system("f64.const 9094988921128908188 call $tan drop"));
+    mixes.put(
+        "host: scans",
+        system(
+                "i32.const 0 i32.const 1 i32.const 0 i32.const 0 i32.const 8 i32.const 100 call"
+                    + " $scan drop")
+            .data("k"));
+    mixes.put(
+        "loading: for jobs",
+        TestModule.running("i32.const 0 " + "memory.grow 0 ".repeat(35_000) + "drop")
+            .function(">", "", "loop > end ".repeat(100_000))
+            .pages(300));
     mixes.put("loading: nothing", TestModule.running(""));
     mixes.put("loading: pages", TestModule.running("").pages(256));
     mixes.put("loading: functions", many(980, "", ""));
@@ -104,17 +159,21 @@ final class Mixes {
     mixes.put("loading: constants", constants());
     mixes.put("loading: types", types());
     Map<String, IntFunction<Bytes>> distinct = new LinkedHashMap<>();
-    mixes.forEach(
-        (name, module) ->
-            distinct.put(
-                name,
-                number ->
-                    new Emitter()
-                        .raw(module.bytes())
-                        .unsigned(0)
-                        .sized(new Emitter().unsigned(0, number).bytes())
-                        .bytes()));
+    mixes.forEach((name, module) -> distinct.put(name, distinct(module)));
     return distinct;
+  }
+
+  private static IntFunction<Bytes> distinct(TestModule module) {
+    return number ->
+        new Emitter()
+            .raw(module.bytes())
+            .unsigned(0)
+            .sized(new Emitter().unsigned(0, number).bytes())
+            .bytes();
+  }
+
+  private static TestModule system(String body) {
+    return TestModule.command("loop > " + body + " br 0 end");
   }
 
   private static TestModule looping(String body) {

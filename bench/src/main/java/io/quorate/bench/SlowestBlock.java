@@ -1,12 +1,14 @@
 package io.quorate.bench;
 
-import io.quorate.machine.wasm.Sandbox;
 import io.quorate.machine.Block;
+import io.quorate.machine.DryRun;
+import io.quorate.machine.FunctionFuelEstimator;
+import io.quorate.machine.KeptPrograms;
 import io.quorate.machine.Machine;
 import io.quorate.machine.TxResult;
-import io.quorate.machine.wasm.Metered;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.state.Deployed;
 import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Command;
@@ -45,7 +47,7 @@ public final class SlowestBlock {
         "as a node",
         "long methods not JITted");
     for (String mix :
-        Mixes.all().keySet().stream()
+        Stream.concat(Mixes.all().keySet().stream(), Mixes.kept().keySet().stream())
             .filter(name -> name.matches(System.getProperty("mixes", ".*")))
             .toList()) {
       long node = fork(mix, "-");
@@ -74,6 +76,9 @@ public final class SlowestBlock {
   }
 
   private static long run(String mix) {
+    if (Mixes.kept().containsKey(mix)) {
+      return runKept(mix, Mixes.kept().get(mix));
+    }
     Trie state = LoneNode.genesis();
     IntFunction<Bytes> module = Mixes.all().get(mix);
     IntFunction<Statement> write = i -> Language.statement("k/" + i + "=1");
@@ -100,15 +105,91 @@ public final class SlowestBlock {
     List<TxResult> results = Machine.execute(state, block).results();
     long took = System.nanoTime() - began;
     if (results.stream()
-        .anyMatch(result -> result.code() != (module == null ? 0 : Code.OUT_OF_FUEL.number()))) {
+        .anyMatch(
+            result ->
+                module == null
+                    ? result.code() != 0
+                    : result.code() != Code.OUT_OF_FUEL.number()
+                        && result.code() != Code.JOBS_ONLY.number())) {
       throw new IllegalStateException(mix + " did not end as it should: " + results);
     }
     return took / 1_000_000;
   }
 
+  /**
+   * Fills a block with calls of modules that are compiled and have never run, as after a restart.
+   * There are as many modules as nodes keep, or one.
+   */
+  private static long runKept(String name, Mixes.Kept mix) {
+    Trie state = LoneNode.genesis();
+    KeptPrograms programs = new KeptPrograms();
+    int count = 0;
+    for (; programs.count() == count && count < mix.most(); count++) {
+      Command deploy =
+          Command.of(new Statement.Deploy("f" + count, mix.module().apply(count)))
+              .withFuel(Limits.TRANSACTION_FUEL);
+      state =
+          Machine.execute(
+                  state,
+                  new Block(
+                      count + 1L,
+                      Instant.EPOCH,
+                      List.of(LoneNode.envelope(count + 1L, 0, List.of(deploy)))))
+              .state();
+      programs.follow(state);
+    }
+    IntFunction<Statement> call =
+        i -> Language.statement("f" + i % programs.count() + mix.arguments());
+    long each =
+        DryRun.of(
+                    state,
+                    new Block(0, Instant.EPOCH, List.of()),
+                    Deployed.holder(state.hash()),
+                    Command.of(call.apply(0)).withFuel(Limits.TRANSACTION_FUEL),
+                    null)
+                .fuel()
+            * 21
+            / 20;
+    int half = (int) (Limits.TRANSACTION_FUEL / each);
+    int together = 1 + half / Limits.ENVELOPE_COMMANDS;
+    Block block =
+        block(
+            count + 1L,
+            part ->
+                IntStream.range(0, half / together)
+                    .mapToObj(
+                        c ->
+                            Command.of(
+                                    IntStream.range(0, together)
+                                        .mapToObj(i -> call.apply(part * half + c * together + i))
+                                        .toArray(Statement[]::new))
+                                .withFuel(each * together))
+                    .toList());
+    long began = System.nanoTime();
+    List<TxResult> results = Machine.execute(state, block).results();
+    long took = System.nanoTime() - began;
+    if (results.stream().anyMatch(result -> result.code() != 0)) {
+      throw new IllegalStateException(name + " did not end as it should: " + results);
+    }
+    System.err.printf(
+        Locale.ROOT,
+        "%s: %,d calls of %,d module(s), with a limit of %,d fuel each%n",
+        name,
+        2 * (half / together) * together,
+        programs.count(),
+        each);
+    return took / 1_000_000;
+  }
+
   /** Deploying a module is the same work as a call that finds it out of the cache. */
   private static Command exhausting(boolean loading, IntFunction<Bytes> module, int half) {
-    long count = loading ? 1 + Limits.TRANSACTION_FUEL / Metered.of(module.apply(0), Sandbox.FIRST_RULES).loadFuel() : 1;
+    long count =
+        loading && module.apply(0).size() < Limits.FUNCTION_BYTES / 2
+            ? 1
+                + Limits.TRANSACTION_FUEL
+                    / new FunctionFuelEstimator()
+                        .of(Command.of(new Statement.Deploy("f", module.apply(0))))
+            : 1;
     return Command.of(
             Stream.concat(
                     IntStream.range(0, (int) count)

@@ -1,6 +1,7 @@
 package io.quorate.machine;
 
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.state.Deployed;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Trie;
 import java.util.Map;
@@ -17,7 +18,7 @@ final class BaseState {
   private final Trie trie;
   private final Map<Bytes, Found> found = new ConcurrentHashMap<>();
 
-  private final Map<Bytes, Bytes> attachments = new ConcurrentHashMap<>();
+  private final Map<Bytes, Bytes> modules = new ConcurrentHashMap<>();
 
   BaseState(Trie trie) {
     this.trie = trie;
@@ -44,8 +45,9 @@ final class BaseState {
     return find(key, Meter.unlimited());
   }
 
-/** Loads a leaf's attachment once, however often it is asked for. */
-  Bytes attachment(Leaf leaf) {
-    return attachments.computeIfAbsent(leaf.key(), unused -> trie.attachment(leaf));
+  /** Loads and checks a module once, however often it is asked for. */
+  Bytes module(Leaf leaf) {
+    return modules.computeIfAbsent(
+        leaf.key(), unused -> Deployed.checked(leaf, trie.attachment(leaf)));
   }
 }

@@ -1,24 +1,26 @@
 package io.quorate.machine;
 
-import io.quorate.protocol.ByteWriter;
-import io.quorate.protocol.tx.CommandId;
-import java.util.Optional;
-import io.quorate.machine.wasm.ProgramCache;
-import io.quorate.machine.wasm.Sandbox;
 import static java.util.Objects.requireNonNull;
+
 import io.quorate.machine.wasm.Metered;
 import io.quorate.machine.wasm.Program;
+import io.quorate.machine.wasm.ProgramCache;
+import io.quorate.machine.wasm.Sandbox;
+import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.state.Deployed;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.tx.Code;
+import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Outcome;
 import io.quorate.protocol.wire.StateWire;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+
 /** One command's calls of user functions. */
 final class Functions {
   private final Modules modules;
@@ -52,8 +54,18 @@ final class Functions {
       // The arguments run first, and with the caller's rights alone.
       List<Bytes> arguments = call.values();
       called.add(new Outcome.Called(name, function.code()));
-      Hash seed = new ByteWriter().u64(block.height()).u64(block.time().toEpochMilli()).u32(calls++).raw(Bytes.utf8(id.map(CommandId::toString).orElse(""))).digest();
-      return FunctionHost.run(load(function), new FunctionHost.Call(name, arguments, rights.signer(), block, seed), call.tree().inside(function.code()), view.meter());
+      Hash seed =
+          new ByteWriter()
+              .u64(block.height())
+              .u64(block.time().toEpochMilli())
+              .u32(calls++)
+              .raw(Bytes.utf8(id.map(CommandId::toString).orElse("")))
+              .digest();
+      return FunctionHost.run(
+          load(function),
+          new FunctionHost.Call(name, arguments, rights.signer(), block, seed),
+          call.tree().inside(function.code()),
+          view.meter());
     };
   }
 
@@ -66,8 +78,13 @@ final class Functions {
     }
     boolean kept = record.getStartFuel() > 0;
     view.charge(kept ? record.getStartFuel() : record.getLoadFuel());
-    Bytes module = kept ? view.keptModule(leaf) : Deployed.checked(leaf, view.attachment(leaf, record.getSize()));
-    Sandbox sandbox = record.getUse() == StateWire.Module.Use.CALLS ? Sandbox.TRANSACTION : Sandbox.FIRST_RULES;
-    return ProgramCache.get(function.code(), sandbox, () -> Program.compile(Metered.of(Deployed.checked(leaf, module), sandbox)));
+    Bytes module =
+        kept
+            ? view.keptModule(leaf)
+            : Deployed.checked(leaf, view.attachment(leaf, record.getSize()));
+    Sandbox sandbox =
+        record.getUse() == StateWire.Module.Use.CALLS ? Sandbox.TRANSACTION : Sandbox.FIRST_RULES;
+    return ProgramCache.get(
+        function.code(), sandbox, () -> Program.compile(Metered.of(module, sandbox)));
   }
 }

@@ -1,10 +1,10 @@
 package io.quorate.machine;
 
-import io.quorate.protocol.state.Blobs;
-import io.quorate.protocol.Hash;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
 import io.quorate.protocol.key.KeyPath;
+import io.quorate.protocol.state.Blobs;
 import io.quorate.protocol.state.HeldValue;
 import io.quorate.protocol.state.LeafLookup;
 import io.quorate.protocol.state.SystemKeys;
@@ -141,9 +141,12 @@ final class MeteredState implements LeafLookup {
         : space.base().trie().attachment(leaf);
   }
 
-  /** As {@link #attachment}, for a module that nodes keep compiled. That is free, as a limit on all such modules bounds what they add to a read proof. */
+  /**
+   * As {@link #attachment}, for a module that nodes keep compiled. That is free, as a limit on all
+   * such modules bounds what they add to a read proof.
+   */
   Bytes keptModule(Leaf leaf) {
-    return leaf.attachment() instanceof Written fresh ? fresh.content() : space.base().attachment(leaf);
+    return leaf.attachment() instanceof Written fresh ? fresh.content() : space.base().module(leaf);
   }
 
   /** Returns the root of the state before the block. */

@@ -16,6 +16,7 @@ import io.quorate.proxy.tree.TreeClient;
 import io.quorate.simulation.runtime.SimulatedProcess;
 import io.quorate.simulation.workload.Admin;
 import io.quorate.simulation.workload.Client;
+import io.quorate.simulation.workload.JobSubmitter;
 import io.quorate.simulation.workload.Ledger;
 import io.quorate.simulation.workload.Violation;
 import io.quorate.simulation.world.World;
@@ -64,6 +65,10 @@ final class Clients {
     }
     // It remembers no header, so only the read index keeps an old state from it.
     keepAlive(NEWCOMER, (process, client) -> newClient(process, client).readOnce());
+    keepAlive(
+        "submitter",
+        (process, client) ->
+            new JobSubmitter(client, ledger, process, world.newRandom()).run(() -> working));
     keepAlive(
         "admin",
         (process, client) ->

@@ -3,6 +3,7 @@ package io.quorate.simulation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.quorate.client.JobRequest;
 import io.quorate.client.OutcomeUnknownException;
 import io.quorate.client.Quorate;
 import io.quorate.client.VerificationFailedException;
@@ -28,8 +29,8 @@ import java.util.Random;
 import java.util.random.RandomGenerator;
 
 /**
- * Has some validators of one chain compute a false state, and checks that exactly they are
- * convicted and that the cluster can be put right.
+ * Has some validators of one chain compute a false state or a job's false outcome, and checks that
+ * exactly they are convicted and that the cluster can be put right.
  */
 final class Dispute {
   private static final Duration PATIENCE = Duration.ofMinutes(3);
@@ -76,16 +77,9 @@ final class Dispute {
           .callBack(
               Duration.ofSeconds(random.nextInt(5, 30)), () -> world.daemons().restart(judge));
     }
-    try {
-      client.put(
-          "wrong", guilty.stream().map(node -> node.name().replace("node", "")).collect(joining()));
-    } catch (OutcomeUnknownException e) {
-      Violation.unless(
-          guilty.size() > 1, "Progress: one faulty validator held a write up. %s", e.getMessage());
-    }
+    String digits = guilty.stream().map(node -> node.name().replace("node", "")).collect(joining());
     VerdictKind expected =
-        List.of(VerdictKind.FAULTY_MINORITY, VerdictKind.SPLIT, VerdictKind.FAULTY_QUORUM)
-            .get(guilty.size() - 1);
+        random.nextInt(3) == 0 ? forgeOutcome(client, digits) : forgeState(client, digits);
     Violation.unless(
         world.driver().deadline(PATIENCE).await(() -> isConvicted(expected)),
         "The guilty convicted: no verdict '%s' names %s.",
@@ -94,6 +88,27 @@ final class Dispute {
     if (expected.endsChain()) {
       checkRefused(client.only(chain.shard()));
     }
+  }
+
+  private VerdictKind forgeState(TreeClient client, String digits) {
+    try {
+      client.put("wrong", digits);
+    } catch (OutcomeUnknownException e) {
+      Violation.unless(
+          guilty.size() > 1, "Progress: one faulty validator held a write up. %s", e.getMessage());
+    }
+    return List.of(VerdictKind.FAULTY_MINORITY, VerdictKind.SPLIT, VerdictKind.FAULTY_QUORUM)
+        .get(guilty.size() - 1);
+  }
+
+  /** If the validators are split, the job can only expire. */
+  private VerdictKind forgeOutcome(TreeClient client, String digits) {
+    var unused =
+        client.submitJob(
+            JobRequest.of("echo(\"true\",\"x\")")
+                .out("wrong/" + digits)
+                .deadline(Duration.ofMinutes(1)));
+    return guilty.size() < 3 ? VerdictKind.WRONG_JOB_VOTE : VerdictKind.FAULTY_QUORUM;
   }
 
   /** The operator may be killed part way, and then runs the repair again. */

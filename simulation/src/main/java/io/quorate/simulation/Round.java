@@ -181,7 +181,7 @@ public final class Round {
         client -> {
           Violation.unless(
               world.driver().deadline(SETTLING).await(() -> isSettled(client)),
-              "Progress: work between shards is still open, or a node is still behind.");
+              "Progress: a job or work between shards is still open, or a node is still behind.");
           cluster.chains().forEach(chain -> Admin.restoreValidators(client, chain));
           ledger.writeEverywhere(client);
           ledger.audit(client);
@@ -205,7 +205,8 @@ public final class Round {
                           SystemKeys.PREPARED,
                           SystemKeys.DECISIONS,
                           SystemKeys.MOVES,
-                          SystemKeys.LOCKS)
+                          SystemKeys.LOCKS,
+                          SystemKeys.JOB_QUEUE)
                       .allMatch(kind -> state.under(kind).isEmpty())
                   && chain.nodes().addresses().stream()
                       .allMatch(

@@ -1,67 +1,69 @@
 package io.quorate.node.jobs;
 
-import io.quorate.protocol.Bytes;
 import io.quorate.machine.wasm.CodeCache;
-import java.util.Comparator;
 import io.quorate.machine.wasm.Compiled;
-import io.quorate.proxy.files.Disk;
+import io.quorate.protocol.ByteReader;
+import io.quorate.protocol.ByteWriter;
+import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
-import java.io.IOException;
 import io.quorate.protocol.InputException;
-import java.util.LinkedHashMap;
-import org.slf4j.LoggerFactory;
+import io.quorate.protocol.Release;
+import io.quorate.protocol.VerificationException;
+import io.quorate.proxy.files.Disk;
+import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import io.quorate.protocol.Release;
 import java.util.TreeMap;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipInputStream;
-import java.util.zip.ZipOutputStream;
-import java.io.ByteArrayInputStream;
-/** Compiled code on disk, in a zip file for each module. One that is missing or damaged is made again. */
+import org.slf4j.LoggerFactory;
+
+/**
+ * Compiled code on disk, in a file for each module that begins with the digest of the rest. One
+ * that is missing or damaged is made again.
+ */
 record CodeFolder(Path folder) implements CodeCache {
-  private static final String ENDING = ".zip";
-
-  /** The last entry, so that a file which is cut short lacks it. */
-  private static final String REST = "module";
-
-  private static final int MOST_FILES = 64;
+  private static final String ENDING = ".code";
+  private static final int MOST_FILES = 32;
   private static final int MOST_FILE_BYTES = 500_000_000;
 
   @Override
-  public void keep(Hash key, Compiled compiled) {
-    try {
-      makeRoom();
-      Disk.write(file(key), out -> write(compiled, new ZipOutputStream(out)));
-    } catch (InputException e) {
-      LoggerFactory.getLogger(CodeFolder.class).warn("A job's compiled code was not kept. {}", e.getMessage());
-    }
-  }
-
-  /** Reading an entry to its end checks its CRC. */
-  @Override
   public Optional<Compiled> find(Hash key) {
-    try (ZipInputStream in = new ZipInputStream(new ByteArrayInputStream(Disk.read(file(key), MOST_FILE_BYTES)))) {
-      Map<String, Bytes> entries = new TreeMap<>();
-      for (ZipEntry entry = in.getNextEntry(); entry != null; entry = in.getNextEntry()) {
-        entries.put(entry.getName(), Bytes.of(in.readAllBytes()));
-      }
-      return Optional.ofNullable(entries.remove(REST)).map(rest -> new Compiled(rest, entries));
-    } catch (IOException | IllegalArgumentException missingOrDamaged) {
+    try {
+      ByteReader file =
+          new ByteReader(Bytes.of(Disk.read(file(key), MOST_FILE_BYTES)), "compiled code");
+      Hash digest = file.hash();
+      return Optional.of(file.sized())
+          .filter(content -> Hash.of(content).equals(digest))
+          .map(CodeFolder::decode);
+    } catch (InputException | VerificationException missingOrDamaged) {
       return Optional.empty();
     }
   }
 
-  private static void write(Compiled compiled, ZipOutputStream out) throws IOException {
-    Map<String, Bytes> entries = new LinkedHashMap<>(compiled.classes());
-    entries.put(REST, compiled.rest());
-    out.setLevel(1);
-    for (Map.Entry<String, Bytes> entry : entries.entrySet()) {
-      out.putNextEntry(new ZipEntry(entry.getKey()));
-      entry.getValue().toByteString().writeTo(out);
+  @Override
+  public void keep(Hash key, Compiled compiled) {
+    ByteWriter content = new ByteWriter().sized(compiled.rest());
+    compiled.classes().forEach((name, code) -> content.sized(Bytes.utf8(name)).sized(code));
+    try {
+      makeRoom();
+      Disk.write(
+          file(key),
+          new ByteWriter().hash(content.digest()).sized(content.toBytes()).toBytes().toByteString()
+              ::writeTo);
+    } catch (InputException e) {
+      LoggerFactory.getLogger(CodeFolder.class)
+          .warn("A job's compiled code was not kept. {}", e.getMessage());
     }
-    out.finish();
+  }
+
+  private static Compiled decode(Bytes content) {
+    ByteReader in = new ByteReader(content, "compiled code");
+    Bytes rest = in.sized();
+    Map<String, Bytes> classes = new TreeMap<>();
+    while (in.hasMore()) {
+      classes.put(in.sized().text(), in.sized());
+    }
+    return new Compiled(rest, classes);
   }
 
   /** Another release may have another compiler. */
@@ -70,7 +72,10 @@ record CodeFolder(Path folder) implements CodeCache {
   }
 
   private void makeRoom() {
-    Disk.names(folder, ENDING).stream().map(name -> folder.resolve(name + ENDING))
-        .sorted(Comparator.comparingLong(file -> -file.toFile().lastModified())).skip(MOST_FILES - 1).forEach(Disk::delete);
+    Disk.names(folder, ENDING).stream()
+        .map(name -> folder.resolve(name + ENDING))
+        .sorted(Comparator.comparingLong(file -> -file.toFile().lastModified()))
+        .skip(MOST_FILES - 1)
+        .forEach(Disk::delete);
   }
 }

@@ -1,33 +1,45 @@
 package io.quorate.node.jobs;
 
-import java.util.concurrent.atomic.AtomicBoolean;
+import io.quorate.node.jobs.wire.WorkerWire;
 import io.quorate.protocol.Bytes;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Deque;
-import java.time.Duration;
-import java.io.IOException;
+import io.quorate.protocol.trie.Ranges;
 import io.quorate.protocol.tx.JobOutcome;
+import io.quorate.protocol.wire.QueryWire;
+import io.quorate.proxy.runtime.Scheduler;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import java.nio.file.Path;
-import io.quorate.protocol.wire.QueryWire;
-import io.quorate.protocol.trie.Ranges;
-import io.quorate.proxy.runtime.Scheduler;
 import java.util.Set;
-import java.util.stream.Stream;
-import java.io.UncheckedIOException;
-import io.quorate.node.jobs.wire.WorkerWire;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+
 /**
- * Runs each job in a {@link JobWorker} of the lowest priority and with bounded memory, so that no job can slow or stop the node.
- * A worker waits a while for the next job, with its code compiled and warm.
+ * Runs each job in a {@link JobWorker} of the lowest priority and with bounded memory, so that no
+ * job can slow or stop the node. A worker waits a while for the next job, with its code compiled
+ * and warm.
  */
 public final class WorkerPool implements JobRunner {
   private static final Duration IDLE = Duration.ofMinutes(10);
 
-  /** The heap holds the largest module as it is compiled, or a job's memory with the largest witness. The rest lets the JIT optimise long functions. */
-  private static final List<String> JAVA_OPTIONS = List.of("-Xms32m", "-Xmx2g", "-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError", "-XX:+DisplayVMOutputToStderr", "-Xlog:disable",
-      "-XX:-DontCompileHugeMethods", "-XX:-ClipInlining");
+  /**
+   * The heap holds the largest module as it is compiled, or a job's memory with the largest
+   * witness. The last option lets the JIT optimise long functions.
+   */
+  private static final List<String> JAVA_OPTIONS =
+      List.of(
+          "-Xms32m",
+          "-Xmx2g",
+          "-XX:+UseSerialGC",
+          "-XX:+ExitOnOutOfMemoryError",
+          "-XX:+DisplayVMOutputToStderr",
+          "-Xlog:disable",
+          "-XX:-DontCompileHugeMethods");
 
   /** One spell of a worker's waiting. It equals no later one. */
   private record Idle(Process worker, long since) {}
@@ -45,13 +57,18 @@ public final class WorkerPool implements JobRunner {
 
   @Override
   public Result run(Order order) {
-    Process worker = Optional.ofNullable(idle.poll()).map(Idle::worker).filter(Process::isAlive).orElseGet(this::start);
+    Process worker =
+        Optional.ofNullable(idle.poll())
+            .map(Idle::worker)
+            .filter(Process::isAlive)
+            .orElseGet(this::start);
     AtomicBoolean over = new AtomicBoolean();
-    Runnable stop = () -> {
-      if (over.compareAndSet(false, true)) {
-        worker.destroyForcibly();
-      }
-    };
+    Runnable stop =
+        () -> {
+          if (over.compareAndSet(false, true)) {
+            worker.destroyForcibly();
+          }
+        };
     var unused = order.abandoned().thenRun(stop);
     try {
       Result result = converse(worker, order);
@@ -67,37 +84,64 @@ public final class WorkerPool implements JobRunner {
   }
 
   private static Result converse(Process worker, Order order) throws IOException {
-    var message = WorkerWire.ToWorker.newBuilder().setDefinition(order.job().encode().toByteString()).setCall(order.call().toByteString()).setWitnessed(order.witnessed());
+    var message =
+        WorkerWire.ToWorker.newBuilder()
+            .setDefinition(order.job().encode().toByteString())
+            .setCall(order.call().toByteString())
+            .setWitnessed(order.witnessed());
     while (true) {
       message.build().writeDelimitedTo(worker.getOutputStream());
       worker.getOutputStream().flush();
-      WorkerWire.FromWorker reply = WorkerWire.FromWorker.parseDelimitedFrom(worker.getInputStream());
+      WorkerWire.FromWorker reply =
+          WorkerWire.FromWorker.parseDelimitedFrom(worker.getInputStream());
       if (reply == null) {
         throw new java.io.EOFException();
       } else if (reply.getQuery().isEmpty()) {
         return new Result(JobOutcome.decode(Bytes.of(reply.getOutcome())), reply.getWitness());
       }
-      message = WorkerWire.ToWorker.newBuilder().setPage(order.input().apply(Ranges.decode(QueryWire.Query.parseFrom(reply.getQuery()).getRangesList())).toByteString());
+      message =
+          WorkerWire.ToWorker.newBuilder()
+              .setPage(
+                  order
+                      .input()
+                      .apply(
+                          Ranges.decode(
+                              QueryWire.Query.parseFrom(reply.getQuery()).getRangesList()))
+                      .toByteString());
     }
   }
 
   private void rest(Process worker) {
     Idle resting = new Idle(worker, scheduler.nanoTime());
     idle.push(resting);
-    scheduler.schedule(IDLE, () -> {
-      if (idle.remove(resting)) {
-        worker.destroyForcibly();
-      }
-    });
+    scheduler.schedule(
+        IDLE,
+        () -> {
+          if (idle.remove(resting)) {
+            worker.destroyForcibly();
+          }
+        });
   }
 
   private Process start() {
-    List<String> command = Stream.of(
-        List.of("nice", "-n", "19", Path.of(System.getProperty("java.home"), "bin", "java").toString()),
-        JAVA_OPTIONS,
-        List.of("-cp", System.getProperty("java.class.path"), JobWorker.class.getName(), codeFolder.toString())).flatMap(List::stream).toList();
+    List<String> command =
+        Stream.of(
+                List.of(
+                    "nice",
+                    "-n",
+                    "19",
+                    Path.of(System.getProperty("java.home"), "bin", "java").toString()),
+                JAVA_OPTIONS,
+                List.of(
+                    "-cp",
+                    System.getProperty("java.class.path"),
+                    JobWorker.class.getName(),
+                    codeFolder.toString()))
+            .flatMap(List::stream)
+            .toList();
     try {
-      Process worker = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+      Process worker =
+          new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
       workers.add(worker);
       var unused = worker.onExit().thenRun(() -> workers.remove(worker));
       return worker;

@@ -24,6 +24,7 @@ final class Prices {
   static final int HOST_CALL = 16;
   static final int HOST_BYTES = 4;
   static final int RANDOM_BLOCK = 64;
+  static final int MATH_CALL = 64;
 
   // Starting a module that nodes keep compiled.
   static final int START = 2_000;
@@ -31,7 +32,8 @@ final class Prices {
   static final int START_ENTRY = 16;
   static final int START_DATA_BYTES = 64;
 
-  // Loading is compiling and starting. Any other module pays it at every call, as fuel must not tell whether compiled code was at hand.
+  // Loading is compiling and starting. Any other module pays it at every call, as fuel must not
+  // tell whether compiled code was at hand.
   static final int LOAD = 350_000;
   static final int LOAD_FUNCTION = 3_000;
   static final int LOAD_CODE_BYTE = 70;

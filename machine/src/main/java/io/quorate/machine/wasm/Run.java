@@ -4,6 +4,7 @@ import run.endive.runtime.HostFunction;
 import run.endive.runtime.ImportValues;
 import run.endive.runtime.Instance;
 import run.endive.wasm.WasmEngineException;
+
 /**
  * One instance of a program. Its ticks are turned into the host's fuel whenever control passes
  * between the two.
@@ -21,16 +22,28 @@ final class Run {
     this.metered = program.metered;
     this.frameBits = metered.sandbox().frameBits();
     this.host = host;
-    this.memory = new FlatMemory(program.module.memorySection().orElseThrow().getMemory(0).limits(), metered.gauge() + 2);
+    this.memory =
+        new FlatMemory(
+            program.module.memorySection().orElseThrow().getMemory(0).limits(),
+            metered.gauge() + 2);
     this.guest = new Guest(memory, host);
     ImportValues.Builder imports = ImportValues.builder();
     for (HostImport call : metered.imports()) {
-      imports.addFunction(new HostFunction(call.module(), call.field(), call.signature().gauged().toEndive(), (self, arguments) -> answer(call, arguments)));
+      imports.addFunction(
+          new HostFunction(
+              call.module(),
+              call.field(),
+              call.signature().gauged().toEndive(),
+              (self, arguments) -> answer(call, arguments)));
     }
-    this.instance = Instance.builder(program.module).withImportValues(imports.build())
-        .withMemoryFactory(limits -> memory)
-        .withGlobalFactory((value, high, type, mutability) -> memory.nextGlobal(value, type, mutability))
-        .withMachineFactory(program.machine).build();
+    this.instance =
+        Instance.builder(program.module)
+            .withImportValues(imports.build())
+            .withMemoryFactory(limits -> memory)
+            .withGlobalFactory(
+                (value, high, type, mutability) -> memory.nextGlobal(value, type, mutability))
+            .withMachineFactory(program.machine)
+            .build();
   }
 
   void toEnd() {
@@ -39,7 +52,11 @@ final class Run {
       metered.entries().forEach(entry -> instance.getMachine().call(entry, new long[] {gauge()}));
     } catch (WasmEngineException e) {
       settle(gauge());
-      throw frames(gauge()) < 0 ? new Trap(Trap.Kind.TOO_DEEP) : memory.globals[metered.gauge() + 1] != 0 ? new Trap(Trap.Kind.TOO_MUCH_MEMORY) : Trap.of(e);
+      throw frames(gauge()) < 0
+          ? new Trap(Trap.Kind.TOO_DEEP)
+          : memory.globals[metered.gauge() + 1] != 0
+              ? new Trap(Trap.Kind.TOO_MUCH_MEMORY)
+              : Trap.of(e);
     }
     settle(gauge());
   }
@@ -47,8 +64,9 @@ final class Run {
   private long[] answer(HostImport call, long[] arguments) {
     long gauge = arguments[arguments.length - 1];
     settle(gauge);
-    host.charge(Prices.HOST_CALL);
-    long result = host.answer(call, arguments, guest);
+    host.charge(call instanceof MathCall ? Prices.MATH_CALL : Prices.HOST_CALL);
+    long result =
+        call instanceof MathCall math ? math.apply(arguments) : host.answer(call, arguments, guest);
     lend(frames(gauge));
     return call.signature().results().isEmpty() ? new long[0] : new long[] {result};
   }

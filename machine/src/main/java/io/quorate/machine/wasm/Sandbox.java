@@ -3,6 +3,7 @@ package io.quorate.machine.wasm;
 import io.quorate.protocol.Limits;
 import java.util.List;
 import java.util.stream.Stream;
+
 /** Where a module runs. That decides what it may import, and its limits. */
 public enum Sandbox {
   /** In a transaction, for a module that was deployed under rules 1. It has no WASI. */
@@ -36,6 +37,8 @@ public enum Sandbox {
   public List<HostImport> imports() {
     return this == FIRST_RULES
         ? Stream.<HostImport>of(HostCall.values()).filter(call -> call != HostCall.SCAN).toList()
-        : Stream.<HostImport>concat(Stream.of(HostCall.values()), Stream.of(WasiCall.values())).toList();
+        : Stream.<HostImport[]>of(HostCall.values(), WasiCall.values(), MathCall.values())
+            .flatMap(Stream::of)
+            .toList();
   }
 }

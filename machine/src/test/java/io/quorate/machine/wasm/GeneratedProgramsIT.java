@@ -60,7 +60,8 @@ class GeneratedProgramsIT {
             .mapToObj(
                 seed ->
                     TestHost.run(
-                        Program.compile(Metered.of(new Generator(seed, true).module(20), Sandbox.FIRST_RULES)),
+                        Program.compile(
+                            Metered.of(new Generator(seed, true).module(20), Sandbox.FIRST_RULES)),
                         1_000_000))
             .map(ending -> ending.what() + " " + ending.fuel())
             .collect(joining("\n"));
@@ -69,10 +70,27 @@ class GeneratedProgramsIT {
   }
 
   @Test
+  void aJobsWiderGaugeCountsTheSame() {
+    for (int seed = 0; seed < PROGRAMS / 3; seed++) {
+      Bytes module = new Generator(seed, true).module(20);
+      long fuel = seed % 10 == 0 ? 1_000 : 1_000_000;
+      TestHost.Ending inTransaction =
+          TestHost.run(Program.compile(Metered.of(module, Sandbox.TRANSACTION)), fuel);
+      if (!inTransaction.what().startsWith("TOO_")) {
+        assertThat(TestHost.run(Program.compile(Metered.of(module, Sandbox.JOB)), fuel))
+            .as("seed %d", seed)
+            .isEqualTo(inTransaction);
+      }
+    }
+  }
+
+  @Test
   void meteringKeepsAProgramsMeaning() {
     for (int seed = 0; seed < PROGRAMS / 2; seed++) {
       Bytes module = new Generator(seed, false).module(5);
-      assertThat(TestHost.run(Program.compile(Metered.of(module, Sandbox.FIRST_RULES)), 10_000_000).what())
+      assertThat(
+              TestHost.run(Program.compile(Metered.of(module, Sandbox.FIRST_RULES)), 10_000_000)
+                  .what())
           .as("seed %d", seed)
           .isEqualTo(unmetered(module));
     }

@@ -10,10 +10,17 @@ final class TestHost implements HostFunctions {
   record Ending(String what, long fuel) {}
 
   private long left;
+  private int answer;
   private Bytes result = Bytes.EMPTY;
 
   static Ending run(Program program, long fuel) {
+    return run(program, fuel, 0);
+  }
+
+  /** Takes what every other host call is to return. */
+  static Ending run(Program program, long fuel, int answer) {
     TestHost host = new TestHost();
+    host.answer = answer;
     host.left = fuel;
     try {
       program.run(host);
@@ -43,6 +50,6 @@ final class TestHost implements HostFunctions {
     if (call == HostCall.RESULT) {
       result = memory.read(arguments[0], arguments[1]);
     }
-    return 0;
+    return answer;
   }
 }

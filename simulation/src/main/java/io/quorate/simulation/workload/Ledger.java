@@ -1,12 +1,16 @@
 package io.quorate.simulation.workload;
 
+import io.quorate.client.Job;
 import io.quorate.client.Quorate;
 import io.quorate.client.Txn;
 import io.quorate.client.View;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.key.KeyPath;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -18,10 +22,15 @@ public final class Ledger {
 
   final List<Register> registers =
       IntStream.range(0, REGISTERS).mapToObj(number -> new Register("r" + number)).toList();
+
+  /** What checks each job that was submitted, once that has ended. */
+  final Map<String, Consumer<Job>> jobs = new LinkedHashMap<>();
+
   private long names;
   private long answers;
 
   public void open(Quorate client) {
+    client.write(Txn.create().deploy("echo", JobSubmitter.ECHO));
     registers.forEach(
         register ->
             client.write(
@@ -77,6 +86,12 @@ public final class Ledger {
   public void audit(Quorate client) {
     readAll(client::read);
     registers.forEach(register -> register.audit(client.read()));
+    jobs.forEach(
+        (id, check) ->
+            check.accept(
+                client
+                    .job(id)
+                    .orElseThrow(() -> new Violation("No job lost: there is no %s.", id))));
   }
 
   /** Makes one write that touches every register, and so every shard that has one. */

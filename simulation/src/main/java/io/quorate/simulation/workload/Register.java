@@ -43,6 +43,10 @@ final class Register {
     return directory + "/balance";
   }
 
+  String result() {
+    return directory + "/result";
+  }
+
   /** Returns the highest count that an operation which has ended saw. */
   long floor() {
     return seen;
