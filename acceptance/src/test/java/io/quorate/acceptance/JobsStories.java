@@ -154,9 +154,8 @@ class JobsStories {
   }
 
   /**
-   * Node 4 is away while the job is submitted, and the others cannot start it until their slots are
-   * free. By then they have pruned all else, a new node has fetched the state, and the job needs
-   * that one's vote.
+   * The job cannot start until two others give up their signer's slots. By then the nodes have
+   * pruned all else, a new one has fetched the state, and the job needs that one's vote.
    */
   @Test
   @Tag("real")
@@ -185,7 +184,7 @@ class JobsStories {
           .until(
               () ->
                   cluster.write("in=later").height() > input + 40
-                      && user.run("get", "in", "--height", input - 10).exit() != 0);
+                      && Web.metric(cluster.node(1), "quorate_earliest_height") > input - 10);
       user.run("get", "in", "--height", input).ok();
 
       assertThat(user.run("cluster", "add-node").ok().err()).contains("fetched the state");

@@ -1,18 +1,20 @@
 package io.quorate.machine.wasm;
 
-import java.nio.ByteOrder;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.protobuf.ByteString;
 import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Hash;
-import java.util.stream.IntStream;
 import io.quorate.protocol.Limits;
-import java.util.List;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.time.Instant;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /**
- * WASI for one run, with nothing in it that could differ between nodes. There are arguments, an empty input and two outputs,
- * and no files, sockets or variables.
+ * WASI for one run, with nothing in it that could differ between nodes. There are arguments, an
+ * empty input and two outputs, and no files, sockets or variables.
  */
 public final class Wasi {
   private static final int SUCCESS = 0;
@@ -22,10 +24,13 @@ public final class Wasi {
   private static final int NOT_SEEKABLE = 70;
 
   private static final int INPUT = 0;
-  
+
   private static final int ERROR = 2;
 
-  /** The rights to read, to set flags and to write. Without that to seek, libc takes a stream for a pipe. */
+  /**
+   * The rights to read, to set flags and to write. Without that to seek, libc takes a stream for a
+   * pipe.
+   */
   private static final long STREAM_RIGHTS = 1 << 1 | 1 << 3 | 1 << 6;
 
   private static final int CLOCKS = 4;
@@ -56,7 +61,8 @@ public final class Wasi {
   /**
    * Takes the program's name and its arguments as {@code argv}.
    *
-   * @param time what the clock shows at first. It gains a nanosecond for each unit of fuel, and a sleep sets it forward
+   * @param time what the clock shows at first. It gains a nanosecond for each unit of fuel, and a
+   *     sleep sets it forward
    * @param seed from which the random bytes follow
    */
   public Wasi(List<Bytes> argv, Instant time, Hash seed, HostFunctions host) {
@@ -89,7 +95,10 @@ public final class Wasi {
       case RANDOM_GET -> random(given[0], given[1], memory);
       case PROC_EXIT -> throw new Exit(Integer.toUnsignedLong((int) given[0]));
       case PROC_RAISE -> NOT_SUPPORTED;
-      default -> Integer.compareUnsigned((int) given[0], ERROR) > 0 ? BAD_DESCRIPTOR : onStream(call, given, memory);
+      default ->
+          Integer.compareUnsigned((int) given[0], ERROR) > 0
+              ? BAD_DESCRIPTOR
+              : onStream(call, given, memory);
     };
   }
 
@@ -110,10 +119,14 @@ public final class Wasi {
   private int sizes(List<Bytes> texts, long[] given, Guest memory) {
     host.charge(texts.size());
     store(record(4).putInt(texts.size()), given[0], memory);
-    return store(record(4).putInt(texts.stream().mapToInt(text -> text.size() + 1).sum()), given[1], memory);
+    return store(
+        record(4).putInt(texts.stream().mapToInt(text -> text.size() + 1).sum()), given[1], memory);
   }
 
-  /** A program would take a zero byte for the end of its argument, and compute on the part before it. */
+  /**
+   * A program would take a zero byte for the end of its argument, and compute on the part before
+   * it.
+   */
   private int arguments(long pointers, long texts, Guest memory) {
     long next = texts;
     for (int i = 0; i < argv.size(); i++) {
@@ -138,7 +151,8 @@ public final class Wasi {
       host.charge(Prices.HOST_CALL);
       Bytes part = memory.read(vectors.getInt(), vectors.getInt());
       if (stream == ERROR) {
-        error.raw(part.slice(0, Math.min(part.size(), Limits.STANDARD_ERROR_BYTES + 1 - error.size())));
+        error.raw(
+            part.slice(0, Math.min(part.size(), Limits.STANDARD_ERROR_BYTES + 1 - error.size())));
       } else if (part.size() > Limits.VALUE_BYTES - output.size()) {
         throw new Trap(Trap.Kind.TOO_MUCH_OUTPUT);
       } else {
@@ -155,7 +169,9 @@ public final class Wasi {
   }
 
   private static int tell(long clock, long nanoseconds, long address, Guest memory) {
-    return Integer.compareUnsigned((int) clock, CLOCKS) < 0 ? store(record(8).putLong(nanoseconds), address, memory) : INVALID;
+    return Integer.compareUnsigned((int) clock, CLOCKS) < 0
+        ? store(record(8).putLong(nanoseconds), address, memory)
+        : INVALID;
   }
 
   /** Gives the first event that is due, at once. A stream is always ready. */
@@ -170,7 +186,12 @@ public final class Wasi {
       first = delay(subscriptions, at) < delay(subscriptions, first) ? at : first;
     }
     slept += delay(subscriptions, first);
-    store(record(EVENT_BYTES).putLong(subscriptions.getLong(first)).put(10, subscriptions.get(first + 8)), given[1], memory);
+    store(
+        record(EVENT_BYTES)
+            .putLong(subscriptions.getLong(first))
+            .put(10, subscriptions.get(first + 8)),
+        given[1],
+        memory);
     return store(record(4).putInt(1), given[3], memory);
   }
 
@@ -185,7 +206,11 @@ public final class Wasi {
     long size = Integer.toUnsignedLong((int) length);
     for (long done = 0; done < size; done += Hash.SIZE) {
       host.charge(Prices.RANDOM_BLOCK);
-      var unused = memory.write(new ByteWriter().hash(seed).u64(draws++).digest().bytes(), address + done, size - done);
+      var unused =
+          memory.write(
+              new ByteWriter().hash(seed).u64(draws++).digest().bytes(),
+              address + done,
+              size - done);
     }
     return SUCCESS;
   }
@@ -200,7 +225,8 @@ public final class Wasi {
 
   @CanIgnoreReturnValue
   private static int store(ByteBuffer record, long address, Guest memory) {
-    var unused = memory.write(Bytes.of(record.array()), address, record.capacity());
+    var unused =
+        memory.write(Bytes.of(ByteString.copyFrom(record.clear())), address, record.capacity());
     return SUCCESS;
   }
 }
