@@ -26,7 +26,7 @@ groups:
         annotations:
           summary: "The chain is false, and must be recovered. See 'quorate judge cases'."
       - alert: QuorateNodeConvicted
-        expr: quorate_judge_open_cases{kind=~"faulty-minority|split|double-signing"} > 0
+        expr: quorate_judge_open_cases{kind=~"faulty-minority|split|double-signing|wrong-job-vote"} > 0
         annotations:
           summary: "A validator is convicted. See 'quorate judge cases'."
       - alert: QuorateReportsWaiting

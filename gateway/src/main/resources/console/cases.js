@@ -54,6 +54,7 @@ async function verdict(id) {
         Object.entries(signers).map(([key, name]) => el("span", ` ${name} `, hash(key))),
       ),
     found.silent?.length > 0 && el("p", `Silent, by the reporters' word: ${names(found.silent)}`),
+    found.job && el("p", "Disputed job: ", el("code", found.job.id), ", of ", el("code", found.job.function)),
     found.differingCommand && el("p", "First differing command: ", el("code", found.differingCommand.text)),
     wrong.length > 0 &&
       el(
