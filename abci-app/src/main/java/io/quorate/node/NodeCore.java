@@ -1,7 +1,5 @@
 package io.quorate.node;
 
-import io.quorate.node.jobs.JobRunner;
-import io.quorate.node.jobs.JobService;
 import static java.util.Objects.requireNonNullElse;
 
 import io.quorate.machine.Lanes;
@@ -11,6 +9,8 @@ import io.quorate.monitor.Claims;
 import io.quorate.monitor.Incident;
 import io.quorate.monitor.Monitor;
 import io.quorate.monitor.MonitorSettings;
+import io.quorate.node.jobs.JobRunner;
+import io.quorate.node.jobs.JobService;
 import io.quorate.protocol.OutdatedReleaseException;
 import io.quorate.protocol.light.Shard;
 import io.quorate.proxy.Environment;
@@ -99,7 +99,10 @@ public final class NodeCore implements AutoCloseable {
     application.slowTo(config.capacity());
     monitor = follow(settings);
     tasks = new PeriodicTasks(environment.scheduler(), this::taskFailed);
-    startTasks(settings, runner); } public NodeApplication application() {
+    startTasks(settings, runner);
+  }
+
+  public NodeApplication application() {
     return application;
   }
 
@@ -130,7 +133,8 @@ public final class NodeCore implements AutoCloseable {
     tasks.every(OFTEN, () -> application.handovers().fetch(engine));
     tasks.every(OFTEN, application.snapshots()::prepare);
     var commands = new OwnCommands(settings.trust().chainId(), config.key(), engine, environment);
-    followJobs(new JobService(claims, config.drill(), runner, this::monitor, commands::send, environment));
+    followJobs(
+        new JobService(claims, config.drill(), runner, this::monitor, commands::send, environment));
     var announcer = new UpgradeAnnouncer(config.release(), commands, environment);
     tasks.every(Duration.ofSeconds(1), () -> followUpgrades(announcer));
     tasks.every(SELDOM, this::followSettings);
@@ -169,13 +173,14 @@ public final class NodeCore implements AutoCloseable {
   private void followJobs(JobService jobs) {
     closers.push(jobs::close);
     tasks.nowAndEvery(Duration.ofSeconds(1), jobs::look);
-    application.holdHeightsFor(state -> {
-      long needed = jobs.notice(state);
-      if (needed != Long.MAX_VALUE) {
-        tasks.once(jobs::look);
-      }
-      return needed;
-    });
+    application.holdHeightsFor(
+        state -> {
+          long needed = jobs.neededFrom(state);
+          if (needed != Long.MAX_VALUE && jobs.wake()) {
+            tasks.once(jobs::look);
+          }
+          return needed;
+        });
   }
 
   private synchronized void followSettings() {

@@ -12,11 +12,20 @@ import io.quorate.client.JobRequest;
 import io.quorate.client.OutcomeUnknownException;
 import io.quorate.client.Quorate;
 import io.quorate.client.RejectedException;
+import io.quorate.evidence.verdict.Verdict;
+import io.quorate.evidence.verdict.VerdictKind;
 import io.quorate.machine.wasm.TestModule;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.dispute.EvidenceCodec;
+import io.quorate.protocol.json.Json;
+import io.quorate.protocol.light.Trust;
+import io.quorate.protocol.wire.DisputeWire;
+import io.quorate.protocol.wire.JobWire;
 import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.files.JsonFile;
+import io.quorate.proxy.profile.GenesisFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -211,6 +220,36 @@ class JobsStories {
             .ok();
     assertThat(checked.line("WRONG")).endsWith("voted for by node4");
     assertThat(USER.run("get", "wrong/4", "--raw").ok().out()).isEqualTo("true");
+
+    DisputeWire.Evidence honest =
+        EvidenceCodec.decode(
+            Json.base64(JsonFile.readEvidence(USER.file("verdict.json"), "verdict"), "evidence"));
+    Trust trust = GenesisFile.trust(CLUSTER.cluster.genesis());
+    JobWire.Vote vote = honest.getJob().getVotes(0);
+    assertThat(
+            Verdict.reach(
+                    trust,
+                    honest.toBuilder().setWitness(honest.getWitness().substring(1)).build(),
+                    anyone -> true)
+                .kind())
+        .isEqualTo(VerdictKind.UNDECIDED);
+    assertThat(
+            Verdict.reach(
+                    trust,
+                    honest.toBuilder()
+                        .setJob(
+                            honest.getJob().toBuilder()
+                                .addVotes(
+                                    vote.toBuilder()
+                                        .setFuel(1)
+                                        .setSigner(
+                                            CLUSTER.validatorKey(1).publicKey().toByteString())))
+                        .build(),
+                    anyone -> true)
+                .convicted())
+        .as("with a vote that its signer never signed")
+        .containsExactly(CLUSTER.validatorKey(4).publicKey());
+    assertThat(CLUSTER.cases()).as("three reporters made one case").hasSize(1);
   }
 
   @Test

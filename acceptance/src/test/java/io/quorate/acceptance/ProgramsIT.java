@@ -98,8 +98,7 @@ class ProgramsIT {
         .contains(expected);
     USER.run("verify", receipt, "--genesis", CLUSTER.cluster.genesis()).ok();
     assertThat(USER.run("job", "run", name + "()").exits(1).line("BAD"))
-        .containsIgnoringCase("exited with code 1. Its standard error began:")
-        .containsIgnoringCase("usage");
+        .matches(".*exited with code 1\\. Its standard error began: .*" + name + ".*");
   }
 
   @Test

@@ -42,6 +42,10 @@ final class Mixes {
     mixes.put("kept: cold functions", new Kept(distinct(cold.pages(0)), Integer.MAX_VALUE, "()"));
     mixes.put("kept: pages", new Kept(distinct(TestModule.running("").pages(256)), 1, "()"));
     mixes.put(
+        "kept: growing",
+        new Kept(
+            distinct(TestModule.running("i32.const 1 memory.grow 0 drop").pages(127)), 1, "()"));
+    mixes.put(
         "kept: data",
         new Kept(
             distinct(TestModule.running("").pages(8).data("x".repeat(500_000))),

@@ -13,11 +13,23 @@ import java.util.Optional;
 final class CaseMerging {
   private CaseMerging() {}
 
+  /**
+   * Returns what the topics of a job's cases begin with. Wrong votes on a job make one case,
+   * whichever height their reports are about.
+   */
+  static String jobTopic(long number) {
+    return "job " + number + " ";
+  }
+
   /** Returns what makes two verdicts on one chain and height the same case. */
   static String topic(Verdict verdict) {
     return switch (verdict.kind()) {
       case FORK, DOUBLE_SIGNING -> verdict.kind().label();
-      default -> verdict.job().map(job -> "job " + job.digest()).orElseGet(() -> "outputs of " + verdict.block().hash());
+      default ->
+          verdict
+              .job()
+              .map(job -> jobTopic(job.number()) + verdict.kind().label())
+              .orElseGet(() -> "outputs of " + verdict.block().hash());
     };
   }
 
@@ -31,8 +43,9 @@ final class CaseMerging {
       return strength.compare(later, earlier) > 0 ? second : first;
     }
     if (first.hasJob()) {
-      return (first.getWitness().isEmpty() ? first.toBuilder().setWitness(second.getWitness()) : first.toBuilder())
-          .setJob(first.getJob().toBuilder().addAllVotes(second.getJob().getVotesList())).build();
+      return first.toBuilder()
+          .setJob(first.getJob().toBuilder().addAllVotes(second.getJob().getVotesList()))
+          .build();
     }
     var joined =
         first.toBuilder()

@@ -103,6 +103,12 @@ final class Docket implements AutoCloseable {
     return cases("chain = ? AND height = ? AND topic = ?", chain, height, topic).stream().findAny();
   }
 
+  /** Returns the oldest case whose topic begins so, at any height. */
+  Optional<Case> find(String chain, String topic) {
+    return cases("chain = ? AND instr(topic, ?) = 1 ORDER BY id LIMIT 1", chain, topic).stream()
+        .findAny();
+  }
+
   /** Returns a page of cases, oldest first. A filter that is null lets all through. */
   List<Case> page(
       @Nullable String chain,

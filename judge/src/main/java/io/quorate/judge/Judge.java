@@ -1,6 +1,5 @@
 package io.quorate.judge;
 
-import java.util.concurrent.Semaphore;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -28,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Semaphore;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -83,7 +83,8 @@ final class Judge {
       throw new Dismissal(503, "The Judge is running a disputed job. Try again later.");
     }
     try {
-      Verdict heard = reach(trust, evidence);
+      Verdict heard =
+          reach(trust, evidence.hasJob() ? withKnownWitness(trust, evidence) : evidence);
       heard.checkNames(requireNonNull(founders.get(trust.chainId())));
       return file(trust, heard, evidence.getAlarmsCount() > 0);
     } finally {
@@ -101,6 +102,19 @@ final class Judge {
     docket.suspect(suspicion, now());
   }
 
+  /** Once a job has a case, no other witness can make the Judge run it again. */
+  private DisputeWire.Evidence withKnownWitness(Trust trust, DisputeWire.Evidence evidence) {
+    return docket
+        .find(trust.chainId(), CaseMerging.jobTopic(evidence.getJob().getNumber()))
+        .map(
+            known ->
+                evidence.toBuilder()
+                    .setWitness(
+                        EvidenceCodec.decode(docket.verdict(known.id()).evidence()).getWitness())
+                    .build())
+        .orElse(evidence);
+  }
+
   private static Dismissal unknown(String chainId) {
     return new Dismissal(
         404, "This Judge was not given the genesis of the chain " + Printable.brief(chainId) + ".");
@@ -109,7 +123,10 @@ final class Judge {
   @CanIgnoreReturnValue
   private synchronized Case file(Trust trust, Verdict heard, boolean hadAlarms) {
     String topic = CaseMerging.topic(heard);
-    Optional<Case> earlier = docket.find(trust.chainId(), heard.block().height(), topic);
+    Optional<Case> earlier =
+        heard.job().isPresent()
+            ? docket.find(trust.chainId(), topic)
+            : docket.find(trust.chainId(), heard.block().height(), topic);
     if (earlier.isEmpty()) {
       if (!heard.isAlarmed() && heard.convicted().isEmpty() && !heard.kind().endsChain()) {
         throw hadAlarms

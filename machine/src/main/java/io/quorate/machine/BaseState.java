@@ -1,10 +1,12 @@
 package io.quorate.machine;
 
+import io.quorate.machine.wasm.Program;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.state.Deployed;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Trie;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +21,9 @@ final class BaseState {
   private final Map<Bytes, Found> found = new ConcurrentHashMap<>();
 
   private final Map<Bytes, Bytes> modules = new ConcurrentHashMap<>();
+
+  @SuppressWarnings("ModifiedButNotUsed") // Being here keeps each in the ProgramCache.
+  private final Set<Program> programs = ConcurrentHashMap.newKeySet();
 
   BaseState(Trie trie) {
     this.trie = trie;
@@ -49,5 +54,9 @@ final class BaseState {
   Bytes module(Leaf leaf) {
     return modules.computeIfAbsent(
         leaf.key(), unused -> Deployed.checked(leaf, trie.attachment(leaf)));
+  }
+
+  void hold(Program program) {
+    programs.add(program);
   }
 }

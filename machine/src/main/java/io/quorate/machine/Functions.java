@@ -84,7 +84,8 @@ final class Functions {
             : Deployed.checked(leaf, view.attachment(leaf, record.getSize()));
     Sandbox sandbox =
         record.getUse() == StateWire.Module.Use.CALLS ? Sandbox.TRANSACTION : Sandbox.FIRST_RULES;
-    return ProgramCache.get(
-        function.code(), sandbox, () -> Program.compile(Metered.of(module, sandbox)));
+    return view.hold(
+        ProgramCache.get(
+            function.code(), sandbox, () -> Program.compile(Metered.of(module, sandbox))));
   }
 }

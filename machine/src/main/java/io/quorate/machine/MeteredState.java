@@ -1,6 +1,7 @@
 package io.quorate.machine;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.quorate.machine.wasm.Program;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.key.KeyPath;
@@ -147,6 +148,13 @@ final class MeteredState implements LeafLookup {
    */
   Bytes keptModule(Leaf leaf) {
     return leaf.attachment() instanceof Written fresh ? fresh.content() : space.base().module(leaf);
+  }
+
+  /** Keeps a program compiled until the block ends, and returns it. */
+  @CanIgnoreReturnValue
+  Program hold(Program program) {
+    space.base().hold(program);
+    return program;
   }
 
   /** Returns the root of the state before the block. */

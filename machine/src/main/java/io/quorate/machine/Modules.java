@@ -1,30 +1,35 @@
 package io.quorate.machine;
 
-import io.quorate.protocol.trie.Attachment;
-import io.quorate.protocol.ByteWriter;
-import io.quorate.protocol.Bytes;
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.quorate.protocol.tx.Code;
-import io.quorate.protocol.state.Deployed;
-import io.quorate.protocol.tx.Fuel;
-import io.quorate.protocol.Hash;
-import io.quorate.protocol.trie.Leaf;
-import io.quorate.protocol.Limits;
-import java.util.List;
-import io.quorate.protocol.Messages;
 import io.quorate.machine.wasm.Metered;
-import org.jspecify.annotations.Nullable;
 import io.quorate.machine.wasm.Program;
 import io.quorate.machine.wasm.ProgramCache;
-import io.quorate.protocol.trie.Range;
 import io.quorate.machine.wasm.Refusal;
 import io.quorate.machine.wasm.Sandbox;
-import io.quorate.protocol.wire.StateWire;
-import io.quorate.protocol.tx.Statement;
+import io.quorate.protocol.ByteWriter;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.Messages;
+import io.quorate.protocol.state.Deployed;
 import io.quorate.protocol.state.SystemKeys;
+import io.quorate.protocol.trie.Attachment;
+import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.trie.Range;
+import io.quorate.protocol.tx.Code;
+import io.quorate.protocol.tx.Fuel;
+import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.tx.UploadStatement;
-import static java.util.Objects.requireNonNull;
-/** The modules and the names that stand for them, as one command changes them. A module is stored once, for as long as it has a name. */
+import io.quorate.protocol.wire.StateWire;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The modules and the names that stand for them, as one command changes them. A module is stored
+ * once, for as long as it has a name.
+ */
 record Modules(MeteredState view, Rights rights, long height) {
   /** Checking and rewriting a byte of a module, which comes before its price is known. */
   static final int CHECKED_BYTE = 8;
@@ -32,7 +37,9 @@ record Modules(MeteredState view, Rights rights, long height) {
   /** The same within a job's wider limits. */
   static final int JOB_CHECKED_BYTE = 16;
 
-  /** What a byte of a kept module counts for, so that all of them add at most 16 MB to a read proof. */
+  /**
+   * What a byte of a kept module counts for, so that all of them add at most 16 MB to a read proof.
+   */
   private static final int KEPT_BYTE = 32;
 
   @CanIgnoreReturnValue
@@ -40,9 +47,7 @@ record Modules(MeteredState view, Rights rights, long height) {
     checkName(deploy.name());
     Bytes module = deploy.module();
     Hash code = Hash.of(module);
-    StateWire.Module checked = check(code, module);
-    view.charge((long) Fuel.STORED_BYTE * module.size());
-    name(deploy.name(), code, checked, new MeteredState.Written(module));
+    name(deploy.name(), code, check(code, module), new MeteredState.Written(module));
     return code;
   }
 
@@ -68,7 +73,11 @@ record Modules(MeteredState view, Rights rights, long height) {
     if (!parts.digest().equals(finish.code())) {
       throw new CommandFailure(Code.UPLOAD_INCOMPLETE, finish.name());
     }
-    name(finish.name(), finish.code(), forJobs(parts.size()), new MeteredState.Written(parts.toBytes()));
+    name(
+        finish.name(),
+        finish.code(),
+        forJobs(parts.size()),
+        new MeteredState.Written(parts.toBytes()));
     return finish.code();
   }
 
@@ -96,7 +105,10 @@ record Modules(MeteredState view, Rights rights, long height) {
     }
   }
 
-  /** Compiles a module for calls, or else checks it for jobs. Returns the record that it would have if there is room to keep it. */
+  /**
+   * Compiles a module for calls, or else checks it for jobs. Returns the record that it would have
+   * if there is room to keep it.
+   */
   private StateWire.Module check(Hash code, Bytes module) {
     boolean hasJobs = rights.rules().hasJobs();
     Sandbox sandbox = hasJobs ? Sandbox.TRANSACTION : Sandbox.FIRST_RULES;
@@ -107,21 +119,25 @@ record Modules(MeteredState view, Rights rights, long height) {
     } catch (Refusal refusal) {
       return checkForJobs(module, hasJobs, refusal);
     }
-    view.charge(metered.loadFuel());
+    view.charge(metered.loadFuel() + (long) Fuel.STORED_BYTE * module.size());
     try {
-      var unused = ProgramCache.get(code, sandbox, () -> Program.compile(metered));
+      view.hold(ProgramCache.get(code, sandbox, () -> Program.compile(metered)));
     } catch (Refusal refusal) {
       return checkForJobs(module, hasJobs && refusal.isTooLarge(), refusal);
     }
-    var record = StateWire.Module.newBuilder().setSize(module.size()).setLoadFuel(metered.loadFuel());
-    return (hasJobs ? record.setUse(StateWire.Module.Use.CALLS).setStartFuel(metered.startFuel()) : record).build();
+    var record =
+        StateWire.Module.newBuilder().setSize(module.size()).setLoadFuel(metered.loadFuel());
+    return (hasJobs
+            ? record.setUse(StateWire.Module.Use.CALLS).setStartFuel(metered.startFuel())
+            : record)
+        .build();
   }
 
   private StateWire.Module checkForJobs(Bytes module, boolean mayPass, Refusal forCalls) {
     if (!mayPass) {
       throw new CommandFailure(Code.BAD_MODULE, forCalls.getMessage());
     }
-    view.charge((long) JOB_CHECKED_BYTE * module.size());
+    view.charge((long) (JOB_CHECKED_BYTE + Fuel.STORED_BYTE) * module.size());
     try {
       var unused = Metered.of(module, Sandbox.JOB);
     } catch (Refusal refusal) {
@@ -131,14 +147,26 @@ record Modules(MeteredState view, Rights rights, long height) {
   }
 
   private static StateWire.Module forJobs(int size) {
-    return StateWire.Module.newBuilder().setSize(size).setUse(StateWire.Module.Use.JOBS_ONLY).build();
+    return StateWire.Module.newBuilder()
+        .setSize(size)
+        .setUse(StateWire.Module.Use.JOBS_ONLY)
+        .build();
   }
 
   private void name(String name, Hash code, StateWire.Module checked, @Nullable Attachment module) {
     Deployed before = find(name);
     StateWire.Module stored = Deployed.module(view.find(SystemKeys.module(code)));
-    boolean kept = checked.getStartFuel() > 0 && (stored.getStartFuel() > 0 || keep(weight(checked)));
-    view.put(new Leaf(SystemKeys.module(code), Bytes.of(checked.toBuilder().setStartFuel(kept ? checked.getStartFuel() : 0).setNames(stored.getNames() + 1).build()), module));
+    boolean kept =
+        checked.getStartFuel() > 0 && (stored.getStartFuel() > 0 || keep(weight(checked)));
+    view.put(
+        new Leaf(
+            SystemKeys.module(code),
+            Bytes.of(
+                checked.toBuilder()
+                    .setStartFuel(kept ? checked.getStartFuel() : 0)
+                    .setNames(stored.getNames() + 1)
+                    .build()),
+            module));
     // Plain text cannot deploy.
     view.put(new Deployed(name, code, requireNonNull(rights.signer()), height).toLeaf());
     if (before != null) {
@@ -151,7 +179,11 @@ record Modules(MeteredState view, Rights rights, long height) {
     Leaf leaf = requireNonNull(view.find(SystemKeys.module(code)));
     StateWire.Module record = Deployed.module(leaf);
     if (record.getNames() > 1) {
-      view.put(new Leaf(leaf.key(), Bytes.of(record.toBuilder().setNames(record.getNames() - 1).build()), leaf.attachment()));
+      view.put(
+          new Leaf(
+              leaf.key(),
+              Bytes.of(record.toBuilder().setNames(record.getNames() - 1).build()),
+              leaf.attachment()));
       return;
     }
     view.delete(leaf.key());
@@ -168,9 +200,19 @@ record Modules(MeteredState view, Rights rights, long height) {
   @CanIgnoreReturnValue
   private boolean keep(long change) {
     Leaf leaf = view.find(SystemKeys.KEPT_MODULES);
-    long weight = change + Messages.parse(StateWire.KeptModules.parser(), leaf == null ? Bytes.EMPTY : leaf.record(), "record of kept modules").getWeight();
+    long weight =
+        change
+            + Messages.parse(
+                    StateWire.KeptModules.parser(),
+                    leaf == null ? Bytes.EMPTY : leaf.record(),
+                    "record of kept modules")
+                .getWeight();
     if (weight <= Limits.KEPT_LOAD_FUEL) {
-      view.put(new Leaf(SystemKeys.KEPT_MODULES, Bytes.of(StateWire.KeptModules.newBuilder().setWeight(weight).setHeight(height).build())));
+      view.put(
+          new Leaf(
+              SystemKeys.KEPT_MODULES,
+              Bytes.of(
+                  StateWire.KeptModules.newBuilder().setWeight(weight).setHeight(height).build())));
     }
     return weight <= Limits.KEPT_LOAD_FUEL;
   }

@@ -1,18 +1,21 @@
 package io.quorate.machine;
 
 import io.quorate.protocol.Bytes;
-import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.Hash;
-import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.state.Attachments;
+import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Node;
 import io.quorate.protocol.trie.Observer;
 import io.quorate.protocol.trie.Range;
+import io.quorate.protocol.tx.Code;
+
 /**
- * Ends a job whose reads would not fit a witness, which is the proof on which the Judge runs it again.
+ * Ends a job whose reads would not fit a witness, which is the proof on which the Judge runs it
+ * again.
  *
- * <p>It keeps no set of what was read, and counts an upper bound instead. A walk that opens F forks and L leaves passes at most F + 1 - L subtrees,
- * each of which is a hash in the proof.
+ * <p>It keeps no set of what was read, and counts an upper bound instead. A walk that opens F forks
+ * and L leaves passes at most F + 1 - L subtrees, each of which is a hash in the proof.
  */
 final class WitnessLimit implements Observer {
   private static final int HIDDEN_BYTES = 1 + Hash.SIZE;
@@ -35,11 +38,21 @@ final class WitnessLimit implements Observer {
   @Override
   public void opened(Node node) {
     forks += node instanceof Leaf ? 0 : 1;
-    add(node instanceof Leaf leaf ? (long) FRAMING_BYTES / 2 + leaf.key().size() + leaf.record().size() - HIDDEN_BYTES : FORK_BYTES + HIDDEN_BYTES);
+    add(
+        node instanceof Leaf leaf
+            ? (long) FRAMING_BYTES / 2 + leaf.key().size() + leaf.record().size() - HIDDEN_BYTES
+            : FORK_BYTES + HIDDEN_BYTES);
   }
 
+  /**
+   * Whoever loads an attachment checks it, but too late if it has ended the job by its size. A
+   * forged one would then decide the outcome.
+   */
   @Override
   public void loaded(Leaf leaf, Bytes attachment) {
+    if (bytes + FRAMING_BYTES + leaf.key().size() + attachment.size() > Limits.JOB_WITNESS_BYTES) {
+      var unused = Attachments.checked(leaf, () -> attachment);
+    }
     add((long) FRAMING_BYTES + leaf.key().size() + attachment.size());
   }
 

@@ -4,6 +4,7 @@ import static io.quorate.machine.TestChain.ADMIN;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.protobuf.UnsafeByteOperations;
 import io.quorate.machine.wasm.CodeCache;
 import io.quorate.machine.wasm.TestModule;
 import io.quorate.protocol.ByteWriter;
@@ -350,6 +351,16 @@ class JobsTest {
     assertThatThrownBy(
             () -> run(job).on(ShownTrie.read(ran.witness().toBuilder().clearAttachments().build())))
         .isInstanceOf(VerificationException.class);
+    var swollen =
+        ran.witness().toBuilder()
+            .setAttachments(
+                0,
+                ran.witness().getAttachments(0).toBuilder()
+                    .setContent(
+                        UnsafeByteOperations.unsafeWrap(new byte[Limits.JOB_WITNESS_BYTES])));
+    assertThatThrownBy(() -> run(job).on(ShownTrie.read(swollen.build())))
+        .as("a module forged to pass the limit of reading")
+        .isInstanceOf(VerificationException.class);
     assertThatThrownBy(() -> run(job).on(chain.state)).isInstanceOf(VerificationException.class);
   }
 
@@ -430,6 +441,20 @@ class JobsTest {
         .isEqualTo(Hash.of(module).toString());
     assertThat(chain.tell("big(in)")).isEqualTo("JOBS_ONLY");
     assertThat(outcomeOf(submit(ADMIN, "alias(in)", "out")).result().text()).isEqualTo("first");
+  }
+
+  /** The figure is the first release's. */
+  @Test
+  void underRulesOneAModuleThatTheCompilerRefusesHasPaidForItsBytes() {
+    TestChain old = new TestChain(genesis().under(Rules.V1));
+    Envelope envelope =
+        old.envelope(
+            ADMIN,
+            TestChain.command(
+                new Statement.Deploy("f", TestModule.running("i64.const 1 i32.eqz drop").bytes())));
+    assertThat(old.block(envelope.encode()).get(0))
+        .extracting(TxResult::code, TxResult::fuelUsed)
+        .containsExactly(Code.BAD_MODULE.number(), 429_404L);
   }
 
   @Test

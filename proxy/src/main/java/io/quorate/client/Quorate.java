@@ -1,13 +1,12 @@
 package io.quorate.client;
 
-import java.time.temporal.ChronoUnit;
-import java.util.List;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.tx.Command;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
@@ -115,14 +114,10 @@ public abstract class Quorate implements AutoCloseable {
    * Submits a job and waits until it has ended, however long that takes.
    *
    * @throws RejectedException if it ended without a result, or that could not be stored at its key
+   * @throws OutcomeUnknownException if it was submitted, and no node showed its end. That has the
+   *     job's id
    */
-  public Job runJob(JobRequest request) {
-    Job job = awaitJob(submitJob(request), ChronoUnit.CENTURIES.getDuration());
-    if (job.failure().isPresent()) {
-      throw new RejectedException(job.failure().get(), job.failure().get().message());
-    }
-    return job;
-  }
+  public abstract Job runJob(JobRequest request);
 
   /** Queues a job, and returns its id once that is proved. It throws as {@link #write} does. */
   public abstract String submitJob(JobRequest request);

@@ -95,15 +95,7 @@ public final class AdminsCommand extends Group {
               .put("change", change)
               .put("since", proposal.height())
               .putArray("approvers");
-      report.line(
-          "PENDING",
-          proposal.id()
-              + " "
-              + proposal.approvers().size()
-              + "/"
-              + state.chain().getThreshold()
-              + " "
-              + change);
+      report.line("PENDING", RulesCommand.pending(proposal, state));
       for (PublicKey admin : proposal.approvers()) {
         approvers.add(admin.toString());
         report.line("  APPROVER", admin);

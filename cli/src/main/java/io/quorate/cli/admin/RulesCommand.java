@@ -86,15 +86,7 @@ public final class RulesCommand extends ClientAction {
             });
     for (Proposal proposal : status.proposed()) {
       json.withArrayProperty("pending").add(proposal.id().toString());
-      report.line(
-          "PENDING",
-          proposal.id()
-              + " "
-              + proposal.approvers().size()
-              + "/"
-              + state.chain().getThreshold()
-              + " "
-              + Upgrade.describe(proposal.statement()));
+      report.line("PENDING", pending(proposal, state));
     }
     ArrayNode validators = json.putArray("validators");
     status.roster().set().keys().stream()
@@ -118,5 +110,16 @@ public final class RulesCommand extends ClientAction {
             });
     report.line("HEIGHT", state.height() + (status.fresh() ? "" : " (a stale read)"));
     report.line("PROOF", state.header().appHash());
+  }
+
+  /** Returns a change that waits, with its id and its approvals. */
+  static String pending(Proposal proposal, ProvedState state) {
+    return proposal.id()
+        + " "
+        + proposal.approvers().size()
+        + "/"
+        + state.chain().getThreshold()
+        + " "
+        + Upgrade.describe(proposal.statement());
   }
 }

@@ -1,38 +1,49 @@
 package io.quorate.evidence.verdict;
 
-import io.quorate.protocol.state.Blobs;
-import com.google.protobuf.ByteString;
-import io.quorate.protocol.Bytes;
-import io.quorate.machine.wasm.CodeCache;
-import io.quorate.protocol.wire.DisputeWire;
-import io.quorate.protocol.Hash;
-import java.util.HashSet;
-import io.quorate.protocol.state.JobDefinition;
-import io.quorate.protocol.tx.JobOutcome;
-import io.quorate.protocol.state.JobRecord;
-import io.quorate.machine.JobRun;
-import io.quorate.protocol.tx.JobVote;
-import io.quorate.protocol.Limits;
-import java.util.List;
-import io.quorate.protocol.Messages;
-import java.util.Optional;
-import java.util.function.Predicate;
-import io.quorate.protocol.PublicKey;
-import io.quorate.protocol.wire.QueryWire;
-import io.quorate.protocol.trie.Recorder;
-import io.quorate.protocol.state.Roster;
-import java.util.Set;
-import io.quorate.protocol.trie.ShownTrie;
-import java.util.stream.Stream;
-import io.quorate.protocol.state.SystemKeys;
-import io.quorate.protocol.trie.Trie;
-import io.quorate.protocol.light.VerifiedHeader;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-/** What the evidence proves of the votes on a job. It counts no heads: only running the job on its witness tells right from wrong. */
+import com.google.protobuf.ByteString;
+import io.quorate.machine.JobRun;
+import io.quorate.machine.wasm.CodeCache;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.Messages;
+import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.state.Blobs;
+import io.quorate.protocol.state.JobDefinition;
+import io.quorate.protocol.state.JobRecord;
+import io.quorate.protocol.state.Roster;
+import io.quorate.protocol.state.SystemKeys;
+import io.quorate.protocol.trie.Recorder;
+import io.quorate.protocol.trie.ShownTrie;
+import io.quorate.protocol.trie.Trie;
+import io.quorate.protocol.tx.JobOutcome;
+import io.quorate.protocol.tx.JobVote;
+import io.quorate.protocol.wire.DisputeWire;
+import io.quorate.protocol.wire.QueryWire;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * What the evidence proves of the votes on a job. It counts no heads: only running the job on its
+ * witness tells right from wrong.
+ */
 final class JobDispute {
-  /** A run may take an hour, and the Judge meets the same one in every node's report, and again whenever it joins two. */
-  private static final Cache<List<Hash>, Optional<JobOutcome.Summary>> RUNS = Caffeine.newBuilder().maximumSize(100).executor(Runnable::run).build();
+  /**
+   * A run may take an hour, and the Judge meets the same one in every node's report, and again
+   * whenever it joins two.
+   */
+  private static final Cache<List<Hash>, JobOutcome.Summary> RUNS =
+      Caffeine.newBuilder().maximumSize(100).executor(Runnable::run).build();
+
+  /** The right outcome, with just the part of the witness that the run read. */
+  private record Rerun(JobOutcome.Summary outcome, ByteString witness) {}
 
   private final VerifiedHeader next;
   private final JobRecord job;
@@ -42,28 +53,51 @@ final class JobDispute {
   private final Optional<JobOutcome.Summary> right;
   private final List<JobVote> votes;
 
-  private JobDispute(VerifiedHeader next, Trie shown, DisputeWire.Evidence given, Predicate<PublicKey> observers) {
+  private JobDispute(
+      VerifiedHeader next, Trie shown, DisputeWire.Evidence given, Predicate<PublicKey> observers) {
     Recorder read = new Recorder();
     Trie after = shown.observedBy(read);
     this.next = next;
     this.job = JobRecord.in(after, given.getJob().getNumber()).orElseThrow();
     this.roster = Roster.of(after);
-    JobRun run = new JobRun(job.definition(), job.definition().call(Blobs.read(after, SystemKeys.jobCall(job.definition().number()))), CodeCache.NONE);
+    JobRun run =
+        new JobRun(
+            job.definition(),
+            job.definition().call(Blobs.read(after, SystemKeys.jobCall(job.definition().number()))),
+            CodeCache.NONE);
     this.state = read.proofOf(shown);
-    List<JobVote> signed = signed(given.getJob(), observers.or(roster.set().keys()::contains));
+    List<JobVote> signed =
+        signed(given.getJob(), observers.or(key -> shown.find(SystemKeys.validator(key)) != null));
     // Unless two words differ, there is no need to run it.
-    this.right = stated(signed).count() > 1 ? rerun(run, given.getWitness()) : Optional.empty();
-    this.witness = right.isPresent() ? given.getWitness() : ByteString.EMPTY;
+    Optional<Rerun> rerun =
+        stated(signed).count() > 1
+            ? CheckedEvidence.attempt(() -> rerun(run, given.getWitness()))
+            : Optional.empty();
+    this.right = rerun.map(Rerun::outcome);
+    this.witness = rerun.map(Rerun::witness).orElse(ByteString.EMPTY);
     Set<List<Object>> seen = new HashSet<>();
-    this.votes = signed.stream().filter(vote -> seen.add(List.of(vote.signer(), isWrong(vote.outcome())))).toList();
+    this.votes =
+        signed.stream()
+            .filter(vote -> seen.add(List.of(vote.signer(), isWrong(vote.outcome()))))
+            .toList();
   }
 
   /** Returns nothing unless the evidence shows a job under a header that follows its block. */
-  static Optional<JobDispute> of(CheckedEvidence checked, DisputeWire.Evidence given, Predicate<PublicKey> observers) {
-    return Optional.of(given).filter(DisputeWire.Evidence::hasJob)
-        .flatMap(evidence -> CheckedEvidence.attempt(() -> ShownTrie.read(evidence.getJob().getState())))
-        .flatMap(shown -> checked.next().stream().filter(header -> header.appHash().equals(shown.hash())).findFirst()
-            .flatMap(header -> CheckedEvidence.attempt(() -> new JobDispute(header, shown, given, observers))));
+  static Optional<JobDispute> of(
+      CheckedEvidence checked, DisputeWire.Evidence given, Predicate<PublicKey> observers) {
+    return Optional.of(given)
+        .filter(DisputeWire.Evidence::hasJob)
+        .flatMap(
+            evidence -> CheckedEvidence.attempt(() -> ShownTrie.read(evidence.getJob().getState())))
+        .flatMap(
+            shown ->
+                checked.next().stream()
+                    .filter(header -> header.appHash().equals(shown.hash()))
+                    .findFirst()
+                    .flatMap(
+                        header ->
+                            CheckedEvidence.attempt(
+                                () -> new JobDispute(header, shown, given, observers))));
   }
 
   JobDefinition definition() {
@@ -83,16 +117,23 @@ final class JobDispute {
   }
 
   List<PublicKey> voters(JobOutcome.Summary outcome) {
-    return votes.stream().filter(vote -> vote.outcome().equals(outcome)).map(JobVote::signer).toList();
+    return votes.stream()
+        .filter(vote -> vote.outcome().equals(outcome))
+        .map(JobVote::signer)
+        .toList();
   }
 
   List<PublicKey> convicted() {
     return wrong().stream().flatMap(outcome -> voters(outcome).stream()).toList();
   }
 
-  /** The chain is false only from the block that gave the job a wrong outcome, so the evidence must be about that one. */
+  /**
+   * The chain is false only from the block that gave the job a wrong outcome, so the evidence must
+   * be about that one.
+   */
   VerdictKind kind() {
-    if (job.endedHeight() == next.stateHeight() && job.outcome().filter(this::isWrong).isPresent()) {
+    if (job.endedHeight() == next.stateHeight()
+        && job.outcome().filter(this::isWrong).isPresent()) {
       return VerdictKind.FAULTY_QUORUM;
     }
     return convicted().isEmpty() ? VerdictKind.UNDECIDED : VerdictKind.WRONG_JOB_VOTE;
@@ -100,20 +141,43 @@ final class JobDispute {
 
   /** Adds the parts of the evidence that counted. */
   void addTo(DisputeWire.Evidence.Builder evidence) {
-    evidence.addNext(next.encode()).setWitness(witness)
-        .setJob(DisputeWire.JobEvidence.newBuilder().setNumber(definition().number()).setState(state).addAllVotes(votes.stream().map(JobVote::encode).toList()));
+    evidence
+        .addNext(next.encode())
+        .setWitness(witness)
+        .setJob(
+            DisputeWire.JobEvidence.newBuilder()
+                .setNumber(definition().number())
+                .setState(state)
+                .addAllVotes(votes.stream().map(JobVote::encode).toList()));
   }
 
   private List<JobVote> signed(DisputeWire.JobEvidence given, Predicate<PublicKey> heard) {
     Hash digest = definition().digest();
-    return given.getVotesList().stream().limit(4L * Limits.VALIDATORS).distinct()
+    return given.getVotesList().stream()
+        .limit(4L * Limits.VALIDATORS)
+        .distinct()
         .flatMap(wire -> CheckedEvidence.attempt(() -> JobVote.decode(wire)).stream())
-        .filter(vote -> vote.definition().equals(digest) && heard.test(vote.signer()) && vote.isSigned()).toList();
+        .filter(
+            vote ->
+                vote.definition().equals(digest) && heard.test(vote.signer()) && vote.isSigned())
+        .toList();
   }
 
-  private static Optional<JobOutcome.Summary> rerun(JobRun run, ByteString witness) {
-    return RUNS.get(List.of(run.job().digest(), Hash.of(Bytes.of(witness))), unused -> CheckedEvidence.attempt(
-        () -> run.on(ShownTrie.read(Messages.parse(QueryWire.Proof.parser(), Bytes.of(witness), "witness"))).summary()));
+  private static Rerun rerun(JobRun run, ByteString witness) {
+    JobOutcome.Summary known = RUNS.getIfPresent(keyOf(run, witness));
+    if (known != null) {
+      return new Rerun(known, witness);
+    }
+    JobRun.Witnessed ran =
+        run.witnessedOn(
+            ShownTrie.read(Messages.parse(QueryWire.Proof.parser(), Bytes.of(witness), "witness")));
+    Rerun rerun = new Rerun(ran.outcome().summary(), ran.witness().toByteString());
+    RUNS.put(keyOf(run, rerun.witness()), rerun.outcome());
+    return rerun;
+  }
+
+  private static List<Hash> keyOf(JobRun run, ByteString witness) {
+    return List.of(run.job().digest(), Hash.of(Bytes.of(witness)));
   }
 
   private Stream<JobOutcome.Summary> stated(List<JobVote> given) {

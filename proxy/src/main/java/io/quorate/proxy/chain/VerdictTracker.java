@@ -158,6 +158,11 @@ final class VerdictTracker {
   private void examine(JudgeClient client, JsonNode found, Trust trust) {
     String version = found.path("id") + " " + found.path("updatedAt");
     if (found.path("height").asLong() < firstFalse.get() && !examined.contains(version)) {
+      if (found.has("job")) {
+        LOG.warn(
+            "The Judge says that a quorum signed a job's wrong outcome. Checking that takes as long"
+                + " as the job did.");
+      }
       try {
         obey(client.verdict(found).verify(trust), settings.safeguards().judge() == null);
       } catch (VerificationException | InputException e) {

@@ -1,22 +1,21 @@
 package io.quorate.proxy.tree;
 
-import java.util.Collection;
-import java.time.Duration;
-import io.quorate.protocol.InputException;
+import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.client.Job;
 import io.quorate.client.JobRequest;
-import io.quorate.evidence.state.ProvedJob;
-import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.client.Quorate;
 import io.quorate.client.Receipt;
+import io.quorate.client.RejectedException;
 import io.quorate.client.Txn;
 import io.quorate.client.UnreachableException;
 import io.quorate.client.View;
 import io.quorate.client.WriteResult;
 import io.quorate.evidence.receipt.Receipts;
 import io.quorate.evidence.receipt.VerifiedReceipt;
+import io.quorate.evidence.state.ProvedJob;
 import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.key.KeyPath;
@@ -35,6 +34,8 @@ import io.quorate.proxy.shards.ConsistentReader;
 import io.quorate.proxy.shards.ShardClients;
 import io.quorate.proxy.shards.ShardMap;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -156,14 +157,17 @@ public final class TreeClient extends Quorate {
   /** Returns the chosen shard, or else all. */
   public List<Integer> shardsRead(ReadConsistency consistency) {
     if (consistency.past() && !reader.isConfined()) {
-      throw new InputException("Heights are each shard's own, so a height needs a shard (--shard).");
+      throw new InputException(
+          "Heights are each shard's own, so a height needs a shard (--shard).");
     }
     return reader.covered();
   }
 
   /** Returns a state of the chosen shard, or else of each, for what is not in the tree of keys. */
   public Collection<ProvedState> everyShard(ReadConsistency consistency) {
-    return shards.each(shardsRead(consistency), number -> consistency.stateOf(shards.get(number))).values();
+    return shards
+        .each(shardsRead(consistency), number -> consistency.stateOf(shards.get(number)))
+        .values();
   }
 
   /** Returns the states from which some keys' values can be read. */
@@ -269,12 +273,19 @@ public final class TreeClient extends Quorate {
 
   @Override
   public String submitJob(JobRequest request) {
-    return JobClient.idOf(submit(request));
+    return JobClient.idOf(writer().write(commandOf(request)));
   }
 
-  /** Returns the proved outcome of the command that submits a job. */
-  public ProvedWrite submit(JobRequest request) {
-    return writer().write(commandOf(request));
+  @Override
+  public Job runJob(JobRequest request) {
+    Job job =
+        await(jobClient().submittedBy(writer().write(commandOf(request))), Scheduler.FOR_EVER);
+    job.failure()
+        .ifPresent(
+            failure -> {
+              throw new RejectedException(failure, failure.message());
+            });
+    return job;
   }
 
   @Override
@@ -284,7 +295,11 @@ public final class TreeClient extends Quorate {
 
   @Override
   public Job awaitJob(String id, Duration most) {
-    ProvedJob job = jobClient().await(jobClient().get(id), most, pending -> checkOpen());
+    return await(jobClient().get(id), most);
+  }
+
+  private Job await(ProvedJob found, Duration most) {
+    ProvedJob job = jobClient().await(found, most, pending -> checkOpen());
     if (job.record().isPending()) {
       throw JobClient.stillPending(job);
     }
@@ -293,7 +308,9 @@ public final class TreeClient extends Quorate {
 
   @Override
   public List<Job> jobs(int newest) {
-    return jobClient().list(everyShard(ReadConsistency.NEWEST), newest).stream().map(JobClient::toApi).toList();
+    return jobClient().list(everyShard(ReadConsistency.NEWEST), newest).stream()
+        .map(JobClient::toApi)
+        .toList();
   }
 
   @Override
