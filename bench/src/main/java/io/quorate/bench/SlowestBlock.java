@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 
 /**
  * Times a block at the fuel limit for each of the {@link Mixes}, beside one of plain writes. Each
- * gets a new JVM that has never loaded a module, and a state in memory.
+ * gets a new JVM that has run no function, and a state in memory.
  */
 public final class SlowestBlock {
   private static final String BASELINE = "40,000 plain writes";
@@ -37,38 +37,25 @@ public final class SlowestBlock {
       System.out.print(run(arguments[0]));
       return;
     }
-    long baseline = fork(BASELINE, "-");
-    System.out.printf(
-        Locale.ROOT,
-        "%-24s %5d ms%n%-24s %8s %20s%n",
-        BASELINE,
-        baseline,
-        "",
-        "as a node",
-        "long methods not JITted");
+    long baseline = fork(BASELINE);
+    System.out.printf(Locale.ROOT, "%-24s %5d ms%n", BASELINE, baseline);
     for (String mix :
         Stream.concat(Mixes.all().keySet().stream(), Mixes.kept().keySet().stream())
             .filter(name -> name.matches(System.getProperty("mixes", ".*")))
             .toList()) {
-      long node = fork(mix, "-");
-      System.out.printf(
-          Locale.ROOT,
-          "%-24s %5d ms (%.1f) %5d ms%n",
-          mix,
-          node,
-          (double) node / baseline,
-          fork(mix, "+"));
+      long node = fork(mix);
+      System.out.printf(Locale.ROOT, "%-24s %5d ms (%.1f)%n", mix, node, (double) node / baseline);
     }
   }
 
-  private static long fork(String mix, String sign) {
+  private static long fork(String mix) {
     return Long.parseLong(
         Programs.run(
             Map.of(),
             Programs.JAVA,
             "-XX:+UseParallelGC",
             "-Xmx512m",
-            "-XX:" + sign + "DontCompileHugeMethods",
+            "-XX:-DontCompileHugeMethods",
             "-cp",
             System.getProperty("java.class.path"),
             SlowestBlock.class.getName(),
@@ -86,21 +73,33 @@ public final class SlowestBlock {
         Machine.execute(
                 state, block(1, half -> List.of(Command.of(write.apply(half)).withFuel(100_000))))
             .state();
+    IntFunction<List<Command>> writes =
+        half ->
+            IntStream.range(0, 100)
+                .mapToObj(
+                    c ->
+                        Command.of(
+                                IntStream.range(0, 200)
+                                    .mapToObj(i -> write.apply(20_000 * half + 200 * c + i))
+                                    .toArray(Statement[]::new))
+                            .withFuel(Limits.TRANSACTION_FUEL / 100))
+                .toList();
+    if (module != null && !mix.startsWith("loading")) {
+      state =
+          Machine.execute(state, alone(2, Command.of(new Statement.Deploy("f", module.apply(0)))))
+              .state();
+    }
     Block block =
-        block(
-            2,
-            half ->
-                module == null
-                    ? IntStream.range(0, 100)
-                        .mapToObj(
-                            c ->
-                                Command.of(
-                                        IntStream.range(0, 200)
-                                            .mapToObj(i -> write.apply(20_000 * half + 200 * c + i))
-                                            .toArray(Statement[]::new))
-                                    .withFuel(Limits.TRANSACTION_FUEL / 100))
-                        .toList()
-                    : List.of(exhausting(mix.startsWith("loading"), module, half)));
+        module == null
+            ? block(3, writes)
+            : mix.startsWith("loading")
+                ? alone(3, deploying(module))
+                : block(
+                    3,
+                    half ->
+                        List.of(
+                            Command.of(Language.statement("f()"))
+                                .withFuel(Limits.TRANSACTION_FUEL)));
     long began = System.nanoTime();
     List<TxResult> results = Machine.execute(state, block).results();
     long took = System.nanoTime() - began;
@@ -125,16 +124,12 @@ public final class SlowestBlock {
     KeptPrograms programs = new KeptPrograms();
     int count = 0;
     for (; programs.count() == count && count < mix.most(); count++) {
-      Command deploy =
-          Command.of(new Statement.Deploy("f" + count, mix.module().apply(count)))
-              .withFuel(Limits.TRANSACTION_FUEL);
       state =
           Machine.execute(
                   state,
-                  new Block(
+                  alone(
                       count + 1L,
-                      Instant.EPOCH,
-                      List.of(LoneNode.envelope(count + 1L, 0, List.of(deploy)))))
+                      Command.of(new Statement.Deploy("f" + count, mix.module().apply(count)))))
               .state();
       programs.follow(state);
     }
@@ -168,7 +163,12 @@ public final class SlowestBlock {
     long began = System.nanoTime();
     List<TxResult> results = Machine.execute(state, block).results();
     long took = System.nanoTime() - began;
-    if (results.stream().anyMatch(result -> result.code() != 0)) {
+    // Among many modules, some lie deeper in the trie than the one that was tried.
+    if (results.stream()
+        .anyMatch(
+            result ->
+                result.code() != 0
+                    && (mix.most() == 1 || result.code() != Code.OUT_OF_FUEL.number()))) {
       throw new IllegalStateException(name + " did not end as it should: " + results);
     }
     System.err.printf(
@@ -181,23 +181,29 @@ public final class SlowestBlock {
     return took / 1_000_000;
   }
 
-  /** Deploying a module is the same work as a call that finds it out of the cache. */
-  private static Command exhausting(boolean loading, IntFunction<Bytes> module, int half) {
+  /**
+   * Deploys more modules than a transaction can pay for, or the one that fits its bytes. Such a
+   * transaction has its block to itself.
+   */
+  private static Command deploying(IntFunction<Bytes> module) {
+    Statement first = new Statement.Deploy("f", module.apply(0));
     long count =
-        loading && module.apply(0).size() < Limits.FUNCTION_BYTES / 2
+        module.apply(0).size() > Limits.FUNCTION_BYTES / 2
             ? 1
-                + Limits.TRANSACTION_FUEL
-                    / new FunctionFuelEstimator()
-                        .of(Command.of(new Statement.Deploy("f", module.apply(0))))
-            : 1;
+            : 1 + Limits.TRANSACTION_FUEL / new FunctionFuelEstimator().of(Command.of(first));
     return Command.of(
-            Stream.concat(
-                    IntStream.range(0, (int) count)
-                        .<Statement>mapToObj(
-                            i -> new Statement.Deploy("f", module.apply(2 * i + half))),
-                    Stream.of(Language.statement("f()")))
-                .toArray(Statement[]::new))
-        .withFuel(Limits.TRANSACTION_FUEL);
+        Stream.concat(
+                IntStream.range(0, (int) count)
+                    .<Statement>mapToObj(i -> new Statement.Deploy("f", module.apply(i))),
+                Stream.of(Language.statement("f()")))
+            .toArray(Statement[]::new));
+  }
+
+  private static Block alone(long height, Command command) {
+    return new Block(
+        height,
+        Instant.EPOCH,
+        List.of(LoneNode.envelope(height, 0, List.of(command.withFuel(Limits.TRANSACTION_FUEL)))));
   }
 
   private static Block block(long height, IntFunction<List<Command>> commands) {

@@ -13,7 +13,9 @@ public final class BlockFuel {
   private long declared;
 
   public static boolean fits(List<Bytes> transactions, Decoder decoder, Rules rules) {
-    return transactions.stream().mapToLong(bytes -> decoder.decode(bytes).under(rules).fuel()).sum()
+    return transactions.stream()
+            .mapToLong(bytes -> decoder.decode(bytes).under(rules).weight(rules))
+            .sum()
         <= Limits.BLOCK_FUEL;
   }
 
@@ -24,7 +26,9 @@ public final class BlockFuel {
    */
   public static List<Bytes> choose(List<Bytes> waiting, Decoder decoder, Rules rules) {
     long[] fuel =
-        waiting.stream().mapToLong(bytes -> decoder.decode(bytes).under(rules).fuel()).toArray();
+        waiting.stream()
+            .mapToLong(bytes -> decoder.decode(bytes).under(rules).weight(rules))
+            .toArray();
     BlockFuel block = new BlockFuel();
     List<Integer> chosen = new ArrayList<>();
     for (int i :

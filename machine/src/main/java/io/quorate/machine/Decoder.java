@@ -6,7 +6,10 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Rules;
+import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.tx.Transaction;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,8 +24,28 @@ public final class Decoder {
 
   /** A transaction, or else why the bytes are none. */
   record Decoded(@Nullable Transaction transaction, String fault) {
-    long fuel() {
-      return transaction == null ? Limits.LEAST_FUEL : transaction.fuel();
+    /** Returns what it takes of a block's fuel. */
+    long weight(Rules rules) {
+      if (transaction == null) {
+        return Limits.LEAST_FUEL;
+      }
+      return rules.deploymentsWeighDouble() && deploys(transaction)
+          ? Math.min(2 * transaction.fuel(), Limits.BLOCK_FUEL)
+          : transaction.fuel();
+    }
+
+    /** Every transaction comes here several times, so this makes no stream. */
+    private static boolean deploys(Transaction transaction) {
+      for (Command command : transaction.commands()) {
+        for (List<Statement> branch : List.of(command.then(), command.otherwise())) {
+          for (Statement step : branch) {
+            if (step instanceof Statement.Deploy) {
+              return true;
+            }
+          }
+        }
+      }
+      return false;
     }
 
     /**

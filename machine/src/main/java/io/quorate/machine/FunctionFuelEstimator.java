@@ -1,10 +1,10 @@
 package io.quorate.machine;
 
-import io.quorate.machine.wasm.Sandbox;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.quorate.machine.wasm.Metered;
 import io.quorate.machine.wasm.Refusal;
+import io.quorate.machine.wasm.Sandbox;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Fuel;
@@ -22,11 +22,16 @@ public final class FunctionFuelEstimator {
   private final Cache<List<String>, Long> used =
       Caffeine.newBuilder().maximumSize(1_000).executor(Runnable::run).build();
 
-  /** Returns what to add to {@link Fuel#estimate}. Once the functions' use is known, it takes the place of what that allows for a step. */
+  /**
+   * Returns what to add to {@link Fuel#estimate}. Once the functions' use is known, it takes the
+   * place of what that allows for a step.
+   */
   public long of(Command command) {
     List<String> names = FunctionCalls.in(command);
     Long last = used.getIfPresent(names);
-    return (last == null ? FIRST_GUESS * names.size() : Math.max(0, last + last / 4 - Fuel.USUAL_STEP))
+    return (last == null
+            ? FIRST_GUESS * names.size()
+            : Math.max(0, last + last / 4 - Fuel.USUAL_STEP))
         + command
             .statements()
             .mapToLong(
@@ -41,10 +46,10 @@ public final class FunctionFuelEstimator {
     }
   }
 
-private static long deploying(Bytes module) {
+  private static long deploying(Bytes module) {
     long fuel = (long) (Modules.CHECKED_BYTE + Fuel.STORED_BYTE) * module.size();
     try {
-      return fuel + Metered.of(module, Sandbox.TRANSACTION).loadFuel();
+      return fuel + Modules.compiling(Metered.of(module, Sandbox.TRANSACTION));
     } catch (Refusal forTheChainToProve) {
       return fuel + (long) Modules.JOB_CHECKED_BYTE * module.size();
     }

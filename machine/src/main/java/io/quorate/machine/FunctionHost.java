@@ -1,29 +1,30 @@
 package io.quorate.machine;
 
-import io.quorate.machine.wasm.HostImport;
-import java.util.concurrent.atomic.AtomicLong;
-import io.quorate.protocol.ByteWriter;
-import io.quorate.machine.wasm.Guest;
-import io.quorate.protocol.Hash;
-import io.quorate.machine.wasm.Program;
-import io.quorate.machine.wasm.Sandbox;
-import java.util.stream.Stream;
-import io.quorate.machine.wasm.Trap;
-import io.quorate.machine.wasm.Wasi;
-import io.quorate.machine.wasm.WasiCall;
 import static java.util.Objects.requireNonNullElseGet;
+
 import io.quorate.machine.wasm.Guest;
 import io.quorate.machine.wasm.HostCall;
 import io.quorate.machine.wasm.HostFunctions;
+import io.quorate.machine.wasm.HostImport;
+import io.quorate.machine.wasm.Program;
+import io.quorate.machine.wasm.Sandbox;
+import io.quorate.machine.wasm.Trap;
+import io.quorate.machine.wasm.Wasi;
+import io.quorate.machine.wasm.WasiCall;
+import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.tx.Code;
+import io.quorate.protocol.tx.Fuel;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What one call of a user function can see and do. */
@@ -34,7 +35,8 @@ final class FunctionHost implements HostFunctions {
    * @param signer null for plain text
    * @param seed from which its random bytes follow
    */
-  record Call(String name, List<Bytes> arguments, @Nullable PublicKey signer, Block block, Hash seed) {}
+  record Call(
+      String name, List<Bytes> arguments, @Nullable PublicKey signer, Block block, Hash seed) {}
 
   /** The two lengths before each entry of a scan. */
   private static final int ENTRY_HEAD = 2 * Integer.BYTES;
@@ -55,7 +57,12 @@ final class FunctionHost implements HostFunctions {
     this.caller = call.signer() == null ? null : Bytes.utf8(call.signer().toString());
     this.block = call.block();
     this.sandbox = sandbox;
-    this.wasi = new Wasi(Stream.concat(Stream.of(Bytes.utf8(call.name())), arguments.stream()).toList(), block.time(), call.seed(), this);
+    this.wasi =
+        new Wasi(
+            Stream.concat(Stream.of(Bytes.utf8(call.name())), arguments.stream()).toList(),
+            block.time(),
+            call.seed(),
+            this);
   }
 
   /** Returns the result that the program gave, or else what it printed. */
@@ -69,7 +76,9 @@ final class FunctionHost implements HostFunctions {
       }
     } catch (Trap trap) {
       String printed = host.standardError();
-      throw misuse(trap.words(program.sandbox()) + (printed.isEmpty() ? "" : ", and its standard error began: " + printed));
+      throw misuse(
+          trap.words(program.sandbox())
+              + (printed.isEmpty() ? "" : ", and its standard error began: " + printed));
     }
     return requireNonNullElseGet(host.result, host.wasi::standardOutput);
   }
@@ -93,7 +102,9 @@ final class FunctionHost implements HostFunctions {
     if (sandbox == Sandbox.JOB && (call == HostCall.PUT || call == HostCall.DEL)) {
       throw misuse("a job cannot write keys, and only its result can be stored");
     }
-    return call instanceof WasiCall system ? wasi.answer(system, given, memory) : answer((HostCall) call, given, memory);
+    return call instanceof WasiCall system
+        ? wasi.answer(system, given, memory)
+        : answer((HostCall) call, given, memory);
   }
 
   private long answer(HostCall call, long[] given, Guest memory) {
@@ -126,7 +137,13 @@ final class FunctionHost implements HostFunctions {
               nextName(path(memory.read(given[0], given[1])), memory.read(given[2], given[3])),
               given[4],
               given[5]);
-      case SCAN -> scan(path(memory.read(given[0], given[1])), memory.read(given[2], given[3]), given[4], Integer.toUnsignedLong((int) given[5]), memory);
+      case SCAN ->
+          scan(
+              path(memory.read(given[0], given[1])),
+              memory.read(given[2], given[3]),
+              given[4],
+              Integer.toUnsignedLong((int) given[5]),
+              memory);
       case CALLER -> memory.write(caller, given[0], given[1]);
       case HEIGHT -> block.height();
       case TIME -> block.time().toEpochMilli();
@@ -134,19 +151,31 @@ final class FunctionHost implements HostFunctions {
     };
   }
 
-  /** Writes as many whole entries as fit, and returns their size. If not even the first fits, it returns the size of that. */
+  /**
+   * Writes as many whole entries as fit, and returns their size. If not even the first fits, it
+   * returns the size of that.
+   */
   private long scan(KeyPath parent, Bytes after, long address, long room, Guest memory) {
+    charge(4L * Fuel.STEP);
     ByteWriter entries = new ByteWriter();
     AtomicLong needed = new AtomicLong();
-    tree.scan(parent, after.isEmpty() ? null : path(after), (path, size, value) -> {
-      Bytes key = Bytes.utf8(path.toString());
-      needed.set((long) ENTRY_HEAD + key.size() + size);
-      boolean fits = needed.get() <= room - entries.size();
-      if (fits) {
-        entries.u32(Integer.reverseBytes(key.size())).u32(Integer.reverseBytes(size)).raw(key).raw(value.get());
-      }
-      return fits && entries.size() < Limits.PAGE_BYTES;
-    });
+    tree.scan(
+        parent,
+        after.isEmpty() ? null : path(after),
+        (path, size, value) -> {
+          charge(Fuel.STEP);
+          Bytes key = Bytes.utf8(path.toString());
+          needed.set((long) ENTRY_HEAD + key.size() + size);
+          boolean fits = needed.get() <= room - entries.size();
+          if (fits) {
+            entries
+                .u32(Integer.reverseBytes(key.size()))
+                .u32(Integer.reverseBytes(size))
+                .raw(key)
+                .raw(value.get());
+          }
+          return fits && entries.size() < Limits.PAGE_BYTES;
+        });
     return entries.size() == 0 ? needed.get() : memory.write(entries.toBytes(), address, room);
   }
 
@@ -210,7 +239,8 @@ final class FunctionHost implements HostFunctions {
    * Cuts text between two characters. Other bytes become hex, as decoders differ in what they put
    * for them.
    */
-  private static String brief(Bytes text, int most) { int end = Math.min(text.size(), most);
+  private static String brief(Bytes text, int most) {
+    int end = Math.min(text.size(), most);
     while (end > 0 && end < text.size() && (text.at(end) & 0xc0) == 0x80) {
       end--;
     }

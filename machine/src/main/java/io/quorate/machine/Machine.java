@@ -141,7 +141,7 @@ public final class Machine {
 
   /** Adds a transaction's commands to the tasks, or returns why not. No command can change that. */
   private @Nullable TxResult admit(Decoder.Decoded decoded) {
-    boolean fits = blockFuel.take(decoded.fuel());
+    boolean fits = blockFuel.take(decoded.weight(rules));
     Transaction transaction = decoded.transaction();
     if (transaction == null) {
       return TxResult.malformed(decoded.fault());

@@ -42,6 +42,14 @@ record Modules(MeteredState view, Rights rights, long height) {
    */
   private static final int KEPT_BYTE = 32;
 
+  /**
+   * Returns what a deployment pays for compiling under rules 2. That is paid only once, so it can
+   * cover a compiler that has never run.
+   */
+  static long compiling(Metered metered) {
+    return Math.min(3 * metered.loadFuel(), Limits.FUNCTION_LOAD_FUEL);
+  }
+
   @CanIgnoreReturnValue
   Hash deploy(Statement.Deploy deploy) {
     checkName(deploy.name());
@@ -119,7 +127,9 @@ record Modules(MeteredState view, Rights rights, long height) {
     } catch (Refusal refusal) {
       return checkForJobs(module, hasJobs, refusal);
     }
-    view.charge(metered.loadFuel() + (long) Fuel.STORED_BYTE * module.size());
+    view.charge(
+        (hasJobs ? compiling(metered) : metered.loadFuel())
+            + (long) Fuel.STORED_BYTE * module.size());
     try {
       view.hold(ProgramCache.get(code, sandbox, () -> Program.compile(metered)));
     } catch (Refusal refusal) {

@@ -10,6 +10,7 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.key.KeyPath;
+import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Language;
@@ -215,6 +216,19 @@ class ProgramsTest {
     deploy("f" + fit, module.apply(10 + fit));
     assertThat(Stream.of("alias()", "f" + fit + "()").map(text -> call(text).fuel()))
         .allMatch(fuel -> fuel < Limits.BLOCK_FUEL / 1_000);
+  }
+
+  @Test
+  void theLargestDeploymentHasItsBlockToItself() {
+    Command deploy =
+        Command.of(new Statement.Deploy("f", TestModule.command("").bytes()))
+            .withFuel(Limits.TRANSACTION_FUEL);
+    assertThat(
+            chain.block(
+                chain.envelope(ADMIN, deploy).encode(),
+                chain.envelope(ADMIN, TestChain.command("a=1")).encode()))
+        .map(TxResult::code)
+        .containsExactly(0, Code.BLOCK_FULL.number());
   }
 
   private void deploy(String name, Bytes module) {

@@ -68,6 +68,14 @@ public enum Rules {
     return includes(V2);
   }
 
+  /**
+   * Whether a transaction that deploys counts twice against its block's fuel. A compiler that is
+   * still cold would need too long for two of the largest modules.
+   */
+  public boolean deploymentsWeighDouble() {
+    return includes(V2);
+  }
+
   /** Returns how the machine judges the votes in another shard's headers. */
   public VoteRule votes() {
     return includes(V2) ? VoteRule.ENGINE : VoteRule.STRICT;

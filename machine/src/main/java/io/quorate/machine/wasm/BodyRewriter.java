@@ -13,11 +13,13 @@ import run.endive.wasm.types.OpCode;
  * then checks the types.
  */
 final class BodyRewriter {
-  
-  private static final int MOST_OPERANDS = 1_000;
-  
 
-  /** These fit one JVM class. With more, Endive compiles again and again until it has found a split, which only a job has time for. */
+  private static final int MOST_OPERANDS = 1_000;
+
+  /**
+   * These fit one JVM class. With more, Endive compiles again and again until it has found a split,
+   * which only a job has time for.
+   */
   private static final int MOST_CONSTANTS = 20_000;
 
   /** Past any memory, and short of where Endive's compiler treats an offset apart. */
@@ -69,7 +71,12 @@ final class BodyRewriter {
       out.unsigned(count, in.valueType());
     }
     out.unsigned(1, Signature.I32, 1, Signature.I64, 1, Signature.F32, 1, Signature.F64);
-    this.gauge = new Gauge(module.globals.size(), signature.parameters().size(), locals, module.sandbox.frameBits());
+    this.gauge =
+        new Gauge(
+            module.globals.size(),
+            signature.parameters().size(),
+            locals,
+            module.sandbox.frameBits());
   }
 
   static Rewritten rewrite(Outline module, int function, Set<Constant> constants) {
@@ -94,7 +101,9 @@ final class BodyRewriter {
       ticks += Prices.ticks(op, module.mostPages);
       copy(op);
       Refusal.within(
-          (long) out.size() + block.size(), "bytes of metered code in one function", module.sandbox.limit(64_000, 4_000_000));
+          (long) out.size() + block.size(),
+          "bytes of metered code in one function",
+          module.sandbox.limit(64_000, 4_000_000));
     }
     in.end();
     gauge.leave(out);
@@ -217,7 +226,8 @@ final class BodyRewriter {
   @CanIgnoreReturnValue
   private long count(int type, long bits) {
     constants.add(new Constant(type, bits));
-    Refusal.within(constants.size(), "distinct constants", module.sandbox.limit(MOST_CONSTANTS, 1_000_000));
+    Refusal.within(
+        constants.size(), "distinct constants", module.sandbox.limit(MOST_CONSTANTS, 1_000_000));
     return bits;
   }
 
@@ -238,7 +248,7 @@ final class BodyRewriter {
 
   private void bulk(OpCode op) {
     if (op == OpCode.MEMORY_GROW) {
-      gauge.chargePages(block, module.mostPages, module.capped);
+      gauge.chargePages(block, module.mostPages, module.capped, Prices.page(module.sandbox));
       move(1, 1);
     } else {
       gauge.chargeBytes(block);

@@ -4,9 +4,9 @@ import static run.endive.wasm.types.OpCode.BLOCK;
 import static run.endive.wasm.types.OpCode.BR_IF;
 import static run.endive.wasm.types.OpCode.ELSE;
 import static run.endive.wasm.types.OpCode.END;
-import static run.endive.wasm.types.OpCode.I32_AND;
 import static run.endive.wasm.types.OpCode.GLOBAL_GET;
 import static run.endive.wasm.types.OpCode.GLOBAL_SET;
+import static run.endive.wasm.types.OpCode.I32_AND;
 import static run.endive.wasm.types.OpCode.I32_GT_U;
 import static run.endive.wasm.types.OpCode.I32_MUL;
 import static run.endive.wasm.types.OpCode.I32_SHR_U;
@@ -25,10 +25,10 @@ import static run.endive.wasm.types.OpCode.MEMORY_SIZE;
 import static run.endive.wasm.types.OpCode.RETURN;
 import static run.endive.wasm.types.OpCode.UNREACHABLE;
 
-
 /**
  * Writes the code by which one function counts its work and its depth. Both are in one i64, which a
- * function takes as a further parameter and gives back in a global: the ticks left in the high bits, and the frames left in the low ones. A run is over once either is negative.
+ * function takes as a further parameter and gives back in a global: the ticks left in the high
+ * bits, and the frames left in the low ones. A run is over once either is negative.
  *
  * @param global the gauge's global. The one after it is set when too much memory is asked for
  * @param local the gauge's parameter, which the function's own locals follow
@@ -47,8 +47,16 @@ record Gauge(int global, int local, int locals, int frameBits) {
 
   /** Opens the block that a failed check leaves, and takes a frame. */
   void enter(Emitter out) {
-    out.op(BLOCK, Emitter.NO_RESULT).op(LOCAL_GET, local).i64(1).op(I64_SUB).op(LOCAL_TEE, local).op(I32_WRAP_I64);
-    (frameBits == Integer.SIZE ? out.i32(31).op(I32_SHR_U) : out.i32(1 << (frameBits - 1)).op(I32_AND)).op(BR_IF, 0);
+    out.op(BLOCK, Emitter.NO_RESULT)
+        .op(LOCAL_GET, local)
+        .i64(1)
+        .op(I64_SUB)
+        .op(LOCAL_TEE, local)
+        .op(I32_WRAP_I64);
+    (frameBits == Integer.SIZE
+            ? out.i32(31).op(I32_SHR_U)
+            : out.i32(1 << (frameBits - 1)).op(I32_AND))
+        .op(BR_IF, 0);
   }
 
   /**
@@ -104,7 +112,7 @@ record Gauge(int global, int local, int locals, int frameBits) {
    * Charges for the pages on top of the stack, if there is room for them. If not, and the maximum
    * is our cap, it traps.
    */
-  void chargePages(Emitter out, int mostPages, boolean capped) {
+  void chargePages(Emitter out, int mostPages, boolean capped, int price) {
     int pages = scratch(Signature.I32);
     out.op(LOCAL_TEE, pages)
         .op(LOCAL_GET, local)
@@ -120,7 +128,7 @@ record Gauge(int global, int local, int locals, int frameBits) {
     } else {
       out.i32(0);
     }
-    out.op(ELSE).op(LOCAL_GET, pages).i32(Prices.PAGE * Prices.TICKS_PER_FUEL).op(I32_MUL).op(END);
+    out.op(ELSE).op(LOCAL_GET, pages).i32(price * Prices.TICKS_PER_FUEL).op(I32_MUL).op(END);
     subtract(out);
   }
 

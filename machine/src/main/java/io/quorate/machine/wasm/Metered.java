@@ -18,15 +18,22 @@ import run.endive.wasm.types.OpCode;
  * @param startFuel what starting it costs once it is compiled
  */
 public record Metered(
-    Sandbox sandbox, Bytes module, List<HostImport> imports, List<Integer> entries, int gauge, long loadFuel, long startFuel) {
+    Sandbox sandbox,
+    Bytes module,
+    List<HostImport> imports,
+    List<Integer> entries,
+    int gauge,
+    long loadFuel,
+    long startFuel) {
   /** Takes time in proportion to the module's size. */
-  public static Metered of(Bytes original, Sandbox sandbox) { Outline in = new Outline(original, sandbox);
+  public static Metered of(Bytes original, Sandbox sandbox) {
+    Outline in = new Outline(original, sandbox);
     List<Integer> entries = in.entries();
     List<Bytes> bodies = new ArrayList<>();
     Set<BodyRewriter.Constant> constants = new TreeSet<>();
     long fuel =
         Prices.LOAD
-            + (long) Prices.PAGE * in.pages
+            + (long) Prices.page(in.sandbox) * in.pages
             + (long) Prices.LOAD_FUNCTION * (in.functions.size() + in.signatures.size())
             + (long) Prices.LOAD_ENTRY
                 * (in.globals.size() + in.elementCount + in.elements.size() + in.data.size())
@@ -70,20 +77,34 @@ public record Metered(
             .section(10, bodies)
             .section(11, in.data)
             .bytes();
-    return new Metered(sandbox, module, List.copyOf(in.imports), entries, in.globals.size(), fuel, startFuel(in));
+    return new Metered(
+        sandbox, module, List.copyOf(in.imports), entries, in.globals.size(), fuel, startFuel(in));
   }
 
   private static long startFuel(Outline in) {
-    return Prices.START + (long) Prices.PAGE * in.pages + (long) Prices.START_IMPORT * in.imports.size()
-        + (long) Prices.START_ENTRY * (in.globals.size() + in.elementCount + in.elements.size() + in.data.size() + in.signatures.size())
-        + in.data.stream().mapToLong(Bytes::size).sum() / Prices.START_DATA_BYTES + in.functions.size() + in.tableSize;
+    return Prices.START
+        + (long) Prices.page(in.sandbox) * in.pages
+        + (long) Prices.START_IMPORT * in.imports.size()
+        + (long) Prices.START_ENTRY
+            * (in.globals.size()
+                + in.elementCount
+                + in.elements.size()
+                + in.data.size()
+                + in.signatures.size())
+        + in.data.stream().mapToLong(Bytes::size).sum() / Prices.START_DATA_BYTES
+        + in.functions.size()
+        + in.tableSize;
   }
 
-  /** Returns the module with the code of only these functions. Parsed code takes fifty times its size, and compiled functions do not need theirs. */
+  /**
+   * Returns the module with the code of only these functions. Parsed code takes fifty times its
+   * size, and compiled functions do not need theirs.
+   */
   Bytes withCodeOf(Set<Integer> functions) {
     Bytes stub = new Emitter().unsigned(0).op(OpCode.UNREACHABLE).op(OpCode.END).bytes();
     Emitter out = Emitter.module();
-    for (Cursor in = new Cursor(module.slice(Emitter.MAGIC.size(), module.size())); in.hasMore(); ) {
+    for (Cursor in = new Cursor(module.slice(Emitter.MAGIC.size(), module.size()));
+        in.hasMore(); ) {
       int id = in.u8();
       Bytes content = in.sized();
       if (id == 10) {
@@ -91,7 +112,10 @@ public record Metered(
         List<Bytes> bodies = new ArrayList<>();
         for (long count = code.u32(); bodies.size() < count; ) {
           Bytes body = code.sized();
-          bodies.add(new Emitter().sized(functions.contains(imports.size() + bodies.size()) ? body : stub).bytes());
+          bodies.add(
+              new Emitter()
+                  .sized(functions.contains(imports.size() + bodies.size()) ? body : stub)
+                  .bytes());
         }
         out.section(id, bodies);
       } else {

@@ -20,17 +20,17 @@ final class Prices {
   static final int BULK_SHIFT = 2;
 
   // The rest are in fuel.
-  static final int PAGE = 1_024;
+
   static final int HOST_CALL = 16;
   static final int HOST_BYTES = 4;
   static final int RANDOM_BLOCK = 64;
   static final int MATH_CALL = 64;
 
   // Starting a module that nodes keep compiled.
-  static final int START = 2_000;
-  static final int START_IMPORT = 100;
+  static final int START = 4_000;
+  static final int START_IMPORT = 200;
   static final int START_ENTRY = 16;
-  static final int START_DATA_BYTES = 64;
+  static final int START_DATA_BYTES = 32;
 
   // Loading is compiling and starting. Any other module pays it at every call, as fuel must not
   // tell whether compiled code was at hand.
@@ -48,6 +48,11 @@ final class Prices {
   private static final int NEAR_PAGES = 16;
 
   private Prices() {}
+
+  /** Growing may copy all of the memory, which under rules 1 the price of loading covers. */
+  static int page(Sandbox sandbox) {
+    return sandbox == Sandbox.FIRST_RULES ? 1_024 : 2_048;
+  }
 
   static int ticks(OpCode op, int mostPages) {
     return switch (op) {

@@ -164,7 +164,9 @@ class SandboxTest {
                     + " i32.store8 0 0 i32.const 0 i32.const 3 call $result")
             .mostPages(2)
             .bytes();
-    assertThat(TestHost.run(Program.compile(metered(module)), 2 * Prices.PAGE).what())
+    assertThat(
+            TestHost.run(Program.compile(metered(module)), 2 * Prices.page(Sandbox.FIRST_RULES))
+                .what())
         .isEqualTo("ffff01");
   }
 
@@ -213,5 +215,7 @@ class SandboxTest {
         .hasMessageContaining(reason);
   }
 
- private static Metered metered(Bytes module) { return Metered.of(module, Sandbox.FIRST_RULES); }
+  private static Metered metered(Bytes module) {
+    return Metered.of(module, Sandbox.FIRST_RULES);
+  }
 }
