@@ -23,7 +23,7 @@ import java.util.stream.DoubleStream;
 public final class JobRows {
   private static final LoadDriver LONE =
       new LoadDriver(0, 1, Duration.ofSeconds(4), Duration.ofSeconds(12));
-  private static final List<String> LONG = List.of("nbody", "2000000000");
+  private static final List<String> LONG = List.of("nbody", "1000000000");
   private static final int JOBS = 40;
 
   private JobRows() {}
@@ -42,7 +42,7 @@ public final class JobRows {
         var unused =
             rig.quorate(
                 Workloads.Kind.WRITE,
-                new LoadDriver(500, LoadDriver.MOST_OPEN, Duration.ZERO, Duration.ofSeconds(30)));
+                new LoadDriver(200, LoadDriver.MOST_OPEN, Duration.ZERO, Duration.ofSeconds(30)));
         double[] millis =
             DoubleStream.generate(() -> trivial(quorate)).limit(2 * JOBS).skip(JOBS).toArray();
         double idle = loneWrite(rig);

@@ -29,7 +29,7 @@ public final class WorkerPool implements JobRunner {
 
   /**
    * The heap holds the largest module as it is compiled, or a job's memory with the largest
-   * witness. The last option lets the JIT optimise long functions.
+   * witness.
    */
   private static final List<String> JAVA_OPTIONS =
       List.of(
@@ -38,8 +38,20 @@ public final class WorkerPool implements JobRunner {
           "-XX:+UseSerialGC",
           "-XX:+ExitOnOutOfMemoryError",
           "-XX:+DisplayVMOutputToStderr",
-          "-Xlog:disable",
-          "-XX:-DontCompileHugeMethods");
+          "-Xlog:disable");
+
+  /**
+   * A module's functions are far longer than Java's, and each memory access is a call until it is
+   * inlined. By default the JIT gives up on both.
+   */
+  private static final List<String> JIT_OPTIONS =
+      List.of(
+          "-XX:+IgnoreUnrecognizedVMOptions",
+          "-XX:-DontCompileHugeMethods",
+          "-XX:-ClipInlining",
+          "-XX:MaxTrivialSize=36",
+          "-XX:MaxNodeLimit=200000",
+          "-XX:NodeLimitFudgeFactor=8000");
 
   /** One spell of a worker's waiting. It equals no later one. */
   private record Idle(Process worker, long since) {}
@@ -132,6 +144,7 @@ public final class WorkerPool implements JobRunner {
                     "19",
                     Path.of(System.getProperty("java.home"), "bin", "java").toString()),
                 JAVA_OPTIONS,
+                JIT_OPTIONS,
                 List.of(
                     "-cp",
                     System.getProperty("java.class.path"),
