@@ -112,11 +112,12 @@ class ArchitectureTest {
             "io.quorate.proxy..",
             "io.quorate.monitor",
             "io.quorate.node",
+            "io.quorate.node.jobs",
             "io.quorate.judge",
             "io.quorate.operations..")
         .and()
         .haveNameNotMatching(
-            ".*\\.(Environment|Scheduler|SystemScheduler|Futures|LocalHost|EngineBinary|Restoration|Checkpoint|MetricsServer|SyncRelay|JudgeServer|Webhook)(\\$.*)?")
+            ".*\\.(Environment|Scheduler|SystemScheduler|Futures|LocalHost|EngineBinary|Restoration|Checkpoint|MetricsServer|SyncRelay|JudgeServer|Webhook|WorkerPool|JobWorker)(\\$.*)?")
         .should()
         .accessTargetWhere(
             anyOf(

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.client.Receipt;
+import io.quorate.evidence.verdict.Verdict;
+import io.quorate.evidence.verdict.VerdictFile;
 import io.quorate.machine.wasm.TestModule;
 import io.quorate.operations.cluster.LocalCluster;
 import io.quorate.operations.node.NodeHome;
@@ -31,6 +33,7 @@ import io.quorate.protocol.wire.EngineWire;
 import io.quorate.protocol.wire.QueryWire;
 import io.quorate.protocol.wire.StateWire;
 import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.files.JsonFile;
 import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.proxy.profile.Home;
 import io.quorate.proxy.profile.KnownCode;
@@ -79,6 +82,15 @@ class FrozenIT {
                     GenesisFile.trust(samples.resolve("cluster/genesis.json")).chainId())
                 .of("till", Optional.empty()))
         .hasValue(Hash.of(TestModule.putting("shop/till", "1")));
+    assertThat(
+            Receipt.read(samples.resolve("job.json"))
+                .verify(samples.resolve("cluster/genesis.json")))
+        .contains("That was stored at \"shop/copy\".");
+    Verdict onAJob =
+        VerdictFile.parse(
+                JsonFile.readEvidence(samples.resolve("wrong-vote/verdict.json"), "verdict"))
+            .verify(GenesisFile.trust(samples.resolve("wrong-vote/genesis.json")));
+    assertThat(onAJob.convicted()).map(onAJob::nameOf).containsExactly("node4");
     assertThat(GenesisFile.parse(samples.resolve("founded-on-rules-2.json")).rules())
         .isEqualTo(Rules.V2);
   }

@@ -154,6 +154,19 @@ class UpgradeIT {
     String other = admin.run("keys", "new", "other", "--raw").ok().out().strip();
     admin.run("run", "till()").exits(1);
     admin.run("run", "till()", "--lend", "shop", "--receipt", admin.file("lent.json")).ok();
+    Disk.write(admin.file("echo.wasm"), TestModule.echo(10).bytes().toByteString()::writeTo);
+    admin.run("fn", "deploy", "echo", admin.file("echo.wasm")).ok();
+    admin.run("run", "echo(shop/till)").ok();
+    admin
+        .run(
+            "job",
+            "run",
+            "echo(shop/till)",
+            "--out",
+            "shop/copy",
+            "--receipt",
+            admin.file("job.json"))
+        .ok();
     admin.run("grant", other, "--call", "till").ok();
     admin.run("admins", "add", other).ok();
     admin.run("admins", "remove", other).ok();
@@ -174,7 +187,8 @@ class UpgradeIT {
     }
     Disk.write(sample.resolve("chain.json"), blocks);
     Disk.copy(cluster.cluster.genesis(), sample.resolve("cluster/genesis.json"));
-    Disk.copy(admin.file("lent.json"), sample.resolve("lent.json"));
+    Stream.of("lent.json", "job.json")
+        .forEach(name -> Disk.copy(admin.file(name), sample.resolve(name)));
     Disk.copy(admin.file("profiles/local.functions"), sample.resolve("local.functions"));
     FrozenIT.assertReplays(sample, "en", "US", "UTC", "UTF-8");
   }
