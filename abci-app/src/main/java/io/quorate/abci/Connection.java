@@ -1,6 +1,5 @@
 package io.quorate.abci;
 
-import io.quorate.abci.Abci;
 import com.google.protobuf.CodedInputStream;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;

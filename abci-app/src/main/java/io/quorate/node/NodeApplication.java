@@ -1,8 +1,5 @@
 package io.quorate.node;
 
-import io.quorate.machine.KeptPrograms;
-import java.util.function.ToLongFunction;
-import io.quorate.protocol.trie.Trie;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -15,6 +12,7 @@ import io.quorate.machine.BlockFuel;
 import io.quorate.machine.Decoder;
 import io.quorate.machine.Drill;
 import io.quorate.machine.Executed;
+import io.quorate.machine.KeptPrograms;
 import io.quorate.machine.Lanes;
 import io.quorate.machine.Machine;
 import io.quorate.machine.TxResult;
@@ -32,6 +30,7 @@ import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.state.QueryProtocol;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.state.SystemRecords;
+import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.wire.StateWire;
 import io.quorate.proxy.Environment;
@@ -45,6 +44,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -144,7 +144,10 @@ public final class NodeApplication implements Application {
     admitsPeer = byId;
   }
 
-  /** Takes what is shown the state after each block, and gives the lowest height that must not be pruned. */
+  /**
+   * Takes what is shown the state after each block, and gives the lowest height that must not be
+   * pruned.
+   */
   void holdHeightsFor(ToLongFunction<Trie> reader) {
     neededFrom = reader;
   }
@@ -364,7 +367,8 @@ public final class NodeApplication implements Application {
       schedule.sawEvidence(block.height());
     }
     compileModules();
-    finalized = null; return Abci.CommitReply.newBuilder()
+    finalized = null;
+    return Abci.CommitReply.newBuilder()
         .setRetainHeight(
             retention.after(
                 block.height(),
@@ -405,7 +409,9 @@ public final class NodeApplication implements Application {
     return store.newest().flatMap(newest -> store.note(newest.height())).isPresent();
   }
 
-  /** Calls of kept modules do not pay for compiling, so that must be done before a block needs them. */
+  /**
+   * Calls of kept modules do not pay for compiling, so that must be done before a block needs them.
+   */
   private void compileModules() {
     store.newest().ifPresent(newest -> programs.follow(newest.state()));
   }

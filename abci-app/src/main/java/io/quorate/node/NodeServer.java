@@ -1,6 +1,5 @@
 package io.quorate.node;
 
-import io.quorate.node.jobs.WorkerPool;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -9,6 +8,7 @@ import io.quorate.client.QuorateException;
 import io.quorate.discovery.Agent;
 import io.quorate.discovery.Providers;
 import io.quorate.monitor.MonitorSettings;
+import io.quorate.node.jobs.WorkerPool;
 import io.quorate.node.peers.PeerLinks;
 import io.quorate.protocol.InputException;
 import io.quorate.proxy.Environment;
@@ -80,7 +80,13 @@ public final class NodeServer implements AutoCloseable {
       checkDisk();
       Store store = Store.open(settings.store());
       closers.push(store::close);
-      node = new NodeCore(config, store, new WorkerPool(settings.store().resolveSibling("compiled"), Environment.SYSTEM.scheduler()), Environment.SYSTEM);
+      node =
+          new NodeCore(
+              config,
+              store,
+              new WorkerPool(
+                  settings.store().resolveSibling("compiled"), Environment.SYSTEM.scheduler()),
+              Environment.SYSTEM);
       closers.push(node::close);
       start(store);
     } catch (RuntimeException e) {

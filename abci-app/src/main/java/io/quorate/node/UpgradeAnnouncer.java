@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
  */
 final class UpgradeAnnouncer {
   private static final Logger LOG = LoggerFactory.getLogger(UpgradeAnnouncer.class);
-  
+
   private static final Duration AGAIN = Duration.ofSeconds(5);
 
   private final Release release;
@@ -51,7 +51,8 @@ final class UpgradeAnnouncer {
             upgrade ->
                 due.hasPassed()
                     && release.has(upgrade.rules())
-                    && upgrade.awaits(commands.key().publicKey(), state)).ifPresent(this::announce);
+                    && upgrade.awaits(commands.key().publicKey(), state))
+        .ifPresent(this::announce);
   }
 
   private void announce(Upgrade upgrade) {

@@ -1,12 +1,12 @@
 package io.quorate.bench;
 
-import io.quorate.machine.wasm.HostImport;
-import io.quorate.machine.wasm.Sandbox;
 import io.quorate.machine.wasm.Guest;
 import io.quorate.machine.wasm.HostCall;
 import io.quorate.machine.wasm.HostFunctions;
+import io.quorate.machine.wasm.HostImport;
 import io.quorate.machine.wasm.Metered;
 import io.quorate.machine.wasm.Program;
+import io.quorate.machine.wasm.Sandbox;
 import io.quorate.machine.wasm.TestModule;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;

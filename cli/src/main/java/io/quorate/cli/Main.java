@@ -1,6 +1,5 @@
 package io.quorate.cli;
 
-import io.quorate.cli.jobs.JobCommand;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -34,6 +33,7 @@ import io.quorate.cli.disputes.JudgeCommand;
 import io.quorate.cli.disputes.VerifyCommand;
 import io.quorate.cli.functions.FnCommand;
 import io.quorate.cli.gateway.ServeCommand;
+import io.quorate.cli.jobs.JobCommand;
 import io.quorate.cli.load.BenchCommand;
 import io.quorate.cli.node.EngineCommand;
 import io.quorate.cli.node.GenesisCommand;
@@ -85,7 +85,8 @@ public final class Main extends Group {
           TextAction.TxVerify.class,
           TxnCommand.class,
           ResultCommand.class,
-          FnCommand.class, JobCommand.class,
+          FnCommand.class,
+          JobCommand.class,
           HistoryCommand.class,
           WatchCommand.class,
           BulkAction.In.class,

@@ -1,6 +1,5 @@
 package io.quorate.gateway;
 
-import io.quorate.protocol.tx.Command;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -12,6 +11,7 @@ import io.javalin.http.HttpResponseException;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.json.Json;
 import io.quorate.protocol.key.KeyPath;
+import io.quorate.protocol.tx.Command;
 import io.quorate.proxy.chain.ChainClient;
 import io.quorate.proxy.chain.ReadConsistency;
 import io.quorate.proxy.tree.TreeClient;

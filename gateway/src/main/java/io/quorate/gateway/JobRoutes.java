@@ -1,28 +1,29 @@
 package io.quorate.gateway;
 
-import io.quorate.proxy.output.Answers;
-import io.quorate.protocol.tx.Code;
-import java.util.Collection;
-import io.quorate.protocol.tx.Command;
-import java.time.Duration;
-import io.quorate.protocol.tx.Failure;
-import io.javalin.http.HttpResponseException;
-import java.io.IOException;
-import io.quorate.protocol.InputException;
-import io.quorate.proxy.tree.JobClient;
-import io.quorate.protocol.tx.JobStatement;
-import io.quorate.protocol.json.Json;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.quorate.protocol.key.KeyPath;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
+import io.javalin.http.HttpResponseException;
+import io.quorate.evidence.receipt.Receipts;
 import io.quorate.evidence.state.ProvedJob;
 import io.quorate.evidence.state.ProvedState;
-import io.quorate.proxy.chain.ReadConsistency;
-import io.quorate.evidence.receipt.Receipts;
-import java.util.concurrent.Semaphore;
-import io.quorate.proxy.tree.TreeClient;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.json.Json;
+import io.quorate.protocol.key.KeyPath;
+import io.quorate.protocol.tx.Code;
+import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.Failure;
+import io.quorate.protocol.tx.JobStatement;
 import io.quorate.protocol.tx.TypedText;
+import io.quorate.proxy.chain.ReadConsistency;
+import io.quorate.proxy.output.Answers;
+import io.quorate.proxy.tree.JobClient;
+import io.quorate.proxy.tree.TreeClient;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+
 /** The routes of jobs, and the list of the functions that they can run. */
 final class JobRoutes {
   /** A request may wait this long for a job to end. Each that does keeps a thread. */
@@ -42,7 +43,16 @@ final class JobRoutes {
   static void list(Exchange request) {
     Collection<ProvedState> states = request.tree().everyShard(request.consistency());
     ObjectNode answer = Answers.proved(states);
-    answer.putArray("jobs").addAll(request.tree().jobClient().list(states, request.limit(20, JobClient.MOST_LISTED)).stream().map(ProvedJob::summary).toList());
+    answer
+        .putArray("jobs")
+        .addAll(
+            request
+                .tree()
+                .jobClient()
+                .list(states, request.limit(20, JobClient.MOST_LISTED))
+                .stream()
+                .map(ProvedJob::summary)
+                .toList());
     request.reply(answer);
   }
 
@@ -50,11 +60,23 @@ final class JobRoutes {
     JsonNode body = Contract.checked(request.body(WriteRoutes.BODY_BYTES), "Job");
     Duration wait = patience(request);
     var unused = request.flag("receipt");
-    Command command = Command.of(new JobStatement.Submit(TypedText.call(Json.text(body, "call")), Optional.of("out").filter(body::has).map(field -> KeyPath.parse(Json.text(body, field))),
-        body.has("fuel") ? Json.number(body, "fuel") : JobStatement.Submit.USUAL_FUEL,
-        body.has("deadlineSeconds") ? Json.number(body, "deadlineSeconds") : JobStatement.Submit.USUAL_DEADLINE.toSeconds())).withTerms(WriteRoutes.terms(body));
+    Command command =
+        Command.of(
+                new JobStatement.Submit(
+                    TypedText.call(Json.text(body, "call")),
+                    Optional.of("out")
+                        .filter(body::has)
+                        .map(field -> KeyPath.parse(Json.text(body, field))),
+                    body.has("fuel") ? Json.number(body, "fuel") : JobStatement.Submit.USUAL_FUEL,
+                    body.has("deadlineSeconds")
+                        ? Json.number(body, "deadlineSeconds")
+                        : JobStatement.Submit.USUAL_DEADLINE.toSeconds()))
+            .withTerms(WriteRoutes.terms(body));
     TreeClient client = request.client();
-    answer(request, client.jobClient().submittedBy(client.writer().write(request.named(command))), wait);
+    answer(
+        request,
+        client.jobClient().submittedBy(client.writer().write(request.named(command))),
+        wait);
   }
 
   void show(Exchange request) {
@@ -63,15 +85,18 @@ final class JobRoutes {
   }
 
   static void cancel(Exchange request) throws IOException {
-    
+
     String id = Json.text(Contract.checked(request.body(1_000), "JobId"), "id");
     JobClient jobs = request.client().jobClient();
     jobs.cancel(find(request.client(), id, ReadConsistency.LINEARIZABLE)).orThrow();
     request.reply(Answers.job(jobs.get(id)));
   }
 
-private static ProvedJob find(TreeClient tree, String id, ReadConsistency consistency) {
-    return tree.jobClient().find(id, consistency).orElseThrow(() -> new HttpResponseException(404, Failure.of(Code.NO_SUCH_JOB, id, 0).message()));
+  private static ProvedJob find(TreeClient tree, String id, ReadConsistency consistency) {
+    return tree.jobClient()
+        .find(id, consistency)
+        .orElseThrow(
+            () -> new HttpResponseException(404, Failure.of(Code.NO_SUCH_JOB, id, 0).message()));
   }
 
   private static Duration patience(Exchange request) {
@@ -97,8 +122,10 @@ private static ProvedJob find(TreeClient tree, String id, ReadConsistency consis
 
   private static void reply(Exchange request, ProvedJob job) {
     ObjectNode answer = request.withReceipt(Answers.job(job), () -> Receipts.ofJob(job));
-    job.failure().or(job.record()::unwritten).ifPresentOrElse(
-        failure -> request.refuse(409, answer, failure.message()),
-        () -> Exchange.reply(request.http(), job.record().isPending() ? 202 : 200, answer));
+    job.failure()
+        .or(job.record()::unwritten)
+        .ifPresentOrElse(
+            failure -> request.refuse(409, answer, failure.message()),
+            () -> Exchange.reply(request.http(), job.record().isPending() ? 202 : 200, answer));
   }
 }

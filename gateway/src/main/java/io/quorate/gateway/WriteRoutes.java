@@ -97,9 +97,7 @@ final class WriteRoutes {
   private static void write(Exchange request, Command command, int ifOtherwise) {
     boolean receipt = request.flag("receipt");
     TreeClient client = request.client();
-    WriteStatus status =
-        client.status(
-            client.writer().write(request.named(command)));
+    WriteStatus status = client.status(client.writer().write(request.named(command)));
     ObjectNode answer = Answers.proved(status.state()).put("id", status.id().toString());
     try {
       if (receipt) {
@@ -177,7 +175,8 @@ final class WriteRoutes {
           new Statement.Deploy(
               Json.text(Contract.checked(rest, "Deploy"), "name"),
               Json.base64(rest, "moduleBase64"));
-      case "remove" -> new Statement.RemoveFunction(Json.text(Contract.checked(rest, "RemoveFunction"), "name"));
+      case "remove" ->
+          new Statement.RemoveFunction(Json.text(Contract.checked(rest, "RemoveFunction"), "name"));
       default -> throw new InputException("'op' must be put, del, run, deploy or remove.");
     };
   }

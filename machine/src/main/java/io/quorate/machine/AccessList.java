@@ -1,9 +1,9 @@
 package io.quorate.machine;
 
-import io.quorate.protocol.tx.JobStatement;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Expression;
+import io.quorate.protocol.tx.JobStatement;
 import io.quorate.protocol.tx.KeyAccess;
 import io.quorate.protocol.tx.Statement;
 import java.util.LinkedHashMap;

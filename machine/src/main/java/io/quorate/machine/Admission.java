@@ -1,8 +1,5 @@
 package io.quorate.machine;
 
-import io.quorate.protocol.tx.Command;
-import io.quorate.protocol.tx.JobStatement;
-import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Rules;
@@ -11,9 +8,12 @@ import io.quorate.protocol.state.SystemRecords;
 import io.quorate.protocol.state.Upgrade;
 import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.tx.Code;
+import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Failure;
+import io.quorate.protocol.tx.JobStatement;
 import io.quorate.protocol.tx.ShardStep;
+import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.tx.Transaction;
 import io.quorate.protocol.wire.StateWire;
 import java.time.Instant;
@@ -92,7 +92,9 @@ public final class Admission {
     if (envelope.id().expiresAt().isAfter(now.plusSeconds(Limits.LIFETIME_SECONDS))) {
       return Optional.of(Failure.of(Code.TOO_LONG_LIVED, "", Limits.LIFETIME_SECONDS));
     }
-    return new Rights(view, chain, envelope.signer()).hasAny() || isValidatorsWordOnAJob(envelope, state) || Upgrade.scheduledIn(state)
+    return new Rights(view, chain, envelope.signer()).hasAny()
+            || isValidatorsWordOnAJob(envelope, state)
+            || Upgrade.scheduledIn(state)
                 .filter(upgrade -> upgrade.isAnsweredBy(envelope, state))
                 .isPresent()
         ? Optional.empty()
@@ -102,8 +104,11 @@ public final class Admission {
   /** A validator needs no grant to vote on a job, or to say that one has expired. */
   private static boolean isValidatorsWordOnAJob(Envelope envelope, Trie state) {
     List<Statement> steps = envelope.commands().stream().flatMap(Command::statements).toList();
-    return envelope.commands().size() == 1 && envelope.commands().get(0).guards().isEmpty() && steps.size() == 1
-        && (steps.get(0) instanceof JobStatement.Vote || steps.get(0) instanceof JobStatement.Cancel)
+    return envelope.commands().size() == 1
+        && envelope.commands().get(0).guards().isEmpty()
+        && steps.size() == 1
+        && (steps.get(0) instanceof JobStatement.Vote
+            || steps.get(0) instanceof JobStatement.Cancel)
         && SystemRecords.power(state.find(SystemKeys.validator(envelope.signer()))).getPower() > 0;
   }
 

@@ -1,6 +1,5 @@
 package io.quorate.machine;
 
-import java.util.Objects;
 import com.google.protobuf.ByteString;
 import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
@@ -13,6 +12,7 @@ import io.quorate.protocol.tx.Transaction;
 import io.quorate.protocol.wire.StateWire;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A block's changes to values, in order. The head record holds the root of their trie. */
@@ -43,7 +43,11 @@ final class ChangeLog {
   private final List<Logged> log = new ArrayList<>();
 
   void add(List<Change> changes, Author author) {
-    changes.forEach(change -> log.add(new Logged(change, Objects.requireNonNullElse(change.author(), author), log.size())));
+    changes.forEach(
+        change ->
+            log.add(
+                new Logged(
+                    change, Objects.requireNonNullElse(change.author(), author), log.size())));
   }
 
   List<Leaf> leaves() {

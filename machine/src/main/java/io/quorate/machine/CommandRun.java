@@ -1,9 +1,5 @@
 package io.quorate.machine;
 
-import io.quorate.protocol.tx.CommandId;
-import io.quorate.protocol.tx.JobStatement;
-import java.util.Optional;
-import io.quorate.protocol.tx.UploadStatement;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
@@ -12,14 +8,18 @@ import io.quorate.protocol.key.Integers;
 import io.quorate.protocol.tx.CallTerms;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Expression;
 import io.quorate.protocol.tx.Fuel;
 import io.quorate.protocol.tx.Guard;
+import io.quorate.protocol.tx.JobStatement;
 import io.quorate.protocol.tx.Outcome;
 import io.quorate.protocol.tx.Statement;
+import io.quorate.protocol.tx.UploadStatement;
 import io.quorate.protocol.wire.StateWire;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +36,11 @@ final class CommandRun implements Statement.Visitor<Bytes> {
   private final Optional<CommandId> id;
 
   /** Plain text has no signer and no id. */
-  CommandRun(KeyLocator locator, StateWire.Chain chain, @Nullable PublicKey signer, Optional<CommandId> id,
+  CommandRun(
+      KeyLocator locator,
+      StateWire.Chain chain,
+      @Nullable PublicKey signer,
+      Optional<CommandId> id,
       CallTerms terms,
       Block block) {
     this.locator = locator;
@@ -108,7 +112,9 @@ final class CommandRun implements Statement.Visitor<Bytes> {
       return literal.value();
     }
     if (expression instanceof Expression.Key key) {
-      return tree.require(key.path()); } var call = (Expression.Call) expression;
+      return tree.require(key.path());
+    }
+    var call = (Expression.Call) expression;
     view.charge(Fuel.STEP);
     Operation builtIn = Operation.named(call.name());
     return (builtIn != null ? builtIn : functions.named(call.name()))
@@ -164,21 +170,32 @@ final class CommandRun implements Statement.Visitor<Bytes> {
     return text(governance.withdraw(withdraw.proposal()));
   }
 
-  @Override public Bytes uploadPart(UploadStatement.Part part) {
+  @Override
+  public Bytes uploadPart(UploadStatement.Part part) {
     modules.upload(part);
     return Bytes.EMPTY;
   }
 
-  @Override public Bytes deployUploaded(UploadStatement.Finish finish) { return text(modules.deploy(finish)); }
+  @Override
+  public Bytes deployUploaded(UploadStatement.Finish finish) {
+    return text(modules.deploy(finish));
+  }
 
-  @Override public Bytes submitJob(JobStatement.Submit submit) {
+  @Override
+  public Bytes submitJob(JobStatement.Submit submit) {
     jobs.submit(submit, id.orElseThrow());
     return text(id.orElseThrow());
   }
 
-  @Override public Bytes cancelJob(JobStatement.Cancel cancel) { return text(jobs.cancel(cancel.job()).label()); }
+  @Override
+  public Bytes cancelJob(JobStatement.Cancel cancel) {
+    return text(jobs.cancel(cancel.job()).label());
+  }
 
-  @Override public Bytes voteOnJob(JobStatement.Vote vote) { return text(new JobTally(jobs).count(vote).label()); }
+  @Override
+  public Bytes voteOnJob(JobStatement.Vote vote) {
+    return text(new JobTally(jobs).count(vote).label());
+  }
 
   private static Bytes text(Object yielded) {
     return Bytes.utf8(yielded.toString());

@@ -1,7 +1,5 @@
 package io.quorate.machine;
 
-import io.quorate.protocol.tx.CommandId;
-import java.util.Optional;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
@@ -11,6 +9,7 @@ import io.quorate.protocol.state.Participation;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.state.SystemRecords;
 import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Outcome;
@@ -18,6 +17,7 @@ import io.quorate.protocol.tx.TxId;
 import io.quorate.protocol.wire.ShardWire;
 import io.quorate.protocol.wire.StateWire;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -65,7 +65,9 @@ record Coordinator(StepRun run) {
           new CommandRun(
               new KeyLocator(view, run.chain.getShard(), foreign, permits),
               run.chain,
-              envelope.signer(), Optional.of(new CommandId(envelope.id(), 0)), envelope.commands().get(0).terms(),
+              envelope.signer(),
+              Optional.of(new CommandId(envelope.id(), 0)),
+              envelope.commands().get(0).terms(),
               run.block);
       Hash hash = envelope.commandHash(0);
       Outcome outcome =

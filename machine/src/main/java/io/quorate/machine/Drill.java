@@ -1,9 +1,9 @@
 package io.quorate.machine;
 
-import io.quorate.protocol.state.JobDefinition;
-import io.quorate.protocol.tx.JobOutcome;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.key.KeyPath;
+import io.quorate.protocol.state.JobDefinition;
+import io.quorate.protocol.tx.JobOutcome;
 import io.quorate.protocol.tx.Outcome;
 import java.util.List;
 import java.util.stream.Stream;
@@ -46,9 +46,16 @@ public record Drill(int digit, long repairedThrough) {
         Stream.concat(Stream.of(MARK), outcome.values().stream()).toList());
   }
 
-/** Returns the outcome that the node votes for. It is forged if the job's result is for a key beneath {@code wrong} whose name has the digit. */
+  /**
+   * Returns the outcome that the node votes for. It is forged if the job's result is for a key
+   * beneath {@code wrong} whose name has the digit.
+   */
   public JobOutcome after(JobDefinition job, JobOutcome outcome) {
-    boolean fires = job.inputHeight() >= repairedThrough && job.out().filter(key -> key.parent().equals(TRIGGER) && key.name().indexOf('0' + digit) >= 0).isPresent();
+    boolean fires =
+        job.inputHeight() >= repairedThrough
+            && job.out()
+                .filter(key -> key.parent().equals(TRIGGER) && key.name().indexOf('0' + digit) >= 0)
+                .isPresent();
     return fires ? new JobOutcome(null, MARK, outcome.fuel(), outcome.arguments()) : outcome;
   }
 }

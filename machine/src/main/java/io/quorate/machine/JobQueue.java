@@ -1,32 +1,34 @@
 package io.quorate.machine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.Limits;
+import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.state.Deployed;
+import io.quorate.protocol.state.Entry;
+import io.quorate.protocol.state.JobDefinition;
+import io.quorate.protocol.state.JobRecord;
+import io.quorate.protocol.state.SystemKeys;
+import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.tx.Code;
-import java.util.Collections;
 import io.quorate.protocol.tx.CommandCodec;
 import io.quorate.protocol.tx.CommandId;
-import io.quorate.protocol.state.Deployed;
-import java.time.Duration;
-import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.tx.Expression;
 import io.quorate.protocol.tx.Failure;
-import io.quorate.protocol.Hash;
-import io.quorate.protocol.state.JobDefinition;
 import io.quorate.protocol.tx.JobOutcome;
-import io.quorate.protocol.state.JobRecord;
 import io.quorate.protocol.tx.JobStatement;
-import io.quorate.protocol.trie.Leaf;
-import io.quorate.protocol.Limits;
+import io.quorate.protocol.tx.Outcome;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import io.quorate.protocol.tx.Outcome;
-import io.quorate.protocol.PublicKey;
-import io.quorate.protocol.trie.Range;
 import java.util.stream.Stream;
-import io.quorate.protocol.state.SystemKeys;
-import static java.util.Objects.requireNonNull;
-import java.time.Instant;
+
 /** Takes jobs in and ends them, as one command sees them. */
 record JobQueue(MeteredState view, Rights rights, KeyTree tree, String chainId, Block block) {
   /** A job's record stays at least this long past its deadline, however many follow it. */
@@ -47,9 +49,25 @@ record JobQueue(MeteredState view, Rights rights, KeyTree tree, String chainId, 
     long number = JobRecord.number(view.find(SystemKeys.LAST_JOB)) + 1;
     Bytes call = Bytes.of(CommandCodec.encode(submit.call()));
     // From the envelope's expiry, as the block's own time may be behind.
-    Instant from = Collections.min(List.of(id.envelope().expiresAt(), block.time().plusSeconds(Limits.LIFETIME_SECONDS)));
-    view.store(JobRecord.pending(new JobDefinition(chainId, number, id, signer, new Outcome.Called(function.name(), function.code()), Hash.of(call),
-        block.height() - 1, view.baseRoot(), block.time(), from.plusSeconds(submit.seconds()), submit.fuel(), submit.out())).toLeaf());
+    Instant from =
+        Collections.min(
+            List.of(id.envelope().expiresAt(), block.time().plusSeconds(Limits.LIFETIME_SECONDS)));
+    view.store(
+        JobRecord.pending(
+                new JobDefinition(
+                    chainId,
+                    number,
+                    id,
+                    signer,
+                    new Outcome.Called(function.name(), function.code()),
+                    Hash.of(call),
+                    block.height() - 1,
+                    view.baseRoot(),
+                    block.time(),
+                    from.plusSeconds(submit.seconds()),
+                    submit.fuel(),
+                    submit.out()))
+            .toLeaf());
     view.putBlob(SystemKeys.jobCall(number), call);
     view.store(new Leaf(SystemKeys.queuedJob(number), signer.bytes()));
     Bytes numbered = new ByteWriter().u64(number).toBytes();
@@ -59,7 +77,9 @@ record JobQueue(MeteredState view, Rights rights, KeyTree tree, String chainId, 
   }
 
   JobRecord.Status cancel(CommandId id) {
-    JobRecord job = find(JobRecord.number(view.find(SystemKeys.jobId(id)))).orElseThrow(() -> new CommandFailure(Code.NO_SUCH_JOB, id));
+    JobRecord job =
+        find(JobRecord.number(view.find(SystemKeys.jobId(id))))
+            .orElseThrow(() -> new CommandFailure(Code.NO_SUCH_JOB, id));
     PublicKey signer = requireNonNull(rights.signer());
     if (!job.isPending()) {
       throw new CommandFailure(Code.JOB_OVER, job.status().label());
@@ -80,13 +100,22 @@ record JobQueue(MeteredState view, Rights rights, KeyTree tree, String chainId, 
   }
 
   /** Returns the status. */
-  JobRecord.Status end(JobRecord job, JobRecord.Status status, Optional<JobOutcome.Summary> outcome, Optional<Failure> unwritten) {
-    view.put(new JobRecord(job.definition(), status, block.height(), block.time(), outcome, unwritten).toLeaf());
+  JobRecord.Status end(
+      JobRecord job,
+      JobRecord.Status status,
+      Optional<JobOutcome.Summary> outcome,
+      Optional<Failure> unwritten) {
+    view.put(
+        new JobRecord(job.definition(), status, block.height(), block.time(), outcome, unwritten)
+            .toLeaf());
     view.discard(SystemKeys.queuedJob(job.definition().number()));
     return status;
   }
 
-  /** The job will find its module in the state before this block, so that is where the name is looked up. */
+  /**
+   * The job will find its module in the state before this block, so that is where the name is
+   * looked up.
+   */
   private Deployed checkedFunction(String name) {
     Leaf leaf = view.base(SystemKeys.function(name));
     if (leaf == null) {
@@ -115,7 +144,8 @@ record JobQueue(MeteredState view, Rights rights, KeyTree tree, String chainId, 
 
   private void checkRoom(PublicKey signer) {
     List<Leaf> pending = view.scan(Range.under(SystemKeys.JOB_QUEUE), Limits.PENDING_JOBS);
-    if (pending.stream().filter(job -> job.record().equals(signer.bytes())).count() >= Limits.PENDING_JOBS_OF_SIGNER) {
+    if (pending.stream().filter(job -> job.record().equals(signer.bytes())).count()
+        >= Limits.PENDING_JOBS_OF_SIGNER) {
       throw new CommandFailure(Code.TOO_MANY_JOBS, "The signer", Limits.PENDING_JOBS_OF_SIGNER);
     } else if (pending.size() >= Limits.PENDING_JOBS) {
       throw new CommandFailure(Code.TOO_MANY_JOBS, "The chain", Limits.PENDING_JOBS);
@@ -123,12 +153,22 @@ record JobQueue(MeteredState view, Rights rights, KeyTree tree, String chainId, 
   }
 
   private void dropBelow(long bound) {
-    for (Leaf leaf : bound < 1 ? List.<Leaf>of() : view.scan(new Range(SystemKeys.JOBS, SystemKeys.job(bound + 1)), MOST_DROPS)) {
+    for (Leaf leaf :
+        bound < 1
+            ? List.<Leaf>of()
+            : view.scan(new Range(SystemKeys.JOBS, SystemKeys.job(bound + 1)), MOST_DROPS)) {
       JobDefinition old = JobRecord.read(leaf).definition();
       if (old.deadline().plus(KEPT_FOR).isBefore(block.time())) {
         long number = old.number();
-        view.scan(SystemKeys.jobVotes(number), Long.MAX_VALUE).forEach(vote -> view.delete(vote.key()));
-        Stream.of(leaf.key(), SystemKeys.jobId(old.id()), SystemKeys.jobCall(number), SystemKeys.jobOutcome(number), SystemKeys.queuedJob(number)).forEach(view::discard);
+        view.scan(SystemKeys.jobVotes(number), Long.MAX_VALUE)
+            .forEach(vote -> view.delete(vote.key()));
+        Stream.of(
+                leaf.key(),
+                SystemKeys.jobId(old.id()),
+                SystemKeys.jobCall(number),
+                SystemKeys.jobOutcome(number),
+                SystemKeys.queuedJob(number))
+            .forEach(view::discard);
       }
     }
   }

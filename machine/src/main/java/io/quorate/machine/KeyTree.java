@@ -1,8 +1,5 @@
 package io.quorate.machine;
 
-import io.quorate.protocol.tx.Code;
-import io.quorate.protocol.state.JobDefinition;
-import io.quorate.protocol.trie.Ranges;
 import static java.util.Objects.requireNonNull;
 
 import io.quorate.protocol.Bytes;
@@ -10,9 +7,12 @@ import io.quorate.protocol.Hash;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.HeldValue;
+import io.quorate.protocol.state.JobDefinition;
 import io.quorate.protocol.state.Tally;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Range;
+import io.quorate.protocol.trie.Ranges;
+import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Fuel;
 import io.quorate.protocol.tx.KeyAccess;
 import io.quorate.protocol.wire.StateWire;
@@ -94,10 +94,16 @@ final class KeyTree {
     MeteredState view = views.get(0);
     Ranges all = Ranges.of(parent.descendants());
     for (Range rest : (after == null ? all : all.from(after.key().append(0))).list()) {
-      view.walk(rest, (key, leaf) -> {
-        HeldValue held = Entry.of(leaf).value();
-        return held == null || scanner.take(KeyPath.fromKey(key), held.size(), () -> view.value(requireNonNull(leaf), held));
-      });
+      view.walk(
+          rest,
+          (key, leaf) -> {
+            HeldValue held = Entry.of(leaf).value();
+            return held == null
+                || scanner.take(
+                    KeyPath.fromKey(key),
+                    held.size(),
+                    () -> view.value(requireNonNull(leaf), held));
+          });
     }
   }
 
@@ -112,7 +118,12 @@ final class KeyTree {
   void putResult(JobDefinition job, KeyPath path, Bytes value) {
     checkAtHome(path);
     new KeyTree(locator, rights.of(job.signer()), height).put(path, value);
-    changes.add(new ChangeLog.Change(path.key(), value, new ChangeLog.Author(job.signer().toByteString(), job.id().envelope().bytes(), job.id().index())));
+    changes.add(
+        new ChangeLog.Change(
+            path.key(),
+            value,
+            new ChangeLog.Author(
+                job.signer().toByteString(), job.id().envelope().bytes(), job.id().index())));
   }
 
   /** Returns the changes to this shard's own keys. */

@@ -1,6 +1,5 @@
 package io.quorate.machine;
 
-import io.quorate.protocol.tx.JobStatement;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.Rules;
@@ -9,6 +8,7 @@ import io.quorate.protocol.state.Deployed;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.tx.CallTerms;
 import io.quorate.protocol.tx.Code;
+import io.quorate.protocol.tx.JobStatement;
 import io.quorate.protocol.wire.StateWire;
 import java.util.List;
 import java.util.Optional;
@@ -78,19 +78,26 @@ final class Rights {
 
   /** Returns another key's rights on the same state. */
   Rights of(PublicKey other) {
-    return new Rights(view, StateWire.Chain.newBuilder().setOpen(open).setRules(rules.version()).build(), other);
+    return new Rights(
+        view, StateWire.Chain.newBuilder().setOpen(open).setRules(rules.version()).build(), other);
   }
 
   boolean maySubmitJobs(String function) {
     return open || (signer != null && isGranted(signer, JobStatement.Submit.guardedBy(function)));
   }
 
-/** Refuses a call that the signer cannot make, or does not mean to. */
+  /** Refuses a call that the signer cannot make, or does not mean to. */
   void checkCall(Deployed function) {
     if (!terms.allows(function.name(), function.code())) {
       throw new CommandFailure(Code.CODE_CHANGED, function.name());
     }
-    boolean allowed = open || !rules.hasCallGrants() || (signer != null && (view.hadAny(SystemKeys.grants(signer)) || view.find(SystemKeys.callGrant(signer, function.name())) != null || isAdmin(signer)));
+    boolean allowed =
+        open
+            || !rules.hasCallGrants()
+            || (signer != null
+                && (view.hadAny(SystemKeys.grants(signer))
+                    || view.find(SystemKeys.callGrant(signer, function.name())) != null
+                    || isAdmin(signer)));
     if (!allowed) {
       throw new CommandFailure(Code.FORBIDDEN_TO_CALL, function.name());
     }

@@ -1,8 +1,8 @@
 package io.quorate.machine;
 
-import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Outcome;
 import io.quorate.protocol.tx.Transaction;
@@ -31,7 +31,9 @@ record Task(
         new CommandRun(
             new KeyLocator(new MeteredState(space, meter), chain.getShard(), null),
             chain,
-            signer(), transaction.envelope().map(envelope -> new CommandId(envelope.id(), index)), command.terms(),
+            signer(),
+            transaction.envelope().map(envelope -> new CommandId(envelope.id(), index)),
+            command.terms(),
             block);
     Outcome outcome =
         run.run(

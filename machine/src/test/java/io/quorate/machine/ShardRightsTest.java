@@ -1,6 +1,5 @@
 package io.quorate.machine;
 
-import io.quorate.protocol.state.Deployed;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quorate.machine.wasm.TestModule;
@@ -10,6 +9,7 @@ import io.quorate.protocol.Limits;
 import io.quorate.protocol.Rules;
 import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.key.KeyPath;
+import io.quorate.protocol.state.Deployed;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Envelope;

@@ -1,9 +1,7 @@
 package io.quorate.monitor;
 
-import io.quorate.protocol.state.Attachments;
-import com.google.protobuf.ByteString;
-import io.quorate.protocol.tx.JobVote;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.protobuf.ByteString;
 import io.quorate.evidence.state.SignedBlock;
 import io.quorate.machine.Block;
 import io.quorate.machine.ProvedRun;
@@ -19,12 +17,14 @@ import io.quorate.protocol.dispute.Claim;
 import io.quorate.protocol.json.Json;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.state.Attachments;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.trie.Comparison;
 import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.trie.Ranges;
 import io.quorate.protocol.trie.ShownTrie;
 import io.quorate.protocol.trie.Trie;
+import io.quorate.protocol.tx.JobVote;
 import io.quorate.protocol.wire.DisputeWire;
 import io.quorate.protocol.wire.QueryWire;
 import io.quorate.proxy.chain.EvidenceParts;
@@ -90,16 +90,28 @@ record EvidenceCollector(Claims claims, NodePool nodes, Trust root) {
 
   /** Returns all that the Judge needs to run a job, as the state after a block has it. */
   DisputeWire.Evidence job(long height, long number, List<JobVote> votes, ByteString witness) {
-    Ranges ranges = Ranges.of(Range.under(SystemKeys.VALIDATORS), Range.only(SystemKeys.jobCall(number)), Range.only(SystemKeys.job(number)));
-    return nodes.ask(node -> {
-      LightClient light = LightClient.from(root);
-      VerifiedHeader block = light.authenticate(node, node.header(height));
-      VerifiedHeader next = light.authenticate(node, node.header(height + 1));
-      QueryWire.Proof state = node.prove(OptionalLong.of(height), ranges, true);
-      Attachments.checkPage(next.appHash(), ranges, state);
-      return EvidenceParts.about(light, node, block).addNext(next.encode()).setWitness(witness)
-          .setJob(DisputeWire.JobEvidence.newBuilder().setNumber(number).setState(state).addAllVotes(votes.stream().map(JobVote::encode).toList())).build();
-    });
+    Ranges ranges =
+        Ranges.of(
+            Range.under(SystemKeys.VALIDATORS),
+            Range.only(SystemKeys.jobCall(number)),
+            Range.only(SystemKeys.job(number)));
+    return nodes.ask(
+        node -> {
+          LightClient light = LightClient.from(root);
+          VerifiedHeader block = light.authenticate(node, node.header(height));
+          VerifiedHeader next = light.authenticate(node, node.header(height + 1));
+          QueryWire.Proof state = node.prove(OptionalLong.of(height), ranges, true);
+          Attachments.checkPage(next.appHash(), ranges, state);
+          return EvidenceParts.about(light, node, block)
+              .addNext(next.encode())
+              .setWitness(witness)
+              .setJob(
+                  DisputeWire.JobEvidence.newBuilder()
+                      .setNumber(number)
+                      .setState(state)
+                      .addAllVotes(votes.stream().map(JobVote::encode).toList()))
+              .build();
+        });
   }
 
   /** Returns a report for each pair of conflicting votes that the engine put into a block. */

@@ -1,20 +1,20 @@
 package io.quorate.monitor;
 
-import io.quorate.protocol.state.Attachments;
-import com.google.protobuf.ByteString;
-import io.quorate.protocol.Hash;
-import io.quorate.protocol.tx.JobVote;
-import io.quorate.protocol.wire.QueryWire;
-import io.quorate.protocol.trie.Ranges;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.protobuf.ByteString;
 import io.quorate.evidence.verdict.VerdictKind;
+import io.quorate.protocol.Hash;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.dispute.Claim;
 import io.quorate.protocol.light.ValidatorSet;
+import io.quorate.protocol.state.Attachments;
 import io.quorate.protocol.state.Roster;
+import io.quorate.protocol.trie.Ranges;
+import io.quorate.protocol.tx.JobVote;
 import io.quorate.protocol.wire.DisputeWire;
+import io.quorate.protocol.wire.QueryWire;
 import io.quorate.proxy.Environment;
 import io.quorate.proxy.chain.NodePool;
 import io.quorate.proxy.judge.JudgeClient;
@@ -144,18 +144,22 @@ public final class Monitor implements AutoCloseable {
         .min();
   }
 
-  /** Reports votes on a job that differ, as of a block. Throws if the header after that cannot be had yet. */
+  /**
+   * Reports votes on a job that differ, as of a block. Throws if the header after that cannot be
+   * had yet.
+   */
   public void reportJob(long height, long number, List<JobVote> votes, ByteString witness) {
     outbox.add(reporter.job(height, number, votes, witness));
   }
 
   /** Returns a checked page of a state that this node lacks, from a peer that has it. */
   public QueryWire.Proof fetch(long height, Hash root, Ranges ranges) {
-    return nodes.ask(node -> {
-      QueryWire.Proof page = node.prove(OptionalLong.of(height), ranges, true);
-      Attachments.checkPage(root, ranges, page);
-      return page;
-    });
+    return nodes.ask(
+        node -> {
+          QueryWire.Proof page = node.prove(OptionalLong.of(height), ranges, true);
+          Attachments.checkPage(root, ranges, page);
+          return page;
+        });
   }
 
   private void watchEngine() {

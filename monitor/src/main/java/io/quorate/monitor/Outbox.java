@@ -28,7 +28,10 @@ final class Outbox {
   /** A refusal ends only when someone gives the Judge this chain, or lists this observer. */
   private static final Duration AFTER_REFUSAL = Duration.ofSeconds(30);
 
-  /** The Judge does not answer a report on a job until it has run that, and other reports must not wait so long. */
+  /**
+   * The Judge does not answer a report on a job until it has run that, and other reports must not
+   * wait so long.
+   */
   private static final Duration WHILE_A_JOB_RUNS = Duration.ofSeconds(5);
 
   private static final String OF_A_JOB = "-job";
@@ -53,7 +56,14 @@ final class Outbox {
                 .max()
                 .orElse(0);
     Disk.write(
-        folder.resolve(String.format(Locale.ROOT, "%09d-%d%s", turn, height, (evidence.hasJob() ? OF_A_JOB : "") + ENDING)), out -> EvidenceCodec.write(evidence, out));
+        folder.resolve(
+            String.format(
+                Locale.ROOT,
+                "%09d-%d%s",
+                turn,
+                height,
+                (evidence.hasJob() ? OF_A_JOB : "") + ENDING)),
+        out -> EvidenceCodec.write(evidence, out));
   }
 
   int size() {

@@ -3,6 +3,7 @@ package io.quorate.client;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.tx.Failure;
 import java.util.Optional;
+
 /**
  * A job, as a signed state proves it to be.
  *
@@ -11,9 +12,18 @@ import java.util.Optional;
  * @param inputHeight the block after which it reads the tree
  * @param fuel what it used, or 0 unless it is done or has failed
  * @param result present if it is done
- * @param failure why it has ended without a result, or why its result could not be stored at its key
+ * @param failure why it has ended without a result, or why its result could not be stored at its
+ *     key
  */
-public record Job(String id, Status status, String call, String code, long inputHeight, long fuel, Optional<Bytes> result, Optional<Failure> failure) {
+public record Job(
+    String id,
+    Status status,
+    String call,
+    String code,
+    long inputHeight,
+    long fuel,
+    Optional<Bytes> result,
+    Optional<Failure> failure) {
   /** Every status but the first is final. */
   public enum Status {
     /** It waits for its turn, or is running. */

@@ -1,27 +1,34 @@
 package io.quorate.node.jobs;
 
 import com.google.protobuf.ByteString;
-import io.quorate.protocol.Bytes;
-import io.quorate.machine.wasm.CodeCache;
-import java.util.concurrent.CompletableFuture;
 import io.quorate.evidence.state.FetchedTrie;
-import java.util.function.Function;
-import io.quorate.protocol.state.JobDefinition;
-import io.quorate.protocol.tx.JobOutcome;
 import io.quorate.machine.JobRun;
-import io.quorate.protocol.wire.QueryWire;
+import io.quorate.machine.wasm.CodeCache;
+import io.quorate.protocol.Bytes;
+import io.quorate.protocol.state.JobDefinition;
 import io.quorate.protocol.trie.Ranges;
 import io.quorate.protocol.trie.Trie;
+import io.quorate.protocol.tx.JobOutcome;
+import io.quorate.protocol.wire.QueryWire;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
 /** Runs jobs, several at once. */
 public interface JobRunner extends AutoCloseable {
   /**
    * A run that is asked for.
    *
    * @param call the job's, encoded
-   * @param input gives the first page of some ranges of the state that it reads, with its attachments
+   * @param input gives the first page of some ranges of the state that it reads, with its
+   *     attachments
    * @param abandoned completes if the outcome is no longer wanted
    */
-  record Order(JobDefinition job, Bytes call, boolean witnessed, Function<Ranges, QueryWire.Proof> input, CompletableFuture<?> abandoned) {}
+  record Order(
+      JobDefinition job,
+      Bytes call,
+      boolean witnessed,
+      Function<Ranges, QueryWire.Proof> input,
+      CompletableFuture<?> abandoned) {}
 
   /** An outcome, with the encoded proof of what the job read if that was asked for. */
   record Result(JobOutcome outcome, ByteString witness) {
@@ -37,7 +44,10 @@ public interface JobRunner extends AutoCloseable {
     }
   }
 
-  /** Waits for a run. If that is abandoned, or this machine cannot do it, it throws: a fault of the machine is never an outcome. */
+  /**
+   * Waits for a run. If that is abandoned, or this machine cannot do it, it throws: a fault of the
+   * machine is never an outcome.
+   */
   Result run(Order order);
 
   @Override

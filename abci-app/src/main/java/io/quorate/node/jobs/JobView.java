@@ -1,24 +1,34 @@
 package io.quorate.node.jobs;
 
+import static java.util.stream.Collectors.toSet;
+
+import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.state.JobDefinition;
-import io.quorate.protocol.tx.JobOutcome;
 import io.quorate.protocol.state.JobRecord;
+import io.quorate.protocol.state.SystemKeys;
+import io.quorate.protocol.trie.Trie;
+import io.quorate.protocol.tx.JobOutcome;
 import io.quorate.protocol.tx.JobVote;
 import java.util.List;
 import java.util.Optional;
-import io.quorate.protocol.PublicKey;
 import java.util.Set;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
-import io.quorate.protocol.state.SystemKeys;
-import io.quorate.protocol.trie.Trie;
-import io.quorate.protocol.light.ValidatorSet;
-import static java.util.stream.Collectors.toSet;
+
 /** A job as the node's newest state has it, with its votes and the validators. */
 record JobView(JobRecord record, List<JobRecord.RecordedVote> votes, ValidatorSet validators) {
   static Optional<JobView> in(Trie state, long number, ValidatorSet validators) {
-    return JobRecord.in(state, number).map(record -> new JobView(record,
-        StreamSupport.stream(state.scan(SystemKeys.jobVotes(number)).spliterator(), false).map(JobRecord.RecordedVote::read).toList(), validators));
+    return JobRecord.in(state, number)
+        .map(
+            record ->
+                new JobView(
+                    record,
+                    StreamSupport.stream(
+                            state.scan(SystemKeys.jobVotes(number)).spliterator(), false)
+                        .map(JobRecord.RecordedVote::read)
+                        .toList(),
+                    validators));
   }
 
   JobDefinition job() {
@@ -49,6 +59,8 @@ record JobView(JobRecord record, List<JobRecord.RecordedVote> votes, ValidatorSe
 
   /** Returns the block that a report is about. Nodes that choose the same one share a case. */
   long disputedHeight() {
-    return record.outcome().isPresent() ? record.endedHeight() : votes.stream().mapToLong(JobRecord.RecordedVote::height).max().orElseThrow();
+    return record.outcome().isPresent()
+        ? record.endedHeight()
+        : votes.stream().mapToLong(JobRecord.RecordedVote::height).max().orElseThrow();
   }
 }

@@ -1,30 +1,37 @@
 package io.quorate.node.jobs;
 
-import io.quorate.protocol.tx.Command;
-import java.util.function.Consumer;
-import io.quorate.proxy.runtime.Deadline;
-import java.time.Duration;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.time.Instant;
+import io.quorate.client.QuorateException;
+import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.state.JobDefinition;
-import io.quorate.protocol.tx.JobOutcome;
 import io.quorate.protocol.state.JobRecord;
+import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.JobOutcome;
 import io.quorate.protocol.tx.JobStatement;
 import io.quorate.protocol.tx.JobVote;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import io.quorate.proxy.runtime.Deadline;
+import io.quorate.proxy.runtime.Scheduler;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import io.quorate.client.QuorateException;
-import io.quorate.proxy.runtime.Scheduler;
-import io.quorate.protocol.SigningKey;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
-/** Sends a validator's word on jobs to the chain: its vote, the outcome that a quorum has agreed on, and that a deadline has passed. */
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Sends a validator's word on jobs to the chain: its vote, the outcome that a quorum has agreed on,
+ * and that a deadline has passed.
+ */
 final class JobVoter {
   private static final Logger LOG = LoggerFactory.getLogger(JobVoter.class);
 
-  /** An outcome of this size goes with every vote, which saves a block. A larger one is sent once, when a quorum has voted for it. */
+  /**
+   * An outcome of this size goes with every vote, which saves a block. A larger one is sent once,
+   * when a quorum has voted for it.
+   */
   private static final int SMALL_OUTCOME_BYTES = 512;
 
   /** What any one validator can do, each does this long after the one before it. */
@@ -36,7 +43,11 @@ final class JobVoter {
   /** For an outcome that is large, or that has not gone through before. */
   private static final long AMPLE_FUEL = 12_000_000;
 
-  private enum Duty { VOTE, DELIVER, EXPIRE }
+  private enum Duty {
+    VOTE,
+    DELIVER,
+    EXPIRE
+  }
 
   private record Task(long job, Duty duty) {}
 
@@ -65,10 +76,23 @@ final class JobVoter {
       return;
     }
     if (record.isPending() && overdue) {
-      attempt(view, Duty.EXPIRE, first -> Command.of(new JobStatement.Cancel(view.job().id())).withFuel(FUEL));
+      attempt(
+          view,
+          Duty.EXPIRE,
+          first -> Command.of(new JobStatement.Cancel(view.job().id())).withFuel(FUEL));
     } else if (own.isPresent() && view.voteOf(key.publicKey()).isEmpty()) {
-      attempt(view, Duty.VOTE, first -> command(view.job(), own.get(), own.get().encode().getSerializedSize() <= SMALL_OUTCOME_BYTES, first));
-    } else if (own.isPresent() && record.isPending() && JobRecord.isAgreed(own.get().summary(), view.votes(), view.validators())) {
+      attempt(
+          view,
+          Duty.VOTE,
+          first ->
+              command(
+                  view.job(),
+                  own.get(),
+                  own.get().encode().getSerializedSize() <= SMALL_OUTCOME_BYTES,
+                  first));
+    } else if (own.isPresent()
+        && record.isPending()
+        && JobRecord.isAgreed(own.get().summary(), view.votes(), view.validators())) {
       attempt(view, Duty.DELIVER, first -> command(view.job(), own.get(), true, false));
     }
   }
@@ -77,28 +101,47 @@ final class JobVoter {
     attempts.keySet().removeIf(task -> task.job() == job);
   }
 
-  private Command command(JobDefinition job, JobOutcome outcome, boolean withOutcome, boolean frugal) {
-    return Command.of(new JobStatement.Vote(vote(job, outcome), Optional.of(outcome).filter(unused -> withOutcome))).withFuel(frugal || !withOutcome ? FUEL : AMPLE_FUEL);
+  private Command command(
+      JobDefinition job, JobOutcome outcome, boolean withOutcome, boolean frugal) {
+    return Command.of(
+            new JobStatement.Vote(
+                vote(job, outcome), Optional.of(outcome).filter(unused -> withOutcome)))
+        .withFuel(frugal || !withOutcome ? FUEL : AMPLE_FUEL);
   }
 
   private void attempt(JobView view, Duty duty, Function<Boolean, Command> command) {
     Task task = new Task(view.job().number(), duty);
-    Attempt attempt = attempts.computeIfAbsent(task, unused -> new Attempt(scheduler.deadline(TURN.multipliedBy(turn(view, duty))), true));
+    Attempt attempt =
+        attempts.computeIfAbsent(
+            task,
+            unused -> new Attempt(scheduler.deadline(TURN.multipliedBy(turn(view, duty))), true));
     if (attempt.due().hasPassed()) {
-      attempts.put(task, new Attempt(scheduler.deadline(duty == Duty.VOTE ? AGAIN : TURN.multipliedBy(view.validators().members().size())), false));
-      scheduler.execute(() -> {
-        try {
-          sender.accept(command.apply(attempt.first()));
-        } catch (QuorateException e) {
-          LOG.debug("The word on job {} will be sent again. {}", task.job(), e.getMessage());
-        }
-      });
+      attempts.put(
+          task,
+          new Attempt(
+              scheduler.deadline(
+                  duty == Duty.VOTE
+                      ? AGAIN
+                      : TURN.multipliedBy(view.validators().members().size())),
+              false));
+      scheduler.execute(
+          () -> {
+            try {
+              sender.accept(command.apply(attempt.first()));
+            } catch (QuorateException e) {
+              LOG.debug("The word on job {} will be sent again. {}", task.job(), e.getMessage());
+            }
+          });
     }
   }
 
   /** Those who have voted are alive, and so take the first turns. */
   private int turn(JobView view, Duty duty) {
-    return duty == Duty.VOTE ? 0
-        : Stream.concat(view.cast().map(JobVote::signer), view.validators().keys().stream()).distinct().toList().indexOf(key.publicKey());
+    return duty == Duty.VOTE
+        ? 0
+        : Stream.concat(view.cast().map(JobVote::signer), view.validators().keys().stream())
+            .distinct()
+            .toList()
+            .indexOf(key.publicKey());
   }
 }

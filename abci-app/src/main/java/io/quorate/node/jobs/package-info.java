@@ -1,4 +1,7 @@
-/** Runs the chain's jobs beside consensus, votes on their outcomes, and reports the votes that differ. */
+/**
+ * Runs the chain's jobs beside consensus, votes on their outcomes, and reports the votes that
+ * differ.
+ */
 @NullMarked
 package io.quorate.node.jobs;
 

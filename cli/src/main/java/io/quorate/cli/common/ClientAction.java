@@ -1,6 +1,5 @@
 package io.quorate.cli.common;
 
-import java.util.function.Supplier;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.light.Shard;
 import io.quorate.protocol.light.Trust;
@@ -14,6 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -155,7 +155,10 @@ public abstract class ClientAction extends Action {
     return client.connect();
   }
 
-  /** Does work that writes. If the command is interrupted meanwhile, it reports the id of what was sent. */
+  /**
+   * Does work that writes. If the command is interrupted meanwhile, it reports the id of what was
+   * sent.
+   */
   protected final <T> T interruptibly(TreeClient tree, Supplier<T> work) {
     Interruption interruption = new Interruption(tree.writer(), newReport());
     try (interruption) {

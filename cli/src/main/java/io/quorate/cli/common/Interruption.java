@@ -1,9 +1,9 @@
 package io.quorate.cli.common;
 
-import io.quorate.protocol.tx.UploadStatement;
 import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Statement;
+import io.quorate.protocol.tx.UploadStatement;
 import io.quorate.proxy.chain.UnknownOutcome;
 import io.quorate.proxy.tree.TreeWriter;
 import org.jspecify.annotations.Nullable;
@@ -25,8 +25,11 @@ final class Interruption implements AutoCloseable {
     if (over) {
       throw new IllegalStateException("The command was interrupted before its write was sent.");
     }
-    // Giving a new directory its shard and uploading a part are steps on the way, and not the user's write.
-    if (envelope.commands().get(0).then().stream().noneMatch(step -> step instanceof Statement.Home || step instanceof UploadStatement.Part)) {
+    // Giving a new directory its shard and uploading a part are steps on the way, and not the
+    // user's write.
+    if (envelope.commands().get(0).then().stream()
+        .noneMatch(
+            step -> step instanceof Statement.Home || step instanceof UploadStatement.Part)) {
       sent = envelope;
     }
   }

@@ -1,6 +1,5 @@
 package io.quorate.cli.disputes;
 
-import java.util.Optional;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,6 +8,7 @@ import io.quorate.evidence.verdict.VerdictKind;
 import io.quorate.protocol.Printable;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Prints a verdict's findings. They may be a Judge's word, so all of it is shown as plain text. */
@@ -50,8 +50,10 @@ final class Findings {
                         + list(header, "signedBy")));
     if (summary.has("job")) {
       JsonNode job = summary.path("job");
-      report.line("JOB", text(job, "id") + ", of " + text(job, "function") + " " + text(job, "code"));
-      Optional.ofNullable(job.get("right")).ifPresent(outcome -> report.line("RIGHT", outcome(outcome)));
+      report.line(
+          "JOB", text(job, "id") + ", of " + text(job, "function") + " " + text(job, "code"));
+      Optional.ofNullable(job.get("right"))
+          .ifPresent(outcome -> report.line("RIGHT", outcome(outcome)));
       job.path("wrong").forEach(outcome -> report.line("WRONG", outcome(outcome)));
     }
     if (summary.has("differingCommand")) {
@@ -94,7 +96,11 @@ final class Findings {
   }
 
   private static String outcome(JsonNode outcome) {
-    return text(outcome, "outcome") + " with " + text(outcome, "fuel") + " fuel" + (outcome.path("votedBy").isEmpty() ? "" : ", voted for by " + list(outcome, "votedBy"));
+    return text(outcome, "outcome")
+        + " with "
+        + text(outcome, "fuel")
+        + " fuel"
+        + (outcome.path("votedBy").isEmpty() ? "" : ", voted for by " + list(outcome, "votedBy"));
   }
 
   private static String list(JsonNode json, String field) {

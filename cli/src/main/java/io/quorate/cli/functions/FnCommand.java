@@ -1,8 +1,5 @@
 package io.quorate.cli.functions;
 
-import io.quorate.proxy.output.Answers;
-import io.quorate.proxy.chain.ProvedWrite;
-import io.quorate.client.UnreachableException;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import io.quorate.cli.common.ClientAction;
 import io.quorate.cli.common.Exit;
@@ -10,6 +7,7 @@ import io.quorate.cli.common.Group;
 import io.quorate.cli.common.ReadAction;
 import io.quorate.cli.common.Report;
 import io.quorate.cli.common.StatementAction;
+import io.quorate.client.UnreachableException;
 import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
@@ -22,8 +20,10 @@ import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.wire.StateWire;
+import io.quorate.proxy.chain.ProvedWrite;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.OutputFile;
+import io.quorate.proxy.output.Answers;
 import io.quorate.proxy.tree.TreeClient;
 import java.nio.file.Path;
 import java.util.List;
@@ -49,8 +49,7 @@ import picocli.CommandLine.Parameters;
       "  quorate run 'primes(\"100000\")'"
     })
 public final class FnCommand extends Group {
-  /** Reads a module, and leaves it to the chain to judge. Any other file must not be published.
-   */
+  /** Reads a module, and leaves it to the chain to judge. Any other file must not be published. */
   static Statement.Deploy deployment(String name, Path file) {
     if (file.toFile().length() > Limits.JOB_MODULE_BYTES) {
       throw new InputException(
@@ -78,7 +77,10 @@ public final class FnCommand extends Group {
     @Parameters(index = "0", paramLabel = "NAME", description = "Letters, digits and _.")
     String name = "";
 
-    @Parameters(index = "1", paramLabel = "FILE", description = "A .wasm file: a WASI command, or a module that exports run.")
+    @Parameters(
+        index = "1",
+        paramLabel = "FILE",
+        description = "A .wasm file: a WASI command, or a module that exports run.")
     Path file = Path.of("");
 
     @Override
@@ -90,7 +92,10 @@ public final class FnCommand extends Group {
     protected ProvedWrite located(TreeClient tree, ProvedWrite written, Report report) {
       ProvedWrite applied = super.located(tree, written, report);
       try {
-        use(name, tree.status(applied).state().moduleRecord(Hash.parse(applied.outcome().value().text())), report);
+        use(
+            name,
+            tree.status(applied).state().moduleRecord(Hash.parse(applied.outcome().value().text())),
+            report);
       } catch (UnreachableException e) {
         // The deployment is proved, and 'fn show' tells the rest.
       }
@@ -179,7 +184,8 @@ public final class FnCommand extends Group {
       code(name, Bytes.utf8(function.code().toString()), report);
       report.number("BYTES", module.getSize());
       if (module.getUse() != StateWire.Module.Use.JOBS_ONLY) {
-        report.number("LOAD", module.getStartFuel() > 0 ? module.getStartFuel() : module.getLoadFuel());
+        report.number(
+            "LOAD", module.getStartFuel() > 0 ? module.getStartFuel() : module.getLoadFuel());
       }
       use(name, module, report);
       report.text("SIGNER", function.deployer());
@@ -242,7 +248,10 @@ public final class FnCommand extends Group {
       report.json().put("jobsOnly", true);
       report.line("NOTE", Failure.of(Code.JOBS_ONLY, name, 0).message());
     } else if (module.getUse() == StateWire.Module.Use.CALLS && module.getStartFuel() == 0) {
-      report.text("NOTE", "The nodes keep as much code compiled as they may, so each call pays for compiling this. Remove other functions, and deploy it again.");
+      report.text(
+          "NOTE",
+          "The nodes keep as much code compiled as they may, so each call pays for compiling this."
+              + " Remove other functions, and deploy it again.");
     }
   }
 

@@ -1,13 +1,20 @@
 package io.quorate.cli.jobs;
 
-import java.time.Duration;
 import io.quorate.cli.common.Durations;
-import org.jspecify.annotations.Nullable;
 import io.quorate.proxy.runtime.Scheduler;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
+
 /** The flag that bounds the wait for a job. */
 final class WaitOption {
-  @Option(names = "--wait", order = 10, paramLabel = "TIME", description = "Stop waiting after this long, with exit code 6. The job goes on (default: wait until it ends).")
+  @Option(
+      names = "--wait",
+      order = 10,
+      paramLabel = "TIME",
+      description =
+          "Stop waiting after this long, with exit code 6. The job goes on (default: wait until it"
+              + " ends).")
   @Nullable String time;
 
   Duration most() {

@@ -1,8 +1,8 @@
 package io.quorate.evidence.receipt;
 
-import io.quorate.evidence.state.ProvedJob;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.evidence.state.ProvedJob;
 import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
@@ -49,8 +49,17 @@ final class ReceiptStatement {
       case VALUES -> values(json.put("kind", "values"), state, receipt.getValues());
       case LISTING -> listing(json.put("kind", "listing"), state, receipt.getListing());
       case WRITE -> write(json.put("kind", "write"), state, receipt.getWrite());
-      case JOB -> json.put("kind", "job").set("job", ProvedJob.find(state, CommandId.parse(receipt.getJob()))
-          .orElseThrow(() -> new VerificationException(Rule.WELL_FORMED, "The receipt is of a job that its state does not have.")).toJson());
+      case JOB ->
+          json.put("kind", "job")
+              .set(
+                  "job",
+                  ProvedJob.find(state, CommandId.parse(receipt.getJob()))
+                      .orElseThrow(
+                          () ->
+                              new VerificationException(
+                                  Rule.WELL_FORMED,
+                                  "The receipt is of a job that its state does not have."))
+                      .toJson());
       case QUESTION_NOT_SET ->
           throw new VerificationException(Rule.WELL_FORMED, "The receipt asks nothing.");
     }
@@ -148,7 +157,9 @@ final class ReceiptStatement {
               } else if (ran.getKey() instanceof Statement.Delete delete) {
                 result.put("deleted", delete.key().toString()).put("recursive", delete.recursive());
               }
-      ran.getKey().deployment().ifPresent(function -> result.put("deployed", function.name()));
+              ran.getKey()
+                  .deployment()
+                  .ifPresent(function -> result.put("deployed", function.name()));
               Json.putValue(result, "value", ran.getValue());
             });
   }

@@ -158,7 +158,7 @@ final class ReceiptWords {
         return words;
       }
     }
-    
+
     words.add(
         proved.has("failure")
             ? "It was rejected, and changed nothing: " + failure(proved.path("failure"))
@@ -193,26 +193,64 @@ final class ReceiptWords {
   }
 
   private static List<String> job(JsonNode job, String chain, String where) {
-    List<String> words = new ArrayList<>(List.of(
-        "On the chain " + chain + ", at " + Json.time(job, "submittedAt") + ", the key " + word(job, "signer") + " submitted the job " + word(job, "id") + ": " + shortened(job.path("call").asText(), Printable::command),
-        "Its code is the module whose SHA-256 is " + word(job, "code") + ", and its input is the state after height " + job.path("input") + ", whose root is " + word(job, "inputRoot") + "."));
+    List<String> words =
+        new ArrayList<>(
+            List.of(
+                "On the chain "
+                    + chain
+                    + ", at "
+                    + Json.time(job, "submittedAt")
+                    + ", the key "
+                    + word(job, "signer")
+                    + " submitted the job "
+                    + word(job, "id")
+                    + ": "
+                    + shortened(job.path("call").asText(), Printable::command),
+                "Its code is the module whose SHA-256 is "
+                    + word(job, "code")
+                    + ", and its input is the state after height "
+                    + job.path("input")
+                    + ", whose root is "
+                    + word(job, "inputRoot")
+                    + "."));
     if (!job.has("fuel")) {
       words.add("At " + where + " it was " + word(job, "status") + ", and had no result.");
       return words;
     }
     for (int i = 0; i < job.path("argumentHashes").size(); i++) {
-      words.add("The value of its argument " + (i + 1) + " had the SHA-256 " + Printable.word(job.path("argumentHashes").path(i).asText()) + ".");
+      words.add(
+          "The value of its argument "
+              + (i + 1)
+              + " had the SHA-256 "
+              + Printable.word(job.path("argumentHashes").path(i).asText())
+              + ".");
     }
-    words.add("At height " + job.path("endedHeight") + ", validators with more than 2/3 of the power had run it and agreed that it used " + job.path("fuel") + " fuel, and "
-        + (job.has("failure") ? "failed: " + failure(job.path("failure")) : "gave " + value(job) + "."));
+    words.add(
+        "At height "
+            + job.path("endedHeight")
+            + ", validators with more than 2/3 of the power had run it and agreed that it used "
+            + job.path("fuel")
+            + " fuel, and "
+            + (job.has("failure")
+                ? "failed: " + failure(job.path("failure"))
+                : "gave " + value(job) + "."));
     if (job.has("out") && !job.has("failure")) {
-      words.add(job.has("unwritten") ? "That was not stored: " + new Failure(job.path("unwritten").asInt(), job.path("out").asText(), 0).message() : "That was stored at " + quoted(job, "out") + ".");
+      words.add(
+          job.has("unwritten")
+              ? "That was not stored: "
+                  + new Failure(job.path("unwritten").asInt(), job.path("out").asText(), 0)
+                      .message()
+              : "That was stored at " + quoted(job, "out") + ".");
     }
     return words;
   }
 
   private static String failure(JsonNode failure) {
-    return new Failure(failure.path("code").asInt(), failure.path("subject").asText(), failure.path("number").asLong()).message();
+    return new Failure(
+            failure.path("code").asInt(),
+            failure.path("subject").asText(),
+            failure.path("number").asLong())
+        .message();
   }
 
   private static String value(JsonNode json) {

@@ -1,6 +1,5 @@
 package io.quorate.evidence.receipt;
 
-import io.quorate.evidence.state.ProvedJob;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toSet;
 
@@ -8,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.evidence.EvidenceFile;
 import io.quorate.evidence.state.PageSource;
+import io.quorate.evidence.state.ProvedJob;
 import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
@@ -48,8 +48,8 @@ public final class Receipts {
   public static final EvidenceFile.Form FORM = new EvidenceFile.Form("receipt", 1);
 
   /**
-   * Only the receipt of a job, or of a command that needs rules 2 to be told, has this version, so that the first
-   * release can still check all others.
+   * Only the receipt of a job, or of a command that needs rules 2 to be told, has this version, so
+   * that the first release can still check all others.
    */
   private static final EvidenceFile.Form SECOND_FORM = new EvidenceFile.Form("receipt", 2);
 
@@ -196,7 +196,8 @@ public final class Receipts {
                     .withoutChain()
                     .toString()
                     .equals(proved.path("id").asText()))
-            && answer.path("job").equals(proved.path("job")) && answer.path("branch").equals(proved.path("branch"))
+            && answer.path("job").equals(proved.path("job"))
+            && answer.path("branch").equals(proved.path("branch"))
             && answer.path("code").equals(proved.at("/failure/code"))
             && (!answer.has("status") || answer.path("status").equals(proved.path("status")))
             && answer
@@ -257,7 +258,8 @@ public final class Receipts {
   }
 
   private static EvidenceFile.Form formOf(ReceiptWire.Receipt receipt) {
-    return !receipt.hasJob() && ReceiptStatement.command(receipt.getWrite()).asRequested().rules() == Rules.V1
+    return !receipt.hasJob()
+            && ReceiptStatement.command(receipt.getWrite()).asRequested().rules() == Rules.V1
         ? FORM
         : SECOND_FORM;
   }

@@ -78,7 +78,9 @@ public final class VerifiedReceipt {
       }
     }
     JsonNode job = statement.path("job");
-    if (job.has("out") && !job.has("unwritten") && Json.value(job, "value").filter(wanted).isPresent()) {
+    if (job.has("out")
+        && !job.has("unwritten")
+        && Json.value(job, "value").filter(wanted).isPresent()) {
       holding.add(KeyPath.parse(job.path("out").asText()));
     }
     return holding.stream().findFirst();

@@ -1,8 +1,7 @@
 package io.quorate.evidence.state;
 
-import java.util.function.Function;
-import io.quorate.protocol.wire.QueryWire;
 import static java.util.Objects.requireNonNull;
+
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Rule;
@@ -16,17 +15,23 @@ import io.quorate.protocol.trie.ProvedPage;
 import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.trie.Ranges;
 import io.quorate.protocol.trie.Trie;
+import io.quorate.protocol.wire.QueryWire;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+
 /**
  * A whole state whose parts are fetched, each with its proof, when a walk first needs them. It is
  * for one thread at a time.
  */
 public final class FetchedTrie implements Observer {
-  /** Past about this many bytes it forgets all that it has fetched, so that a long scan needs no more memory than a short one. */
+  /**
+   * Past about this many bytes it forgets all that it has fetched, so that a long scan needs no
+   * more memory than a short one.
+   */
   private static final long MOST_BYTES = 64_000_000;
 
   private static final int NODE_BYTES = 250;
@@ -60,7 +65,10 @@ public final class FetchedTrie implements Observer {
     leavesReached = 0;
   }
 
-  /** A scan's first leaf may lie anywhere in its range. From the second on they come in order, and nothing before one is needed again. */
+  /**
+   * A scan's first leaf may lie anywhere in its range. From the second on they come in order, and
+   * nothing before one is needed again.
+   */
   @Override
   public void opened(Node node) {
     if (node instanceof Leaf leaf && ++leavesReached > 1 && sought.contains(leaf.key())) {
@@ -78,11 +86,17 @@ public final class FetchedTrie implements Observer {
     for (Deque<Node> todo = new ArrayDeque<>(List.of(top)); !todo.isEmpty(); bytes += NODE_BYTES) {
       Node node = todo.pop();
       if (node instanceof Inner fork) {
-        known.put(fork.hash(), fork.over(new Remote(fork.left().hash()), new Remote(fork.right().hash())));
+        known.put(
+            fork.hash(),
+            fork.over(new Remote(fork.left().hash()), new Remote(fork.right().hash())));
         todo.push(fork.left());
         todo.push(fork.right());
       } else if (node instanceof Leaf leaf) {
-        known.put(leaf.hash(), leaf.attachment() != null ? leaf : new Leaf(leaf.key(), leaf.record(), () -> attachment(leaf.key())));
+        known.put(
+            leaf.hash(),
+            leaf.attachment() != null
+                ? leaf
+                : new Leaf(leaf.key(), leaf.record(), () -> attachment(leaf.key())));
       }
     }
   }
@@ -108,7 +122,8 @@ public final class FetchedTrie implements Observer {
     public Node load() {
       for (Ranges rest = sought; !known.containsKey(hash); ) {
         if (rest.isEmpty()) {
-          throw new VerificationException(Rule.PROOF_COMPLETE, "The proofs hide the subtree %s, which is needed.", hash);
+          throw new VerificationException(
+              Rule.PROOF_COMPLETE, "The proofs hide the subtree %s, which is needed.", hash);
         }
         if (bytes > MOST_BYTES) {
           known.clear();

@@ -1,23 +1,24 @@
 package io.quorate.evidence.state;
 
-import java.util.ArrayList;
-import io.quorate.protocol.tx.Code;
-import io.quorate.protocol.tx.CommandId;
-import java.util.Comparator;
-import io.quorate.protocol.tx.Expression;
-import io.quorate.protocol.tx.Failure;
-import io.quorate.protocol.Hash;
-import io.quorate.protocol.state.JobDefinition;
-import io.quorate.protocol.tx.JobOutcome;
-import io.quorate.protocol.state.JobRecord;
-import io.quorate.protocol.json.Json;
-import io.quorate.protocol.trie.Leaf;
-import java.util.List;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
+import io.quorate.protocol.Hash;
+import io.quorate.protocol.json.Json;
+import io.quorate.protocol.state.JobDefinition;
+import io.quorate.protocol.state.JobRecord;
+import io.quorate.protocol.state.SystemKeys;
+import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.trie.Ranges;
-import io.quorate.protocol.state.SystemKeys;
+import io.quorate.protocol.tx.Code;
+import io.quorate.protocol.tx.CommandId;
+import io.quorate.protocol.tx.Expression;
+import io.quorate.protocol.tx.Failure;
+import io.quorate.protocol.tx.JobOutcome;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
 /** A job as one signed state has it. */
 public final class ProvedJob {
   private final ProvedState state;
@@ -30,16 +31,28 @@ public final class ProvedJob {
 
   /** Returns the job, or empty if the state is proved to have none with that id. */
   public static Optional<ProvedJob> find(ProvedState state, CommandId id) {
-    return Optional.ofNullable(state.leaf(SystemKeys.jobId(id))).map(JobRecord::number).map(SystemKeys::job).map(state::leaf).map(leaf -> new ProvedJob(state, leaf));
+    return Optional.ofNullable(state.leaf(SystemKeys.jobId(id)))
+        .map(JobRecord::number)
+        .map(SystemKeys::job)
+        .map(state::leaf)
+        .map(leaf -> new ProvedJob(state, leaf));
   }
 
   /** Returns the newest jobs and all that are pending, the newest first. */
   public static List<ProvedJob> newest(ProvedState state, int count) {
     long last = JobRecord.number(state.leaf(SystemKeys.LAST_JOB));
-    List<Range> ranges = new ArrayList<>(List.of(new Range(SystemKeys.job(Math.max(0, last - count + 1)), SystemKeys.job(last + 1))));
-    state.under(SystemKeys.JOB_QUEUE).forEach(queued -> ranges.add(Range.only(SystemKeys.job(SystemKeys.numberIn(queued)))));
-    return state.leaves(Ranges.union(ranges)).stream().map(leaf -> new ProvedJob(state, leaf))
-        .sorted(Comparator.comparingLong(job -> -job.definition().number())).toList();
+    List<Range> ranges =
+        new ArrayList<>(
+            List.of(
+                new Range(
+                    SystemKeys.job(Math.max(0, last - count + 1)), SystemKeys.job(last + 1))));
+    state
+        .under(SystemKeys.JOB_QUEUE)
+        .forEach(queued -> ranges.add(Range.only(SystemKeys.job(SystemKeys.numberIn(queued)))));
+    return state.leaves(Ranges.union(ranges)).stream()
+        .map(leaf -> new ProvedJob(state, leaf))
+        .sorted(Comparator.comparingLong(job -> -job.definition().number()))
+        .toList();
   }
 
   public ProvedState state() {
@@ -60,7 +73,11 @@ public final class ProvedJob {
 
   /** Returns the outcome, if a quorum has agreed on one. */
   public Optional<JobOutcome> outcome() {
-    return record.outcome().map(agreed -> JobOutcome.decode(state.attachment(SystemKeys.jobOutcome(definition().number()))));
+    return record
+        .outcome()
+        .map(
+            agreed ->
+                JobOutcome.decode(state.attachment(SystemKeys.jobOutcome(definition().number()))));
   }
 
   /** Returns why it has ended without a result, if it has. */
@@ -80,16 +97,26 @@ public final class ProvedJob {
 
   /** Returns how many pending jobs were submitted before it. */
   public long pendingBefore() {
-    return state.under(SystemKeys.JOB_QUEUE).stream().filter(queued -> SystemKeys.numberIn(queued) < definition().number()).count();
+    return state.under(SystemKeys.JOB_QUEUE).stream()
+        .filter(queued -> SystemKeys.numberIn(queued) < definition().number())
+        .count();
   }
 
   /** Returns what its record alone says. */
   public ObjectNode summary() {
     JobDefinition job = definition();
-    ObjectNode json = Json.object().put("id", job.id().toString()).put("status", record.status().label()).put("signer", job.signer().toString())
-        .put("function", job.function().name()).put("code", job.function().code().toString())
-        .put("input", job.inputHeight()).put("inputRoot", job.inputRoot().toString())
-        .put("submittedAt", job.time().toString()).put("deadline", job.deadline().toString()).put("fuelLimit", job.fuel());
+    ObjectNode json =
+        Json.object()
+            .put("id", job.id().toString())
+            .put("status", record.status().label())
+            .put("signer", job.signer().toString())
+            .put("function", job.function().name())
+            .put("code", job.function().code().toString())
+            .put("input", job.inputHeight())
+            .put("inputRoot", job.inputRoot().toString())
+            .put("submittedAt", job.time().toString())
+            .put("deadline", job.deadline().toString())
+            .put("fuelLimit", job.fuel());
     job.out().ifPresent(key -> json.put("out", key.toString()));
     if (!record.isPending()) {
       json.put("endedHeight", record.endedHeight()).put("endedAt", record.endedTime().toString());
@@ -102,15 +129,22 @@ public final class ProvedJob {
   /** Returns all of it. Stored receipts are compared with this, so a change needs a new version. */
   public ObjectNode toJson() {
     ObjectNode json = summary().put("call", call().toString());
-    outcome().ifPresent(outcome -> {
-      outcome.arguments().stream().map(Hash::toString).forEach(json.putArray("argumentHashes")::add);
-      Failure failure = outcome.failure();
-      if (failure == null) {
-        Json.putValue(json, "value", outcome.result());
-      } else {
-        json.putObject("failure").put("code", failure.code()).put("subject", failure.subject()).put("number", failure.number());
-      }
-    });
+    outcome()
+        .ifPresent(
+            outcome -> {
+              outcome.arguments().stream()
+                  .map(Hash::toString)
+                  .forEach(json.putArray("argumentHashes")::add);
+              Failure failure = outcome.failure();
+              if (failure == null) {
+                Json.putValue(json, "value", outcome.result());
+              } else {
+                json.putObject("failure")
+                    .put("code", failure.code())
+                    .put("subject", failure.subject())
+                    .put("number", failure.number());
+              }
+            });
     return json;
   }
 }

@@ -1,7 +1,5 @@
 package io.quorate.evidence.state;
 
-import io.quorate.protocol.tx.CallTerms;
-import io.quorate.protocol.tx.JobStatement;
 import static java.util.stream.Collectors.toMap;
 
 import io.quorate.machine.Block;
@@ -36,10 +34,12 @@ import io.quorate.protocol.trie.ProvedPage;
 import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.trie.Ranges;
 import io.quorate.protocol.trie.Trie;
+import io.quorate.protocol.tx.CallTerms;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Expression;
 import io.quorate.protocol.tx.Failure;
+import io.quorate.protocol.tx.JobStatement;
 import io.quorate.protocol.tx.KeyAccess;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.tx.TxId;
@@ -132,7 +132,8 @@ public final class ProvedState {
     return source.page(
         query(true).addAllRanges(ranges.encode()).build(),
         proof -> {
-          Attachments.checkPage(header.appHash(), ranges, proof); return proof;
+          Attachments.checkPage(header.appHash(), ranges, proof);
+          return proof;
         });
   }
 
@@ -270,7 +271,11 @@ public final class ProvedState {
   }
 
   /** The same for a job. */
-  public DryRun dryRun(PublicKey signer, JobStatement.Submit job, CallTerms terms, Statement.@Nullable Deploy draft) {
+  public DryRun dryRun(
+      PublicKey signer,
+      JobStatement.Submit job,
+      CallTerms terms,
+      Statement.@Nullable Deploy draft) {
     return DryRun.of(trie(), nextBlock(), signer, job, terms, draft);
   }
 

@@ -1,9 +1,7 @@
 package io.quorate.evidence.verdict;
 
-import io.quorate.protocol.Hash;
-import io.quorate.protocol.state.JobDefinition;
-import java.util.stream.Stream;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.Rule;
@@ -13,6 +11,7 @@ import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.state.HeldValue;
+import io.quorate.protocol.state.JobDefinition;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.trie.Recorder;
 import io.quorate.protocol.trie.Trie;
@@ -22,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * What some evidence proves. It follows from the evidence and a trust root alone, so anyone can
@@ -39,9 +39,11 @@ public final class Verdict {
   private final List<PublicKey> convicted;
   private final DisputeWire.Evidence evidence;
 
-  private Verdict(CheckedEvidence checked, DisputeWire.Evidence given, Predicate<PublicKey> observers) {
+  private Verdict(
+      CheckedEvidence checked, DisputeWire.Evidence given, Predicate<PublicKey> observers) {
     this.checked = checked;
-    this.job = checked.rival().isEmpty() ? JobDispute.of(checked, given, observers) : Optional.empty();
+    this.job =
+        checked.rival().isEmpty() ? JobDispute.of(checked, given, observers) : Optional.empty();
     VerifiedHeader block = checked.block();
     var kept =
         DisputeWire.Evidence.newBuilder()
@@ -52,7 +54,10 @@ public final class Verdict {
     Optional<Roster> named =
         before.flatMap(state -> CheckedEvidence.attempt(() -> Roster.of(state.observedBy(names))));
     named.ifPresent(found -> kept.setReadProof(names.proofOf(before.orElseThrow())));
-    roster = job.map(JobDispute::roster).or(() -> named).orElseGet(() -> new Roster(block.validators(), Map.of()));
+    roster =
+        job.map(JobDispute::roster)
+            .or(() -> named)
+            .orElseGet(() -> new Roster(block.validators(), Map.of()));
     if (checked.rival().isPresent()) {
       step = Optional.empty();
       kind = VerdictKind.FORK;
@@ -129,14 +134,26 @@ public final class Verdict {
     return job.map(JobDispute::definition);
   }
 
-  /** Returns the last block that a recovery keeps. One that gave a job a wrong outcome has no right version, and goes. */
+  /**
+   * Returns the last block that a recovery keeps. One that gave a job a wrong outcome has no right
+   * version, and goes.
+   */
   public long lastKeptHeight() {
     return firstFalseHeader() - (job.isPresent() ? 2 : 1);
   }
 
-  /** Returns the roots that the state after that block may have. After a fork, it is the one before the two headers, as either signs it. */
+  /**
+   * Returns the roots that the state after that block may have. After a fork, it is the one before
+   * the two headers, as either signs it.
+   */
   public List<Hash> lastKeptRoots() {
-    return right().map(outputs -> List.of(outputs.appHash())).orElseGet(() -> Stream.concat(Stream.of(block()), rival().stream()).map(VerifiedHeader::appHash).toList());
+    return right()
+        .map(outputs -> List.of(outputs.appHash()))
+        .orElseGet(
+            () ->
+                Stream.concat(Stream.of(block()), rival().stream())
+                    .map(VerifiedHeader::appHash)
+                    .toList());
   }
 
   public List<DifferingKey> differingKeys() {

@@ -19,7 +19,9 @@ import java.io.OutputStream;
 public record VerdictFile(JsonNode summary, Bytes evidence) {
   private static final EvidenceFile.Form FORM = new EvidenceFile.Form("verdict", 1);
 
-  /** Only a verdict on a job has this version, so that the first release can still check all others. */
+  /**
+   * Only a verdict on a job has this version, so that the first release can still check all others.
+   */
   private static final EvidenceFile.Form SECOND_FORM = new EvidenceFile.Form("verdict", 2);
 
   public static VerdictFile of(Verdict verdict) {
@@ -27,7 +29,12 @@ public record VerdictFile(JsonNode summary, Bytes evidence) {
   }
 
   public static VerdictFile parse(JsonNode json) {
-    EvidenceFile sealed = EvidenceFile.parse(json, json.has("job") || json.path("version").asLong() > SECOND_FORM.version() ? SECOND_FORM : FORM);
+    EvidenceFile sealed =
+        EvidenceFile.parse(
+            json,
+            json.has("job") || json.path("version").asLong() > SECOND_FORM.version()
+                ? SECOND_FORM
+                : FORM);
     return new VerdictFile(sealed.summary(), sealed.evidence());
   }
 

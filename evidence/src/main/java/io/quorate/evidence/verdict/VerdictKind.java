@@ -7,8 +7,8 @@ import java.util.stream.Stream;
 public enum VerdictKind {
   FAULTY_QUORUM(
       "faulty-quorum",
-      "A quorum signed the wrong outputs of this block, or a wrong outcome of a job that it ended. The chain is false from there"
-          + " on."),
+      "A quorum signed the wrong outputs of this block, or a wrong outcome of a job that it ended."
+          + " The chain is false from there on."),
   FAULTY_MINORITY(
       "faulty-minority",
       "Some validators computed the wrong outputs of this block. The others are enough to go on."),
@@ -25,7 +25,9 @@ public enum VerdictKind {
       "Quorums signed two headers for this height. Whoever signed both in one round is convicted."),
   DOUBLE_SIGNING(
       "double-signing", "A validator cast two different votes in one step of this height."),
-  WRONG_JOB_VOTE("wrong-job-vote", "Some nodes signed a wrong outcome of a job. They were no quorum, so the chain is sound."),
+  WRONG_JOB_VOTE(
+      "wrong-job-vote",
+      "Some nodes signed a wrong outcome of a job. They were no quorum, so the chain is sound."),
   UNDECIDED("undecided", "The evidence is too little to tell. Nobody is convicted.");
 
   private final String label;
@@ -53,7 +55,7 @@ public enum VerdictKind {
     return this == FAULTY_QUORUM || this == FORK;
   }
 
-/** Whether a repair of the convicted nodes may close the case. No repair takes back a vote. */
+  /** Whether a repair of the convicted nodes may close the case. No repair takes back a vote. */
   public boolean isRepairable() {
     return this != DOUBLE_SIGNING && this != WRONG_JOB_VOTE;
   }

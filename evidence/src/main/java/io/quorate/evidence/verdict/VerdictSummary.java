@@ -1,7 +1,5 @@
 package io.quorate.evidence.verdict;
 
-import io.quorate.protocol.state.JobDefinition;
-import io.quorate.protocol.tx.JobOutcome;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.protocol.PublicKey;
@@ -9,7 +7,9 @@ import io.quorate.protocol.dispute.Alarm;
 import io.quorate.protocol.dispute.Outputs;
 import io.quorate.protocol.json.Json;
 import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.state.JobDefinition;
 import io.quorate.protocol.state.Roster;
+import io.quorate.protocol.tx.JobOutcome;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,7 +29,12 @@ final class VerdictSummary {
     this.roster = roster;
   }
 
-  ObjectNode of(Verdict verdict, CheckedEvidence checked, Optional<Transition> step, Optional<JobDispute> job) { VerifiedHeader block = verdict.block();
+  ObjectNode of(
+      Verdict verdict,
+      CheckedEvidence checked,
+      Optional<Transition> step,
+      Optional<JobDispute> job) {
+    VerifiedHeader block = verdict.block();
     ObjectNode json =
         Json.object()
             .put("kind", verdict.kind().label())
@@ -83,14 +88,20 @@ final class VerdictSummary {
 
   private void job(ObjectNode json, JobDispute dispute) {
     JobDefinition job = dispute.definition();
-    json.put("id", job.id().toString()).put("function", job.function().name()).put("code", job.function().code().toString()).put("input", job.inputHeight());
+    json.put("id", job.id().toString())
+        .put("function", job.function().name())
+        .put("code", job.function().code().toString())
+        .put("input", job.inputHeight());
     dispute.right().ifPresent(right -> outcome(json.putObject("right"), right, dispute));
     ArrayNode wrong = json.putArray("wrong");
     dispute.wrong().forEach(outcome -> outcome(wrong.addObject(), outcome, dispute));
   }
 
   private void outcome(ObjectNode json, JobOutcome.Summary outcome, JobDispute dispute) {
-    names(json.put("outcome", outcome.digest().toString()).put("fuel", outcome.fuel()), "votedBy", dispute.voters(outcome));
+    names(
+        json.put("outcome", outcome.digest().toString()).put("fuel", outcome.fuel()),
+        "votedBy",
+        dispute.voters(outcome));
   }
 
   private void outputs(ObjectNode json, Outputs outputs, Transition step) {

@@ -1,14 +1,23 @@
 package io.quorate.machine.wasm;
 
-import java.util.Optional;
 import io.quorate.protocol.Hash;
-/** Keeps compiled code beyond the life of a process, by the hash of its metered module. It saves time, and changes no result and no fuel. */
-public interface CodeCache {
-  CodeCache NONE = new CodeCache() {
-    @Override public Optional<Compiled> find(Hash key) { return Optional.empty(); }
+import java.util.Optional;
 
-    @Override public void keep(Hash key, Compiled compiled) {}
-  };
+/**
+ * Keeps compiled code beyond the life of a process, by the hash of its metered module. It saves
+ * time, and changes no result and no fuel.
+ */
+public interface CodeCache {
+  CodeCache NONE =
+      new CodeCache() {
+        @Override
+        public Optional<Compiled> find(Hash key) {
+          return Optional.empty();
+        }
+
+        @Override
+        public void keep(Hash key, Compiled compiled) {}
+      };
 
   Optional<Compiled> find(Hash key);
 

@@ -9,6 +9,7 @@ import run.endive.compiler.internal.Compiler;
 import run.endive.compiler.internal.CompilerResult;
 import run.endive.wasm.Parser;
 import run.endive.wasm.WasmModule;
+
 /**
  * What Endive makes of a metered module, in a form that can be kept on disk.
  *
@@ -16,18 +17,32 @@ import run.endive.wasm.WasmModule;
  * @param classes the JVM's classes, by name
  */
 public record Compiled(Bytes rest, Map<String, Bytes> classes) {
-  /** A job's functions are spread over several classes, since each method that proves too large has its class compiled again. */
+  /**
+   * A job's functions are spread over several classes, since each method that proves too large has
+   * its class compiled again.
+   */
   private static final int JOB_FUNCTIONS_PER_CLASS = 256;
 
-  /** A function that is too large for a JVM method is refused, unless it is a job's. That has the time to interpret it. */
+  /**
+   * A function that is too large for a JVM method is refused, unless it is a job's. That has the
+   * time to interpret it.
+   */
   static Compiled of(Metered metered) {
     WasmModule module = parse(metered.module());
-    Compiler.Builder compiler = Compiler.builder(module).withClassCollectorFactory(ByteClassCollector::new);
-    CompilerResult result = (metered.sandbox() == Sandbox.JOB
-        ? compiler.withInterpreterFallback(InterpreterFallback.SILENT).withMaxFunctionsPerClass(JOB_FUNCTIONS_PER_CLASS)
-        : compiler.withInterpreterFallback(InterpreterFallback.FAIL)).build().compile();
+    Compiler.Builder compiler =
+        Compiler.builder(module).withClassCollectorFactory(ByteClassCollector::new);
+    CompilerResult result =
+        (metered.sandbox() == Sandbox.JOB
+                ? compiler
+                    .withInterpreterFallback(InterpreterFallback.SILENT)
+                    .withMaxFunctionsPerClass(JOB_FUNCTIONS_PER_CLASS)
+                : compiler.withInterpreterFallback(InterpreterFallback.FAIL))
+            .build()
+            .compile();
     Map<String, Bytes> classes = new TreeMap<>();
-    result.classBytes().forEach((name, bytes) -> classes.put(name.replace('/', '.'), Bytes.of(bytes)));
+    result
+        .classBytes()
+        .forEach((name, bytes) -> classes.put(name.replace('/', '.'), Bytes.of(bytes)));
     return new Compiled(metered.withCodeOf(result.interpretedFunctions()), classes);
   }
 

@@ -1,6 +1,5 @@
 package io.quorate.machine.wasm;
 
-
 /** Quorate's own imports. docs/functions.md describes each. */
 @SuppressWarnings("ImmutableEnumChecker") // Bytes never shows its array.
 public enum HostCall implements HostImport {
@@ -25,7 +24,8 @@ public enum HostCall implements HostImport {
     this.signature = signature;
   }
 
-  @Override public String module() {
+  @Override
+  public String module() {
     return this == ABORT ? "env" : "quorate";
   }
 

@@ -1,18 +1,18 @@
 package io.quorate.machine.wasm;
 
+import static java.util.stream.Collectors.toSet;
 import static org.objectweb.asm.Opcodes.INVOKESTATIC;
+
 import io.quorate.protocol.Bytes;
-import java.util.function.Function;
+import java.lang.reflect.Modifier;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.toSet;
-import java.lang.reflect.Modifier;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Type;
-import run.endive.runtime.Memory;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.InsnList;
@@ -21,11 +21,18 @@ import org.objectweb.asm.tree.VarInsnNode;
 import run.endive.compiler.internal.Compiler;
 import run.endive.runtime.Instance;
 import run.endive.runtime.Machine;
-/** Loads a module's compiled classes, with their calls turned to our {@link Intrinsics}. No method grows by that. */
+import run.endive.runtime.Memory;
+
+/**
+ * Loads a module's compiled classes, with their calls turned to our {@link Intrinsics}. No method
+ * grows by that.
+ */
 final class Linker extends ClassLoader {
-  private static final Set<String> INTRINSICS = Stream.of(Intrinsics.class.getDeclaredMethods())
-      .filter(method -> Modifier.isPublic(method.getModifiers()))
-      .map(method -> method.getName() + Type.getMethodDescriptor(method)).collect(toSet());
+  private static final Set<String> INTRINSICS =
+      Stream.of(Intrinsics.class.getDeclaredMethods())
+          .filter(method -> Modifier.isPublic(method.getModifiers()))
+          .map(method -> method.getName() + Type.getMethodDescriptor(method))
+          .collect(toSet());
 
   private final Map<String, Bytes> unloaded;
 
@@ -34,14 +41,21 @@ final class Linker extends ClassLoader {
     this.unloaded = new HashMap<>(classes);
   }
 
-  /** Returns what gives an instance its code. Every class is verified now, so that no call has to wait for that. */
+  /**
+   * Returns what gives an instance its code. Every class is verified now, so that no call has to
+   * wait for that.
+   */
   static Function<Instance, Machine> load(Map<String, Bytes> classes) {
     Linker linker = new Linker(classes);
     try {
       for (String name : classes.keySet()) {
         Class.forName(name, true, linker);
       }
-      var constructor = linker.loadClass(Compiler.DEFAULT_CLASS_NAME).asSubclass(Machine.class).getConstructor(Instance.class);
+      var constructor =
+          linker
+              .loadClass(Compiler.DEFAULT_CLASS_NAME)
+              .asSubclass(Machine.class)
+              .getConstructor(Instance.class);
       return instance -> {
         try {
           return constructor.newInstance(instance);
@@ -78,7 +92,9 @@ final class Linker extends ClassLoader {
         } else if (call.name.equals("readGlobal") || call.name.equals("writeGlobal")) {
           // Endive passes the instance, and has the memory in the local before that.
           ((VarInsnNode) call.getPrevious()).var--;
-          call.desc = call.desc.replace(Type.getDescriptor(Instance.class), Type.getDescriptor(Memory.class));
+          call.desc =
+              call.desc.replace(
+                  Type.getDescriptor(Instance.class), Type.getDescriptor(Memory.class));
         }
         if (INTRINSICS.contains(call.name + call.desc)) {
           call.owner = Type.getInternalName(Intrinsics.class);

@@ -18,7 +18,7 @@ import run.endive.wasm.types.OpCode;
 final class Outline {
   private static final List<Integer> SECTION_ORDER = List.of(1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 10, 11);
   private static final int FUNCTION_REFERENCE = 0x70;
-    final Sandbox sandbox;
+  final Sandbox sandbox;
   private final int mostEntries;
   private final int mostFunctions;
 
@@ -49,7 +49,8 @@ final class Outline {
     this.sandbox = sandbox;
     this.mostEntries = sandbox.limit(10_000, 200_000);
     this.mostFunctions = sandbox.limit(1_000, 50_000);
-    Refusal.within(module.size(), "bytes", sandbox.limit(Limits.FUNCTION_BYTES, Limits.JOB_MODULE_BYTES));
+    Refusal.within(
+        module.size(), "bytes", sandbox.limit(Limits.FUNCTION_BYTES, Limits.JOB_MODULE_BYTES));
     if (!module.startsWith(Emitter.MAGIC)) {
       throw new Refusal("it does not begin as a binary WebAssembly module does");
     }
@@ -84,7 +85,9 @@ final class Outline {
       run = run == null ? exported.get(Bytes.utf8("_start")) : run;
     }
     if (run == null) {
-      throw sandbox == Sandbox.FIRST_RULES ? new Refusal("it exports no function named run") : new Refusal("it exports no function named run or _start");
+      throw sandbox == Sandbox.FIRST_RULES
+          ? new Refusal("it exports no function named run")
+          : new Refusal("it exports no function named run or _start");
     }
     List<Integer> entries =
         Stream.of(

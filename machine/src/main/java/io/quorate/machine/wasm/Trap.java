@@ -4,7 +4,8 @@ import io.quorate.protocol.Limits;
 import java.util.Locale;
 import run.endive.runtime.TrapException;
 import run.endive.wasm.WasmEngineException;
-/** The end of a run that broke a rule.  */
+
+/** The end of a run that broke a rule. */
 public final class Trap extends RuntimeException {
   public enum Kind {
     UNREACHABLE,
@@ -31,10 +32,14 @@ public final class Trap extends RuntimeException {
       case MEMORY -> "it reached outside its memory";
       case ARITHMETIC -> "it divided by zero, or a number did not fit its integer";
       case INDIRECT_CALL -> "it called through a table entry that is empty or of another type";
-      case TOO_DEEP -> String.format(Locale.ROOT, "its calls nest deeper than %,d", sandbox.depth());
-      case TOO_MUCH_MEMORY -> "it asked for more than " + sandbox.mostPages() / 16 + " MiB of memory";
+      case TOO_DEEP ->
+          String.format(Locale.ROOT, "its calls nest deeper than %,d", sandbox.depth());
+      case TOO_MUCH_MEMORY ->
+          "it asked for more than " + sandbox.mostPages() / 16 + " MiB of memory";
       case TOO_MUCH_OUTPUT -> "it printed more than " + Limits.VALUE_BYTES / 1_024 + " KiB";
-      case ZERO_IN_ARGUMENT -> "an argument has a zero byte, which argv cannot carry, so it must be read with the import 'arg'";
+      case ZERO_IN_ARGUMENT ->
+          "an argument has a zero byte, which argv cannot carry, so it must be read with the import"
+              + " 'arg'";
     };
   }
 
@@ -44,6 +49,14 @@ public final class Trap extends RuntimeException {
    */
   static RuntimeException of(WasmEngineException thrown) {
     String words = String.valueOf(thrown.getMessage());
-    return thrown instanceof TrapException ? new Trap(Kind.UNREACHABLE) : words.contains("memory access") ? new Trap(Kind.MEMORY) : words.contains("integer") ? new Trap(Kind.ARITHMETIC) : words.contains("element") || words.contains("indirect call") ? new Trap(Kind.INDIRECT_CALL) : thrown;
+    return thrown instanceof TrapException
+        ? new Trap(Kind.UNREACHABLE)
+        : words.contains("memory access")
+            ? new Trap(Kind.MEMORY)
+            : words.contains("integer")
+                ? new Trap(Kind.ARITHMETIC)
+                : words.contains("element") || words.contains("indirect call")
+                    ? new Trap(Kind.INDIRECT_CALL)
+                    : thrown;
   }
 }

@@ -165,7 +165,7 @@ class SandboxTest {
             .mostPages(2)
             .bytes();
     assertThat(
-            TestHost.run(Program.compile(metered(module)), 2 * Prices.page(Sandbox.FIRST_RULES))
+            TestHost.run(Program.compile(metered(module)), 2L * Prices.page(Sandbox.FIRST_RULES))
                 .what())
         .isEqualTo("ffff01");
   }

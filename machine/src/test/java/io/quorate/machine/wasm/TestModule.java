@@ -40,9 +40,13 @@ public final class TestModule {
 
   /** Returns a command that prints its first argument, after so many turns of an empty loop. */
   public static TestModule echo(long turns) {
-    return command("loop > local.get 2 i64.const 1 i64.add local.tee 2 i64.const " + turns + " i64.lt_u br_if 0 end "
-        + "i32.const 0 i32.const 16 i32.store 0 0 i32.const 4 i32.const 0 i32.const 16 i32.const 600000 call $arg i32.store 0 0 "
-        + "i32.const 1 i32.const 0 i32.const 1 i32.const 8 call $fd_write drop").pages(10);
+    return command(
+            "loop > local.get 2 i64.const 1 i64.add local.tee 2 i64.const "
+                + turns
+                + " i64.lt_u br_if 0 end i32.const 0 i32.const 16 i32.store 0 0 i32.const 4"
+                + " i32.const 0 i32.const 16 i32.const 600000 call $arg i32.store 0 0 i32.const 1"
+                + " i32.const 0 i32.const 1 i32.const 8 call $fd_write drop")
+        .pages(10);
   }
 
   /** Begins a module whose run has the locals i i I I f F. */

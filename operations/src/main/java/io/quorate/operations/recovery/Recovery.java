@@ -91,10 +91,10 @@ public record Recovery(Path folder, String chainId, Succession succession, VoidL
     return folder.resolve("genesis.json");
   }
 
-  
   private static Trie rightState(Store store, NodeHome honest, Verdict verdict, long height) {
     List<Hash> right = verdict.lastKeptRoots();
-    Trie state = store
+    Trie state =
+        store
             .at(height)
             .orElseThrow(
                 () ->

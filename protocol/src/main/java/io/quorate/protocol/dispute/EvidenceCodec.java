@@ -1,6 +1,5 @@
 package io.quorate.protocol.dispute;
 
-import java.io.OutputStream;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
 import io.quorate.protocol.Bytes;
@@ -9,6 +8,7 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.wire.DisputeWire;
 import java.io.IOException;
+import java.io.OutputStream;
 
 /** Evidence as it is sent and kept: a tag, a version and the message. */
 public final class EvidenceCodec {
@@ -51,7 +51,8 @@ public final class EvidenceCodec {
       int field = com.google.protobuf.WireFormat.getTagFieldNumber(tag);
       int start = in.getTotalBytesRead();
       if (field == DisputeWire.Evidence.READ_PROOF_FIELD_NUMBER
-          || field == DisputeWire.Evidence.STATES_FIELD_NUMBER || field == DisputeWire.Evidence.WITNESS_FIELD_NUMBER) {
+          || field == DisputeWire.Evidence.STATES_FIELD_NUMBER
+          || field == DisputeWire.Evidence.WITNESS_FIELD_NUMBER) {
         int outer = in.pushLimit(in.readRawVarint32());
         for (int inner = in.readTag(); inner != 0; inner = in.readTag()) {
           in.skipField(inner);

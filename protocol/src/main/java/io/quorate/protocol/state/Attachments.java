@@ -1,13 +1,13 @@
 package io.quorate.protocol.state;
 
-import io.quorate.protocol.Hash;
-import io.quorate.protocol.trie.ProvedPage;
-import io.quorate.protocol.wire.QueryWire;
-import io.quorate.protocol.trie.Ranges;
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.trie.Attachment;
 import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.trie.ProvedPage;
+import io.quorate.protocol.trie.Ranges;
+import io.quorate.protocol.wire.QueryWire;
 import java.util.function.Supplier;
 
 /**
@@ -50,7 +50,10 @@ public final class Attachments {
         held != null && held.isLong() ? Attachment.of(held.read(attachment)) : null);
   }
 
-/** Refuses a page unless it is proved under the root, and has every attachment that its leaves commit to. */
+  /**
+   * Refuses a page unless it is proved under the root, and has every attachment that its leaves
+   * commit to.
+   */
   public static void checkPage(Hash root, Ranges ranges, QueryWire.Proof proof) {
     ProvedPage page = ProvedPage.verify(root, ranges, proof);
     page.leaves().forEach(leaf -> checked(leaf, () -> page.attachment(leaf)));

@@ -2,18 +2,23 @@ package io.quorate.protocol.state;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
-import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.Messages;
 import io.quorate.protocol.Rule;
-import io.quorate.protocol.wire.StateWire;
-import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.VerificationException;
+import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.trie.Trie;
+import io.quorate.protocol.wire.StateWire;
+
 /** Leaves that only hold their attachment: the parts of an upload, and a job's call and outcome. */
 public final class Blobs {
   private Blobs() {}
 
   public static Bytes record(Bytes content) {
-    return Bytes.of(StateWire.Blob.newBuilder().setHash(Hash.of(content).toByteString()).setSize(content.size()).build());
+    return Bytes.of(
+        StateWire.Blob.newBuilder()
+            .setHash(Hash.of(content).toByteString())
+            .setSize(content.size())
+            .build());
   }
 
   public static int size(Leaf leaf) {
@@ -23,7 +28,8 @@ public final class Blobs {
   /** Returns the attachment, if it is the one that the leaf commits to. */
   public static Bytes checked(Leaf leaf, Bytes attachment) {
     if (!record(attachment).equals(leaf.record())) {
-      throw new VerificationException(Rule.ATTACHMENT, "The attachment is not the one that its record commits to.");
+      throw new VerificationException(
+          Rule.ATTACHMENT, "The attachment is not the one that its record commits to.");
     }
     return attachment;
   }
@@ -32,7 +38,8 @@ public final class Blobs {
   public static Bytes read(Trie state, Bytes key) {
     Leaf leaf = state.find(key);
     if (leaf == null) {
-      throw new VerificationException(Rule.WELL_FORMED, "The state lacks a leaf that another names.");
+      throw new VerificationException(
+          Rule.WELL_FORMED, "The state lacks a leaf that another names.");
     }
     return checked(leaf, state.attachment(leaf));
   }

@@ -1,7 +1,6 @@
 package io.quorate.protocol.state;
 
 import io.quorate.protocol.ByteReader;
-import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
@@ -10,6 +9,7 @@ import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.trie.Ranges;
+import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.tx.TxId;
 
@@ -137,7 +137,10 @@ public final class SystemKeys {
     return MODULES.append(code.bytes());
   }
 
-  /** Returns what the keys of a name's uploaded parts begin with. A byte with the part's index follows. */
+  /**
+   * Returns what the keys of a name's uploaded parts begin with. A byte with the part's index
+   * follows.
+   */
   public static Bytes upload(String name) {
     return BLOBS.append(0).append(Bytes.utf8(name)).append(0);
   }

@@ -97,18 +97,36 @@ public enum Code {
           + " one with 'quorate grant'."),
   NO_SUCH_CALL_GRANT(58, "That key has no grant to call %1$s, so nothing was revoked."),
   EXITED(59, "The program exited with code %2$d."),
-  JOBS_ONLY(60, "%1$s is too large to run inside a transaction. Run it as a job: quorate job run '%1$s(...)'"),
-  UPLOAD_INCOMPLETE(61, "The uploaded parts of %1$s do not make up the module, as when two people deploy one name at once. Deploy it again."),
-  FORBIDDEN_JOB(62, "The signer may not submit jobs of %1$s. An admin can allow that: quorate grant PUBKEY job/%1$s"),
-  TOO_MANY_JOBS(63, "%1$s has %2$d jobs pending, which is the limit. Wait until one has ended, or cancel one."),
+  JOBS_ONLY(
+      60,
+      "%1$s is too large to run inside a transaction. Run it as a job: quorate job run"
+          + " '%1$s(...)'"),
+  UPLOAD_INCOMPLETE(
+      61,
+      "The uploaded parts of %1$s do not make up the module, as when two people deploy one name at"
+          + " once. Deploy it again."),
+  FORBIDDEN_JOB(
+      62,
+      "The signer may not submit jobs of %1$s. An admin can allow that: quorate grant PUBKEY"
+          + " job/%1$s"),
+  TOO_MANY_JOBS(
+      63,
+      "%1$s has %2$d jobs pending, which is the limit. Wait until one has ended, or cancel one."),
   NO_SUCH_JOB(64, "There is no job %1$s."),
   JOB_OVER(65, "The job has ended already. It is %1$s."),
   NOT_SUBMITTER(66, "Only a job's submitter or an admin may cancel it."),
   BAD_VOTE(67, "The vote is not signed by a validator."),
-  JOB_OUT_OF_FUEL(68, "The job used up its %2$,d fuel. If it is meant to take longer, submit it again with more --fuel."),
-  JOB_READS_TOO_MUCH(69, "The job reads more than fits %2$,d bytes of proof, which is the limit. Split it."),
+  JOB_OUT_OF_FUEL(
+      68,
+      "The job used up its %2$,d fuel. If it is meant to take longer, submit it again with more"
+          + " --fuel."),
+  JOB_READS_TOO_MUCH(
+      69, "The job reads more than fits %2$,d bytes of proof, which is the limit. Split it."),
   JOB_CANCELLED(70, "The job was cancelled."),
-  JOB_EXPIRED(71, "The job expired: by its deadline, more than 2/3 of the validators had not agreed on an outcome."),
+  JOB_EXPIRED(
+      71,
+      "The job expired: by its deadline, more than 2/3 of the validators had not agreed on an"
+          + " outcome."),
   SECOND_JOB(72, "A command can submit only one job.");
 
   private final int number;
@@ -135,9 +153,16 @@ public enum Code {
                 : " That is the most there is, so split the work, or run it as a job.")
             : this == ABSENT && Integers.isInteger(Bytes.utf8(subject))
                 ? " It was read as a key. As a number it needs quotes: \"" + subject + "\"."
-                : this == EXITED && !subject.isEmpty() ? " Its standard error began: " + Printable.of(subject.stripTrailing()) : ""; // These subjects are the machine's own phrases. All others are users' text.
+                : this == EXITED && !subject.isEmpty()
+                    ? " Its standard error began: " + Printable.of(subject.stripTrailing())
+                    : ""; // These subjects are the machine's own phrases. All others are users'
+    // text.
     boolean phrase =
-        this == ALREADY_MEMBER || this == NOT_A_MEMBER || this == BAD_MODULE || this == TRAPPED || this == TOO_MANY_JOBS;
+        this == ALREADY_MEMBER
+            || this == NOT_A_MEMBER
+            || this == BAD_MODULE
+            || this == TRAPPED
+            || this == TOO_MANY_JOBS;
     return String.format(
             Locale.ROOT, wording, phrase ? Printable.of(subject) : Printable.word(subject), detail)
         + hint;

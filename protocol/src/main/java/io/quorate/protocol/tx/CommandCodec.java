@@ -1,6 +1,5 @@
 package io.quorate.protocol.tx;
 
-import java.util.Optional;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
@@ -8,6 +7,7 @@ import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.light.Shard;
 import io.quorate.protocol.wire.TxWire;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Commands to and from their wire form. */
@@ -140,18 +140,34 @@ public final class CommandCodec {
               decode(wire.getRunOn().getCall(), 1),
               Hold.decode(wire.getRunOn().getInputsList()),
               wire.getRunOn().getEvidenceList());
-      case UPLOAD_PART -> new UploadStatement.Part(wire.getUploadPart().getName(), wire.getUploadPart().getIndex(), Bytes.of(wire.getUploadPart().getContent()));
-      case DEPLOY_UPLOADED -> new UploadStatement.Finish(wire.getDeployUploaded().getName(), Hash.from(Bytes.of(wire.getDeployUploaded().getCode())), wire.getDeployUploaded().getSize());
+      case UPLOAD_PART ->
+          new UploadStatement.Part(
+              wire.getUploadPart().getName(),
+              wire.getUploadPart().getIndex(),
+              Bytes.of(wire.getUploadPart().getContent()));
+      case DEPLOY_UPLOADED ->
+          new UploadStatement.Finish(
+              wire.getDeployUploaded().getName(),
+              Hash.from(Bytes.of(wire.getDeployUploaded().getCode())),
+              wire.getDeployUploaded().getSize());
       case SUBMIT_JOB -> decode(wire.getSubmitJob());
       case CANCEL_JOB -> new JobStatement.Cancel(CommandId.parse(wire.getCancelJob()));
-      case VOTE_ON_JOB -> new JobStatement.Vote(JobVote.decode(wire.getVoteOnJob().getVote()),
-          Optional.of(wire.getVoteOnJob()).filter(TxWire.VoteOnJob::hasOutcome).map(vote -> JobOutcome.decode(vote.getOutcome())));
+      case VOTE_ON_JOB ->
+          new JobStatement.Vote(
+              JobVote.decode(wire.getVoteOnJob().getVote()),
+              Optional.of(wire.getVoteOnJob())
+                  .filter(TxWire.VoteOnJob::hasOutcome)
+                  .map(vote -> JobOutcome.decode(vote.getOutcome())));
       case KIND_NOT_SET -> throw new InputException("A statement is of an unknown kind.");
     };
   }
 
   private static Statement decode(TxWire.SubmitJob wire) {
-    return new JobStatement.Submit(call(wire.getCall()), Optional.of(wire.getOut()).filter(key -> !key.isEmpty()).map(KeyPath::parse), wire.getFuel(), wire.getSeconds());
+    return new JobStatement.Submit(
+        call(wire.getCall()),
+        Optional.of(wire.getOut()).filter(key -> !key.isEmpty()).map(KeyPath::parse),
+        wire.getFuel(),
+        wire.getSeconds());
   }
 
   /** Decodes an expression that must be a call. */

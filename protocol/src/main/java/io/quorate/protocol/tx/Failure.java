@@ -18,7 +18,12 @@ public record Failure(int code, String subject, long number) {
 
   /** Whether the same command may fare better with more fuel, on another shard, or later. */
   public boolean isPassing() {
-    return is(Code.OUT_OF_FUEL) || is(Code.ELSEWHERE) || is(Code.LOCKED) || is(Code.CODE_CHANGED) || is(Code.TOO_MANY_JOBS) || is(Code.UPLOAD_INCOMPLETE);
+    return is(Code.OUT_OF_FUEL)
+        || is(Code.ELSEWHERE)
+        || is(Code.LOCKED)
+        || is(Code.CODE_CHANGED)
+        || is(Code.TOO_MANY_JOBS)
+        || is(Code.UPLOAD_INCOMPLETE);
   }
 
   public String message() {

@@ -1,12 +1,13 @@
 package io.quorate.protocol.tx;
 
-import io.quorate.protocol.wire.JobWire;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
-import java.util.List;
 import io.quorate.protocol.Messages;
+import io.quorate.protocol.wire.JobWire;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /**
  * How a job's run ended, which is the same on every honest node.
  *
@@ -24,12 +25,21 @@ public record JobOutcome(@Nullable Failure failure, Bytes result, long fuel, Lis
   }
 
   static JobOutcome decode(JobWire.Outcome wire) {
-    return new JobOutcome(wire.getCode() == 0 ? null : new Failure(wire.getCode(), wire.getSubject(), wire.getNumber()), Bytes.of(wire.getResult()), wire.getFuel(),
+    return new JobOutcome(
+        wire.getCode() == 0
+            ? null
+            : new Failure(wire.getCode(), wire.getSubject(), wire.getNumber()),
+        Bytes.of(wire.getResult()),
+        wire.getFuel(),
         wire.getArgumentsList().stream().map(digest -> Hash.from(Bytes.of(digest))).toList());
   }
 
   public JobWire.Outcome encode() {
-    var wire = JobWire.Outcome.newBuilder().setResult(result.toByteString()).setFuel(fuel).addAllArguments(arguments.stream().map(Hash::toByteString).toList());
+    var wire =
+        JobWire.Outcome.newBuilder()
+            .setResult(result.toByteString())
+            .setFuel(fuel)
+            .addAllArguments(arguments.stream().map(Hash::toByteString).toList());
     if (failure != null) {
       wire.setCode(failure.code()).setSubject(failure.subject()).setNumber(failure.number());
     }

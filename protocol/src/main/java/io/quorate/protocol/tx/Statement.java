@@ -18,7 +18,18 @@ import java.util.List;
 import java.util.Optional;
 
 /** One step of a command. Each yields a value, which may be empty. */
-public sealed interface Statement permits Statement.Put, Statement.Delete, Statement.Run, Statement.RunOn, Statement.Home, Statement.Deploy, Statement.RemoveFunction, Statement.Admin, Statement.Withdraw, UploadStatement, JobStatement {
+public sealed interface Statement
+    permits Statement.Put,
+        Statement.Delete,
+        Statement.Run,
+        Statement.RunOn,
+        Statement.Home,
+        Statement.Deploy,
+        Statement.RemoveFunction,
+        Statement.Admin,
+        Statement.Withdraw,
+        UploadStatement,
+        JobStatement {
   /**
    * Something to do for each kind of statement. A new kind does not compile until every one answers
    * for it.

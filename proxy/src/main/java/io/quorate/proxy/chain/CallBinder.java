@@ -1,7 +1,5 @@
 package io.quorate.proxy.chain;
 
-import io.quorate.protocol.tx.JobStatement;
-import io.quorate.protocol.tx.UploadStatement;
 import io.quorate.client.QuorateException;
 import io.quorate.evidence.state.ProvedState;
 import io.quorate.machine.AccessList;
@@ -16,8 +14,10 @@ import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.state.Deployed;
 import io.quorate.protocol.tx.CallTerms;
 import io.quorate.protocol.tx.Command;
+import io.quorate.protocol.tx.JobStatement;
 import io.quorate.protocol.tx.Outcome;
 import io.quorate.protocol.tx.Statement;
+import io.quorate.protocol.tx.UploadStatement;
 import io.quorate.proxy.profile.KnownCode;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -76,9 +76,13 @@ public final class CallBinder {
       throw new InputException(
           "%s needs rules %d, and %s is on rules %d. Nothing was sent. An admin can upgrade it:"
               + " quorate rules upgrade",
-          command.statements().anyMatch(JobStatement.class::isInstance) ? "A job"
-          : command.statements().anyMatch(UploadStatement.class::isInstance) ? "A module of more than " + Limits.FUNCTION_BYTES / 1_024 + " KiB"
-          : command.terms().lent().isEmpty() ? "A grant to call a function" : "Lending a prefix",
+          command.statements().anyMatch(JobStatement.class::isInstance)
+              ? "A job"
+              : command.statements().anyMatch(UploadStatement.class::isInstance)
+                  ? "A module of more than " + Limits.FUNCTION_BYTES / 1_024 + " KiB"
+                  : command.terms().lent().isEmpty()
+                      ? "A grant to call a function"
+                      : "Lending a prefix",
           needed.version(),
           shard == 0 ? "the chain" : "shard " + shard,
           newest.rules().version());
@@ -92,9 +96,18 @@ public final class CallBinder {
 
   /** A profile means the code that it has deployed itself. */
   void learn(ProvedWrite written) {
-    if (written.outcome().firstHeight() == 0 && written.command().statements().anyMatch(Statement::isForEveryShard)) {
-      written.command().shown(written.outcome()).forEach(ran -> ran.getKey().deployment().ifPresent(deployed -> known.note(deployed.name(), deployed.code())));
-    } }
+    if (written.outcome().firstHeight() == 0
+        && written.command().statements().anyMatch(Statement::isForEveryShard)) {
+      written
+          .command()
+          .shown(written.outcome())
+          .forEach(
+              ran ->
+                  ran.getKey()
+                      .deployment()
+                      .ifPresent(deployed -> known.note(deployed.name(), deployed.code())));
+    }
+  }
 
   /**
    * Returns what binds some commands, all by one look at the chain. It throws {@link
@@ -255,7 +268,9 @@ public final class CallBinder {
   private static Stream<Hash> deployments(Command command, String name) {
     return command
         .statements()
-        .flatMap(step -> step.deployment().stream()).filter(deployed -> deployed.name().equals(name)).map(Outcome.Called::code);
+        .flatMap(step -> step.deployment().stream())
+        .filter(deployed -> deployed.name().equals(name))
+        .map(Outcome.Called::code);
   }
 
   private static void checkTermsApply(CallTerms terms, Set<String> called) {

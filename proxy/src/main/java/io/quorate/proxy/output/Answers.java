@@ -1,20 +1,20 @@
 package io.quorate.proxy.output;
 
-import java.util.Collection;
-import io.quorate.protocol.state.Deployed;
-import io.quorate.evidence.state.ProvedJob;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.client.Change;
+import io.quorate.evidence.state.ProvedJob;
 import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.json.Json;
 import io.quorate.protocol.key.KeyPath;
+import io.quorate.protocol.state.Deployed;
 import io.quorate.protocol.state.HeldValue;
 import io.quorate.protocol.trie.Ics23;
 import io.quorate.protocol.wire.Ics23Wire;
 import io.quorate.proxy.shards.ConsistentCut;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 
@@ -65,7 +65,11 @@ public final class Answers {
   /** Returns a job with what it was proved under, and how far it has got if it is pending. */
   public static ObjectNode job(ProvedJob job) {
     ObjectNode json = proved(job.state()).set("job", job.toJson());
-    return job.record().isPending() ? json.put("votes", job.votes()).put("validators", job.state().header().validators().members().size()).put("pendingBefore", job.pendingBefore()) : json;
+    return job.record().isPending()
+        ? json.put("votes", job.votes())
+            .put("validators", job.state().header().validators().members().size())
+            .put("pendingBefore", job.pendingBefore())
+        : json;
   }
 
   public static ObjectNode function(Deployed function) {

@@ -16,7 +16,6 @@ import io.quorate.proxy.runtime.Scheduler;
 import io.quorate.proxy.shards.DirectoryMove;
 import io.quorate.proxy.shards.ShardMap;
 import io.quorate.proxy.shards.StepRelayer;
-import java.util.function.IntSupplier;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -26,6 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntSupplier;
 
 /** Gives each new directory its first shard, before a command writes to it. */
 final class DirectoryHomes {
@@ -78,7 +78,10 @@ final class DirectoryHomes {
         .flatMap(
             locations -> {
               Collection<KeyPath> keys = homeless(accesses, locations);
-              assignAll(keys, accesses.isJob() ? () -> inputShard(locations) : dispatcher::home, deadline);
+              assignAll(
+                  keys,
+                  accesses.isJob() ? () -> inputShard(locations) : dispatcher::home,
+                  deadline);
               return keys.isEmpty() ? Optional.of(locations) : map.locate(directories);
             });
   }
@@ -99,7 +102,11 @@ final class DirectoryHomes {
 
   /** A new directory for a job's result goes where the job's arguments are. */
   private static int inputShard(Map<KeyPath, ShardMap.Found> locations) {
-    return locations.values().stream().filter(found -> !found.unborn()).mapToInt(ShardMap.Found::shard).min().orElse(Shard.FIRST);
+    return locations.values().stream()
+        .filter(found -> !found.unborn())
+        .mapToInt(ShardMap.Found::shard)
+        .min()
+        .orElse(Shard.FIRST);
   }
 
   private void assignAll(Collection<KeyPath> keys, IntSupplier home, Deadline deadline) {
@@ -114,7 +121,8 @@ final class DirectoryHomes {
                   underWay.computeIfAbsent(
                       key.directory(),
                       directory ->
-                          CompletableFuture.runAsync(() -> assign(key, home.getAsInt(), deadline), scheduler)))
+                          CompletableFuture.runAsync(
+                              () -> assign(key, home.getAsInt(), deadline), scheduler)))
           .toList()
           .forEach(scheduler::join);
     } finally {
@@ -122,7 +130,8 @@ final class DirectoryHomes {
     }
   }
 
-  private void assign(KeyPath key, int home, Deadline deadline) { int shard = home;
+  private void assign(KeyPath key, int home, Deadline deadline) {
+    int shard = home;
     KeyPath directory = key.directory();
     CompletableFuture<?> probe = probes.probe(List.of(shard));
     if (!scheduler.deadline(PATIENCE).await(probe) || probe.isCompletedExceptionally()) {

@@ -169,8 +169,13 @@ public final class RoutedCommand {
       return dispatch(earlier.orElse(coordinator), shard -> command);
     }
     if (accesses.isJob()) {
-      throw new InputException("A job reads and writes one shard, but %s is on shard %d and %s on shard %d. Nothing was sent. An admin can bring them together with 'quorate shards move'.",
-          accesses.all().get(0).path().word(), coordinator, holds.get(0).access().path().word(), holds.get(0).shard());
+      throw new InputException(
+          "A job reads and writes one shard, but %s is on shard %d and %s on shard %d. Nothing was"
+              + " sent. An admin can bring them together with 'quorate shards move'.",
+          accesses.all().get(0).path().word(),
+          coordinator,
+          holds.get(0).access().path().word(),
+          holds.get(0).shard());
     }
     crossed = true;
     if (crossingFuel == Command.AUTOMATIC) {

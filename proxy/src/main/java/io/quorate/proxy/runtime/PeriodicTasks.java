@@ -29,9 +29,10 @@ public final class PeriodicTasks implements AutoCloseable {
 
   /** Runs a task now, beside the caller, and not again. */
   public void once(Runnable task) {
-    scheduler.execute(() -> {
-      var unused = closed ? "" : attempt(task, "");
-    });
+    scheduler.execute(
+        () -> {
+          var unused = closed ? "" : attempt(task, "");
+        });
   }
 
   private void run(Duration pause, Runnable task, String lastFailure) {

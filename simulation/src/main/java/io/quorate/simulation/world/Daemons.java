@@ -1,6 +1,5 @@
 package io.quorate.simulation.world;
 
-import io.quorate.proxy.Environment;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -16,6 +15,7 @@ import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.OutdatedReleaseException;
 import io.quorate.protocol.json.Json;
+import io.quorate.proxy.Environment;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.proxy.rpc.NodeAddress;
@@ -209,7 +209,12 @@ public final class Daemons {
     NodeCore core;
     try {
       Environment environment = world.environment(process);
-      core = new NodeCore(config, openStore(node.store(), process), new SimulatedWorker(environment.scheduler()), environment);
+      core =
+          new NodeCore(
+              config,
+              openStore(node.store(), process),
+              new SimulatedWorker(environment.scheduler()),
+              environment);
     } catch (OutdatedReleaseException e) {
       stop.accept(e);
       return;
