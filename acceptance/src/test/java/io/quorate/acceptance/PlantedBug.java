@@ -100,7 +100,10 @@ enum PlantedBug {
           + " !right.equals(outputs))",
       "No innocent convicted|The guilty convicted"),
   A_REPORT_IS_DROPPED_WHILE_THE_JUDGE_IS_AWAY(
-      "monitor/Outbox", "complain(e); return;", "complain(e);", "The guilty convicted");
+      "monitor/Outbox",
+      "if (!height.endsWith(OF_A_JOB)) { return;",
+      "if (!height.endsWith(OF_A_JOB)) { Disk.delete(file);",
+      "The guilty convicted");
 
   private final String className;
   private final String right;
