@@ -55,6 +55,8 @@ final class User {
       variables.put("QUORATE_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1");
       if (Testbed.WORLD.isEmpty()) {
         variables.put("QUORATE_ENGINE", QuietEngine.SCRIPT.toString());
+        variables.put(
+            "PATH", CHECKOUT.resolve("acceptance/src/test/bin") + ":" + System.getenv("PATH"));
       }
     }
   }
