@@ -47,7 +47,7 @@ export function value(item) {
   if (item.absent) return el("span.muted", "no value");
   if (item.deleted) return el("span.muted", "deleted");
   if (item.value === "") return el("span.muted", "empty");
-  if (item.value != null) return el("code.value", item.value.slice(0, 200));
+  if (item.value != null) return el("code.value", item.value.slice(0, 200) + (item.value.length > 200 ? "…" : ""));
   return el("span.muted", count(item.size ?? atob(item.valueBase64).length, "byte"));
 }
 

@@ -12,10 +12,12 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.key.KeyPath;
+import io.quorate.protocol.state.DiffPage;
 import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.HeldValue;
 import io.quorate.protocol.state.QueryProtocol;
 import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.trie.PageQuery;
 import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.trie.Ranges;
 import io.quorate.protocol.trie.Recorder;
@@ -65,15 +67,15 @@ record Queries(
       if (path.equals(QueryProtocol.CLAIM_PATH)) {
         return claim(QueryWire.Query.parseFrom(request.getData()).getHeight());
       }
-      if (path.equals(QueryProtocol.PATH)) {
+      if (path.equals(QueryProtocol.DIFF_PATH)) {
+        return diff(QueryWire.DiffQuery.parseFrom(request.getData()));
+      }
+      if (path.equals(QueryProtocol.PATH) || path.equals(QueryProtocol.REVERSE_PATH)) {
         QueryWire.Query query = QueryWire.Query.parseFrom(request.getData());
-        Ranges ranges = Ranges.decode(query.getRangesList());
+        PageQuery asked = PageQuery.decode(query);
         Function<Trie, Abci.QueryReply.Builder> page =
             trie ->
-                Abci.QueryReply.newBuilder()
-                    .setValue(
-                        Recorder.prove(trie, ranges, query.getAttachments(), Limits.PAGE_LEAVES)
-                            .toByteString());
+                Abci.QueryReply.newBuilder().setValue(Recorder.prove(trie, asked).toByteString());
         return at(
             query.hasHeight(),
             query.getHeight(),
@@ -102,6 +104,19 @@ record Queries(
     } catch (InputException | InvalidProtocolBufferException e) {
       return refusal(QueryProtocol.MALFORMED, String.valueOf(e.getMessage()));
     }
+  }
+
+  private Abci.QueryReply diff(QueryWire.DiffQuery query) {
+    Range range = Range.decode(query.getRange());
+    return at(
+        true,
+        query.getBefore(),
+        before ->
+            at(
+                true,
+                query.getAfter(),
+                after -> value(Bytes.of(DiffPage.prove(before, after, range))).toBuilder())
+                .toBuilder());
   }
 
   private Abci.QueryReply claim(long asked) {

@@ -2,10 +2,9 @@ package io.quorate.acceptance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quorate.client.ChangeRange;
+import io.quorate.client.Quorate;
 import io.quorate.protocol.json.Json;
-import io.quorate.protocol.key.KeyPath;
-import io.quorate.proxy.chain.ChainClient;
-import io.quorate.proxy.chain.ChangeHistory;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.JsonFile;
 import java.io.IOException;
@@ -68,12 +67,8 @@ class BulkIT {
     interruptImport();
     assertThat(Long.parseLong(user.run("import", rows).ok().line("RESUMED")))
         .isBetween(1L, 19_999L);
-    try (ChainClient chain = user.chain(TestCluster.PATIENT)) {
-      assertThat(
-              new ChangeHistory(chain, KeyPath.ROOT, true)
-                  .history(chain.read(), 100_000)
-                  .changes()
-                  .size())
+    try (Quorate client = cluster.client().connect()) {
+      assertThat(client.read().history(ChangeRange.beneath("/")).changes().size())
           .as("no row was written twice")
           .isEqualTo(20_000);
     }

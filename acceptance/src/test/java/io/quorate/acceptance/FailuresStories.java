@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.client.QuorateException;
+import io.quorate.evidence.state.Listing;
 import io.quorate.evidence.state.ProvedState;
 import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.Bytes;
@@ -95,10 +96,9 @@ class FailuresStories {
     try (ChainClient chain = user.chain(TestCluster.PATIENT)) {
       ProvedState state = chain.read();
       Map<String, Bytes> stored = new HashMap<>();
-      state.list(
-          KeyPath.parse("log"),
-          false,
-          key -> stored.put(key.toString(), state.get(key).orElseThrow()));
+      state
+          .keys(Listing.of(KeyPath.parse("log"), false))
+          .forEach(key -> stored.put(key.toString(), state.get(key).orElseThrow()));
       assertThat(stored).containsAllEntriesOf(acknowledged);
       assertThat(stored.values())
           .doesNotHaveDuplicates()

@@ -50,6 +50,14 @@ final class LyingNode implements AutoCloseable {
    * One call. A lie may change its parameters before it asks the real node, and the result after.
    */
   record Call(String method, ObjectNode parameters, EngineRpc honest) {
+    /** Returns the query, if it is for a page. */
+    Optional<QueryWire.Query> query() {
+      return asks(QueryProtocol.PATH) || asks(QueryProtocol.REVERSE_PATH)
+          ? Optional.of(
+              Messages.parse(QueryWire.Query.parser(), Json.hex(parameters, "data"), "query"))
+          : Optional.empty();
+    }
+
     boolean asks(String path) {
       return method.equals("abci_query") && parameters.path("path").asText().equals(path);
     }
@@ -123,10 +131,8 @@ final class LyingNode implements AutoCloseable {
   /** Answers another query than the one that was asked. */
   static Function<Call, JsonNode> asking(Consumer<QueryWire.Query.Builder> edit) {
     return call -> {
-      if (call.asks(QueryProtocol.PATH)) {
-        var query =
-            Messages.parse(QueryWire.Query.parser(), Json.hex(call.parameters(), "data"), "query")
-                .toBuilder();
+      if (call.query().isPresent()) {
+        var query = call.query().get().toBuilder();
         edit.accept(query);
         call.parameters().put("data", Bytes.of(query.build()).hex());
       }
@@ -137,19 +143,20 @@ final class LyingNode implements AutoCloseable {
   /** Edits only the proofs of a block's changes, or only the others. */
   static Function<Call, JsonNode> proving(UnaryOperator<QueryWire.Proof> edit, boolean ofChanges) {
     return call ->
-        call.asks(QueryProtocol.PATH)
-                && Messages.parse(
-                            QueryWire.Query.parser(), Json.hex(call.parameters(), "data"), "query")
-                        .getChanges()
-                    == ofChanges
+        call.query().filter(query -> query.getChanges() == ofChanges).isPresent()
             ? proving(edit).apply(call)
             : call.pass();
   }
 
   static Function<Call, JsonNode> proving(UnaryOperator<QueryWire.Proof> edit) {
-    return answering(
-        QueryProtocol.PATH,
-        value -> Bytes.of(edit.apply(Messages.parse(QueryWire.Proof.parser(), value, "proof"))));
+    return call ->
+        answering(
+                call.asks(QueryProtocol.REVERSE_PATH)
+                    ? QueryProtocol.REVERSE_PATH
+                    : QueryProtocol.PATH,
+                value ->
+                    Bytes.of(edit.apply(Messages.parse(QueryWire.Proof.parser(), value, "proof"))))
+            .apply(call);
   }
 
   /** Changes the value in each reply to one kind of query. */

@@ -14,6 +14,7 @@ import com.google.protobuf.ByteString;
 import io.quorate.client.OutcomeUnknownException;
 import io.quorate.client.RejectedException;
 import io.quorate.client.VerificationFailedException;
+import io.quorate.evidence.state.Listing;
 import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
@@ -452,7 +453,10 @@ class LyingNodeTest {
 
   private static Object ls(ChainClient chain) {
     List<String> names = new ArrayList<>();
-    chain.read().list(KeyPath.parse("a"), false, child -> names.add(child.name()));
+    chain
+        .read()
+        .keys(Listing.of(KeyPath.parse("a"), false))
+        .forEach(child -> names.add(child.name()));
     return names;
   }
 

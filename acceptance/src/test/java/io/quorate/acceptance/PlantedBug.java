@@ -27,7 +27,7 @@ enum PlantedBug {
       "",
       "Linearizability"),
   A_PROOF_MAY_HAVE_ANY_ROOT(
-      "protocol/trie/ProvedPage",
+      "protocol/trie/ShownTrie",
       "!shown.hash().equals(root)",
       "false",
       "Linearizability|No lie accepted|Totals across shards"),

@@ -46,6 +46,10 @@ class ProgramsIT {
             "25",
             "rates/loan",
             "600",
+            "ledger/1",
+            "{\"Supplier\":\"Acme\",\"Amount\":\"0.10\"}",
+            "ledger/2",
+            "{\"Supplier\":\"Acme\",\"Amount\":\"010.2\"}",
             "stock/a",
             "4",
             "stock/b/c",
@@ -67,6 +71,7 @@ class ProgramsIT {
           invoice | orders/1           | "$(cat orders/1)"        | "total":75
           loan    | "100000","360"     | 100000 360               | 360,
           route   | depots/north,"3"   | "$(cat depots/north)" 3  | "routes":[
+          totals  | "ledger","Supplier","Amount" | ledger Supplier Amount | {"Acme":"10.30"}
           """)
   void anExampleGivesTheBytesOfItsNativeBuild(
       String name, String arguments, String nativeArguments, String expected) {

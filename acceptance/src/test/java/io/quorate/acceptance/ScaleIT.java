@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.protobuf.ByteString;
 import io.quorate.abci.Abci;
 import io.quorate.client.Quorate;
@@ -11,8 +12,10 @@ import io.quorate.operations.host.Daemon;
 import io.quorate.operations.node.NodeHome;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.json.Json;
 import io.quorate.proxy.Environment;
 import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.files.JsonFile;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,6 +27,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
@@ -246,6 +250,85 @@ class ScaleIT {
             + " s, with "
             + found.path("evidenceBytes")
             + " bytes of evidence.");
+  }
+
+  @Test
+  void aTableOfAMillionRowsHasSmallAnswersAndSmallReceipts() throws IOException {
+    cluster.up();
+    user.variables.put("QUORATE_TIMEOUT", "60s");
+    Disk.write(
+        user.file("rows.csv"),
+        IntStream.range(0, 1_000_000)
+            .mapToObj(
+                i ->
+                    "S"
+                        + (1_000_000 + i)
+                        + ",2026-06-30,Supplier "
+                        + i % 50
+                        + ",1234.50,note "
+                        + i
+                        + "\n")
+            .collect(joining("", "Shipment,Date,Supplier,Amount,Note\n", "")));
+    timed(
+        "The import",
+        "import",
+        user.file("rows.csv"),
+        "--key-column",
+        "Shipment",
+        "--under",
+        "ledger");
+    timed("The export", "export", user.file("back.csv"), "--table", "--prefix", "ledger");
+    assertThat(Files.mismatch(user.file("rows.csv"), user.file("back.csv"))).isEqualTo(-1);
+    String height =
+        user.run("history", "ledger/S1654321", "--json")
+            .ok()
+            .json()
+            .at("/changes/0/height")
+            .asText();
+    for (String command :
+        List.of(
+            "get ledger/S1654321",
+            "history ledger/S1654321 --since " + height + " --until " + height)) {
+      Path file = user.file("row.json");
+      user.run((Object[]) (command + " --receipt " + file).split(" ", -1)).ok();
+      System.out.println("The receipt of '" + command + "' has " + Files.size(file) + " bytes.");
+      assertThat(Files.size(file)).isLessThan(5_000);
+      assertThat(Json.base64(JsonFile.readEvidence(file, "receipt"), "evidence").text())
+          .containsOnlyOnce("note ");
+      user.run("verify", file, "--genesis", cluster.cluster.genesis()).ok();
+    }
+    try (LyingNode counter = new LyingNode(cluster.rpc(1))) {
+      for (String command :
+          List.of(
+              "ls ledger --reverse --limit 20 --values",
+              "ls ledger --count",
+              "diff ledger --from "
+                  + user.run("put", "ledger/S1654321", "{}").ok().line("HEIGHT"))) {
+        user.run("put", "ledger/S1654321", command).ok();
+        List<Integer> replies = new CopyOnWriteArrayList<>();
+        counter.lie =
+            call -> {
+              JsonNode reply = call.pass();
+              replies.add(reply.toString().length());
+              return reply;
+            };
+        user.run((Object[]) (command + " --node " + counter.address()).split(" ", -1)).ok();
+        System.out.println(
+            "'" + command + "' took requests whose replies had these bytes: " + replies);
+        assertThat(replies).hasSizeLessThan(20).allMatch(bytes -> bytes < 20_000);
+      }
+    }
+
+    assertThat(timed("The deletion", "del", "-r", "ledger").line("INFO")).isEqualTo("1000000");
+  }
+
+  @CanIgnoreReturnValue
+  private Output timed(String what, Object... command) {
+    Instant began = Instant.now();
+    Output output = user.run(command).ok();
+    System.out.println(
+        what + " took " + Duration.between(began, Instant.now()).toSeconds() + " s.");
+    return output;
   }
 
   private void fill(int keys) {

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.client.Change;
+import io.quorate.client.ChangeRange;
 import io.quorate.client.Quorate;
 import io.quorate.client.Receipt;
 import io.quorate.client.RejectedException;
@@ -45,6 +47,7 @@ import java.net.http.HttpRequest;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -86,6 +89,39 @@ class ShardsStories {
     Stream.ofNullable(client).forEach(Quorate::close);
     Stream.ofNullable(bank).forEach(Bank::close);
     CLUSTER.close();
+  }
+
+  @Test
+  void aTimeAndAHistoryReachBackAcrossAMove() {
+    client.write(Txn.create().put("roving/a", "1").put("roving/b", "1"));
+    Testbed.sleep(Duration.ofMillis(20));
+    Instant before = Testbed.now();
+    Testbed.sleep(Duration.ofMillis(20));
+    client.put("roving/a", "2");
+    int home = bank.tree.stateOf(ReadConsistency.NEWEST, KeyPath.parse("roving")).shard();
+    USER.run("shards", "move", "roving", home % 3 + 1, "--timeout", "60s").ok();
+    client.put("roving/a", "3");
+
+    assertThat(client.readAt(before).get("roving/a")).contains(Bytes.utf8("1"));
+    assertThat(RangesTest.differences(client.readAt(before), client.read(), "roving"))
+        .containsExactly("roving/a 1 3");
+    assertThat(RangesTest.differences(client.readAt(before), client.read(), "/"))
+        .filteredOn(found -> found.startsWith("roving"))
+        .containsExactly("roving/a 1 3");
+    List<Change> since =
+        client.read().history(ChangeRange.beneath("roving").since(before)).changes();
+    assertThat(since)
+        .extracting(change -> change.value().orElseThrow().text())
+        .containsExactly("3", "2");
+    assertThat(
+            client
+                .read()
+                .history(ChangeRange.of("roving/a").after(since.get(0)).limit(1))
+                .changes())
+        .containsExactly(since.get(1));
+    assertThat(client.read().receipt(ChangeRange.of("roving/a")).verify(CLUSTER.cluster.genesis()))
+        .anyMatch(said -> said.contains("exactly the 1 change(s) since it came from shard " + home))
+        .anyMatch(said -> said.contains("exactly the 2 change(s)"));
   }
 
   @Test

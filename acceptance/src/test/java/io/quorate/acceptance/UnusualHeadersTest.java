@@ -19,9 +19,9 @@ import io.quorate.protocol.json.Json;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.trie.ProvedPage;
 import io.quorate.protocol.wire.DisputeWire;
 import io.quorate.protocol.wire.EngineWire;
-import io.quorate.protocol.wire.QueryWire;
 import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.simulation.engine.Commits;
 import io.quorate.simulation.engine.RpcJson;
@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import okhttp3.Request;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -147,8 +148,12 @@ class UnusualHeadersTest {
     PageSource pages =
         new PageSource() {
           @Override
-          public <T> T page(QueryWire.Query query, Function<QueryWire.Proof, T> check) {
-            return check.apply(LyingNode.rpcOf(CLUSTER.rpc(1)).prove(query));
+          public <T> T page(Request request, Function<ProvedPage, T> reader) {
+            return reader.apply(
+                ProvedPage.verify(
+                    request.root(),
+                    request.query(),
+                    LyingNode.rpcOf(CLUSTER.rpc(1)).prove(request.encode())));
           }
 
           @Override

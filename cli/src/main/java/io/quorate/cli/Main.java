@@ -18,6 +18,7 @@ import io.quorate.cli.common.Report;
 import io.quorate.cli.common.StandardOutput;
 import io.quorate.cli.data.BulkAction;
 import io.quorate.cli.data.DelCommand;
+import io.quorate.cli.data.DiffCommand;
 import io.quorate.cli.data.GetCommand;
 import io.quorate.cli.data.HistoryCommand;
 import io.quorate.cli.data.LsCommand;
@@ -88,6 +89,7 @@ public final class Main extends Group {
           FnCommand.class,
           JobCommand.class,
           HistoryCommand.class,
+          DiffCommand.class,
           WatchCommand.class,
           BulkAction.In.class,
           BulkAction.Out.class,

@@ -13,9 +13,11 @@ import io.quorate.protocol.json.Json;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.tx.Command;
 import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.chain.Moment;
 import io.quorate.proxy.chain.ReadConsistency;
 import io.quorate.proxy.tree.TreeClient;
 import java.io.IOException;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -38,6 +40,10 @@ record Exchange(Context http, TreeClient client, Access access) {
     return requireNonNullElse(http.queryParam(name), "");
   }
 
+  Optional<String> given(String name) {
+    return Optional.ofNullable(http.queryParam(name));
+  }
+
   KeyPath key(String name) {
     return KeyPath.parse(requireNonNullElse(http.queryParam(name), "/"));
   }
@@ -51,8 +57,7 @@ record Exchange(Context http, TreeClient client, Access access) {
   }
 
   Optional<Long> number(String name) {
-    return Optional.ofNullable(http.queryParam(name))
-        .map(given -> Json.number(Json.object().put(name, given), name));
+    return given(name).map(given -> Json.number(Json.object().put(name, given), name));
   }
 
   int limit(int usual, int most) {
@@ -65,6 +70,13 @@ record Exchange(Context http, TreeClient client, Access access) {
 
   JsonNode body(int limit) throws IOException {
     return Json.parse(bytes(limit));
+  }
+
+  /**
+   * As {@link #body}, for one whose values may be JSON, and must keep their numbers as they are.
+   */
+  JsonNode bodyWithValues(int limit) throws IOException {
+    return Json.parseExactly(bytes(limit));
   }
 
   byte[] bytes(int limit) throws IOException {
@@ -92,15 +104,21 @@ record Exchange(Context http, TreeClient client, Access access) {
 
   /** Returns the state that the request asks for. */
   ReadConsistency consistency() {
-    if (Stream.of(flag("linearizable"), flag("stale"), number("height").isPresent())
-            .filter(given -> given)
-            .count()
-        > 1) {
-      throw new InputException("Choose one of height, stale and linearizable.");
+    List<ReadConsistency> asked =
+        Stream.of(
+                number("height").map(ReadConsistency::at),
+                given("at").map(Moment.Time::parse).map(Moment::consistency),
+                given("until").map(Moment::parse).map(Moment::consistency),
+                Optional.of(ReadConsistency.LINEARIZABLE).filter(chosen -> flag("linearizable")),
+                Optional.of(ReadConsistency.STALE).filter(chosen -> flag("stale")))
+            .flatMap(Optional::stream)
+            .toList();
+    if (asked.size() > 1) {
+      throw new InputException(
+          "Choose one of height, at, stale and linearizable, or in a history until.");
     }
-    return flag("linearizable")
-        ? ReadConsistency.LINEARIZABLE
-        : flag("stale") ? ReadConsistency.STALE : ReadConsistency.at(number("height").orElse(null));
+    ReadConsistency chosen = asked.isEmpty() ? ReadConsistency.NEWEST : asked.get(0);
+    return flag("receipt") ? chosen.forReceipt() : chosen;
   }
 
   @CanIgnoreReturnValue

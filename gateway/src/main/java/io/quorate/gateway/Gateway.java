@@ -133,8 +133,9 @@ public final class Gateway implements AutoCloseable {
     routes.put("POST " + LOGIN, Gateway::login);
     routes.put("GET /v1/get", ReadRoutes::get);
     routes.put("GET /v1/values", ReadRoutes::values);
-    routes.put("GET /v1/ls", ReadRoutes::ls);
-    routes.put("GET /v1/history", ReadRoutes::history);
+    routes.put("GET /v1/ls", PageRoutes::ls);
+    routes.put("GET /v1/history", PageRoutes::history);
+    routes.put("GET /v1/diff", PageRoutes::diff);
     routes.put("GET /v1/ics23", ReadRoutes::ics23);
     routes.put("POST /v1/verify", ReadRoutes::verify);
     routes.put("POST /v1/put", WriteRoutes::put);

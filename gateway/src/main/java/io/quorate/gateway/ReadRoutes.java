@@ -1,22 +1,21 @@
 package io.quorate.gateway;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.quorate.client.History;
 import io.quorate.evidence.EvidenceFile;
 import io.quorate.evidence.receipt.VerifiedReceipt;
 import io.quorate.evidence.state.ProvedState;
+import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.json.Json;
+import io.quorate.protocol.json.JsonRecord;
 import io.quorate.protocol.key.KeyPath;
-import io.quorate.protocol.trie.Ranges;
 import io.quorate.proxy.output.Answers;
 import io.quorate.proxy.shards.ConsistentCut;
-import io.quorate.proxy.tree.KeyHistory;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 
 /** The routes that read the tree. */
 final class ReadRoutes {
@@ -30,8 +29,15 @@ final class ReadRoutes {
         request.withReceipt(
             Answers.proved(state).setAll(Answers.item(item)),
             () -> state.receiptOfValues(List.of(key)));
+    Optional<String> field = request.given("field");
     if (item.value() == null) {
       request.refuse(404, answer, Printable.word(key.toString()) + " is proved to have no value.");
+    } else if (field.isPresent()) {
+      Bytes value = item.value();
+      JsonRecord.field(value, field.get())
+          .ifPresentOrElse(
+              text -> request.reply(answer.put("field", field.get()).put("fieldValue", text)),
+              () -> request.refuse(404, answer, Answers.noField(key, value, field.get())));
     } else {
       request.reply(answer);
     }
@@ -43,51 +49,6 @@ final class ReadRoutes {
     ObjectNode answer = Answers.proved(state);
     answer.putArray("values").addAll(state.items(keys).stream().map(Answers::item).toList());
     request.reply(request.withReceipt(answer, () -> state.receiptOfValues(keys)));
-  }
-
-  static void ls(Exchange request) {
-    KeyPath key = request.key("key");
-    boolean recursive = request.flag("recursive");
-    int limit = request.limit(Limits.PAGE_LEAVES, Limits.PAGE_LEAVES);
-    ConsistentCut state = request.tree().beneath(request.consistency(), key);
-    ObjectNode answer = Answers.proved(state);
-    ArrayNode items = answer.putArray("items");
-    state.walk(
-        Ranges.of(recursive ? key.descendants() : key.children()),
-        request.text("after").isEmpty() ? null : request.key("after"),
-        false,
-        item -> {
-          if (items.size() == limit) {
-            answer.set("next", items.get(limit - 1).get("key"));
-            return false;
-          }
-          items.add(Answers.item(item));
-          return true;
-        });
-    request.withReceipt(answer, () -> state.receiptOfListing(key, recursive));
-    if (items.isEmpty() && !key.isRoot() && !state.entry(key).exists()) {
-      request.refuse(404, answer, Printable.word(key.toString()) + " is proved absent.");
-    } else {
-      request.reply(answer);
-    }
-  }
-
-  static void history(Exchange request) {
-    int limit = request.limit(100, 1_000);
-    KeyHistory changes =
-        request
-            .tree()
-            .history(request.consistency(), request.key("key"), request.flag("recursive"));
-    History history = changes.newest(limit);
-    ObjectNode answer =
-        Answers.proved(changes.upTo())
-            .put("earlierHeight", history.earlierHeight())
-            .put("beforeTrust", history.beforeTrust());
-    if (history.earlierShard() != 0) {
-      answer.put("earlierShard", history.earlierShard());
-    }
-    answer.putArray("changes").addAll(history.changes().stream().map(Answers::change).toList());
-    request.reply(answer);
   }
 
   static void ics23(Exchange request) {

@@ -97,7 +97,13 @@ final class StreamRoutes {
           Files.copy(request.http().bodyInputStream(), file);
           Import.Done done =
               Import.run(
-                  request.client().writer(), file, format, under, folder, (rows, total) -> {});
+                  request.client().writer(),
+                  file,
+                  format,
+                  under,
+                  request.given("keyColumn"),
+                  folder,
+                  (rows, total) -> {});
           request.reply(
               Json.object()
                   .put("rows", done.rows())
@@ -123,6 +129,7 @@ final class StreamRoutes {
                   request.key("prefix"),
                   file,
                   format,
+                  request.flag("table"),
                   (rows, total) -> {});
           request
               .http()
@@ -161,6 +168,8 @@ final class StreamRoutes {
       return RowFormat.named(request.text("format"));
     }
     return String.valueOf(request.http().contentType()).startsWith("text/csv")
+            || request.flag("table")
+            || request.given("keyColumn").isPresent()
         ? RowFormat.CSV
         : RowFormat.JSONL;
   }

@@ -20,8 +20,9 @@ import io.quorate.protocol.tx.Guard;
 import io.quorate.protocol.tx.Outcome;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.tx.TypedText;
+import io.quorate.proxy.chain.ProvedWrite;
 import io.quorate.proxy.output.Answers;
-import io.quorate.proxy.tree.TreeClient;
+import io.quorate.proxy.tree.TreeDeletion;
 import io.quorate.proxy.tree.WriteStatus;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -40,10 +41,10 @@ final class WriteRoutes {
   private WriteRoutes() {}
 
   static void put(Exchange request) throws IOException {
-    JsonNode body = Contract.checked(request.body(BODY_BYTES), "Put");
+    JsonNode body = Contract.checked(request.bodyWithValues(BODY_BYTES), "Put");
     Statement.Put put = put(body);
     List<Guard> guards = new ArrayList<>();
-    Json.value(body, "ifValue")
+    value(body, "ifValue")
         .ifPresent(value -> guards.add(new Guard(put.key(), Guard.Test.EQUALS, value)));
     if (Json.flag(body, "ifAbsent")) {
       guards.add(new Guard(put.key(), Guard.Test.ABSENT, Bytes.EMPTY));
@@ -55,7 +56,19 @@ final class WriteRoutes {
   }
 
   static void del(Exchange request) throws IOException {
-    write(request, Command.of(delete(Contract.checked(request.body(BODY_BYTES), "Delete"))), 200);
+    Command command =
+        request.named(Command.of(delete(Contract.checked(request.body(BODY_BYTES), "Delete"))));
+    boolean receipt = request.flag("receipt");
+    TreeDeletion.Done done =
+        new TreeDeletion(request.client().writer(), (deleted, total) -> {}).run(command);
+    answer(
+        request,
+        done.last(),
+        receipt,
+        done.last().outcome().failure() != null
+            ? Json.object()
+            : Json.object().put("deleted", done.deleted()).put("atomic", done.isAtomic()),
+        200);
   }
 
   static void run(Exchange request) throws IOException {
@@ -64,7 +77,7 @@ final class WriteRoutes {
   }
 
   static void txn(Exchange request) throws IOException {
-    JsonNode body = Contract.checked(request.body(TXN_BODY_BYTES), "Txn");
+    JsonNode body = Contract.checked(request.bodyWithValues(TXN_BODY_BYTES), "Txn");
     write(
         request,
         new Command(
@@ -96,9 +109,19 @@ final class WriteRoutes {
 
   private static void write(Exchange request, Command command, int ifOtherwise) {
     boolean receipt = request.flag("receipt");
-    TreeClient client = request.client();
-    WriteStatus status = client.status(client.writer().write(request.named(command)));
-    ObjectNode answer = Answers.proved(status.state()).put("id", status.id().toString());
+    answer(
+        request,
+        request.client().writer().write(request.named(command)),
+        receipt,
+        Json.object(),
+        ifOtherwise);
+  }
+
+  private static void answer(
+      Exchange request, ProvedWrite written, boolean receipt, ObjectNode more, int ifOtherwise) {
+    WriteStatus status = request.client().status(written);
+    ObjectNode answer =
+        Answers.proved(status.state()).put("id", status.id().toString()).setAll(more);
     try {
       if (receipt) {
         answer.set("receipt", status.receipt());
@@ -158,7 +181,7 @@ final class WriteRoutes {
                         "A test is present, absent, equals, differs, less, atMost, greater or"
                             + " atLeast, not %s.",
                         Printable.brief(name)));
-    Optional<Bytes> operand = Json.value(json, "value");
+    Optional<Bytes> operand = value(json, "value");
     if (operand.isEmpty() && test != Guard.Test.PRESENT && test != Guard.Test.ABSENT) {
       throw new InputException("The test %s needs a 'value'.", name);
     }
@@ -182,7 +205,7 @@ final class WriteRoutes {
   }
 
   private static Statement.Put put(JsonNode json) {
-    Optional<Bytes> value = Json.value(json, "value");
+    Optional<Bytes> value = value(json, "value");
     if (value.isPresent() == json.has("call")) {
       throw new InputException("A put needs one of 'value', 'valueBase64' and 'call'.");
     }
@@ -203,6 +226,15 @@ final class WriteRoutes {
 
   private static Statement run(JsonNode json) {
     return new Statement.Run(TypedText.call(Json.text(json, "call")));
+  }
+
+  /** An object or a list stands for its JSON text, without spaces. */
+  private static Optional<Bytes> value(JsonNode json, String field) {
+    return Json.value(
+        json.path(field).isContainerNode()
+            ? ((ObjectNode) json.deepCopy()).put(field, json.path(field).toString())
+            : json,
+        field);
   }
 
   private static KeyPath key(JsonNode json) {

@@ -83,7 +83,10 @@ final class CommandRun implements Statement.Visitor<Bytes> {
         view.charge(Fuel.STEP + (long) Fuel.STORED_BYTE * value.size());
         values.add(value);
       }
-      return new Outcome(hash, null, !holds, values);
+      Outcome applied = new Outcome(hash, null, !holds, values);
+      return functions.called().isEmpty() || !governance.rights().rules().recordsFunctionWrites()
+          ? applied
+          : applied.writing(tree.functionWrites());
     } catch (CommandFailure e) {
       view.undo();
       return new Outcome(hash, e.failure(), false, List.of());

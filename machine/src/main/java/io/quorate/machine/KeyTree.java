@@ -15,11 +15,15 @@ import io.quorate.protocol.trie.Ranges;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Fuel;
 import io.quorate.protocol.tx.KeyAccess;
+import io.quorate.protocol.tx.Outcome;
 import io.quorate.protocol.wire.StateWire;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -39,9 +43,11 @@ final class KeyTree {
   private final long height;
   private final @Nullable Hash code;
   private final List<ChangeLog.Change> changes;
+  // The keys that a function has changed, each as it is now.
+  private final Map<Bytes, Optional<Bytes>> functionWrites;
 
   KeyTree(KeyLocator locator, Rights rights, long height) {
-    this(locator, rights, height, null, new ArrayList<>());
+    this(locator, rights, height, null, new ArrayList<>(), new TreeMap<>());
   }
 
   private KeyTree(
@@ -49,12 +55,14 @@ final class KeyTree {
       Rights rights,
       long height,
       @Nullable Hash code,
-      List<ChangeLog.Change> changes) {
+      List<ChangeLog.Change> changes,
+      Map<Bytes, Optional<Bytes>> functionWrites) {
     this.locator = locator;
     this.rights = rights;
     this.height = height;
     this.code = code;
     this.changes = changes;
+    this.functionWrites = functionWrites;
   }
 
   /** Returns the tree for the machine's own writes, which no right and no lock stops. */
@@ -64,7 +72,7 @@ final class KeyTree {
 
   /** Returns the same tree as a function sees it, whose code may have grants of its own. */
   KeyTree inside(Hash function) {
-    return new KeyTree(locator, rights, height, function, changes);
+    return new KeyTree(locator, rights, height, function, changes, functionWrites);
   }
 
   /** Returns the first child after a given one, or the very first. */
@@ -129,6 +137,21 @@ final class KeyTree {
   /** Returns the changes to this shard's own keys. */
   List<ChangeLog.Change> changes() {
     return changes;
+  }
+
+  /** Returns what functions have written, on any shard, and charges for storing that list. */
+  List<Outcome.Write> functionWrites() {
+    List<Outcome.Write> writes = new ArrayList<>();
+    functionWrites.forEach(
+        (key, value) -> {
+          locator
+              .home()
+              .charge(
+                  Fuel.STEP
+                      + (long) Fuel.STORED_BYTE * (key.size() + value.map(Bytes::size).orElse(0)));
+          writes.add(new Outcome.Write(KeyPath.fromKey(key), value));
+        });
+    return writes;
   }
 
   boolean hasValue(KeyPath path) {
@@ -237,6 +260,9 @@ final class KeyTree {
 
   private void log(MeteredState view, Bytes key, @Nullable Bytes value) {
     view.charge(2L * Fuel.STEP + key.size());
+    if (code != null || functionWrites.containsKey(key)) {
+      functionWrites.put(key, Optional.ofNullable(value));
+    }
     if (view.equals(locator.home())) {
       changes.add(new ChangeLog.Change(key, value));
     } else {

@@ -73,6 +73,9 @@ public final class Limits {
   /** A page ends with the leaf that takes it past this size. */
   public static final int PAGE_BYTES = 1_000_000;
 
+  /** A history has a part for each time that its directory moved between shards. */
+  public static final int RECEIPT_PARTS = 256;
+
   public static final int RECEIPT_PROOF_BYTES = 16_000_000;
   public static final int REPLY_BYTES = 32_000_000;
 

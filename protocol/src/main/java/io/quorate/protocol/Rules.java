@@ -46,6 +46,11 @@ public enum Rules {
     return includes(V2);
   }
 
+  /** Whether a command's outcome lists the keys that its functions wrote. */
+  public boolean recordsFunctionWrites() {
+    return includes(V2);
+  }
+
   /** Whether a key can be granted the call of one function, and needs some right to call any. */
   public boolean hasCallGrants() {
     return includes(V2);

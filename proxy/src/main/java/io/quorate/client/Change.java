@@ -10,7 +10,7 @@ import java.util.Optional;
  * @param shard the shard that made it, whose height that is, or 0 if the tree has no shards
  * @param height the block that made it
  * @param position its position among that block's changes
- * @param time the block's time
+ * @param time when that block was committed
  * @param key the key
  * @param value the value written, or empty for a deletion
  * @param signer the writer's public key in hex, or empty for plain text on an open chain

@@ -6,6 +6,7 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.tx.Command;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
@@ -62,6 +63,9 @@ public abstract class Quorate implements AutoCloseable {
    */
   public abstract View readAt(long height);
 
+  /** Returns the last state at or before a time. With shards, that is one state of each. */
+  public abstract View readAt(Instant time);
+
   /** As {@link #read}, but includes every finished write even if the builder chose stale reads. */
   public abstract View readLinearizable();
 
@@ -89,6 +93,14 @@ public abstract class Quorate implements AutoCloseable {
    */
   @CanIgnoreReturnValue
   public abstract WriteResult write(Txn txn);
+
+  /**
+   * Deletes a key's value and all beneath it, and returns how many values that were. A subtree that
+   * is too large for one transaction goes in several. That is not atomic, and if it throws, some
+   * keys may be gone: call it again. {@link Txn#deleteTree} is always atomic.
+   */
+  @CanIgnoreReturnValue
+  public abstract long deleteInSteps(String key);
 
   /**
    * As {@link #write}. It blocks only while the client has as much under way as the cluster can

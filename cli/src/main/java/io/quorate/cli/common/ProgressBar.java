@@ -1,8 +1,8 @@
 package io.quorate.cli.common;
 
 import io.quorate.proxy.Environment;
-import io.quorate.proxy.bulk.Progress;
 import io.quorate.proxy.runtime.Deadline;
+import io.quorate.proxy.runtime.Progress;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.Locale;

@@ -2,6 +2,7 @@ package io.quorate.cli.common;
 
 import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.InputException;
+import io.quorate.proxy.chain.Moment;
 import io.quorate.proxy.chain.ReadConsistency;
 import io.quorate.proxy.shards.ConsistentCut;
 import io.quorate.proxy.tree.TreeClient;
@@ -9,16 +10,12 @@ import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** A command that reads one proved state. */
 public abstract class ReadAction extends ValueAction {
-  @Option(
-      names = "--height",
-      order = 10,
-      paramLabel = "H",
-      description = "Read the state after this block, not the newest.")
-  @Nullable Long height;
+  @Mixin PastOptions past = new PastOptions();
 
   @Option(
       names = "--linearizable",
@@ -35,7 +32,7 @@ public abstract class ReadAction extends ValueAction {
   /** Returns a state of the chosen shard, or of the profile's own chain. */
   public ProvedState state(TreeClient tree, Report report) {
     ProvedState state = consistency().stateOf(tree.main());
-    report.number("HEIGHT", state.height());
+    report.height(state);
     return state;
   }
 
@@ -48,16 +45,23 @@ public abstract class ReadAction extends ValueAction {
   }
 
   /** Returns the states of the shards that some keys are on. */
-  protected ConsistentCut cut(Function<ReadConsistency, ConsistentCut> read, Report report) {
-    ConsistentCut cut = read.apply(consistency());
+  protected ConsistentCut cut(
+      Function<ReadConsistency, ConsistentCut> read, ReceiptOption receipt, Report report) {
+    ConsistentCut cut = read.apply(receipt.provable(consistency()));
     report.height(cut);
     return cut;
   }
 
   protected ReadConsistency consistency() {
-    if (linearizable && (height != null || stale)) {
-      throw new InputException("Choose one of --height, --stale and --linearizable.");
+    if (linearizable && (isPast() || stale)) {
+      throw new InputException("Choose one of --height, --at, --stale and --linearizable.");
     }
-    return linearizable ? ReadConsistency.LINEARIZABLE : ReadConsistency.at(height);
+    return linearizable
+        ? ReadConsistency.LINEARIZABLE
+        : past.moment().map(Moment::consistency).orElse(ReadConsistency.NEWEST);
+  }
+
+  protected boolean isPast() {
+    return past.moment().isPresent();
   }
 }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.evidence.receipt.Receipts;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
+import io.quorate.proxy.chain.ReadConsistency;
 import io.quorate.proxy.files.JsonFile;
 import io.quorate.proxy.files.OutputFile;
 import java.nio.file.Path;
@@ -30,6 +31,11 @@ public final class ReceiptOption {
             file);
       }
     }
+  }
+
+  /** Returns a choice of state that the receipt can prove, if one is asked for. */
+  public ReadConsistency provable(ReadConsistency consistency) {
+    return file == null ? consistency : consistency.forReceipt();
   }
 
   public void save(Supplier<JsonNode> receipt, Report report) {

@@ -16,6 +16,7 @@ import io.quorate.proxy.shards.ConsistentCut;
 import java.io.PrintStream;
 import java.util.Collection;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
@@ -100,6 +101,21 @@ public final class Report {
     };
   }
 
+  /** Prints one row of a listing with values. The value comes last, as only it can have spaces. */
+  public void row(String name, ProvedState.Item item) {
+    Optional<Bytes> value = Optional.ofNullable(item.value());
+    String text = word(name) + value.map(held -> " " + held).orElse("");
+    switch (form) {
+      case JSON -> {
+        json.withArrayProperty("names").add(name);
+        json.withArrayProperty("values").add(Answers.item(item));
+      }
+      case RAW -> out.print(name + value.map(held -> "\t" + held).orElse("") + "\n");
+      case LABELS -> line("ROW", text);
+    }
+    StandardOutput.check();
+  }
+
   /** Returns a name as one word of a line that has several. */
   public static String word(String name) {
     return name.contains(" ") ? Printable.quoted(Bytes.utf8(name)) : Printable.of(name);
@@ -118,8 +134,14 @@ public final class Report {
   /** Shards have no height in common, so that of each comes with its proof. */
   public void height(ConsistentCut cut) {
     if (cut.states().size() == 1) {
-      number("HEIGHT", cut.only().height());
+      height(cut.only());
     }
+  }
+
+  /** A state that was asked for by a time also shows when it came to be. */
+  public void height(ProvedState state) {
+    number("HEIGHT", state.height());
+    state.asOf().ifPresent(asked -> text("TIME", state.time()));
   }
 
   public void proof(ConsistentCut cut) {

@@ -50,7 +50,11 @@ public abstract class WriteAction extends ValueAction {
   @Override
   protected Exit answer(Report report) {
     Command command = withOptions(command());
-    return send(tree -> show(located(tree, tree.writer().write(command), report), report));
+    return send(tree -> show(located(tree, write(tree, command), report), report));
+  }
+
+  protected ProvedWrite write(TreeClient tree, Command command) {
+    return tree.writer().write(command);
   }
 
   protected final Exit send(Function<TreeClient, Exit> work) {

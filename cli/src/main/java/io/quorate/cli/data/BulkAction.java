@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.quorate.cli.common.ClientAction;
 import io.quorate.cli.common.Exit;
+import io.quorate.cli.common.PastOptions;
 import io.quorate.cli.common.ProgressBar;
 import io.quorate.cli.common.Report;
 import io.quorate.protocol.InputException;
@@ -11,11 +12,14 @@ import io.quorate.protocol.key.KeyPath;
 import io.quorate.proxy.bulk.Export;
 import io.quorate.proxy.bulk.Import;
 import io.quorate.proxy.bulk.RowFormat;
+import io.quorate.proxy.chain.Moment;
 import io.quorate.proxy.chain.ReadConsistency;
 import io.quorate.proxy.tree.TreeClient;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -27,7 +31,8 @@ public abstract class BulkAction extends ClientAction {
   @Parameters(
       paramLabel = "FILE",
       description =
-          "JSON Lines (.jsonl), CSV (.csv) or tab-separated text (.tsv), with key and value.")
+          "JSON Lines (.jsonl), CSV (.csv) or tab-separated text (.tsv), with key and value, or an"
+              + " ordinary table.")
   @Nullable Path file;
 
   @Option(
@@ -59,7 +64,11 @@ public abstract class BulkAction extends ClientAction {
         "The whole file is checked first. After an interruption, the same command goes on from"
             + " there."
       },
-      footer = {"  quorate import prices.csv --under prices", "  quorate import backup.jsonl"})
+      footer = {
+        "  quorate import prices.csv --under prices",
+        "  quorate import ledger.csv --key-column Shipment --under ledger",
+        "  quorate import backup.jsonl"
+      })
   public static final class In extends BulkAction {
     @Option(
         names = "--under",
@@ -67,6 +76,15 @@ public abstract class BulkAction extends ClientAction {
         paramLabel = "KEY",
         description = "Put the file's keys beneath this one.")
     String under = "/";
+
+    @Option(
+        names = "--key-column",
+        order = 2,
+        paramLabel = "NAME",
+        description =
+            "The file is a table: store each row as one JSON object, under its cell in this"
+                + " column.")
+    @Nullable String keyColumn;
 
     @Option(
         names = "--key",
@@ -86,6 +104,7 @@ public abstract class BulkAction extends ClientAction {
                 requireNonNull(file),
                 rowFormat(),
                 KeyPath.parse(under),
+                Optional.ofNullable(keyColumn),
                 home().imports(),
                 bar);
       }
@@ -113,7 +132,8 @@ public abstract class BulkAction extends ClientAction {
       },
       footer = {
         "  quorate export backup.jsonl",
-        "  quorate export prices.csv --prefix prices --height 120"
+        "  quorate export prices.csv --prefix prices --height 120",
+        "  quorate export ledger.csv --table --prefix ledger --at 2026-06-30T23:59:59Z"
       })
   public static final class Out extends BulkAction {
     @Option(
@@ -124,11 +144,13 @@ public abstract class BulkAction extends ClientAction {
     String prefix = "/";
 
     @Option(
-        names = "--height",
-        order = 3,
-        paramLabel = "H",
-        description = "Save the state after this block, not the newest.")
-    @Nullable Long height;
+        names = "--table",
+        order = 2,
+        description =
+            "Save the JSON objects beneath the prefix as a table, with a column for each field.")
+    boolean table;
+
+    @Mixin PastOptions past = new PastOptions();
 
     @Override
     protected Exit run(Report report) {
@@ -138,10 +160,11 @@ public abstract class BulkAction extends ClientAction {
         done =
             Export.run(
                 tree,
-                ReadConsistency.at(height),
+                past.moment().map(Moment::consistency).orElse(ReadConsistency.NEWEST),
                 KeyPath.parse(prefix),
                 requireNonNull(file),
                 rowFormat(),
+                table,
                 bar);
       }
       report.height(done.state());

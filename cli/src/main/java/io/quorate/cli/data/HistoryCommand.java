@@ -3,29 +3,38 @@ package io.quorate.cli.data;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import io.quorate.cli.common.Exit;
 import io.quorate.cli.common.ReadAction;
+import io.quorate.cli.common.ReceiptOption;
 import io.quorate.cli.common.Report;
 import io.quorate.client.Change;
-import io.quorate.client.History;
-import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.key.KeyPath;
+import io.quorate.proxy.chain.Moment;
+import io.quorate.proxy.chain.ReadConsistency;
 import io.quorate.proxy.output.Answers;
+import io.quorate.proxy.tree.HistoryRequest;
 import io.quorate.proxy.tree.KeyHistory;
 import io.quorate.proxy.tree.TreeClient;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @CommandLine.Command(
     name = "history",
     description =
-        "List a key's changes, newest first, with proof that none is left out. If it never had a"
-            + " value, the exit code is 3.",
-    footer = {"  quorate history a/b", "  quorate history -r a --last 20 --json"})
+        "List a key's changes, newest first, with proof that none is left out. If there were none,"
+            + " the exit code is 3.",
+    footer = {
+      "  quorate history a/b",
+      "  quorate history -r a --last 20 --json",
+      "  quorate history -r ledger --since 2026-06-01T00:00Z --until 2026-06-30T23:59:59Z --receipt"
+          + " june.json"
+    })
 public final class HistoryCommand extends ReadAction {
-  private static final int BATCH = 100;
 
   @Parameters(paramLabel = "KEY", description = "A path such as a/b.")
   String path = "";
@@ -39,48 +48,70 @@ public final class HistoryCommand extends ReadAction {
   @Option(names = "--last", order = 2, paramLabel = "N", description = "List only the newest N.")
   int last = Integer.MAX_VALUE;
 
+  @Option(
+      names = "--since",
+      order = 3,
+      paramLabel = "WHEN",
+      description = "List only the changes at or after this time or height.")
+  @Nullable String since;
+
+  @Option(
+      names = "--until",
+      order = 4,
+      paramLabel = "WHEN",
+      description = "List only the changes at or before this time or height.")
+  @Nullable String until;
+
+  @Mixin ReceiptOption receipt = new ReceiptOption();
+
   @Override
   protected Exit answer(Report report) {
-    KeyPath key = KeyPath.parse(path);
     if (raw) {
       throw new InputException("A history has no bare form. Use --json.");
     }
+    if (until != null && isPast()) {
+      throw new InputException("Choose one of --until, --height and --at.");
+    }
+    receipt.check();
+    HistoryRequest request =
+        HistoryRequest.of(KeyPath.parse(path), recursive)
+            .since(Optional.ofNullable(since).map(Moment::parse))
+            .limited(last);
+    ReadConsistency upTo = until == null ? consistency() : Moment.parse(until).consistency();
     try (TreeClient tree = open()) {
-      KeyHistory history = tree.history(consistency(), key, recursive);
-      ProvedState newest = history.upTo();
-      report.number("HEIGHT", newest.height());
+      KeyHistory history = tree.history(receipt.provable(upTo), request);
+      report.height(history.upTo());
       ArrayNode changes = report.json().putArray("changes");
-      int left = last;
-      History part = history.newest(Math.min(left, BATCH));
-      while (true) {
-        for (Change change : part.changes().subList(0, Math.min(left, part.changes().size()))) {
-          left--;
-          if (json) {
-            changes.add(Answers.change(change));
-          }
-          report.item("CHANGE", line(change));
-        }
-        Optional<History> earlier =
-            left == 0 ? Optional.empty() : history.before(part, Math.min(left, BATCH));
-        if (earlier.isEmpty()) {
-          break;
-        }
-        part = earlier.get();
-      }
-      if (part.beforeTrust()) {
+      AtomicBoolean any = new AtomicBoolean();
+      KeyHistory.Walk walk =
+          history.walk(
+              change -> {
+                any.set(true);
+                if (json) {
+                  changes.add(Answers.change(change));
+                }
+                report.item("CHANGE", line(change));
+                return true;
+              });
+      if (walk.beforeTrust()) {
         report.text(
             "NOTE",
             "There may be changes at or below height "
-                + part.earlierHeight()
+                + walk.rest().height()
                 + ", which is before this profile's trust begins.");
       }
-      report.proof(newest.header());
-      return left < last || part.beforeTrust()
+      receipt.save(walk::receipt, report);
+      report.proof(history.upTo().header());
+      return any.get() || walk.beforeTrust()
           ? report.ok()
           : report.bad(
               Exit.ABSENT,
-              Printable.word(key.toString())
-                  + " is proved never to have had a value"
+              Printable.word(request.key().toString())
+                  + (since != null
+                      ? " is proved not to have changed in that time"
+                      : upTo.past()
+                          ? " is proved to have had no value until then"
+                          : " is proved never to have had a value")
                   + (recursive ? "." : ". For the keys beneath it, add -r."));
     }
   }

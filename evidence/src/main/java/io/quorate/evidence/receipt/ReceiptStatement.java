@@ -2,8 +2,11 @@ package io.quorate.evidence.receipt;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quorate.evidence.state.ChangeTrail;
+import io.quorate.evidence.state.Listing;
 import io.quorate.evidence.state.ProvedJob;
 import io.quorate.evidence.state.ProvedState;
+import io.quorate.evidence.state.TrailQuery;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
@@ -16,8 +19,10 @@ import io.quorate.protocol.json.Json;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.state.Fate;
+import io.quorate.protocol.state.Locations;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.trie.PageQuery;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.CommandCodec;
 import io.quorate.protocol.tx.CommandId;
@@ -30,6 +35,7 @@ import io.quorate.protocol.wire.StateWire;
 import io.quorate.protocol.wire.TxWire;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.LongFunction;
 
 /**
  * Answers a receipt's question as JSON. Stored receipts are compared with this, and hold the pages
@@ -38,16 +44,33 @@ import java.util.List;
 final class ReceiptStatement {
   private ReceiptStatement() {}
 
-  static ObjectNode of(ProvedState state, ReceiptWire.Receipt receipt) {
+  /** Takes what gives the chain's earlier states. */
+  static ObjectNode of(
+      ProvedState state, ReceiptWire.Receipt receipt, LongFunction<ProvedState> states) {
     VerifiedHeader header = state.header();
     ObjectNode json =
         Json.object()
             .put("chain", header.header().getChainId())
             .put("height", state.height())
             .put("time", header.time().toString());
+    state
+        .asOf()
+        .ifPresent(
+            asOf ->
+                json.put("at", asOf.time().toString())
+                    .put("nextTime", asOf.next().time().toString()));
     switch (receipt.getQuestionCase()) {
       case VALUES -> values(json.put("kind", "values"), state, receipt.getValues());
-      case LISTING -> listing(json.put("kind", "listing"), state, receipt.getListing());
+      case LISTING ->
+          listing(json.put("kind", "listing"), state, Listing.decode(receipt.getListing()));
+      case COUNT -> {
+        Listing listing = Listing.decode(receipt.getCount());
+        bounds(json.put("kind", "count"), state, listing);
+        json.put("count", state.count(listing));
+      }
+      case HISTORY ->
+          history(
+              json.put("kind", "history"), state, TrailQuery.decode(receipt.getHistory()), states);
       case WRITE -> write(json.put("kind", "write"), state, receipt.getWrite());
       case JOB ->
           json.put("kind", "job")
@@ -82,25 +105,95 @@ final class ReceiptStatement {
     Limits.check("The read", keys.size(), "keys", Limits.KEYS_AT_ONCE);
     checkOwned(state, keys.stream().map(KeyAccess::value).toList());
     ArrayNode values = json.putArray("values");
-    for (ProvedState.Item item : state.items(keys)) {
-      ObjectNode one = values.addObject().put("key", item.key().toString());
-      if (item.value() == null) {
-        one.put("absent", true);
-      } else {
-        Json.putValue(one, "value", item.value()).put("writtenAt", item.entry().valueHeight());
-      }
+    state.items(keys).forEach(item -> values.add(value(item)));
+  }
+
+  private static ObjectNode value(ProvedState.Item item) {
+    ObjectNode one = Json.object().put("key", item.key().toString());
+    return item.value() == null
+        ? one.put("absent", true)
+        : Json.putValue(one, "value", item.value()).put("writtenAt", item.entry().valueHeight());
+  }
+
+  private static void listing(ObjectNode json, ProvedState state, Listing listing) {
+    bounds(json, state, listing);
+    ArrayNode names = json.putArray("names");
+    if (listing.values()) {
+      ArrayNode values = json.putArray("values");
+      state
+          .items(listing)
+          .forEach(
+              item -> {
+                names.add(listing.nameOf(item.key()));
+                values.add(value(item));
+              });
+    } else {
+      state.keys(listing).map(listing::nameOf).forEach(names::add);
     }
   }
 
-  private static void listing(ObjectNode json, ProvedState state, ReceiptWire.Listing question) {
-    KeyPath key = KeyPath.parse(question.getKey());
-    checkOwned(state, List.of(KeyAccess.tree(key)));
-    ArrayNode names =
-        json.put("key", key.toString()).put("recursive", question.getRecursive()).putArray("names");
-    state.list(
-        key,
-        question.getRecursive(),
-        found -> names.add(question.getRecursive() ? found.toString() : found.name()));
+  private static void bounds(ObjectNode json, ProvedState state, Listing listing) {
+    checkOwned(state, List.of(KeyAccess.tree(listing.key())));
+    json.put("key", listing.key().toString()).put("recursive", listing.recursive());
+    listing.from().ifPresent(name -> json.put("from", name));
+    listing.to().ifPresent(name -> json.put("to", name));
+    listing.after().ifPresent(key -> json.put("after", key.toString()));
+    listing.through().ifPresent(key -> json.put("through", key.toString()));
+    if (listing.reverse()) {
+      json.put("reverse", true);
+    }
+    limit(json, listing.limit());
+  }
+
+  private static void limit(ObjectNode json, int limit) {
+    if (limit != PageQuery.NO_LIMIT) {
+      json.put("limit", limit);
+    }
+  }
+
+  private static void history(
+      ObjectNode json, ProvedState state, TrailQuery query, LongFunction<ProvedState> states) {
+    if (state.shard() != 0
+        && !query.key().isRoot()
+        && !Locations.isAt(state.shard(), state.location(query.key().directory()))) {
+      json.put("elsewhere", true);
+    }
+    if (query.fromHeight() > state.height() + 1
+        || query
+            .since()
+            .filter(since -> !states.apply(query.fromHeight() - 1).time().isBefore(since))
+            .isPresent()) {
+      throw new VerificationException(
+          Rule.ASKED_HEIGHT, "The history does not begin where it says.");
+    }
+    json.put("key", query.key().toString())
+        .put("recursive", query.recursive())
+        .put("fromHeight", query.fromHeight());
+    query.since().ifPresent(since -> json.put("since", since.toString()));
+    query.beforePosition().ifPresent(position -> json.put("beforePosition", position));
+    limit(json, query.limit());
+    ArrayNode changes = json.putArray("changes");
+    ChangeTrail.Rest rest =
+        ChangeTrail.walk(
+            state,
+            query,
+            states,
+            change -> {
+              ObjectNode one =
+                  changes
+                      .addObject()
+                      .put("height", change.height())
+                      .put("position", change.position())
+                      .put("time", change.time().toString())
+                      .put("key", change.key().toString());
+              Json.putChanged(one, change.value())
+                  .put("signer", change.signer().map(PublicKey::toString).orElse(null))
+                  .put("id", change.id().map(CommandId::toString).orElse(null));
+              return true;
+            });
+    if (rest.height() > 0) {
+      json.putObject("earlier").put("shard", rest.shard()).put("height", rest.height());
+    }
   }
 
   private static void write(ObjectNode json, ProvedState state, ReceiptWire.Write question) {

@@ -1,24 +1,22 @@
 package io.quorate.evidence.receipt;
 
+import static io.quorate.evidence.receipt.Words.quoted;
+import static io.quorate.evidence.receipt.Words.shortened;
+import static io.quorate.evidence.receipt.Words.value;
+import static io.quorate.evidence.receipt.Words.word;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.json.Json;
-import io.quorate.protocol.light.Shard;
 import io.quorate.protocol.state.Fate;
 import io.quorate.protocol.tx.Failure;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/**
- * Says in words what a verified receipt proves, and what that rests on. Users' text is always in
- * quotes, so that none of it can pass for our words.
- */
+/** Says in words what a verified receipt proves, and what that rests on. */
 final class ReceiptWords {
-  private static final int SHOWN_CHARACTERS = 200;
 
   /** A receipt has only a command's text, in which no key can begin so. */
   private static final Pattern ADMINS_STEP =
@@ -38,48 +36,33 @@ final class ReceiptWords {
             Stream.of(
                     "Each shard's part is of its own height. The receipt does not show that they"
                         + " held at one moment.")
-                .filter(several -> proved.has("parts")))
+                .filter(several -> proved.has("parts") && !proved.at("/parts/0").has("changes")))
         .toList();
   }
 
   private static List<String> provedOf(JsonNode proved) {
     String where = "height " + proved.path("height") + " of the chain " + word(proved, "chain");
-    return switch (proved.path("kind").asText()) {
-      case "values" ->
-          proved
-              .path("values")
-              .valueStream()
-              .map(
-                  value ->
-                      "At "
-                          + where
-                          + ", "
-                          + quoted(value, "key")
-                          + (value.has("absent")
-                              ? " had no value."
-                              : " had the value "
-                                  + value(value)
-                                  + ", written at height "
-                                  + value.path("writtenAt")
-                                  + "."))
-              .toList();
-      case "listing" ->
-          List.of(
-              "At "
-                  + where
-                  + ", "
-                  + (proved.path("key").asText().equals("/")
-                          && Shard.numberOf(proved.path("chain").asText()) != 0
-                      ? "that shard's part of "
-                      : "")
-                  + quoted(proved, "key")
-                  + " had exactly the "
-                  + proved.path("names").size()
-                  + (proved.path("recursive").asBoolean() ? " descendant(s)" : " child(ren)")
-                  + " that the receipt lists.");
-      case "job" -> job(proved.path("job"), word(proved, "chain"), where);
-      default -> write(proved, where);
-    };
+    List<String> words =
+        switch (proved.path("kind").asText()) {
+          case "values" -> ReadWords.values(proved, where);
+          case "listing", "count" -> ReadWords.listing(proved, where);
+          case "history" -> ReadWords.history(proved, where);
+          case "job" -> job(proved.path("job"), word(proved, "chain"), where);
+          default -> write(proved, where);
+        };
+    return !proved.has("at")
+        ? words
+        : Stream.concat(
+                Stream.of(
+                    "The last state at or before "
+                        + Json.time(proved, "at")
+                        + " was that at "
+                        + where
+                        + ". The next block was committed at "
+                        + Json.time(proved, "nextTime")
+                        + "."),
+                words.stream())
+            .toList();
   }
 
   private static List<String> assumedOf(JsonNode proved, boolean withVerdict) {
@@ -189,6 +172,16 @@ final class ReceiptWords {
                                     + word(result, "value")
                                     + "."
                                 : "A step yielded " + value(result) + "."));
+    proved
+        .path("written")
+        .forEach(write -> words.add("Through a function, it " + Words.change(write) + "."));
+    if (proved.has("functions") && !proved.has("failure")) {
+      words.add(
+          proved.has("written")
+              ? "Its functions changed no "
+                  + (proved.path("written").isEmpty() ? "key." : "other key.")
+              : "It ran under rules 1, which do not record the keys that a function writes.");
+    }
     return words;
   }
 
@@ -251,30 +244,5 @@ final class ReceiptWords {
             failure.path("subject").asText(),
             failure.path("number").asLong())
         .message();
-  }
-
-  private static String value(JsonNode json) {
-    return json.has("value")
-        ? shortened(json.path("value").asText(), text -> Printable.quoted(Bytes.utf8(text)))
-        : "(" + Json.base64(json, "valueBase64").size() + " bytes that are not text)";
-  }
-
-  private static String shortened(String text, UnaryOperator<String> show) {
-    int length = text.codePointCount(0, text.length());
-    return length <= SHOWN_CHARACTERS
-        ? show.apply(text)
-        : show.apply(text.substring(0, text.offsetByCodePoints(0, SHOWN_CHARACTERS)))
-            + "... ("
-            + length
-            + " characters in all, which the receipt has)";
-  }
-
-  /** A key is never cut short, as two could then look alike. */
-  private static String quoted(JsonNode json, String field) {
-    return Printable.quoted(Bytes.utf8(json.path(field).asText()));
-  }
-
-  private static String word(JsonNode json, String field) {
-    return Printable.word(json.path(field).asText());
   }
 }

@@ -6,6 +6,8 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.json.Json;
 import io.quorate.protocol.key.KeyPath;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -72,11 +74,16 @@ public final class VerifiedReceipt {
                     ? key.lineage().contains(deleted)
                     : key.equals(deleted));
       } else if (item.has("key")) {
-        KeyPath key = KeyPath.parse(item.path("key").asText());
-        holding.remove(key);
-        Json.value(item, "value").filter(wanted).ifPresent(held -> holding.add(key));
+        leave(item, wanted, holding);
       }
     }
+    statement.path("written").forEach(write -> leave(write, wanted, holding));
+    // Of a history, only each key's newest change stands.
+    List<JsonNode> changes =
+        new ArrayList<>(
+            Receipts.parts(statement).flatMap(part -> part.path("changes").valueStream()).toList());
+    Collections.reverse(changes);
+    changes.forEach(change -> leave(change, wanted, holding));
     JsonNode job = statement.path("job");
     if (job.has("out")
         && !job.has("unwritten")
@@ -84,5 +91,11 @@ public final class VerifiedReceipt {
       holding.add(KeyPath.parse(job.path("out").asText()));
     }
     return holding.stream().findFirst();
+  }
+
+  private static void leave(JsonNode write, Predicate<Bytes> wanted, Set<KeyPath> holding) {
+    KeyPath key = KeyPath.parse(write.path("key").asText());
+    holding.remove(key);
+    Json.value(write, "value").filter(wanted).ifPresent(held -> holding.add(key));
   }
 }

@@ -30,6 +30,7 @@ import io.quorate.protocol.state.TxRecord;
 import io.quorate.protocol.state.Upgrade;
 import io.quorate.protocol.trie.Branch;
 import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.trie.PageQuery;
 import io.quorate.protocol.trie.ProvedPage;
 import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.trie.Ranges;
@@ -47,16 +48,17 @@ import io.quorate.protocol.wire.EngineWire;
 import io.quorate.protocol.wire.QueryWire;
 import io.quorate.protocol.wire.ShardWire;
 import io.quorate.protocol.wire.StateWire;
-import java.util.ArrayList;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,27 +68,62 @@ public final class ProvedState {
   /**
    * A key in a listing.
    *
-   * @param value null if it has none, or if it is long and was not asked for
+   * @param value null if it has none
    */
   public record Item(KeyPath key, Entry entry, @Nullable Bytes value) {}
 
-  private record Page<T>(List<T> items, Ranges rest) {}
+  /** That a state is the last one at or before a time, which the header after its own proves. */
+  public record AsOf(Instant time, VerifiedHeader next) {}
+
+  /** What was read of a page, and the question that is left. */
+  private record Page<T>(List<T> items, PageQuery rest) {}
 
   private final PageSource source;
   private final VerifiedHeader header;
+  private final Optional<AsOf> asOf;
 
   /**
    * Throws {@link OutdatedReleaseException} under later rules, whose records this release might
    * misread.
    */
   public ProvedState(PageSource source, VerifiedHeader header) {
+    this(source, header, Optional.empty());
+  }
+
+  private ProvedState(PageSource source, VerifiedHeader header, Optional<AsOf> asOf) {
     header.rules();
     this.source = source;
     this.header = header;
+    this.asOf = asOf;
   }
 
-  public ProvedState recording(Consumer<QueryWire.Proof> keep) {
-    return new ProvedState(new PageSource.Recording(source, keep), header);
+  /** Returns the same state, with its pages passed through another source. */
+  public ProvedState through(UnaryOperator<PageSource> wrapper) {
+    return new ProvedState(wrapper.apply(source), header, asOf);
+  }
+
+  /** Returns the same state, and throws unless it is the last one at or before a time. */
+  public ProvedState asOf(Instant time, VerifiedHeader next) {
+    if (next.stateHeight() != height() + 1
+        || time().isAfter(time)
+        || !next.stateTime().isAfter(time)) {
+      throw new VerificationException(
+          Rule.ASKED_HEIGHT,
+          "The headers %d and %d are not the two around %s.",
+          header.height(),
+          next.height(),
+          time);
+    }
+    return new ProvedState(source, header, Optional.of(new AsOf(time, next)));
+  }
+
+  public Optional<AsOf> asOf() {
+    return asOf;
+  }
+
+  /** Returns when its block was committed. */
+  public Instant time() {
+    return header.stateTime();
   }
 
   public VerifiedHeader header() {
@@ -103,9 +140,9 @@ public final class ProvedState {
     return Shard.numberOf(header);
   }
 
-  /** Returns the handovers that lead to its header, for whoever starts from the genesis. */
+  /** Returns the handovers that lead to its headers, for whoever starts from the genesis. */
   public List<EngineWire.LightBlock> handovers() {
-    return source.handoversBefore(header.height());
+    return source.handoversBefore(asOf.map(AsOf::next).orElse(header).height());
   }
 
   /** Returns why this state cannot give some keys: they are another shard's, or locked. */
@@ -130,10 +167,10 @@ public final class ProvedState {
   /** Returns a page as the node gave it, with its attachments, for another shard to verify too. */
   public QueryWire.Proof proof(Ranges ranges) {
     return source.page(
-        query(true).addAllRanges(ranges.encode()).build(),
-        proof -> {
-          Attachments.checkPage(header.appHash(), ranges, proof);
-          return proof;
+        request(new PageQuery(ranges, PageQuery.Content.ATTACHMENTS)),
+        page -> {
+          Attachments.checkPage(page);
+          return page.proof();
         });
   }
 
@@ -152,10 +189,7 @@ public final class ProvedState {
   public List<Item> items(List<KeyPath> keys) {
     Limits.check("The read", keys.size(), "keys", Limits.KEYS_AT_ONCE);
     Map<KeyPath, Item> found = new HashMap<>();
-    all(
-            Ranges.ofKeys(keys.stream().map(KeyPath::key).toList()),
-            true,
-            (page, leaf) -> item(page, leaf, true))
+    all(Ranges.ofKeys(keys.stream().map(KeyPath::key).toList()), true, ProvedState::item)
         .forEach(item -> found.put(item.key(), item));
     return keys.stream()
         .map(key -> found.getOrDefault(key, new Item(key, Entry.NONE, null)))
@@ -167,38 +201,36 @@ public final class ProvedState {
     return Entry.of(leaf(key.key()));
   }
 
-  /** Hands over every child or descendant, a verified page at a time. */
-  public void list(KeyPath key, boolean recursive, Consumer<KeyPath> each) {
-    walk(
-        Ranges.of(recursive ? key.descendants() : key.children()),
-        null,
-        false,
-        item -> {
-          each.accept(item.key());
-          return true;
-        });
+  /** Returns a listing's keys. Like the other streams, it fetches and verifies a page at a time. */
+  public Stream<KeyPath> keys(Listing listing) {
+    return scan(
+        request(listing.query(PageQuery.Content.KEYS)),
+        (page, leaf) -> KeyPath.fromKey(leaf.key()));
   }
 
-  /**
-   * Hands over the keys in some ranges that come after a given one, for as long as the taker
-   * returns true.
-   */
-  public void walk(
-      Ranges ranges, @Nullable KeyPath after, boolean longValues, Predicate<Item> taker) {
-    scan(
-        header.appHash(),
-        query(longValues),
-        after == null ? ranges : ranges.from(after.key().append(0)),
-        (page, leaf) -> item(page, leaf, longValues),
-        taker);
+  /** Returns a listing's keys with their values. */
+  public Stream<Item> items(Listing listing) {
+    return scan(request(listing.query(PageQuery.Content.ATTACHMENTS)), ProvedState::item);
+  }
+
+  /** Returns the keys in some ranges that have a value. */
+  public Stream<Item> values(Ranges ranges) {
+    return scan(request(new PageQuery(ranges, PageQuery.Content.ATTACHMENTS)), ProvedState::item)
+        .filter(item -> item.value() != null);
+  }
+
+  /** Returns how many keys a listing has. A directory's own leaf counts all of its children. */
+  public long count(Listing listing) {
+    return listing.isUnbounded() && !listing.recursive()
+        ? Math.min(listing.limit(), entry(listing.key()).beneath().children())
+        : keys(listing).count();
   }
 
   /** Returns the way from the root to the leaf that a key's bits lead to. */
   public Branch branch(Bytes key) {
-    Ranges only = Ranges.of(Range.only(key));
     return source.page(
-        query(false).addAllRanges(only.encode()).build(),
-        proof -> ProvedPage.verify(header.appHash(), only, proof).branch(key));
+        request(new PageQuery(Ranges.of(Range.only(key)), PageQuery.Content.RECORDS)),
+        page -> page.branch(key));
   }
 
   public StateWire.Head head() {
@@ -364,10 +396,8 @@ public final class ProvedState {
   }
 
   /** Returns leaves of the trie of this block's changes, whose root the head record gives. */
-  public <T> List<T> changes(Hash root, Ranges ranges, BiFunction<ProvedPage, Leaf, T> reader) {
-    List<T> items = new ArrayList<>();
-    scan(root, query(true).setChanges(true), ranges, reader, items::add);
-    return items;
+  <T> Stream<T> changes(Hash root, PageQuery query, BiFunction<ProvedPage, Leaf, T> reader) {
+    return scan(new PageSource.Request(height(), root, true, query), reader);
   }
 
   public @Nullable Leaf leaf(Bytes key) {
@@ -378,50 +408,55 @@ public final class ProvedState {
     return leaves(Ranges.ofKeys(keys)).stream().collect(toMap(Leaf::key, leaf -> leaf));
   }
 
-  private static Item item(ProvedPage page, Leaf leaf, boolean longValues) {
+  private static Item item(ProvedPage page, Leaf leaf) {
     Entry entry = Entry.decode(leaf.record());
     HeldValue held = entry.value();
     return new Item(
         KeyPath.fromKey(leaf.key()),
         entry,
-        held == null || (held.isLong() && !longValues)
-            ? null
-            : held.read(() -> page.attachment(leaf)));
+        held == null ? null : held.read(() -> page.attachment(leaf)));
   }
 
-  private QueryWire.Query.Builder query(boolean attachments) {
-    return QueryWire.Query.newBuilder().setHeight(height()).setAttachments(attachments);
+  private PageSource.Request request(PageQuery query) {
+    return new PageSource.Request(height(), header.appHash(), false, query);
   }
 
   private <T> List<T> all(
       Ranges ranges, boolean attachments, BiFunction<ProvedPage, Leaf, T> reader) {
-    List<T> items = new ArrayList<>();
-    scan(header.appHash(), query(attachments), ranges, reader, items::add);
-    return items;
+    return scan(
+            request(
+                new PageQuery(
+                    ranges,
+                    attachments ? PageQuery.Content.ATTACHMENTS : PageQuery.Content.RECORDS)),
+            reader)
+        .toList();
   }
 
-  private <T> void scan(
-      Hash root,
-      QueryWire.Query.Builder query,
-      Ranges ranges,
-      BiFunction<ProvedPage, Leaf, T> reader,
-      Predicate<T> taker) {
-    Ranges rest = ranges;
-    while (!rest.isEmpty()) {
-      Ranges asked = rest.firstQuery();
-      Page<T> page =
-          source.page(
-              query.clearRanges().addAllRanges(asked.encode()).build(),
-              proof -> {
-                ProvedPage proved = ProvedPage.verify(root, asked, proof);
-                return new Page<>(
-                    proved.leaves().stream().map(leaf -> reader.apply(proved, leaf)).toList(),
-                    proved.rest());
-              });
-      rest =
-          page.items().stream().allMatch(taker)
-              ? page.rest().followedBy(rest.list().subList(asked.list().size(), rest.list().size()))
-              : Ranges.of();
-    }
+  private <T> Stream<T> scan(PageSource.Request all, BiFunction<ProvedPage, Leaf, T> reader) {
+    return Stream.iterate(
+            new Page<T>(List.of(), all.query()),
+            Objects::nonNull,
+            last ->
+                Optional.of(last.rest())
+                    .filter(rest -> !rest.ranges().isEmpty() && rest.limit() > 0)
+                    .map(rest -> page(all, rest, reader))
+                    .orElse(null))
+        .flatMap(page -> page.items().stream());
+  }
+
+  private <T> Page<T> page(
+      PageSource.Request all, PageQuery rest, BiFunction<ProvedPage, Leaf, T> reader) {
+    List<Range> wanted = rest.ranges().list();
+    Ranges asked = rest.reverse() ? rest.ranges() : rest.ranges().firstQuery();
+    return source.page(
+        new PageSource.Request(all.height(), all.root(), all.ofChanges(), rest.over(asked, 0)),
+        page -> {
+          List<T> items = page.leaves().stream().map(leaf -> reader.apply(page, leaf)).toList();
+          return new Page<>(
+              items,
+              rest.over(
+                  page.rest().followedBy(wanted.subList(asked.list().size(), wanted.size())),
+                  items.size()));
+        });
   }
 }

@@ -1,6 +1,7 @@
 package io.quorate.protocol.json;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
@@ -9,7 +10,11 @@ import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
@@ -51,8 +56,62 @@ public final class Json {
   }
 
   public static JsonNode parse(byte[] json) {
+    return reading(() -> MAPPER.readTree(json));
+  }
+
+  /** As {@link #parse}, but keeps each number only as the text that it was written with. */
+  public static JsonNode parseExactly(byte[] json) {
+    return reading(
+        () -> {
+          try (JsonParser parser = MAPPER.createParser(json)) {
+            JsonNode read =
+                parser.nextToken() == null ? MissingNode.getInstance() : exactly(parser);
+            if (parser.nextToken() != null) {
+              throw new JsonParseException(parser, "More follows after its end.");
+            }
+            return read;
+          }
+        });
+  }
+
+  /**
+   * Reads the value at which a parser stands, as {@link #parseExactly} does. The parser limits its
+   * depth.
+   */
+  public static JsonNode exactly(JsonParser parser) throws IOException {
+    JsonNodeFactory nodes = MAPPER.getNodeFactory();
+    return switch (parser.currentToken()) {
+      case START_OBJECT -> {
+        ObjectNode object = object();
+        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+          parser.nextToken();
+          if (object.replace(name, exactly(parser)) != null) {
+            throw new InputException("The field %s is there twice.", Printable.brief(name));
+          }
+        }
+        yield object;
+      }
+      case START_ARRAY -> {
+        ArrayNode array = nodes.arrayNode();
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+          array.add(exactly(parser));
+        }
+        yield array;
+      }
+      case VALUE_STRING -> nodes.textNode(parser.getText());
+      case VALUE_TRUE, VALUE_FALSE -> nodes.booleanNode(parser.getBooleanValue());
+      case VALUE_NULL -> nodes.nullNode();
+      default -> nodes.rawValueNode(new RawValue(parser.getText()));
+    };
+  }
+
+  private interface Reading {
+    JsonNode read() throws IOException;
+  }
+
+  private static JsonNode reading(Reading source) {
     try {
-      return MAPPER.readTree(json);
+      return source.read();
     } catch (JsonProcessingException e) {
       throw new InputException(
           "It is not valid JSON%s: %s",
@@ -190,7 +249,9 @@ public final class Json {
     }
   }
 
-  /** Adds the user functions that a command called, and its fuel, if it called any. */
+  /**
+   * Adds the user functions that a command called, its fuel and what they wrote, if it called any.
+   */
   public static void putFunctions(ObjectNode json, Outcome outcome) {
     for (Outcome.Called called : outcome.functions()) {
       json.put("fuel", outcome.fuel())
@@ -199,5 +260,21 @@ public final class Json {
           .put("name", called.name())
           .put("hash", called.code().toString());
     }
+    outcome
+        .writes()
+        .ifPresent(
+            writes -> {
+              ArrayNode all = json.putArray("written");
+              writes.forEach(
+                  write ->
+                      putChanged(
+                          all.addObject().put("key", write.key().toString()), write.value()));
+            });
+  }
+
+  /** Adds a key's new value, or that it was deleted. */
+  @CanIgnoreReturnValue
+  public static ObjectNode putChanged(ObjectNode json, Optional<Bytes> value) {
+    return value.isPresent() ? putValue(json, "value", value.get()) : json.put("deleted", true);
   }
 }

@@ -12,6 +12,7 @@ import io.quorate.protocol.VoteRule;
 import io.quorate.protocol.wire.EngineWire;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -82,6 +83,14 @@ public final class VerifiedHeader {
   /** A header is fixed before its block runs, so it signs the state after the block before it. */
   public long stateHeight() {
     return height() - 1;
+  }
+
+  /**
+   * Returns when that state came to be, to the millisecond. A header's time is the median of the
+   * votes that committed the block before it.
+   */
+  public Instant stateTime() {
+    return time().truncatedTo(ChronoUnit.MILLIS);
   }
 
   public Hash appHash() {

@@ -55,7 +55,10 @@ public final class Attachments {
    * commit to.
    */
   public static void checkPage(Hash root, Ranges ranges, QueryWire.Proof proof) {
-    ProvedPage page = ProvedPage.verify(root, ranges, proof);
+    checkPage(ProvedPage.verify(root, ranges, proof));
+  }
+
+  public static void checkPage(ProvedPage page) {
     page.leaves().forEach(leaf -> checked(leaf, () -> page.attachment(leaf)));
   }
 }

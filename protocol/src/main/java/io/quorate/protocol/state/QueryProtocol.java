@@ -4,6 +4,12 @@ package io.quorate.protocol.state;
 public final class QueryProtocol {
   public static final String PATH = "quorate.query.v1";
 
+  /** Takes the queries that are in reverse, which an older release would answer forwards. */
+  public static final String REVERSE_PATH = "quorate.query.v2";
+
+  /** Gives the proofs of the first differences between two states. */
+  public static final String DIFF_PATH = "quorate.diff.v1";
+
   /**
    * Gives the node's signed claim on the query's height, or on its newest if it is not that far.
    */

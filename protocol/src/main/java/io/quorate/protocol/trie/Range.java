@@ -2,6 +2,7 @@ package io.quorate.protocol.trie;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.wire.QueryWire;
 
 /** The keys from {@code from} up to, but without, {@code to}. */
 public record Range(Bytes from, Bytes to) {
@@ -22,6 +23,17 @@ public record Range(Bytes from, Bytes to) {
       last--;
     }
     return new Range(prefix, prefix.slice(0, last).append(prefix.at(last) + 1));
+  }
+
+  public static Range decode(QueryWire.Range wire) {
+    return new Range(Bytes.of(wire.getFrom()), Bytes.of(wire.getTo()));
+  }
+
+  public QueryWire.Range encode() {
+    return QueryWire.Range.newBuilder()
+        .setFrom(from.toByteString())
+        .setTo(to.toByteString())
+        .build();
   }
 
   public boolean contains(Bytes key) {

@@ -50,19 +50,11 @@ public record Ranges(List<Range> list) {
 
   public static Ranges decode(List<QueryWire.Range> ranges) {
     Limits.check("The query", ranges.size(), "ranges", Limits.QUERY_RANGES);
-    return new Ranges(
-        ranges.stream().map(r -> new Range(Bytes.of(r.getFrom()), Bytes.of(r.getTo()))).toList());
+    return new Ranges(ranges.stream().map(Range::decode).toList());
   }
 
   public List<QueryWire.Range> encode() {
-    return list.stream()
-        .map(
-            r ->
-                QueryWire.Range.newBuilder()
-                    .setFrom(r.from().toByteString())
-                    .setTo(r.to().toByteString())
-                    .build())
-        .toList();
+    return list.stream().map(Range::encode).toList();
   }
 
   /** Returns as many of the first ranges as one query can name. */

@@ -11,12 +11,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /** Remembers what walks read of a trie, and writes that part as a proof. */
 public final class Recorder implements Observer {
   static final int PRUNED = 0;
   static final int LEAF = 1;
   static final int INNER = 2;
+  static final int WITHHELD = INNER + Inner.MAX_CRIT + 1;
 
   private final Map<Hash, Node> opened = new HashMap<>();
   private final Map<Bytes, Bytes> attachments = new TreeMap<>();
@@ -25,22 +27,37 @@ public final class Recorder implements Observer {
   /** Proves a page of the ranges. It ends at a cursor if they hold more than a page's worth. */
   public static QueryWire.Proof prove(
       Trie trie, Ranges ranges, boolean withAttachments, int pageLeaves) {
+    return prove(
+        trie,
+        new PageQuery(
+            ranges, withAttachments ? PageQuery.Content.ATTACHMENTS : PageQuery.Content.RECORDS),
+        pageLeaves);
+  }
+
+  /** Proves the page that a node gives for a query. */
+  public static QueryWire.Proof prove(Trie trie, PageQuery query) {
+    return prove(trie, query, Math.min(query.limit(), Limits.PAGE_LEAVES));
+  }
+
+  private static QueryWire.Proof prove(Trie trie, PageQuery query, int pageLeaves) {
     Recorder recorder = new Recorder();
     Trie observed = trie.observedBy(recorder);
     int count = 0;
-    for (Range range : ranges.list()) {
-      for (Leaf leaf : observed.scan(range)) {
-        if (withAttachments && leaf.attachment() != null) {
+    for (Range range : query.rangesInOrder()) {
+      for (Leaf leaf : query.scan(observed, range)) {
+        if (query.content() == PageQuery.Content.ATTACHMENTS && leaf.attachment() != null) {
           observed.attachment(leaf);
         }
         if (++count == pageLeaves || recorder.size > Limits.PAGE_BYTES) {
           return recorder.proofOf(trie).toBuilder()
-              .setCursor(leaf.key().append(0).toByteString())
+              .setCursor(query.cursorAfter(leaf).toByteString())
               .build();
         }
       }
       if (recorder.size > Limits.PAGE_BYTES) {
-        return recorder.proofOf(trie).toBuilder().setCursor(range.to().toByteString()).build();
+        return recorder.proofOf(trie).toBuilder()
+            .setCursor(query.cursorAfter(range).toByteString())
+            .build();
       }
     }
     return recorder.proofOf(trie);
@@ -49,7 +66,7 @@ public final class Recorder implements Observer {
   @Override
   public void opened(Node node) {
     if (opened.put(node.hash(), node) == null) {
-      size += node instanceof Leaf leaf ? leaf.key().size() + leaf.record().size() : Hash.SIZE;
+      size += node instanceof Leaf leaf ? leaf.size() : Hash.SIZE;
     }
   }
 
@@ -66,6 +83,11 @@ public final class Recorder implements Observer {
 
   /** Returns the part of the trie that was read so far. */
   public QueryWire.Proof proofOf(Trie trie) {
+    return proofOf(trie, leaf -> false);
+  }
+
+  /** As {@link #proofOf(Trie)}, but gives only the key and the record's hash of some leaves. */
+  QueryWire.Proof proofOf(Trie trie, Predicate<Leaf> withheld) {
     ByteWriter out = new ByteWriter();
     Deque<Hash> todo = new ArrayDeque<>(List.of(trie.hash()));
     while (!todo.isEmpty()) {
@@ -75,6 +97,8 @@ public final class Recorder implements Observer {
         out.varint(INNER + (long) inner.crit());
         todo.push(inner.right().hash());
         todo.push(inner.left().hash());
+      } else if (node instanceof Leaf leaf && withheld.test(leaf)) {
+        out.varint(WITHHELD).sized(leaf.key()).hash(leaf.recordHash());
       } else if (node instanceof Leaf leaf) {
         out.varint(LEAF).sized(leaf.key()).sized(leaf.record());
       } else {

@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.quorate.protocol.ByteReader;
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.Rule;
+import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.wire.QueryWire;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -31,6 +34,31 @@ public final class ShownTrie {
    * for it until its hash is found in a signed header.
    */
   public static Trie read(QueryWire.Proof proof) {
+    return read(proof, Recorder.INNER + Inner.MAX_CRIT);
+  }
+
+  /** As {@link #read}, for a trie that must have a signed root. */
+  public static Trie under(Hash root, QueryWire.Proof proof) {
+    return checkRoot(root, read(proof));
+  }
+
+  static Trie checkRoot(Hash root, Trie shown) {
+    if (!shown.hash().equals(root)) {
+      throw new VerificationException(
+          Rule.PROOF_ROOT,
+          "The proof gives the root %s, but the signed root is %s.",
+          shown.hash(),
+          root);
+    }
+    return shown;
+  }
+
+  /** As {@link #read}, for a receipt's page, which may withhold records. */
+  static Trie readRedacted(QueryWire.Proof proof) {
+    return read(proof, Recorder.WITHHELD);
+  }
+
+  private static Trie read(QueryWire.Proof proof, int highestTag) {
     Map<Bytes, Attachment> attachments = new TreeMap<>();
     for (QueryWire.Attachment given : proof.getAttachmentsList()) {
       attachments.put(Bytes.of(given.getKey()), Attachment.of(Bytes.of(given.getContent())));
@@ -39,9 +67,9 @@ public final class ShownTrie {
     Deque<Open> forks = new ArrayDeque<>();
     int count = 0;
     while (true) {
-      int tag = in.varint(Recorder.INNER + Inner.MAX_CRIT);
+      int tag = in.varint(highestTag);
       int above = forks.isEmpty() ? -1 : forks.element().crit;
-      if (tag >= Recorder.INNER) {
+      if (tag >= Recorder.INNER && tag != Recorder.WITHHELD) {
         if (tag - Recorder.INNER <= above) {
           throw in.malformed("a fork's bit is not past its parent's");
         }
@@ -52,12 +80,15 @@ public final class ShownTrie {
         continue;
       }
       Node node;
-      if (tag == Recorder.LEAF) {
+      if (tag != Recorder.PRUNED) {
         Bytes key = in.sized();
         if (8L * key.size() <= above) {
           throw in.malformed("a key ends before the fork above it");
         }
-        node = new Leaf(key, in.sized(), attachments.get(key));
+        node =
+            tag == Recorder.LEAF
+                ? new Leaf(key, in.sized(), attachments.get(key))
+                : Leaf.withheld(key, in.hash());
       } else {
         node = new Pruned(in.hash());
       }

@@ -65,6 +65,11 @@ public final class Trie {
     };
   }
 
+  /** As {@link #scan}, from the highest key down. */
+  Iterable<Leaf> scanInReverse(Range range) {
+    return () -> new ReverseScan(this, range);
+  }
+
   /** Loads a leaf's attachment, which the caller must check against the record. */
   @CanIgnoreReturnValue
   public Bytes attachment(Leaf leaf) {
@@ -110,7 +115,8 @@ public final class Trie {
     return (Leaf) node;
   }
 
-  private Node open(Node node) {
+  /** Returns a subtree's top node, which is a {@link Leaf} or an {@link Inner}. */
+  Node open(Node node) {
     Node opened = node instanceof Link link ? link.load() : node;
     if (!(opened instanceof Inner inner && inner.isDraft())) {
       for (Observer observer : observers) {

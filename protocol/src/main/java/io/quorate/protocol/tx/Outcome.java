@@ -3,8 +3,10 @@ package io.quorate.protocol.tx;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Messages;
+import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.wire.StateWire;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param firstHeight 0, or if the command repeated a request id, where it first ran
  * @param functions the user functions that it called
  * @param fuel what it used, if it called any, and otherwise 0
+ * @param writes what those functions wrote, if it was applied under rules that record that
  */
 public record Outcome(
     Hash command,
@@ -25,7 +28,23 @@ public record Outcome(
     List<Bytes> values,
     long firstHeight,
     List<Called> functions,
-    long fuel) {
+    long fuel,
+    Optional<List<Write>> writes) {
+  /** A key that a function wrote or deleted, with the value that the command left there. */
+  public record Write(KeyPath key, Optional<Bytes> value) {
+    static Write decode(StateWire.Writes.Write wire) {
+      return new Write(
+          KeyPath.parse(wire.getKey()),
+          wire.hasValue() ? Optional.of(Bytes.of(wire.getValue())) : Optional.empty());
+    }
+
+    StateWire.Writes.Write encode() {
+      var wire = StateWire.Writes.Write.newBuilder().setKey(key.toString());
+      value.map(Bytes::toByteString).ifPresent(wire::setValue);
+      return wire.build();
+    }
+  }
+
   /** A function's name, and the hash of the module that it stood for. */
   public record Called(String name, Hash code) {
     static Called decode(StateWire.Called wire) {
@@ -38,7 +57,7 @@ public record Outcome(
   }
 
   public Outcome(Hash command, @Nullable Failure failure, boolean otherwise, List<Bytes> values) {
-    this(command, failure, otherwise, values, 0, List.of(), 0);
+    this(command, failure, otherwise, values, 0, List.of(), 0, Optional.empty());
   }
 
   public Outcome {
@@ -49,11 +68,23 @@ public record Outcome(
   public Outcome calling(List<Called> called, long used) {
     return called.isEmpty()
         ? this
-        : new Outcome(command, failure, otherwise, values, firstHeight, called, used);
+        : new Outcome(command, failure, otherwise, values, firstHeight, called, used, writes);
+  }
+
+  public Outcome writing(List<Write> written) {
+    return new Outcome(
+        command,
+        failure,
+        otherwise,
+        values,
+        firstHeight,
+        functions,
+        fuel,
+        Optional.of(List.copyOf(written)));
   }
 
   public Outcome repeatedBy(Hash repeat, long height) {
-    return new Outcome(repeat, failure, otherwise, values, height, functions, fuel);
+    return new Outcome(repeat, failure, otherwise, values, height, functions, fuel, writes);
   }
 
   /** Returns what the last statement yielded. */
@@ -75,6 +106,11 @@ public record Outcome(
             .addAllValues(values.stream().map(Bytes::toByteString).toList());
     wire.setFuel(fuel);
     functions.forEach(called -> wire.addFunctions(called.encode()));
+    writes.ifPresent(
+        all ->
+            wire.setWrites(
+                StateWire.Writes.newBuilder()
+                    .addAllWrites(all.stream().map(Write::encode).toList())));
     if (failure != null) {
       wire.setCode(failure.code()).setSubject(failure.subject()).setNumber(failure.number());
     }
@@ -92,6 +128,9 @@ public record Outcome(
         wire.getValuesList().stream().map(Bytes::of).toList(),
         wire.getFirstHeight(),
         wire.getFunctionsList().stream().map(Called::decode).toList(),
-        wire.getFuel());
+        wire.getFuel(),
+        wire.hasWrites()
+            ? Optional.of(wire.getWrites().getWritesList().stream().map(Write::decode).toList())
+            : Optional.empty());
   }
 }

@@ -16,6 +16,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
@@ -29,6 +30,7 @@ import net.jqwik.api.Combinators;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 
 class TriePropertiesTest {
@@ -149,6 +151,90 @@ class TriePropertiesTest {
       rest = page.rest();
     }
     assertThat(found).isEqualTo(within(content, ranges));
+  }
+
+  @Property(seed = SEED, tries = 3_000)
+  void limitedPagesInEitherDirectionAddUpAndTheirReceiptsShowNoOtherRecord(
+      @ForAll("contents") NavigableMap<Bytes, Bytes> content,
+      @ForAll("ranges") Ranges ranges,
+      @ForAll boolean reverse,
+      @ForAll @IntRange(min = 1, max = 8) int limit,
+      @ForAll @IntRange(min = 1, max = 10) int given) {
+    content.replaceAll((key, value) -> Bytes.utf8("<" + key.hex() + ">"));
+    Trie trie = trie(content);
+    List<Map.Entry<Bytes, Bytes>> found = new ArrayList<>();
+    for (Ranges rest = ranges; !rest.isEmpty(); ) {
+      PageQuery query = new PageQuery(rest, PageQuery.Content.RECORDS, reverse, limit);
+      // A node may give more or fewer leaves than were asked for.
+      QueryWire.Proof redacted =
+          ProvedPage.verify(
+                  trie.hash(),
+                  query,
+                  Recorder.prove(
+                      trie, new PageQuery(rest, PageQuery.Content.RECORDS, reverse, given)))
+              .redacted();
+      ProvedPage page = ProvedPage.verifyRedacted(trie.hash(), query, redacted);
+
+      assertThat(page.leaves()).hasSizeLessThanOrEqualTo(limit);
+      assertThat(page.redacted()).isEqualTo(redacted);
+      assertThat(
+              content.values().stream()
+                  .filter(value -> Bytes.of(redacted).text().contains(value.text())))
+          .containsExactlyInAnyOrderElementsOf(page.leaves().stream().map(Leaf::record).toList());
+      found.addAll(entries(page));
+      rest = page.rest();
+    }
+
+    if (reverse) {
+      Collections.reverse(found);
+    }
+    assertThat(found).isEqualTo(within(content, ranges));
+  }
+
+  @Test
+  void onlyAReceiptMayWithholdARecord() {
+    Trie trie = trie(Map.of(Bytes.utf8("a"), Bytes.utf8("1"), Bytes.utf8("b"), Bytes.utf8("2")));
+    PageQuery names = new PageQuery(Ranges.of(Range.only(Bytes.utf8("a"))), PageQuery.Content.KEYS);
+    QueryWire.Proof redacted =
+        ProvedPage.verify(trie.hash(), names, Recorder.prove(trie, names)).redacted();
+
+    assertThatExceptionOfType(VerificationException.class)
+        .isThrownBy(() -> ProvedPage.verify(trie.hash(), names, redacted));
+    Leaf shown = ProvedPage.verifyRedacted(trie.hash(), names, redacted).leaves().get(0);
+    assertThatExceptionOfType(VerificationException.class).isThrownBy(shown::record);
+  }
+
+  @Property(seed = SEED, tries = 2_000)
+  void aDiffFindsExactlyTheLeavesThatDiffer(
+      @ForAll("contents") NavigableMap<Bytes, Bytes> before,
+      @ForAll("contents") NavigableMap<Bytes, Bytes> edits,
+      @ForAll("ranges") Ranges ranges) {
+    NavigableMap<Bytes, Bytes> after = new TreeMap<>(before);
+    edits.forEach(
+        (key, value) ->
+            after.compute(key, (same, old) -> value.text().matches("v[0-3]") ? null : value));
+    Range range = ranges.list().get(0);
+    LeafDiff diff = new LeafDiff(trie(before), trie(after), range);
+
+    List<LeafDiff.Pair> found =
+        Stream.generate(diff::next).takeWhile(Optional::isPresent).map(Optional::get).toList();
+
+    assertThat(found)
+        .extracting(LeafDiff.Pair::key)
+        .containsExactlyElementsOf(
+            Stream.concat(before.keySet().stream(), after.keySet().stream())
+                .distinct()
+                .sorted()
+                .filter(
+                    key -> range.contains(key) && !Objects.equals(before.get(key), after.get(key)))
+                .toList());
+    assertThat(found)
+        .allSatisfy(
+            pair ->
+                assertThat(
+                        Stream.of(pair.before(), pair.after())
+                            .map(leaf -> leaf == null ? null : leaf.record()))
+                    .containsExactly(before.get(pair.key()), after.get(pair.key())));
   }
 
   @Property(seed = SEED, tries = 3_000)

@@ -11,10 +11,12 @@ import io.quorate.protocol.Printable;
 import io.quorate.protocol.json.Json;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.Entry;
+import io.quorate.protocol.trie.Ranges;
 import io.quorate.proxy.chain.ReadConsistency;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.JsonFile;
 import io.quorate.proxy.files.OutputFile;
+import io.quorate.proxy.runtime.Progress;
 import io.quorate.proxy.shards.ConsistentCut;
 import io.quorate.proxy.tree.TreeClient;
 import java.io.BufferedOutputStream;
@@ -26,6 +28,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -56,7 +60,11 @@ public final class Export {
   private long rows;
   private long unsaved;
 
-  private Export(OutputFile output, RowFormat format, ObjectNode job) throws IOException {
+  private interface SinkFactory {
+    RowFormat.Sink sink(OutputStream out, boolean atStart) throws IOException;
+  }
+
+  private Export(OutputFile output, SinkFactory format, ObjectNode job) throws IOException {
     this.output = output;
     this.checkpoint = output.partial().resolveSibling(output.partial().getFileName() + ".json");
     this.job = job;
@@ -70,17 +78,19 @@ public final class Export {
             bytes == 0);
   }
 
+  /** With {@code table}, it writes the JSON objects beneath the key as the rows of a table. */
   public static Done run(
       TreeClient tree,
       ReadConsistency when,
       KeyPath prefix,
       Path file,
       RowFormat format,
+      boolean table,
       Progress progress) {
     OutputFile.check(file);
     ConsistentCut state = tree.beneath(when, prefix);
     Entry top = state.entry(prefix);
-    long total = top.beneath().valued() + (top.value() == null ? 0 : 1);
+    long total = top.beneath().valued() + (top.value() == null || table ? 0 : 1);
     if (total == 0 && file.toFile().length() > 0) {
       throw new InputException(
           "%s is proved to hold nothing, so %s is left as it is.",
@@ -90,7 +100,7 @@ public final class Export {
         Json.object()
             .put("version", VERSION)
             .put("prefix", prefix.toString())
-            .put("format", format.name());
+            .put("format", format.name() + (table ? " table" : ""));
     // A key's record has the height of the last change at or beneath it.
     state
         .states()
@@ -98,20 +108,25 @@ public final class Export {
             part ->
                 job.withObjectProperty("records")
                     .put(part.header().header().getChainId(), part.entry(prefix).encode().hex()));
+    Ranges ranges = table ? Ranges.of(prefix.descendants()) : prefix.subtree();
+    // A table's header comes first, so it takes a pass of its own to find the columns.
+    AtomicLong seen = new AtomicLong();
+    SinkFactory sinks =
+        !table
+            ? format::sink
+            : TableLayout.of(
+                    rows(state, ranges).peek(row -> progress.at(seen.incrementAndGet() / 2, total)),
+                    format.separator())
+                ::sink;
     try (OutputFile output = OutputFile.open(file)) {
-      Export export = new Export(output, format, job);
+      Export export = new Export(output, sinks, job);
       long resumed = export.rows;
-      state.walk(
-          prefix.subtree(),
-          export.after,
-          true,
-          item -> {
-            if (item.value() != null) {
-              export.write(new Row(item.key(), item.value()));
-              progress.at(export.rows, total);
-            }
-            return true;
-          });
+      rows(state, export.after == null ? ranges : ranges.from(export.after.key().append(0)))
+          .forEach(
+              row -> {
+                export.write(row);
+                progress.at(table ? (total + export.rows) / 2 : export.rows, total);
+              });
       export.finish(total);
       return new Done(state, total, resumed);
     } catch (IOException e) {
@@ -119,6 +134,10 @@ public final class Export {
     } catch (UncheckedIOException e) {
       throw Disk.failed("write", file, requireNonNull(e.getCause()));
     }
+  }
+
+  private static Stream<Row> rows(ConsistentCut state, Ranges ranges) {
+    return state.values(ranges).map(item -> new Row(item.key(), requireNonNull(item.value())));
   }
 
   /** Returns how many bytes of the partial file stand. */

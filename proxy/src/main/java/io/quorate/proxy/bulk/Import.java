@@ -25,10 +25,12 @@ import io.quorate.proxy.chain.ReadConsistency;
 import io.quorate.proxy.chain.UnfinishedException;
 import io.quorate.proxy.files.Disk;
 import io.quorate.proxy.files.JsonFile;
+import io.quorate.proxy.runtime.Progress;
 import io.quorate.proxy.runtime.Scheduler;
 import io.quorate.proxy.tree.TreeWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.MessageDigest;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -39,7 +41,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -128,6 +129,7 @@ public final class Import {
    * Imports, or goes on with an interrupted import of the same rows.
    *
    * @param under the key beneath which the file's keys go
+   * @param keyColumn if the file is a table, the column that names each row's key
    * @param checkpoints a folder in which to note how far it is
    */
   public static Done run(
@@ -135,6 +137,7 @@ public final class Import {
       Path file,
       RowFormat format,
       KeyPath under,
+      Optional<String> keyColumn,
       Path checkpoints,
       Progress progress) {
     if (Files.exists(file) && !Files.isRegularFile(file)) {
@@ -142,13 +145,12 @@ public final class Import {
           "%s is not a file. An import reads its rows twice, so it cannot take a pipe or a folder.",
           file);
     }
-    java.security.MessageDigest digest = Hash.newDigest();
+    RowSource source = format.source(file, under, keyColumn);
+    MessageDigest digest = Hash.newDigest();
     digest.update(writer.main().identity().toArray());
     AtomicLong total = new AtomicLong();
     try {
-      format.read(
-          file,
-          under,
+      source.check(
           row -> {
             digest.update(new ByteWriter().sized(row.key().key()).sized(row.value()).toArray());
             total.incrementAndGet();
@@ -165,10 +167,10 @@ public final class Import {
     job.save();
     long changed;
     try {
-      format.read(file, under, job::take);
+      source.read(job::take);
       job.send();
       job.settle(0);
-      changed = job.countChanged(each -> format.read(file, under, each));
+      changed = job.countChanged(source);
     } catch (QuorateException | InputException e) {
       throw job.stop(e);
     }
@@ -214,14 +216,14 @@ public final class Import {
   }
 
   /** Counts the rows that an earlier run wrote, and that the tree no longer has so. */
-  private long countChanged(Consumer<Consumer<Row>> file) {
+  private long countChanged(RowSource source) {
     if (resumedThrough == 0) {
       return 0;
     }
     List<Row> batch = new ArrayList<>();
     AtomicLong left = new AtomicLong(resumedThrough);
     AtomicLong changed = new AtomicLong();
-    file.accept(
+    source.read(
         row -> {
           if (left.getAndDecrement() > 0) {
             batch.add(row);

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.json.Json;
+import io.quorate.protocol.json.JsonRecord;
 import io.quorate.protocol.key.KeyPath;
 import java.io.CharConversionException;
 import java.io.IOException;
@@ -96,12 +97,12 @@ final class JsonRows {
             "The field %s would be lost. A row has only \"key\" and \"value\".",
             Printable.brief(name));
       }
-      if (!value.isScalarValue() || value == JsonToken.VALUE_NULL) {
+      if (value == JsonToken.VALUE_NULL || (value.isStructStart() && !field.equals("value"))) {
         throw new InputException(
-            "%s must be text or a number. To store JSON, give it as a string.",
+            "%s must be text or a number, or for a value also an object or a list.",
             Printable.brief(name));
       }
-      if (fields.put(field, parser.getText()) != null) {
+      if (fields.put(field, JsonRecord.text(Json.exactly(parser))) != null) {
         throw new InputException("The field %s is there twice.", Printable.brief(name));
       }
     }

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** A kind of file with rows. */
@@ -56,9 +57,29 @@ public enum RowFormat {
   }
 
   Sink sink(OutputStream out, boolean atStart) throws IOException {
-    return this == JSONL
-        ? JsonRows.sink(out)
-        : CsvRows.sink(out, this == TSV ? '\t' : ',', atStart);
+    return this == JSONL ? JsonRows.sink(out) : CsvRows.sink(out, separator(), atStart);
+  }
+
+  /** Refuses a format that has no columns. */
+  char separator() {
+    if (this == JSONL) {
+      throw new InputException(
+          "A table is a CSV or a tab-separated file, and not JSON Lines. Choose csv or tsv, as with"
+              + " --format.");
+    }
+    return this == TSV ? '\t' : ',';
+  }
+
+  /** Takes the column that names each row's key, if the file is a table. */
+  RowSource source(Path file, KeyPath under, Optional<String> keyColumn) {
+    if (keyColumn.isEmpty()) {
+      return each -> read(file, under, each);
+    }
+    var unused = separator();
+    if (keyColumn.get().isBlank()) {
+      throw new InputException("The name of the key column is empty.");
+    }
+    return new TableRows(file, under, keyColumn.get());
   }
 
   static InputException at(long line, Exception cause) {

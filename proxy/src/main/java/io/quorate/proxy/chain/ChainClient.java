@@ -11,7 +11,9 @@ import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.light.Shard;
 import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.state.DiffPage;
 import io.quorate.protocol.state.Entry;
+import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Envelope;
@@ -35,10 +37,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -191,6 +195,28 @@ public final class ChainClient implements AutoCloseable {
   public ProvedState readSettled() {
     checkCurrent();
     return stateUnder(light::current);
+  }
+
+  /**
+   * Returns the keys in a range whose values differ between two states, a verified page at a time.
+   */
+  public Stream<DiffPage.Difference> diff(ProvedState before, ProvedState after, Range range) {
+    return Stream.iterate(
+            new DiffPage(List.of(), Optional.of(range)),
+            Objects::nonNull,
+            last ->
+                last.rest()
+                    .map(
+                        rest ->
+                            nodes.ask(
+                                node ->
+                                    DiffPage.verify(
+                                        before.header().appHash(),
+                                        after.header().appHash(),
+                                        rest,
+                                        node.diff(before.height(), after.height(), rest))))
+                    .orElse(null))
+        .flatMap(page -> page.differences().stream());
   }
 
   /** Returns a block's header and transactions, which must be signed already. */

@@ -5,14 +5,20 @@ import io.quorate.client.NotKeptException;
 import io.quorate.client.UnreachableException;
 import io.quorate.client.VerificationFailedException;
 import io.quorate.client.Watch;
+import io.quorate.evidence.state.ChangeTrail;
+import io.quorate.evidence.state.ProvedChange;
 import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.key.KeyPath;
+import io.quorate.protocol.trie.PageQuery;
+import io.quorate.protocol.tx.CommandId;
 import io.quorate.proxy.runtime.Deadline;
 import io.quorate.proxy.runtime.Scheduler;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -32,7 +38,8 @@ public final class ChainWatch implements Watch {
   /** How many heights it first looks over at once. This doubles while they hold nothing. */
   private static final long LEAST_WINDOW = 256;
 
-  private final ChangeHistory history;
+  private final ChainClient chain;
+  private final ChangeTrail trail;
   private final long fromHeight;
   private final int fromPosition;
   private final Deque<Long> blocks = new ArrayDeque<>();
@@ -46,11 +53,13 @@ public final class ChainWatch implements Watch {
 
   /** Begins with the change at this height and position, or the first after it. */
   public ChainWatch(ChainClient chain, KeyPath prefix, long fromHeight, int fromPosition) {
-    this.history = new ChangeHistory(chain, prefix, true);
-    if (fromHeight < 0 || Math.max(1, fromHeight) < history.firstHeight()) {
+    this.chain = chain;
+    this.trail = new ChangeTrail(chain::readAt, prefix, true);
+    long first = chain.light().profile().trust().firstHeight();
+    if (fromHeight < 0 || Math.max(1, fromHeight) < first) {
       throw new InputException(
           "This profile's trust begins at height %d, so it cannot watch from height %d.",
-          history.firstHeight(), fromHeight);
+          first, fromHeight);
     }
     this.scheduler = chain.scheduler();
     this.nextRead = scheduler.deadline(BETWEEN_READS);
@@ -63,7 +72,7 @@ public final class ChainWatch implements Watch {
   public Optional<Change> poll(Duration wait) {
     Deadline deadline = scheduler.deadline(wait);
     boolean more = true;
-    while (ready.isEmpty() && more && !closed && !history.chain().isClosed()) {
+    while (ready.isEmpty() && more && !closed && !chain.isClosed()) {
       more =
           advance()
               ? !deadline.hasPassed() || !blocks.isEmpty()
@@ -72,12 +81,26 @@ public final class ChainWatch implements Watch {
     return closed ? Optional.empty() : Optional.ofNullable(ready.poll());
   }
 
+  public static Change toApi(ProvedChange change) {
+    return new Change(
+        change.shard(),
+        change.height(),
+        change.position(),
+        change.time(),
+        change.key().toString(),
+        change.value(),
+        change.signer().map(PublicKey::toString),
+        change.id().map(CommandId::toString));
+  }
+
   /** Returns whether it got any further. */
   private boolean advance() {
     try {
       boolean further = !blocks.isEmpty() || scan();
       if (!blocks.isEmpty()) {
-        history.in(blocks.element()).stream()
+        trail.in(blocks.element(), Integer.MAX_VALUE, PageQuery.NO_LIMIT).stream()
+            .sorted(Comparator.comparingInt(ProvedChange::position))
+            .map(ChainWatch::toApi)
             .filter(change -> change.height() > fromHeight || change.position() >= fromPosition)
             .forEach(ready::add);
         blocks.remove();
@@ -85,7 +108,7 @@ public final class ChainWatch implements Watch {
       failing = false;
       return further;
     } catch (IllegalStateException e) {
-      if (!history.chain().isClosed()) {
+      if (!chain.isClosed()) {
         throw e;
       }
       return false;
@@ -106,21 +129,21 @@ public final class ChainWatch implements Watch {
   }
 
   private boolean scan() {
-    ProvedState newest = history.chain().readSettled();
+    ProvedState newest = chain.readSettled();
     // A node that shows nothing new may be behind, or hiding the rest. A read finds that out.
     if (nextRead.hasPassed() && newest.height() <= scanned) {
-      newest = history.chain().read();
+      newest = chain.read();
       nextRead = scheduler.deadline(BETWEEN_READS);
     }
     if (newest.height() <= scanned) {
       return false;
     }
     ProvedState upTo =
-        newest.height() - scanned <= window ? newest : history.chain().readAt(scanned + window);
+        newest.height() - scanned <= window ? newest : chain.readAt(scanned + window);
     Deque<Long> found = new ArrayDeque<>();
-    for (long height = history.last(upTo);
+    for (long height = trail.last(upTo);
         height > scanned;
-        height = height - 1 > scanned ? history.lastBefore(height) : 0) {
+        height = height - 1 > scanned ? trail.lastBefore(height) : 0) {
       found.push(height);
     }
     window = found.isEmpty() ? Math.min(2 * window, Integer.MAX_VALUE) : LEAST_WINDOW;

@@ -3,11 +3,12 @@ package io.quorate.proxy.chain;
 import io.quorate.evidence.state.PageSource;
 import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.trie.ProvedPage;
 import io.quorate.protocol.wire.EngineWire;
-import io.quorate.protocol.wire.QueryWire;
 import io.quorate.proxy.rpc.EngineRpc;
 import java.util.List;
 import java.util.function.Function;
+import okhttp3.Request;
 
 /** Fetches a state's pages from whichever node the caller chooses. */
 record NodePages(LightClient light, Asker asker) implements PageSource {
@@ -31,8 +32,11 @@ record NodePages(LightClient light, Asker asker) implements PageSource {
   }
 
   @Override
-  public <T> T page(QueryWire.Query query, Function<QueryWire.Proof, T> check) {
-    return asker.ask(node -> check.apply(node.prove(query)));
+  public <T> T page(Request request, Function<ProvedPage, T> reader) {
+    return asker.ask(
+        node ->
+            reader.apply(
+                ProvedPage.verify(request.root(), request.query(), node.prove(request.encode()))));
   }
 
   @Override

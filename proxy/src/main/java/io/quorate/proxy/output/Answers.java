@@ -7,9 +7,12 @@ import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.Printable;
 import io.quorate.protocol.json.Json;
+import io.quorate.protocol.json.JsonRecord;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.Deployed;
+import io.quorate.protocol.state.DiffPage;
 import io.quorate.protocol.state.HeldValue;
 import io.quorate.protocol.trie.Ics23;
 import io.quorate.protocol.wire.Ics23Wire;
@@ -35,11 +38,33 @@ public final class Answers {
     if (change.shard() != 0) {
       json.put("shard", change.shard());
     }
-    change
-        .value()
-        .ifPresentOrElse(
-            value -> Json.putValue(json, "value", value), () -> json.put("deleted", true));
+    Json.putChanged(json, change.value());
     return json.put("signer", change.signer().orElse(null)).put("id", change.id().orElse(null));
+  }
+
+  public static ObjectNode difference(DiffPage.Difference found) {
+    ObjectNode json = Json.object().put("key", found.key().toString()).put("change", kindOf(found));
+    found.before().ifPresent(value -> Json.putValue(json, "before", value));
+    found.after().ifPresent(value -> Json.putValue(json, "after", value));
+    return json;
+  }
+
+  public static String kindOf(DiffPage.Difference found) {
+    return found.before().isEmpty() ? "added" : found.after().isEmpty() ? "removed" : "changed";
+  }
+
+  /** Says why a value that is proved has no such field. */
+  public static String noField(KeyPath key, Bytes value, String field) {
+    return "The value of "
+        + Printable.word(key.toString())
+        + JsonRecord.fields(value)
+            .map(
+                fields ->
+                    " is proved to have no field "
+                        + Printable.brief(field)
+                        + ". It has: "
+                        + Printable.brief(String.join(", ", fields.keySet())))
+            .orElse(" is not a JSON object, so it has no fields.");
   }
 
   /** Returns what an answer was proved under. */

@@ -16,6 +16,7 @@ import io.quorate.protocol.dispute.Claim;
 import io.quorate.protocol.json.Json;
 import io.quorate.protocol.light.ValidatorSet;
 import io.quorate.protocol.state.QueryProtocol;
+import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.trie.Ranges;
 import io.quorate.protocol.wire.DisputeWire;
 import io.quorate.protocol.wire.EngineWire;
@@ -98,7 +99,16 @@ public record EngineRpc(Transport transport, NodeAddress address, Deadline deadl
 
   public QueryWire.Proof prove(QueryWire.Query query) {
     return Messages.parse(
-        QueryWire.Proof.parser(), query(QueryProtocol.PATH, query), "reply to a query");
+        QueryWire.Proof.parser(),
+        query(query.getReverse() ? QueryProtocol.REVERSE_PATH : QueryProtocol.PATH, query),
+        "reply to a query");
+  }
+
+  public QueryWire.DiffProof diff(long before, long after, Range range) {
+    var query =
+        QueryWire.DiffQuery.newBuilder().setBefore(before).setAfter(after).setRange(range.encode());
+    return Messages.parse(
+        QueryWire.DiffProof.parser(), query(QueryProtocol.DIFF_PATH, query.build()), "comparison");
   }
 
   /**

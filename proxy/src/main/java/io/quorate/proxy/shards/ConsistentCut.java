@@ -6,28 +6,26 @@ import static java.util.stream.Collectors.toList;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.evidence.receipt.Receipts;
+import io.quorate.evidence.state.Listing;
 import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.key.KeyPath;
+import io.quorate.protocol.state.DiffPage;
 import io.quorate.protocol.state.Entry;
 import io.quorate.protocol.state.Tally;
 import io.quorate.protocol.trie.Ranges;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.KeyAccess;
-import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.PriorityQueue;
-import java.util.Queue;
 import java.util.TreeMap;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * The states of the shards that a read needs. Each owns its keys and has no lock on them, and none
@@ -74,6 +72,11 @@ public final class ConsistentCut {
     return keys.stream().map(key -> requireNonNull(found.get(key))).toList();
   }
 
+  /** Whether a key has a value or a child. The root always exists. */
+  public boolean exists(KeyPath key) {
+    return key.isRoot() || entry(key).exists();
+  }
+
   public Entry entry(KeyPath key) {
     return !key.isRoot() || states.size() == 1
         ? state(ownerOf(key)).entry(key)
@@ -85,55 +88,87 @@ public final class ConsistentCut {
                 .reduce(Tally.NONE, Tally::plus));
   }
 
-  /** Hands over every child or descendant, a verified page at a time. */
-  public void list(KeyPath key, boolean recursive, Consumer<KeyPath> each) {
-    walk(
-        Ranges.of(recursive ? key.descendants() : key.children()),
-        null,
-        false,
-        item -> {
-          each.accept(item.key());
-          return true;
-        });
+  /** Returns a listing's keys. Like the other streams, it fetches and verifies a page at a time. */
+  public Stream<KeyPath> keys(Listing listing) {
+    return limited(merged(state -> state.keys(listing), listing.order()), listing);
   }
 
-  /** As {@link ProvedState#walk}, in the order of one tree. */
-  public void walk(
-      Ranges ranges,
-      @Nullable KeyPath after,
-      boolean longValues,
-      Predicate<ProvedState.Item> taker) {
-    if (states.size() == 1) {
-      only().walk(ranges, after, longValues, taker);
-      return;
-    }
-    Queue<Part> parts =
-        new PriorityQueue<>(Comparator.comparing(part -> part.page.element().key().key()));
-    states.values().stream()
-        .map(state -> new Part(state, ranges, longValues))
-        .filter(part -> part.fill(after))
-        .forEach(parts::add);
-    for (Part part = parts.poll(); part != null; part = parts.poll()) {
-      ProvedState.Item item = part.page.remove();
-      if (!taker.test(item)) {
-        return;
-      }
-      if (!part.page.isEmpty() || part.fill(item.key())) {
-        parts.add(part);
-      }
-    }
+  /** Returns a listing's keys with their values. */
+  public Stream<ProvedState.Item> items(Listing listing) {
+    return limited(
+        merged(
+            state -> state.items(listing),
+            Comparator.comparing(ProvedState.Item::key, listing.order())),
+        listing);
+  }
+
+  /** Returns the keys in some ranges that have a value. */
+  public Stream<ProvedState.Item> values(Ranges ranges) {
+    return merged(state -> state.values(ranges), Comparator.comparing(item -> item.key().key()));
+  }
+
+  public long count(Listing listing) {
+    long count = states.values().stream().mapToLong(state -> state.count(listing)).sum();
+    return listing.limit() == Listing.NO_LIMIT ? count : Math.min(count, listing.limit());
+  }
+
+  /** Returns the keys in some ranges whose values differ in a second cut, in order. */
+  public Stream<DiffPage.Difference> diff(ConsistentCut after, Ranges all) {
+    // No node can compare states of two chains, so a directory that has moved is read whole.
+    List<Stream<DiffPage.Difference>> parts =
+        !states.keySet().equals(after.states.keySet())
+            ? List.of(
+                values(all)
+                    .map(
+                        item ->
+                            new DiffPage.Difference(
+                                item.key(), Optional.ofNullable(item.value()), Optional.empty())),
+                after
+                    .values(all)
+                    .map(
+                        item ->
+                            new DiffPage.Difference(
+                                item.key(), Optional.empty(), Optional.ofNullable(item.value()))))
+            : states.keySet().stream()
+                .flatMap(
+                    shard ->
+                        all.list().stream()
+                            .map(
+                                range ->
+                                    shards
+                                        .get(shard)
+                                        .diff(state(shard), after.state(shard), range)))
+                .toList();
+    return SortedStreams.merge(
+            parts,
+            Comparator.comparing(found -> found.key().key()),
+            (one, other) ->
+                new DiffPage.Difference(
+                    one.key(), one.before().or(other::before), one.after().or(other::after)))
+        .filter(found -> !found.before().equals(found.after()));
   }
 
   public JsonNode receiptOfValues(List<KeyPath> keys) {
-    return Receipts.join(
+    return Receipts.ofValues(
         byShard(keys).entrySet().stream()
-            .map(part -> Receipts.ofValues(state(part.getKey()), part.getValue()))
+            .map(part -> Map.entry(state(part.getKey()), part.getValue()))
             .toList());
   }
 
-  public JsonNode receiptOfListing(KeyPath key, boolean recursive) {
-    return Receipts.join(
-        states.values().stream().map(state -> Receipts.ofListing(state, key, recursive)).toList());
+  /**
+   * With a limit, each shard's part ends where the whole listing does, and so shows no key beyond
+   * it.
+   */
+  public JsonNode receiptOfListing(Listing listing) {
+    Optional<KeyPath> last =
+        states.size() == 1 || listing.limit() == Listing.NO_LIMIT
+            ? Optional.empty()
+            : keys(listing).skip(listing.limit() - 1).findFirst();
+    return Receipts.ofListing(states(), last.map(listing::through).orElse(listing));
+  }
+
+  public JsonNode receiptOfCount(Listing listing) {
+    return Receipts.ofCount(states(), listing);
   }
 
   /** Returns why one of the states cannot give its part of a read. */
@@ -176,31 +211,12 @@ public final class ConsistentCut {
     return requireNonNull(states.get(shard));
   }
 
-  /** One shard's keys, a page at a time. */
-  private static final class Part {
-    final Queue<ProvedState.Item> page = new ArrayDeque<>();
-    private final ProvedState state;
-    private final Ranges ranges;
-    private final boolean longValues;
-    private long bytes;
+  private <T> Stream<T> merged(Function<ProvedState, Stream<T>> part, Comparator<T> order) {
+    return SortedStreams.merge(
+        states.values().stream().map(part).toList(), order, (one, same) -> one);
+  }
 
-    Part(ProvedState state, Ranges ranges, boolean longValues) {
-      this.state = state;
-      this.ranges = ranges;
-      this.longValues = longValues;
-    }
-
-    boolean fill(@Nullable KeyPath after) {
-      bytes = 0;
-      state.walk(
-          ranges,
-          after,
-          longValues,
-          item -> {
-            bytes += item.value() == null ? 0 : item.value().size();
-            return page.add(item) && page.size() < Limits.PAGE_LEAVES && bytes < Limits.PAGE_BYTES;
-          });
-      return !page.isEmpty();
-    }
+  private <T> Stream<T> limited(Stream<T> all, Listing listing) {
+    return listing.limit() == Listing.NO_LIMIT ? all : all.limit(listing.limit());
   }
 }

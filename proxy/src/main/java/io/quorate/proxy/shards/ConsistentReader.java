@@ -4,8 +4,10 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import io.quorate.client.UnreachableException;
+import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.key.KeyPath;
+import io.quorate.protocol.state.Locations;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.KeyAccess;
@@ -13,6 +15,7 @@ import io.quorate.proxy.chain.ReadConsistency;
 import io.quorate.proxy.runtime.Backoff;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -56,15 +59,18 @@ public final class ConsistentReader {
   public ConsistentCut read(ReadConsistency consistency, List<KeyAccess> accesses) {
     Set<KeyPath> directories = ShardMap.directories(accesses);
     Backoff backoff = shards.get(main).backoff(FIRST_PAUSE);
+    boolean movedSince = false;
     while (true) {
       String obstacle = "A directory is moving between shards.";
-      Map<KeyPath, Integer> owners = owners(directories).orElse(null);
+      Map<KeyPath, Integer> owners =
+          (movedSince ? Optional.of(ownersAt(consistency, directories)) : owners(directories))
+              .orElse(null);
       if (owners != null) {
         Map<Integer, List<KeyAccess>> parts = split(accesses, owners);
-        if (consistency.past() && parts.size() > 1) {
+        if (consistency.isHeight() && parts.size() > 1) {
           throw new InputException(
-              "Each shard has heights of its own, and this read needs the shards %s. Leave the"
-                  + " height out, or choose a shard, as with --shard.",
+              "Each shard has heights of its own, and this read needs the shards %s. Give a time in"
+                  + " place of the height, or choose a shard, as with --shard.",
               parts.keySet());
         }
         ConsistentCut cut =
@@ -84,9 +90,13 @@ public final class ConsistentReader {
         if (elsewhere) {
           map.forget(directories);
         }
+        if (elsewhere && !confined && !movedSince && consistency.time().isPresent()) {
+          movedSince = true;
+          continue;
+        }
         // Waiting changes neither a past state nor the user's choice of a shard.
         if (consistency.past()
-            ? !elsewhere || owners(directories).equals(Optional.of(owners))
+            ? !elsewhere || movedSince || owners(directories).equals(Optional.of(owners))
             : elsewhere && confined) {
           throw new InputException(
               "%s, %s%s",
@@ -123,6 +133,24 @@ public final class ConsistentReader {
                     found.entrySet().stream()
                         .collect(
                             toMap(Map.Entry::getKey, location -> location.getValue().shard())));
+  }
+
+  /**
+   * Returns the shard that served each directory at a time, or the main one if it was on its way.
+   */
+  private Map<KeyPath, Integer> ownersAt(ReadConsistency time, Set<KeyPath> directories) {
+    Collection<ProvedState> states =
+        shards.each(shards.numbers(), shard -> time.stateOf(shards.get(shard))).values();
+    return directories.stream()
+        .collect(
+            toMap(
+                directory -> directory,
+                directory ->
+                    states.stream()
+                        .filter(state -> Locations.isAt(state.shard(), state.location(directory)))
+                        .map(ProvedState::shard)
+                        .findAny()
+                        .orElse(main)));
   }
 
   private Map<Integer, List<KeyAccess>> split(

@@ -23,6 +23,7 @@ import io.quorate.protocol.light.Shard;
 import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.KeyAccess;
 import io.quorate.proxy.chain.ChainClient;
+import io.quorate.proxy.chain.Moment;
 import io.quorate.proxy.chain.ProvedWrite;
 import io.quorate.proxy.chain.ReadConsistency;
 import io.quorate.proxy.dispatch.Dispatcher;
@@ -35,6 +36,7 @@ import io.quorate.proxy.shards.ShardClients;
 import io.quorate.proxy.shards.ShardMap;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -117,6 +119,11 @@ public final class TreeClient extends Quorate {
   }
 
   @Override
+  public View readAt(Instant time) {
+    return new TreeView(this, ReadConsistency.at(new Moment.Time(time)));
+  }
+
+  @Override
   public View readLinearizable() {
     return new TreeView(this, ReadConsistency.LINEARIZABLE);
   }
@@ -156,7 +163,7 @@ public final class TreeClient extends Quorate {
 
   /** Returns the chosen shard, or else all. */
   public List<Integer> shardsRead(ReadConsistency consistency) {
-    if (consistency.past() && !reader.isConfined()) {
+    if (consistency.isHeight() && !reader.isConfined()) {
       throw new InputException(
           "Heights are each shard's own, so a height needs a shard (--shard).");
     }
@@ -196,17 +203,23 @@ public final class TreeClient extends Quorate {
    * Returns a key's changes up to a state. The past of a chosen shard can be asked for whoever owns
    * the key.
    */
-  public KeyHistory history(ReadConsistency consistency, KeyPath key, boolean recursive) {
-    KeyAccess access = recursive ? KeyAccess.tree(key) : KeyAccess.value(key);
+  public KeyHistory history(ReadConsistency consistency, HistoryRequest request) {
+    request.checkBefore(consistency);
+    KeyAccess access =
+        request.recursive() ? KeyAccess.tree(request.key()) : KeyAccess.value(request.key());
     return new KeyHistory(
         shards,
-        reader
-            .read(
-                consistency,
-                consistency.past() && reader.isConfined() ? List.of() : List.of(access))
-            .only(),
-        key,
-        recursive);
+        request
+            .after()
+            .map(place -> shards.get(place.shard()).readAt(place.height()))
+            .orElseGet(
+                () ->
+                    reader
+                        .read(
+                            consistency,
+                            consistency.past() && reader.isConfined() ? List.of() : List.of(access))
+                        .only()),
+        request);
   }
 
   @Override
@@ -226,6 +239,14 @@ public final class TreeClient extends Quorate {
                     written.thenApply(done -> status(done).result().orElseThrow()), result),
             scheduler);
     return result;
+  }
+
+  @Override
+  public long deleteInSteps(String key) {
+    return new TreeDeletion(writer(), (done, total) -> {})
+        .run(commandOf(Txn.create().deleteTree(key)))
+        .orThrow()
+        .deleted();
   }
 
   /** Returns the writer that signs with the client's key. It is closed with the client. */

@@ -9,6 +9,7 @@ import io.quorate.client.RejectedException;
 import io.quorate.client.WriteResult;
 import io.quorate.evidence.receipt.Receipts;
 import io.quorate.evidence.state.ProvedState;
+import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.state.Fate;
 import io.quorate.protocol.state.TxRecord;
@@ -20,6 +21,7 @@ import io.quorate.proxy.chain.ChainClient;
 import io.quorate.proxy.chain.ProvedWrite;
 import io.quorate.proxy.chain.UnknownOutcome;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,9 @@ import org.jspecify.annotations.Nullable;
  * one that is looked up by its id.
  */
 public final class WriteStatus {
+  /** The request id that an import gives to each batch. */
+  private static final Pattern IMPORT_BATCH = Pattern.compile("import [0-9a-f]{32} [0-9].*");
+
   private final CommandId id;
   private final ChainClient chain;
   private final ProvedState state;
@@ -155,7 +160,20 @@ public final class WriteStatus {
   }
 
   public JsonNode receipt() {
-    return Receipts.ofWrite(state, id, this::command);
+    return Receipts.ofWrite(
+        state,
+        id,
+        () -> {
+          Command command = command();
+          if (IMPORT_BATCH.matcher(command.requestId()).matches() && command.then().size() > 1) {
+            throw new InputException(
+                "This write is a batch of %,d imported rows, and its receipt would show them all."
+                    + " For the receipt of one row, run: quorate history KEY --since %2$d --until"
+                    + " %2$d --receipt FILE",
+                command.then().size(), height());
+          }
+          return command;
+        });
   }
 
   private Command command() {

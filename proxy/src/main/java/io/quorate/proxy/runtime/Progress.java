@@ -1,4 +1,4 @@
-package io.quorate.proxy.bulk;
+package io.quorate.proxy.runtime;
 
 /** Is told how far a bulk job is. */
 public interface Progress {
