@@ -19,7 +19,6 @@ import io.quorate.protocol.json.Json;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.state.Fate;
-import io.quorate.protocol.state.Locations;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.PageQuery;
@@ -153,11 +152,7 @@ final class ReceiptStatement {
 
   private static void history(
       ObjectNode json, ProvedState state, TrailQuery query, LongFunction<ProvedState> states) {
-    if (state.shard() != 0
-        && !query.key().isRoot()
-        && !Locations.isAt(state.shard(), state.location(query.key().directory()))) {
-      json.put("elsewhere", true);
-    }
+
     if (query.fromHeight() > state.height() + 1
         || query
             .since()
@@ -191,6 +186,9 @@ final class ReceiptStatement {
                   .put("id", change.id().map(CommandId::toString).orElse(null));
               return true;
             });
+    if (rest.elsewhere()) {
+      json.put("elsewhere", true);
+    }
     if (rest.height() > 0) {
       json.putObject("earlier").put("shard", rest.shard()).put("height", rest.height());
     }

@@ -4,6 +4,7 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.state.Entry;
+import io.quorate.protocol.state.Locations;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.state.SystemRecords;
 import io.quorate.protocol.trie.Leaf;
@@ -28,8 +29,10 @@ public record ChangeTrail(LongFunction<ProvedState> states, KeyPath key, boolean
   /**
    * Where any changes that a walk did not give lie: at or below a height of a shard. The height is
    * 0 if there are none.
+   *
+   * @param elsewhere whether the walk began on a shard that was not serving the key
    */
-  public record Rest(int shard, long height) {}
+  public record Rest(int shard, long height, boolean elsewhere) {}
 
   /** Hands over the changes up to a state, newest first, for as long as the taker returns true. */
   public static Rest walk(
@@ -45,10 +48,10 @@ public record ChangeTrail(LongFunction<ProvedState> states, KeyPath key, boolean
   }
 
   private Rest walk(ProvedState upTo, TrailQuery query, Predicate<ProvedChange> taker) {
+    boolean placed = upTo.shard() != 0 && !key.isRoot();
     ShardWire.Location arrival =
-        upTo.shard() == 0 || key.isRoot()
-            ? ShardWire.Location.getDefaultInstance()
-            : upTo.location(key.directory());
+        !placed ? ShardWire.Location.getDefaultInstance() : upTo.location(key.directory());
+    boolean elsewhere = placed && !Locations.isAt(upTo.shard(), arrival);
     long from = query.fromHeight();
     int left = query.limit();
     // The receipt of one block's changes needs no other page.
@@ -60,14 +63,14 @@ public record ChangeTrail(LongFunction<ProvedState> states, KeyPath key, boolean
               : Integer.MAX_VALUE;
       for (ProvedChange change : in(height, before, left)) {
         if (!taker.test(change) || --left == 0) {
-          return new Rest(upTo.shard(), height);
+          return new Rest(upTo.shard(), height, elsewhere);
         }
       }
       height = height == from ? height - 1 : lastBefore(height);
     }
     return height < arrival.getHeight() && from <= arrival.getHeight()
-        ? new Rest(arrival.getOrigin(), arrival.getOriginHeight())
-        : new Rest(upTo.shard(), height);
+        ? new Rest(arrival.getOrigin(), arrival.getOriginHeight(), elsewhere)
+        : new Rest(upTo.shard(), height, elsewhere);
   }
 
   /**

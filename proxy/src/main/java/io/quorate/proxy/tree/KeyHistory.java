@@ -173,7 +173,8 @@ public record KeyHistory(ShardClients shards, ProvedState upTo, HistoryRequest r
             ? new ChangeTrail(chain::readAt, request.key(), request.recursive())
                 .lastBefore(firstHeight(chain))
             : rest.height();
-    return new Walk(trails, new ChangeTrail.Rest(rest.shard(), height), cut && height > 0);
+    return new Walk(
+        trails, new ChangeTrail.Rest(rest.shard(), height, rest.elsewhere()), cut && height > 0);
   }
 
   private static long firstHeight(ChainClient chain) {
