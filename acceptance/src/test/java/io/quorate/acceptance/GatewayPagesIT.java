@@ -42,6 +42,7 @@ class GatewayPagesIT {
     assertThat(page.at("/receipt/names")).hasSize(2);
     assertCheckedWhole(page, answer -> answer.withArrayProperty("items").remove(0));
     assertCheckedWhole(page, answer -> ((ObjectNode) answer.at("/items/0")).put("value", "{}"));
+    assertCheckedWhole(page, answer -> answer.remove("next"));
     for (String after : List.of("t/S1598", "S1598")) {
       assertThat(
               gateway
@@ -76,6 +77,9 @@ class GatewayPagesIT {
 
     assertThat(page.path("changes")).hasSize(20);
     assertCheckedWhole(page, answer -> answer.withArrayProperty("changes").remove(3));
+    assertCheckedWhole(
+        gateway.get("/v1/history?key=t/S1000&limit=1&receipt"),
+        answer -> answer.put("next", "0:1:0"));
     assertCheckedWhole(
         gateway.get(
             "/v1/history?key=t&recursive&limit=5&receipt&after=" + page.path("next").asText()),

@@ -97,7 +97,7 @@ class ShardsStories {
     Testbed.sleep(Duration.ofMillis(20));
     Instant before = Testbed.now();
     Testbed.sleep(Duration.ofMillis(20));
-    client.put("roving/a", "2");
+    client.write(Txn.create().put("roving/a", "2").put("roving/gone", "1").delete("roving/gone"));
     int home = bank.tree.stateOf(ReadConsistency.NEWEST, KeyPath.parse("roving")).shard();
     USER.run("shards", "move", "roving", home % 3 + 1, "--timeout", "60s").ok();
     client.put("roving/a", "3");
@@ -108,8 +108,7 @@ class ShardsStories {
     assertThat(RangesTest.differences(client.readAt(before), client.read(), "/"))
         .filteredOn(found -> found.startsWith("roving"))
         .containsExactly("roving/a 1 3");
-    List<Change> since =
-        client.read().history(ChangeRange.beneath("roving").since(before)).changes();
+    List<Change> since = client.read().history(ChangeRange.of("roving/a").since(before)).changes();
     assertThat(since)
         .extracting(change -> change.value().orElseThrow().text())
         .containsExactly("3", "2");
@@ -122,6 +121,16 @@ class ShardsStories {
     assertThat(client.read().receipt(ChangeRange.of("roving/a")).verify(CLUSTER.cluster.genesis()))
         .anyMatch(said -> said.contains("exactly the 1 change(s) since it came from shard " + home))
         .anyMatch(said -> said.contains("exactly the 2 change(s)"));
+    assertThat(
+            client
+                .read()
+                .receipt(ChangeRange.of("roving/gone").since(since.get(0).time()))
+                .verify(CLUSTER.cluster.genesis()))
+        .singleElement()
+        .asString()
+        .contains("exactly the 0 change(s) from " + since.get(0).time());
+    assertThat(USER.run("history", "roving/gone", "--since", 2).ok().line("NOTE"))
+        .contains("came from shard " + home);
   }
 
   @Test

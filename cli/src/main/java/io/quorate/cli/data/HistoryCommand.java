@@ -100,9 +100,16 @@ public final class HistoryCommand extends ReadAction {
                 + walk.rest().height()
                 + ", which is before this profile's trust begins.");
       }
+      if (walk.endsAtMove()) {
+        report.text(
+            "NOTE",
+            "The key came from shard "
+                + walk.rest().shard()
+                + ", whose heights are its own. For its changes there, give --since a time.");
+      }
       receipt.save(walk::receipt, report);
       report.proof(history.upTo().header());
-      return any.get() || walk.beforeTrust()
+      return any.get() || walk.beforeTrust() || walk.endsAtMove()
           ? report.ok()
           : report.bad(
               Exit.ABSENT,

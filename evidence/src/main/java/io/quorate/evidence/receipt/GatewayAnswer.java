@@ -23,8 +23,11 @@ import java.util.stream.Stream;
 /**
  * A gateway's answer, and what the receipt inside it proves. Whoever is handed the answer reads
  * that, and not the receipt, so the two must agree.
+ *
+ * @param firstVersion whether the receipt has version 1. With that, one page of a listing came with
+ *     the receipt of all its names
  */
-record GatewayAnswer(JsonNode answer, JsonNode proved) {
+record GatewayAnswer(JsonNode answer, JsonNode proved, boolean firstVersion) {
   private static final List<String> VALUE_FIELDS =
       List.of("key", "value", "valueBase64", "absent", "writtenAt");
   private static final List<String> CHANGE_FIELDS =
@@ -32,8 +35,10 @@ record GatewayAnswer(JsonNode answer, JsonNode proved) {
           "height", "position", "time", "key", "value", "valueBase64", "deleted", "signer", "id");
 
   void check() {
-    if (!(valuesAgree()
+    if (!(!answer.has("differences")
+        && valuesAgree()
         && itemsAgree()
+        && (firstVersion || nextAgrees())
         && changesAgree()
         && writeAgrees()
         && Stream.of("job", "branch", "functions", "written")
@@ -62,7 +67,8 @@ record GatewayAnswer(JsonNode answer, JsonNode proved) {
 
   private boolean itemsAgree() {
     if (answer.has("count")) {
-      return Receipts.parts(proved).allMatch(part -> part.has("count"))
+      return !answer.has("items")
+          && Receipts.parts(proved).allMatch(part -> part.has("count"))
           && answer.path("count").asLong()
               == Math.min(
                   first().path("limit").asLong(Long.MAX_VALUE),
@@ -83,8 +89,7 @@ record GatewayAnswer(JsonNode answer, JsonNode proved) {
                                     ? name.asText()
                                     : part.path("key").asText() + "/" + name.asText()))
             .collect(toSet());
-    // In version 1, one page of an answer came with the receipt of all the names.
-    if (!first().has("limit")) {
+    if (firstVersion) {
       return listed.containsAll(given);
     }
     List<JsonNode> values = all("values");
@@ -106,6 +111,26 @@ record GatewayAnswer(JsonNode answer, JsonNode proved) {
                         byKey.getOrDefault(
                             item.path("key").asText(), Json.object().set("key", item.path("key"))),
                         VALUE_FIELDS));
+  }
+
+  /** A page that is full may not be the last, and must say where to go on. */
+  private boolean nextAgrees() {
+    JsonNode rows = answer.path(answer.has("changes") ? "changes" : "items");
+    if (rows.size() != first().path("limit").asInt(-1)) {
+      return !answer.has("next");
+    }
+    JsonNode last = rows.path(rows.size() - 1);
+    return answer
+        .path("next")
+        .asText()
+        .equals(
+            !answer.has("changes")
+                ? last.path("key").asText()
+                : last.path("shard").asInt()
+                    + ":"
+                    + last.path("height")
+                    + ":"
+                    + last.path("position"));
   }
 
   private boolean changesAgree() {

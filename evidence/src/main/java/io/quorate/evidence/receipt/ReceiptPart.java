@@ -14,6 +14,7 @@ import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.trie.ProvedPage;
 import io.quorate.protocol.wire.EngineWire;
+import io.quorate.protocol.wire.QueryWire;
 import io.quorate.protocol.wire.ReceiptWire;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -33,7 +34,8 @@ record ReceiptPart(ObjectNode statement, ReceiptWire.Receipt evidence, boolean f
   /** Answers a question, and keeps all that the answer needed. */
   static ReceiptPart make(
       ReceiptWire.Receipt question, ProvedState state, LongFunction<ProvedState> earlier) {
-    return new Maker(question, true).answer(state, earlier);
+    return new Maker(question, true, List.of(ProvedPage::least, ProvedPage::redacted))
+        .answer(state, earlier);
   }
 
   /**
@@ -83,7 +85,10 @@ record ReceiptPart(ObjectNode statement, ReceiptWire.Receipt evidence, boolean f
           return new ProvedState(pages, other);
         };
     ProvedState state = new ProvedState(pages, header);
-    return new Maker(Question.in(given), redacted)
+    return new Maker(
+            Question.in(given),
+            redacted,
+            List.of(redacted ? ProvedPage::redacted : ProvedPage::least))
         .answer(
             given.hasAt()
                 ? state.asOf(
@@ -117,12 +122,17 @@ record ReceiptPart(ObjectNode statement, ReceiptWire.Receipt evidence, boolean f
   private static final class Maker {
     private final ReceiptWire.Receipt question;
     private final boolean redacted;
+    private final List<Function<ProvedPage, QueryWire.Proof>> cuts;
     private final ReceiptWire.Receipt.Builder evidence;
     private final Map<Long, ProvedState> states = new HashMap<>();
     private long size;
     private boolean plain = true;
 
-    Maker(ReceiptWire.Receipt question, boolean redacted) {
+    Maker(
+        ReceiptWire.Receipt question,
+        boolean redacted,
+        List<Function<ProvedPage, QueryWire.Proof>> cuts) {
+      this.cuts = cuts;
       this.question = question;
       this.redacted = redacted;
       this.evidence = question.toBuilder();
@@ -152,10 +162,7 @@ record ReceiptPart(ObjectNode statement, ReceiptWire.Receipt evidence, boolean f
     }
 
     private ProvedState recording(ProvedState state) {
-      return state.through(
-          source ->
-              new PageSource.Recording(
-                  source, redacted ? ProvedPage::redacted : ProvedPage::least, this::keep));
+      return state.through(source -> new PageSource.Recording(source, cuts, this::keep));
     }
 
     private ProvedState keep(ProvedState other) {

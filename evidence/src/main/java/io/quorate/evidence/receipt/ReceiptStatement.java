@@ -174,6 +174,10 @@ final class ReceiptStatement {
             query,
             states,
             change -> {
+              if (query.since().filter(change.time()::isBefore).isPresent()) {
+                throw new VerificationException(
+                    Rule.ASKED_HEIGHT, "The history has a change from before its start.");
+              }
               ObjectNode one =
                   changes
                       .addObject()
@@ -195,6 +199,10 @@ final class ReceiptStatement {
   }
 
   private static void write(ObjectNode json, ProvedState state, ReceiptWire.Write question) {
+    if (state.asOf().isPresent()) {
+      throw new VerificationException(
+          Rule.WELL_FORMED, "A write has its own time, and is not asked for at another.");
+    }
     CommandId id = CommandId.parse(question.getId());
     json.put("id", question.getId());
     Leaf leaf = state.leaf(SystemKeys.record(id.envelope()));

@@ -152,7 +152,9 @@ public final class Receipts {
     sealed.checkStates(again.summary(), FORM);
     if (!FORM.isOf(file)) {
       // Through text, so that a number is the same whatever its Java type.
-      new GatewayAnswer(file, Json.parse(again.summary().toString().getBytes(UTF_8))).check();
+      new GatewayAnswer(
+              file, Json.parse(again.summary().toString().getBytes(UTF_8)), form.equals(FORM))
+          .check();
     }
     return (ObjectNode) again.summary();
   }

@@ -68,9 +68,14 @@ public record ChangeTrail(LongFunction<ProvedState> states, KeyPath key, boolean
       }
       height = height == from ? height - 1 : lastBefore(height);
     }
-    return height < arrival.getHeight() && from <= arrival.getHeight()
-        ? new Rest(arrival.getOrigin(), arrival.getOriginHeight(), elsewhere)
-        : new Rest(upTo.shard(), height, elsewhere);
+    if (height < arrival.getHeight() && from <= arrival.getHeight()) {
+      return new Rest(arrival.getOrigin(), arrival.getOriginHeight(), elsewhere);
+    }
+    // This shard has no record of what was deleted before the directory came.
+    return new Rest(
+        upTo.shard(),
+        arrival.getOrigin() == 0 ? height : Math.max(height, arrival.getHeight()),
+        elsewhere);
   }
 
   /**

@@ -34,9 +34,11 @@ public interface PageSource {
   /** Returns the handovers that lead to a header, for whoever starts from the genesis. */
   List<EngineWire.LightBlock> handoversBefore(long height);
 
-  /** Keeps the pages that passed, for a receipt, each as it is cut down. */
+  /** Keeps the pages that passed, for a receipt, each after it is cut down in some steps. */
   record Recording(
-      PageSource source, Function<ProvedPage, QueryWire.Proof> cutDown, Consumer<ProvedPage> keep)
+      PageSource source,
+      List<Function<ProvedPage, QueryWire.Proof>> cuts,
+      Consumer<ProvedPage> keep)
       implements PageSource {
     @Override
     public List<EngineWire.LightBlock> handoversBefore(long height) {
@@ -49,12 +51,15 @@ public interface PageSource {
           source.page(
               request,
               whole -> {
-                // This shows which attachments are needed.
-                var unused = reader.apply(whole);
-                ProvedPage least =
-                    ProvedPage.verifyRedacted(
-                        request.root(), request.query(), cutDown.apply(whole));
-                return Map.entry(least, reader.apply(least));
+                // Each reading shows the next cut which attachments are needed.
+                ProvedPage page = whole;
+                T answer = reader.apply(page);
+                for (Function<ProvedPage, QueryWire.Proof> cut : cuts) {
+                  page =
+                      ProvedPage.verifyRedacted(request.root(), request.query(), cut.apply(page));
+                  answer = reader.apply(page);
+                }
+                return Map.entry(page, answer);
               });
       keep.accept(passed.getKey());
       return passed.getValue();

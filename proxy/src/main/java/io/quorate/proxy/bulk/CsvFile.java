@@ -76,7 +76,7 @@ final class CsvFile {
         }
       } catch (CharConversionException e) {
         throw RowFormat.at(1, e);
-      } catch (JsonProcessingException e) {
+      } catch (JsonProcessingException | InputException e) {
         LoggerFactory.getLogger(CsvFile.class)
             .debug("The separator is not {}: {}", separator, e.getMessage());
       }

@@ -8,7 +8,6 @@ import io.quorate.protocol.wire.EngineWire;
 import io.quorate.proxy.rpc.EngineRpc;
 import java.util.List;
 import java.util.function.Function;
-import okhttp3.Request;
 
 /** Fetches a state's pages from whichever node the caller chooses. */
 record NodePages(LightClient light, Asker asker) implements PageSource {

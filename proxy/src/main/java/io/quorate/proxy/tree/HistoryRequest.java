@@ -1,6 +1,7 @@
 package io.quorate.proxy.tree;
 
 import io.quorate.client.Change;
+import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.key.KeyPath;
@@ -58,13 +59,16 @@ public record HistoryRequest(
         key, recursive, Optional.empty(), PageQuery.NO_LIMIT, Optional.empty());
   }
 
-  /** Refuses a span of time that ends before it begins. */
-  void checkBefore(ReadConsistency upTo) {
-    if (since.orElse(null) instanceof Moment.Time first
-        && upTo.time().filter(first.time()::isAfter).isPresent()) {
+  /** Refuses a span that ends before it begins. */
+  void checkBefore(ReadConsistency until, ProvedState upTo) {
+    Moment first = since.orElse(null);
+    if ((first instanceof Moment.Time time && until.time().filter(time.time()::isAfter).isPresent())
+        || (first instanceof Moment.Height height
+            && until.isHeight()
+            && height.height() > upTo.height())) {
       throw new InputException(
-          "The history is to begin at %s, which is after its end, %s.",
-          first.time(), upTo.time().get());
+          "The history is to begin after its end. 'since' is the earlier of the two, and 'until'"
+              + " the later.");
     }
   }
 

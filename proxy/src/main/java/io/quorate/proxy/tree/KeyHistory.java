@@ -38,6 +38,11 @@ public record KeyHistory(ShardClients shards, ProvedState upTo, HistoryRequest r
    * @param beforeTrust whether the rest lies before the profile's trust begins
    */
   public record Walk(List<Receipts.Trail> trails, ChangeTrail.Rest rest, boolean beforeTrust) {
+    /** Whether it ended where the key came from another shard, which may have earlier changes. */
+    public boolean endsAtMove() {
+      return rest.height() > 0 && rest.shard() != trails.get(trails.size() - 1).upTo().shard();
+    }
+
     public JsonNode receipt() {
       return Receipts.ofHistory(trails);
     }
@@ -71,18 +76,20 @@ public record KeyHistory(ShardClients shards, ProvedState upTo, HistoryRequest r
       // A height means nothing on the shard that the key came from.
       if (rest.shard() == state.shard()
           || rest.height() == 0
-          || request.since().filter(Moment.Height.class::isInstance).isPresent()) {
+          || request
+              .since()
+              .filter(since -> since instanceof Moment.Height first && first.height() > 1)
+              .isPresent()) {
         return end(trails, rest, chain);
       }
       state = shards.get(rest.shard()).readAt(rest.height());
     }
   }
 
-  /** Returns the first page, which has no more changes than the request's limit. */
+  /** Returns the first page of a request that has a limit. */
   public Page page() {
     // One more shows whether there are others, and where.
-    int most = request.limit();
-    return limited(most == PageQuery.NO_LIMIT ? most : most + 1).pageUntil(most, PAGE_BYTES, false);
+    return limited(request.limit() + 1).pageUntil(request.limit(), PAGE_BYTES, false);
   }
 
   /** Returns the newest changes: whole blocks, until there are at least so many. */
@@ -90,9 +97,9 @@ public record KeyHistory(ShardClients shards, ProvedState upTo, HistoryRequest r
     return limited(PageQuery.NO_LIMIT).pageUntil(least, Limits.REPLY_BYTES, true).history();
   }
 
-  /** Returns the receipt of a page. */
+  /** Returns the receipt of a page. It is full exactly if there may be more. */
   public JsonNode receipt(Page page) {
-    return (page.more() ? limited(page.history().changes().size()) : this)
+    return limited(page.more() ? page.history().changes().size() : request.limit() + 1)
         .walk(change -> true)
         .receipt();
   }
@@ -169,7 +176,7 @@ public record KeyHistory(ShardClients shards, ProvedState upTo, HistoryRequest r
                             && height.height() >= firstHeight(chain))
                 .isEmpty();
     long height =
-        cut && rest.height() == firstHeight(chain) - 1
+        cut && chain.shard() == 0 && rest.height() == firstHeight(chain) - 1
             ? new ChangeTrail(chain::readAt, request.key(), request.recursive())
                 .lastBefore(firstHeight(chain))
             : rest.height();

@@ -204,11 +204,10 @@ public final class TreeClient extends Quorate {
    * the key.
    */
   public KeyHistory history(ReadConsistency consistency, HistoryRequest request) {
-    request.checkBefore(consistency);
+
     KeyAccess access =
         request.recursive() ? KeyAccess.tree(request.key()) : KeyAccess.value(request.key());
-    return new KeyHistory(
-        shards,
+    ProvedState upTo =
         request
             .after()
             .map(place -> shards.get(place.shard()).readAt(place.height()))
@@ -218,8 +217,9 @@ public final class TreeClient extends Quorate {
                         .read(
                             consistency,
                             consistency.past() && reader.isConfined() ? List.of() : List.of(access))
-                        .only()),
-        request);
+                        .only());
+    request.checkBefore(consistency, upTo);
+    return new KeyHistory(shards, upTo, request);
   }
 
   @Override

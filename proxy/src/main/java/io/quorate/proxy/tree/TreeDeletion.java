@@ -69,7 +69,9 @@ public final class TreeDeletion {
     ProvedWrite first = writer.write(command);
     Statement.Delete delete = (Statement.Delete) command.then().get(0);
     Failure failure = first.outcome().failure();
+    // A repeat of a request id must have no effect, whatever became of its first run.
     if (failure == null
+        || first.outcome().firstHeight() > 0
         || !delete.recursive()
         || command.fuel() != Command.AUTOMATIC
         || !(failure.is(Code.OUT_OF_FUEL) || failure.is(Code.TOO_MUCH_ACROSS))) {
