@@ -183,6 +183,9 @@ class LedgerStories {
             USER.run("history", "clock", "--since", written, "--json").ok().json().path("changes"))
         .hasSize(1);
     USER.run("history", "clock", "--since", written.plusMillis(1)).exits(3);
+    USER.run("history", "clock", "--since", 3, "--until", 2).exits(2);
+    Stream.of("20260630", "2999-01-01T00:00Z")
+        .forEach(since -> USER.run("history", "clock", "--since", since).exits(2));
     Map.of(
             "2026-06-30",
             "2026-06-30T23:59:59.999Z",

@@ -115,7 +115,8 @@ record Exchange(Context http, TreeClient client, Access access) {
             .toList();
     if (asked.size() > 1) {
       throw new InputException(
-          "Choose one of height, at, stale and linearizable, or in a history until.");
+          "Give only one of height, at, until, stale and linearizable, as each of them chooses the"
+              + " state.");
     }
     ReadConsistency chosen = asked.isEmpty() ? ReadConsistency.NEWEST : asked.get(0);
     return flag("receipt") ? chosen.forReceipt() : chosen;

@@ -91,6 +91,11 @@ public final class Export {
     ConsistentCut state = tree.beneath(when, prefix);
     Entry top = state.entry(prefix);
     long total = top.beneath().valued() + (top.value() == null || table ? 0 : 1);
+    if (total == 0 && table) {
+      throw new InputException(
+          "%s is proved to have no rows beneath it, so there is no table to write.",
+          Printable.word(prefix.toString()));
+    }
     if (total == 0 && file.toFile().length() > 0) {
       throw new InputException(
           "%s is proved to hold nothing, so %s is left as it is.",

@@ -77,11 +77,13 @@ record TableLayout(List<String> columns, char separator, boolean escaped) {
 
   private static Map<String, String> fields(Row row) {
     return JsonRecord.fields(row.value())
+        .filter(fields -> !fields.isEmpty() && fields.keySet().stream().noneMatch(String::isBlank))
         .orElseThrow(
             () ->
                 new InputException(
-                    "The value of %s is not a JSON object, so it is no row of a table. Choose a"
-                        + " prefix that has only rows beneath it, as with --prefix.",
+                    "The value of %s is not a JSON object with named fields, so it is no row of a"
+                        + " table. Choose a prefix that has only rows beneath it, as with"
+                        + " --prefix.",
                     Printable.word(row.key().toString())));
   }
 }

@@ -79,7 +79,7 @@ record TableRows(Path file, KeyPath under, String keyColumn) implements RowSourc
                   () ->
                       new InputException(
                           "Line 1: None of the first rows names the column %s. The table needs a"
-                              + " header with that name.",
+                              + " header with that name, spelled as it is there.",
                           Printable.brief(keyColumn)));
       Columns columns = Columns.of(header, keyColumn.strip());
       CsvFile.read(file, header, cells -> columns.row(cells, under), each);

@@ -77,6 +77,12 @@ public sealed interface Moment {
 
   /** Takes a whole number for a height, and anything else for a time. */
   static Moment parse(String text) {
+    if (text.matches("[0-9]{1,2}:[0-9]+")) {
+      throw new InputException(
+          "%s is neither a height nor a whole time. Give a height without its shard, or a time such"
+              + " as 2026-06-30T17:00:00Z.",
+          text);
+    }
     return text.matches("[0-9]{1,18}") ? new Height(Long.parseLong(text)) : Time.parse(text);
   }
 

@@ -8,7 +8,9 @@ import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.trie.PageQuery;
 import io.quorate.proxy.chain.Moment;
 import io.quorate.proxy.chain.ReadConsistency;
+import java.time.Instant;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -59,16 +61,20 @@ public record HistoryRequest(
         key, recursive, Optional.empty(), PageQuery.NO_LIMIT, Optional.empty());
   }
 
-  /** Refuses a span that ends before it begins. */
-  void checkBefore(ReadConsistency until, ProvedState upTo) {
+  /**
+   * Refuses a span that ends before it begins, as its empty answer would pass for a clean audit.
+   */
+  void checkBefore(ReadConsistency until, ProvedState upTo, Supplier<Instant> now) {
     Moment first = since.orElse(null);
-    if ((first instanceof Moment.Time time && until.time().filter(time.time()::isAfter).isPresent())
+    if ((first instanceof Moment.Time time
+            && time.time().isAfter(upTo.time())
+            && time.time().isAfter(until.time().orElseGet(() -> now.get().plusSeconds(2))))
         || (first instanceof Moment.Height height
-            && until.isHeight()
-            && height.height() > upTo.height())) {
+            && height.height() > upTo.height() + (until.isHeight() ? 0 : 1))) {
       throw new InputException(
-          "The history is to begin after its end. 'since' is the earlier of the two, and 'until'"
-              + " the later.");
+          "The history is to begin after its end, which is height %d, of %s. 'since' must be the"
+              + " earlier bound, and a bare number is a height.",
+          upTo.height(), upTo.time());
     }
   }
 

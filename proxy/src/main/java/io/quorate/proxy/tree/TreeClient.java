@@ -218,7 +218,7 @@ public final class TreeClient extends Quorate {
                             consistency,
                             consistency.past() && reader.isConfined() ? List.of() : List.of(access))
                         .only());
-    request.checkBefore(consistency, upTo);
+    request.checkBefore(consistency, upTo, shards.get(upTo.shard())::now);
     return new KeyHistory(shards, upTo, request);
   }
 
