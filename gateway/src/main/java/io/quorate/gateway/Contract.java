@@ -51,8 +51,11 @@ final class Contract {
             (name, values) -> {
               if (!known.containsKey(name)) {
                 throw new InputException(
-                    "There is no parameter %s here. There are: %s.",
-                    Printable.brief(name), String.join(", ", new TreeSet<>(known.keySet())));
+                    "There is no parameter %s here. %s.",
+                    Printable.brief(name),
+                    known.isEmpty()
+                        ? "This route takes none"
+                        : "There are: " + String.join(", ", new TreeSet<>(known.keySet())));
               }
               if ((values.size() != 1
                       && !known.get(name).at("/schema/type").asText().equals("array"))

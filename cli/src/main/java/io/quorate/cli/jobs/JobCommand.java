@@ -47,7 +47,9 @@ public final class JobCommand extends Group {
 
   @CommandLine.Command(
       name = "show",
-      description = "Show a job as it is now. The exit code is 0 if it is pending or done.",
+      description =
+          "Show a job as it is now. The exit code is 0 if it is pending or done. With --raw, a"
+              + " pending job is exit 6.",
       footer = "  quorate job show 1767225610-5d41...")
   static final class Show extends ReadAction {
     @Parameters(paramLabel = "ID", description = ID)
@@ -60,8 +62,15 @@ public final class JobCommand extends Group {
       receipt.check();
       try (TreeClient tree = open()) {
         return tree.jobClient()
-            .find(id, consistency())
-            .map(job -> new JobReport(report).withId(job).show(job, receipt))
+            .find(id, receipt.provable(consistency()))
+            .map(
+                job -> {
+                  // An empty output would pass for an empty result.
+                  if (raw && job.record().isPending()) {
+                    throw JobClient.stillPending(job);
+                  }
+                  return new JobReport(report).withId(job).show(job, receipt);
+                })
             .orElseGet(() -> report.bad(Exit.ABSENT, JobClient.absence(id)));
       }
     }

@@ -59,7 +59,7 @@ record JobReport(Report report) {
                   }
                 });
     if (last.record().isPending()) {
-      throw JobClient.stillPending(last);
+      return report.bad(Exit.UNKNOWN, String.valueOf(JobClient.stillPending(last).getMessage()));
     }
     return show(last, receipt);
   }
@@ -75,6 +75,7 @@ record JobReport(Report report) {
         "CODE", Printable.of(definition.function().name()) + " " + definition.function().code());
     report.line("INPUT", definition.inputHeight());
     if (job.record().isPending()) {
+      report.line("DEADLINE", definition.deadline());
       report.line("NOTE", progress(answer));
     }
     job.outcome()

@@ -63,7 +63,8 @@ public enum Code {
   NOT_APPROVED(41, "The signer has not approved that change, or it is no longer pending."),
   BAD_MODULE(42, "The module cannot be deployed: %1$s. docs/functions.md says how to build one."),
   BUILT_IN_NAME(43, "%1$s is a built-in operation. Choose another name."),
-  NO_SUCH_FUNCTION(44, "There is no function named %1$s."),
+  NO_SUCH_FUNCTION(
+      44, "No function is deployed under the name %1$s. 'quorate fn ls' lists those that are."),
   FUNCTION_FAILED(45, "The function failed with the message: %1$s"),
   TRAPPED(46, "The function was stopped: %1$s."),
   FORBIDDEN_TO_FUNCTION(

@@ -102,8 +102,8 @@ public record JobClient(TreeClient tree) {
 
   /** Returns the pending jobs and the newest ones of each shard, the newest first. */
   public List<ProvedJob> list(Collection<ProvedState> states, int newest) {
-    if (newest < 0 || newest > MOST_LISTED) {
-      throw new InputException("From 0 to %,d jobs can be listed, not %d.", MOST_LISTED, newest);
+    if (newest < 1 || newest > MOST_LISTED) {
+      throw new InputException("From 1 to %,d jobs can be listed, not %d.", MOST_LISTED, newest);
     }
     return states.stream()
         .flatMap(state -> ProvedJob.newest(state, newest).stream())
