@@ -53,7 +53,7 @@ public record ChangeTrail(LongFunction<ProvedState> states, KeyPath key, boolean
         !placed ? ShardWire.Location.getDefaultInstance() : upTo.location(key.directory());
     boolean elsewhere = placed && !Locations.isAt(upTo.shard(), arrival);
     long from = query.fromHeight();
-    int left = query.limit();
+    int taken = 0;
     // The receipt of one block's changes needs no other page.
     long height = upTo.height() <= from ? upTo.height() : last(upTo);
     while (height >= Math.max(from, arrival.getHeight())) {
@@ -61,8 +61,9 @@ public record ChangeTrail(LongFunction<ProvedState> states, KeyPath key, boolean
           height == upTo.height()
               ? query.beforePosition().orElse(Integer.MAX_VALUE)
               : Integer.MAX_VALUE;
+      int left = query.limit() == PageQuery.NO_LIMIT ? PageQuery.NO_LIMIT : query.limit() - taken;
       for (ProvedChange change : in(height, before, left)) {
-        if (!taker.test(change) || --left == 0) {
+        if (!taker.test(change) || ++taken == query.limit()) {
           return new Rest(upTo.shard(), height, elsewhere);
         }
       }
