@@ -17,7 +17,7 @@ class SignatureVectorsTest {
   /** The column 'vote' is what the engine's own verifier says. */
   @ParameterizedTest(name = "{0}")
   @org.junit.jupiter.params.provider.CsvFileSource(
-      resources = "/signature-vectors.csv",
+      files = "../spec/signatures.csv",
       numLinesToSkip = 1)
   void judges(String name, boolean valid, boolean vote, String key, String signature) {
     assertThat(PublicKey.parse(key).signed(MESSAGE, Bytes.fromHex(signature)))
