@@ -77,7 +77,7 @@ export function* readHistory(state: VerifiedHeader, question: HistoryQuestion): 
   while (height >= fromHeight && height >= arrival) {
     const block = yield* stateAt(height);
     const beforePosition = height === newest ? question.beforePosition : undefined;
-    for (const leaf of yield* changesOfBlock(block, question, limit - changes.length, beforePosition)) {
+    for (const leaf of yield* changesOfBlock(block, question, changes.length, beforePosition)) {
       demand(since === undefined || block.stateTime >= since, "ASKED_HEIGHT", "A change is older than the history.");
       changes.push(toChange(block, leaf));
     }
@@ -108,21 +108,25 @@ function* lastRemoval(state: VerifiedHeader, path: Path): Reading<number> {
   return Math.max(0, ...removals.map(({ record }) => toNumber(decode(RemovalSchema, record).height)));
 }
 
-/** Gives the changes from the highest position down. */
+/** Gives the changes from the highest position down, as far as the limit allows after those already found. */
 function* changesOfBlock(
   block: VerifiedHeader,
   question: HistoryQuestion,
-  limit: number,
+  found: number,
   beforePosition = Number.POSITIVE_INFINITY,
 ): Reading<VerifiedLeaf[]> {
   const head = yield* readMessage(block, systemKey.head, HeadSchema);
   if (head?.height !== BigInt(block.stateHeight) || head.changes.length === 0) return [];
   const trie: Trie = { height: block.stateHeight, root: head.changes, changes: true };
+  const { limit = Number.POSITIVE_INFINITY } = question;
   let ranges = rangesOfChanges(question);
-  if (Number.isFinite(limit) || Number.isFinite(beforePosition)) {
+  if (found > 0 || Number.isFinite(limit) || Number.isFinite(beforePosition)) {
     // Choosing by the keys first keeps the values of the other changes out of a receipt.
     const keys = (yield* readKeys(trie, ranges)).filter((key) => positionOf(key) < beforePosition);
-    ranges = keys.sort(byFallingPosition).slice(0, limit).map(rangeOfKey);
+    ranges = keys
+      .sort(byFallingPosition)
+      .slice(0, limit - found)
+      .map(rangeOfKey);
   }
   const leaves = yield* readLeaves(trie, ranges, withWrittenValues);
   return leaves.sort((a, b) => byFallingPosition(a.key, b.key));

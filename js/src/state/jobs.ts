@@ -85,7 +85,7 @@ function* readOutcome(state: VerifiedHeader, number: bigint, record: JobRecord):
   return {
     fuel: toNumber(record.fuel),
     ...(outcome.code === 0 ? toValue(outcome.result) : { failure: toFailure(outcome) }),
-    ...(outcome.arguments.length > 0 && { argumentHashes: outcome.arguments.map((hash) => hex.encode(hash)) }),
+    argumentHashes: outcome.arguments.map((hash) => hex.encode(hash)),
   };
 }
 
