@@ -48,10 +48,15 @@ public record EvidenceFile(JsonNode summary, Bytes evidence) {
     }
     Json.checkVersion(json, form.version());
     if (!json.path("version").isInt()) {
-      throw new VerificationException(
-          Rule.WELL_FORMED, "The %s's version is not a number.", form.name());
+      throw new InputException("The %s's version is not a number.", form.name());
     }
-    Bytes evidence = Json.base64(json, "evidence");
+    Bytes evidence;
+    try {
+      evidence = Json.base64(json, "evidence");
+    } catch (InputException e) {
+      throw new VerificationException(
+          Rule.FOLLOWS_FROM_EVIDENCE, "The %s's evidence is not base64.", form.name());
+    }
     if (!Hash.of(evidence).toString().equals(json.path("digest").asText())
         || !evidence.base64().equals(json.path("evidence").asText())) {
       throw new VerificationException(

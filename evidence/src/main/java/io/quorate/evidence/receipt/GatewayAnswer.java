@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quorate.evidence.state.Listing;
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.InputException;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.json.Json;
@@ -35,21 +36,29 @@ record GatewayAnswer(JsonNode answer, JsonNode proved, boolean firstVersion) {
           "height", "position", "time", "key", "value", "valueBase64", "deleted", "signer", "id");
 
   void check() {
-    if (!(!answer.has("differences")
-        && valuesAgree()
-        && itemsAgree()
-        && (firstVersion || nextAgrees())
-        && changesAgree()
-        && writeAgrees()
-        && Stream.of("job", "branch", "functions", "written")
-            .allMatch(field -> answer.path(field).equals(proved.path(field)))
-        && answer
-            .path("height")
-            .equals(
-                (answer.has("changes") ? first() : proved)
-                    .path(proved.has("firstHeight") ? "firstHeight" : "height")))) {
+    if (!agrees()) {
       throw new VerificationException(
           Rule.FOLLOWS_FROM_EVIDENCE, "The answer says something else than the receipt inside it.");
+    }
+  }
+
+  private boolean agrees() {
+    try {
+      return !answer.has("differences")
+          && valuesAgree()
+          && itemsAgree()
+          && (firstVersion || nextAgrees())
+          && changesAgree()
+          && writeAgrees()
+          && Stream.of("job", "branch", "functions", "written")
+              .allMatch(field -> answer.path(field).equals(proved.path(field)))
+          && answer
+              .path("height")
+              .equals(
+                  (answer.has("changes") ? first() : proved)
+                      .path(proved.has("firstHeight") ? "firstHeight" : "height"));
+    } catch (InputException malformed) {
+      return false;
     }
   }
 

@@ -43,10 +43,9 @@ record ReceiptPart(ObjectNode statement, ReceiptWire.Receipt evidence, boolean f
    *
    * @param redacted whether its pages withhold what they can, as they do from version 2 on
    */
-  static ReceiptPart remake(
-      ReceiptWire.Receipt given, boolean redacted, Function<String, Receipts.Anchor> anchors) {
+  static ReceiptPart remake(ReceiptWire.Receipt given, boolean redacted, Receipts.Anchor anchor) {
     EngineWire.Header claimed = given.getHeader().getSignedHeader().getHeader();
-    Receipts.Anchor anchor = anchors.apply(claimed.getChainId());
+
     if (!claimed.getChainId().equals(anchor.root().chainId())) {
       throw new VerificationException(
           Rule.SAME_CHAIN,

@@ -15,6 +15,7 @@ import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Merkle;
 import io.quorate.protocol.Messages;
+import io.quorate.protocol.OutdatedReleaseException;
 import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.json.Json;
@@ -131,12 +132,26 @@ public final class Receipts {
     EvidenceFile.Form form =
         within(file).path("version").asLong() > FORM.version() ? SECOND_FORM : FORM;
     EvidenceFile sealed = EvidenceFile.parse(within(file), form);
-    Limits.check("The receipt", sealed.evidence().size(), "bytes of evidence", Limits.REPLY_BYTES);
-    var receipt = Messages.parse(ReceiptWire.Receipt.parser(), sealed.evidence(), "receipt");
-    Limits.check("The receipt", receipt.getOthersCount() + 1L, "parts", Limits.RECEIPT_PARTS);
+    var receipt =
+        wellFormed(
+            () -> {
+              Limits.check(
+                  "The receipt", sealed.evidence().size(), "bytes of evidence", Limits.REPLY_BYTES);
+              var parsed =
+                  Messages.parse(ReceiptWire.Receipt.parser(), sealed.evidence(), "receipt");
+              Limits.check(
+                  "The receipt", parsed.getOthersCount() + 1L, "parts", Limits.RECEIPT_PARTS);
+              return parsed;
+            });
     List<ReceiptPart> parts =
         Stream.concat(Stream.of(receipt), receipt.getOthersList().stream())
-            .map(part -> ReceiptPart.remake(part, form.equals(SECOND_FORM), anchors))
+            .map(
+                part -> {
+                  Anchor anchor =
+                      anchors.apply(part.getHeader().getSignedHeader().getHeader().getChainId());
+                  return wellFormed(
+                      () -> ReceiptPart.remake(part, form.equals(SECOND_FORM), anchor));
+                })
             .toList();
     EvidenceFile again = seal(parts);
     if (!again.evidence().equals(sealed.evidence())) {
@@ -157,6 +172,18 @@ public final class Receipts {
           .check();
     }
     return (ObjectNode) again.summary();
+  }
+
+  /** What would be bad input from a user is a forgery in a receipt. */
+  private static <T> T wellFormed(Supplier<T> reading) {
+    try {
+      return reading.get();
+    } catch (OutdatedReleaseException e) {
+      throw e;
+    } catch (InputException e) {
+      throw new VerificationException(
+          Rule.WELL_FORMED, "The receipt's evidence is malformed. %s", e.getMessage());
+    }
   }
 
   /** Returns the statement of each shard, or the one of a single chain. */
