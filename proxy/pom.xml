@@ -42,4 +42,37 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The Javadoc of the API. The launcher's quick build has no use for it. -->
+    <profile>
+      <id>documented</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <configuration>
+              <subpackages>io.quorate.client</subpackages>
+              <doclint>all,-missing</doclint>
+              <failOnWarnings>true</failOnWarnings>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <quiet>true</quiet>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

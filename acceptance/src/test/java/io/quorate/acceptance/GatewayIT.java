@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.quorate.protocol.Bytes;
 import io.quorate.protocol.json.Json;
 import java.io.IOException;
 import java.net.http.HttpRequest;
@@ -83,6 +84,31 @@ class GatewayIT {
         400, gateway.post("/v1/import?format=csv", "key,value\n").header("Idempotency-Key", "1"));
     assertThat(gateway.get("/v1/export?prefix=g"))
         .hasToString("{\"key\":\"g/q\",\"value\":\"007\"}");
+  }
+
+  @Test
+  void aNamedSiteMayUseTheRelayAndNothingElse() throws IOException {
+    String site = "https://app.example";
+    try (TestGateway open = new TestGateway(CLUSTER, "--allow-origin HTTPS://app.example:443/")) {
+      for (String method : List.of("OPTIONS", "GET")) {
+        var reply =
+            open.send(
+                    open.request("/v1/relay/header")
+                        .method(method, HttpRequest.BodyPublishers.noBody())
+                        .header("Origin", site)
+                        .header("Sec-Fetch-Site", "cross-site"),
+                    HttpResponse.BodyHandlers.discarding())
+                .join();
+        assertThat(reply.statusCode()).isBetween(200, 204);
+        assertThat(reply.headers().firstValue("Access-Control-Allow-Origin")).contains(site);
+      }
+      open.expect(401, open.anonymous("/v1/relay/header").header("Origin", site));
+      open.expect(403, open.request("/v1/relay/header").header("Origin", "https://other.example"));
+      open.expect(403, open.post("/v1/put", "{'key':'a','value':'1'}").header("Origin", site));
+      open.expect(
+          400,
+          open.post("/v1/relay/envelope", "{'envelope':'" + Bytes.utf8("a=1").base64() + "'}"));
+    }
   }
 
   @Test

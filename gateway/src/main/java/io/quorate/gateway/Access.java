@@ -9,9 +9,10 @@ import io.quorate.client.QuorateException;
 import io.quorate.protocol.Printable;
 import io.quorate.proxy.chain.ChainClient;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps other sites' pages out altogether, and keeps the tree and the signing key for those who
@@ -22,13 +23,13 @@ final class Access {
 
   private final Set<String> hosts;
   private final GatewaySettings settings;
-  private final ChainClient chain;
+  private final TreeConnection connection;
   private final ConsoleLogin login = new ConsoleLogin();
-  private volatile @Nullable Boolean open;
+  private final Map<String, Boolean> open = new ConcurrentHashMap<>();
 
-  Access(GatewaySettings settings, ChainClient chain) {
+  Access(GatewaySettings settings, TreeConnection connection) {
     this.settings = settings;
-    this.chain = chain;
+    this.connection = connection;
     hosts =
         Stream.concat(
                 Stream.concat(LOOPBACK.stream(), Stream.of(settings.listen().host())),
@@ -60,6 +61,16 @@ final class Access {
               + ". Start it with --allow-host.");
     }
     String origin = request.header("Origin");
+    if (origin != null
+        && settings.origins().contains(origin)
+        && request.path().startsWith(RelayRoutes.PREFIX)) {
+      request
+          .header("Access-Control-Allow-Origin", origin)
+          .header("Access-Control-Allow-Headers", "Authorization, Content-Type")
+          .header("Access-Control-Max-Age", "600")
+          .header("Vary", "Origin");
+      return;
+    }
     String site = requireNonNullElse(request.header("Sec-Fetch-Site"), "none");
     String referer = request.header("Referer");
     if ((referer != null
@@ -80,6 +91,16 @@ final class Access {
           (request.header("Authorization") == null ? "" : "That token is wrong. ")
               + "This needs the gateway's token, as: Authorization: Bearer TOKEN. It is"
               + " QUORATE_TOKEN, or the file gateway-token in its QUORATE_HOME.");
+    }
+  }
+
+  /** Refuses a request that the gateway would have to sign, if it has no key. */
+  void checkSigns() {
+    if (!settings.signs()) {
+      throw new HttpResponseException(
+          501,
+          "This gateway has no key of its own, so nothing was written. Sign the write yourself, and"
+              + " send it to /v1/relay/envelope.");
     }
   }
 
@@ -116,11 +137,12 @@ final class Access {
 
   /** That is fixed at the genesis. Until a node has proved it, the chain counts as closed. */
   private boolean isChainOpen() {
-    Boolean known = open;
+    ChainClient chain = connection.client().main();
+    Boolean known = open.get(chain.chainId());
     if (known == null) {
       try {
-        known = chain.readSettled().chain().getOpen();
-        open = known;
+        known = chain.readLastTrue().chain().getOpen();
+        open.put(chain.chainId(), known);
       } catch (QuorateException e) {
         return false;
       }

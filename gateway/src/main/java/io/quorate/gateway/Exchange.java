@@ -24,7 +24,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** One request, with what most routes need of it. */
-record Exchange(Context http, TreeClient client, Access access) {
+record Exchange(Context http, TreeClient client, TreeConnection connection, Access access) {
   /** Returns the tree, or the one shard of it that the request names. */
   TreeClient tree() {
     return number("shard")

@@ -20,10 +20,11 @@ import io.quorate.client.QuorateException;
 import io.quorate.client.RejectedException;
 import io.quorate.client.UnreachableException;
 import io.quorate.client.VerificationFailedException;
+import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.json.Json;
-import io.quorate.proxy.chain.ChainClient;
+import io.quorate.protocol.light.Trust;
 import io.quorate.proxy.chain.UnfinishedException;
 import io.quorate.proxy.judge.JudgeClient;
 import io.quorate.proxy.output.Failures;
@@ -34,10 +35,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The HTTP server. It owns the client that it is given. */
+/** The HTTP server. It owns its client. */
 public final class Gateway implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
   private static final Map<String, String> MEDIA =
@@ -52,18 +54,7 @@ public final class Gateway implements AutoCloseable {
           "image/svg+xml",
           "json",
           "application/json");
-  private static final List<String> FILES =
-      List.of(
-          "console.css",
-          "icon.svg",
-          "main.js",
-          "page.js",
-          "tree.js",
-          "proof.js",
-          "chain.js",
-          "cases.js",
-          "directory.js",
-          "receipts.js");
+  private static final List<String> FILES = List.of("console.css", "console.js", "icon.svg");
 
   /** Room for a read of as many keys as it may have, at a usual length. */
   private static final int HEADER_BYTES = 64 * 1_024;
@@ -76,18 +67,18 @@ public final class Gateway implements AutoCloseable {
     void answer(Exchange request) throws IOException;
   }
 
-  private final ChainClient chain;
-  private final TreeClient client;
+  private final TreeConnection connection;
   private final Access access;
   private final Javalin http;
 
   /** Listens at once, or throws {@link InputException}. */
-  public Gateway(TreeClient client, GatewaySettings settings) {
-    this.chain = client.main();
-    this.client = client;
-    // A key that cannot be had must stop the gateway now, and not fail its first write.
-    var unused = client.writer();
-    this.access = new Access(settings, chain);
+  public Gateway(Supplier<TreeClient> connect, GatewaySettings settings) {
+    this.connection = new TreeConnection(connect);
+    if (settings.signs()) {
+      // A key that cannot be had must stop the gateway now, and not fail its first write.
+      var unused = connection.client().writer();
+    }
+    this.access = new Access(settings, connection);
     try {
       http =
           Javalin.create(config -> configure(config, settings))
@@ -98,6 +89,11 @@ public final class Gateway implements AutoCloseable {
               + " --listen.",
           settings.listen().host(), settings.listen().port());
     }
+  }
+
+  /** Returns the fingerprint of the genesis that it trusts. */
+  public Hash fingerprint() {
+    return Trust.fingerprint(connection.roots());
   }
 
   public int port() {
@@ -128,7 +124,7 @@ public final class Gateway implements AutoCloseable {
   /** Returns the API by method and path, as "GET /v1/get". */
   static Map<String, Route> routes(GatewaySettings settings) {
     StreamRoutes streams = new StreamRoutes(settings.imports());
-    StatusRoutes insights = new StatusRoutes(settings);
+
     Map<String, Route> routes = new TreeMap<>();
     routes.put("POST " + LOGIN, Gateway::login);
     routes.put("GET /v1/get", ReadRoutes::get);
@@ -152,12 +148,18 @@ public final class Gateway implements AutoCloseable {
     routes.put("GET /v1/watch", streams::watch);
     routes.put("POST /v1/import", streams::importRows);
     routes.put("GET /v1/export", streams::exportRows);
+    routes.put("POST /v1/relay/newest", RelayRoutes::newest);
+    routes.put("GET /v1/relay/header", RelayRoutes::header);
+    routes.put("GET /v1/relay/handovers", RelayRoutes::handovers);
+    routes.put("POST /v1/relay/page", RelayRoutes::page);
+    routes.put("POST /v1/relay/envelope", RelayRoutes::envelope);
     routes.put("GET /v1/proof", StatusRoutes::proof);
-    routes.put("GET /v1/status", StatusRoutes::status);
+    routes.put("GET /v1/status", new HealthRoute(settings.signs()));
     routes.put("GET /v1/blocks", StatusRoutes::blocks);
     routes.put("GET /v1/directory", StatusRoutes::directory);
-    routes.put("GET /v1/cases", insights::cases);
-    routes.put("GET /v1/case", insights::verifiedCase);
+    routes.put("GET /v1/cases", CaseRoutes::list);
+    routes.put("GET /v1/case", CaseRoutes::show);
+    routes.put("GET /v1/verdict", CaseRoutes::verdict);
     return routes;
   }
 
@@ -186,13 +188,20 @@ public final class Gateway implements AutoCloseable {
                     request.attribute(ROUTE, path);
                     if (operation.has("security")) {
                       access.checkToken(request);
+                      access.checkSigns();
                     } else if (!path.equals(LOGIN)) {
                       access.checkRead(request);
                     }
                     Contract.checkQuery(operation, request);
-                    route.answer(new Exchange(request, client, access));
+                    route.answer(new Exchange(request, connection.client(), connection, access));
                   });
             });
+    config.routes.options(RelayRoutes.PREFIX + "*", preflight -> preflight.status(204));
+    // That page must also work from a disk, so it has its own, stricter policy inside it.
+    config.routes.after(
+        "/verify.html",
+        request -> request.header("Content-Security-Policy", "frame-ancestors 'none'"));
+    serve(config, "/verify.html", "console/verify.html");
     observe(config);
     serve(config, "/", "console/index.html");
     serve(config, "/openapi.json", "openapi.json");
@@ -240,7 +249,7 @@ public final class Gateway implements AutoCloseable {
     new JvmMemoryMetrics().bindTo(meters);
     Gauge.builder(
             "quorate.gateway.verified.height",
-            () -> Math.max(0, chain.light().profile().seenHeight() - 1))
+            () -> Math.max(0, connection.client().main().light().profile().seenHeight() - 1))
         .register(meters);
     config.requestLogger.http(
         (request, millis) ->
@@ -267,7 +276,12 @@ public final class Gateway implements AutoCloseable {
           // A load balancer has no token, and learns only whether the gateway serves.
           ObjectNode answer;
           try {
-            answer = Json.object().put("height", chain.read().height()).put("ok", true);
+            TreeClient tree = connection.client();
+            var heights =
+                tree.shards()
+                    .each(
+                        tree.shards().numbers(), shard -> tree.shards().get(shard).read().height());
+            answer = Json.object().put("height", heights.get(tree.main().shard())).put("ok", true);
           } catch (QuorateException e) {
             answer = failure(e).put("ok", false);
           }
@@ -286,7 +300,7 @@ public final class Gateway implements AutoCloseable {
 
   @Override
   public void close() {
-    client.close();
+    connection.close();
     http.stop();
   }
 }

@@ -1,36 +1,37 @@
 package io.quorate.gateway;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.javalin.http.HttpResponseException;
 import io.quorate.evidence.state.ProvedState;
-import io.quorate.evidence.verdict.Verdict;
-import io.quorate.evidence.verdict.VerdictFile;
+import io.quorate.protocol.InputException;
+import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.json.Json;
 import io.quorate.protocol.key.KeyPath;
-import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.VerifiedHeader;
-import io.quorate.protocol.state.HeldValue;
 import io.quorate.protocol.state.Roster;
 import io.quorate.protocol.trie.Branch;
 import io.quorate.protocol.trie.Leaf;
+import io.quorate.proxy.chain.ChainClient;
 import io.quorate.proxy.discovery.DiscoveryClient;
 import io.quorate.proxy.discovery.SearchEnd;
 import io.quorate.proxy.discovery.SearchTerm;
-import io.quorate.proxy.judge.JudgeClient;
 import io.quorate.proxy.output.Answers;
 import io.quorate.proxy.output.Overview;
 import io.quorate.proxy.profile.Profile;
-import io.quorate.proxy.shards.ShardClients;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** The routes that show how things stand: proofs, blocks, nodes and cases. */
-record StatusRoutes(GatewaySettings settings) {
-  private static final int SHOWN_COMMANDS = 20;
+/** The routes that show how things stand: proofs, blocks and the directory. */
+final class StatusRoutes {
+  private static final int USUAL_ROWS = 20;
+
+  private StatusRoutes() {}
 
   static void proof(Exchange request) {
     KeyPath key = request.key("key");
@@ -77,62 +78,56 @@ record StatusRoutes(GatewaySettings settings) {
     request.reply(answer);
   }
 
-  static void status(Exchange request) {
-    Trust trust = request.chain().light().profile().trust();
-    request.chain().light().checkTrustingPeriod();
-    List<ObjectNode> nodes = Overview.nodes(request.chain());
-    ObjectNode answer =
-        Json.object().put("chain", trust.chainId()).put("firstHeight", trust.firstHeight() - 1);
-    nodes.stream()
-        .filter(node -> node.has("height"))
-        .mapToLong(node -> node.path("height").asLong())
-        .max()
-        .ifPresent(height -> answer.put("height", height));
-    if (request.tree().isSharded()) {
-      answer
-          .put("shard", request.chain().shard())
-          .put("shards", request.tree().shards().numbers().size());
-    }
-    answer.putArray("nodes").addAll(nodes);
-    request.reply(answer);
-  }
-
   static void blocks(Exchange request) {
     int limit = request.limit(10, 50);
-    ProvedState state = request.consistency().stateOf(request.chain());
+    long skip = request.number("skip").orElse(0L);
+    if (skip < 0) {
+      throw new InputException("skip must be 0 or more.");
+    }
+    ChainClient chain = request.chain();
+    ProvedState state = request.consistency().stateOf(chain);
     ObjectNode answer = Answers.proved(state);
     ArrayNode blocks = answer.putArray("blocks");
     var unused =
         Overview.blocks(
-            request.chain(),
+            chain,
             state,
             limit,
             block -> {
-              List<ObjectNode> commands =
-                  block
-                      .path("transactions")
-                      .valueStream()
-                      .flatMap(
-                          transaction ->
-                              transaction
-                                  .path("commands")
-                                  .valueStream()
-                                  .map(
-                                      command ->
-                                          Json.object()
-                                              .put("text", Printable.brief(command.asText()))
-                                              .put("outcome", transaction.path("outcome").asText())
-                                              .put(
-                                                  "signer",
-                                                  transaction.path("signer").textValue())))
-                      .toList();
+              List<ObjectNode> rows =
+                  block.path("transactions").valueStream().flatMap(StatusRoutes::rows).toList();
               block
-                  .put("commandCount", commands.size())
+                  .put("commandCount", rows.size())
                   .putArray("commands")
-                  .addAll(commands.subList(0, Math.min(commands.size(), SHOWN_COMMANDS)));
+                  .addAll(
+                      rows.stream()
+                          .skip(skip)
+                          .limit(skip == 0 ? USUAL_ROWS : Limits.ENVELOPE_COMMANDS)
+                          .toList());
               blocks.add(block.<ObjectNode>without("transactions"));
             });
     request.reply(answer);
+  }
+
+  /** A transaction without commands, such as most steps between shards, is one row. */
+  private static Stream<ObjectNode> rows(JsonNode transaction) {
+    ObjectNode common = Json.object().put("signer", transaction.path("signer").textValue());
+    Optional.ofNullable(transaction.path("step").textValue())
+        .ifPresent(step -> common.put("step", step));
+    JsonNode commands = transaction.path("commands");
+    return commands.isEmpty()
+        ? Stream.of(common.put("text", "").set("outcome", transaction.path("outcome")))
+        : IntStream.range(0, commands.size())
+            .mapToObj(
+                i ->
+                    common
+                        .deepCopy()
+                        .put("text", shortened(commands.path(i).asText()))
+                        .set("outcome", transaction.path("outcomes").path(i)));
+  }
+
+  private static String shortened(String command) {
+    return Printable.command(command.length() <= 200 ? command : command.substring(0, 200) + "...");
   }
 
   static void directory(Exchange request) {
@@ -156,56 +151,5 @@ record StatusRoutes(GatewaySettings settings) {
               announcement -> nodes.add(announcement.summary()));
       request.reply(answer.put("end", ending.label()));
     }
-  }
-
-  void cases(Exchange request) {
-    try (JudgeClient judge = judge(request)) {
-      ObjectNode answer = Json.object();
-      ArrayNode cases = answer.putArray("cases");
-      ShardClients shards = request.tree().shards();
-      shards
-          .numbers()
-          .forEach(
-              shard -> cases.addAll(judge.cases(Map.of("chain", shards.get(shard).chainId()))));
-      request.reply(answer);
-    }
-  }
-
-  void verifiedCase(Exchange request) {
-    try (JudgeClient judge = judge(request)) {
-      VerdictFile file = judge.verdict(judge.show(request.text("id")));
-      Verdict verdict =
-          file.verify(request.tree().chainOf(file.chainId()).light().profile().trust());
-      ObjectNode answer =
-          Json.object().put("finding", verdict.kind().finding()).set("verdict", verdict.summary());
-      ObjectNode signers = answer.putObject("signers");
-      verdict.convicted().forEach(key -> signers.put(key.toString(), verdict.nameOf(key)));
-      ArrayNode differences = answer.putArray("differences");
-      for (Verdict.DifferingKey key : verdict.differingKeys()) {
-        ObjectNode row = differences.addObject().put("key", key.key().toString());
-        side(row.putObject("right"), key.right());
-        side(row.putObject("wrong"), key.wrong());
-      }
-      request.reply(answer);
-    }
-  }
-
-  /** Evidence holds a long value only by its hash. */
-  private static void side(ObjectNode json, Optional<HeldValue> value) {
-    if (value.isEmpty()) {
-      json.put("absent", true);
-    } else if (value.get().isLong()) {
-      json.put("size", value.get().size()).put("hash", value.get().hash().toString());
-    } else {
-      Json.putValue(json.put("size", value.get().size()), "value", value.get().held());
-    }
-  }
-
-  private JudgeClient judge(Exchange request) {
-    if (settings.judge() == null) {
-      throw new HttpResponseException(
-          404, "The gateway knows no Judge. Start it with --judge URL.");
-    }
-    return request.chain().connect(settings.judge());
   }
 }

@@ -3,6 +3,7 @@ package io.quorate.gateway;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.javalin.http.HttpResponseException;
 import io.quorate.client.OutcomeUnknownException;
 import io.quorate.client.QuorateException;
 import io.quorate.protocol.Bytes;
@@ -22,7 +23,9 @@ import io.quorate.protocol.tx.Statement;
 import io.quorate.protocol.tx.TypedText;
 import io.quorate.proxy.chain.ProvedWrite;
 import io.quorate.proxy.output.Answers;
+import io.quorate.proxy.tree.GuardedDeletion;
 import io.quorate.proxy.tree.TreeDeletion;
+import io.quorate.proxy.tree.TreeWriter;
 import io.quorate.proxy.tree.WriteStatus;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -56,11 +59,27 @@ final class WriteRoutes {
   }
 
   static void del(Exchange request) throws IOException {
-    Command command =
-        request.named(Command.of(delete(Contract.checked(request.body(BODY_BYTES), "Delete"))));
+    JsonNode body = Contract.checked(request.body(BODY_BYTES), "Delete");
+    Statement.Delete delete = delete(body);
+    Command command = request.named(Command.of(delete));
     boolean receipt = request.flag("receipt");
+    TreeWriter writer = request.client().writer();
+    if (body.has("ifUnchangedSince") && (!delete.recursive() || !command.requestId().isEmpty())) {
+      throw new InputException(
+          "ifUnchangedSince is for a recursive deletion, and needs no Idempotency-Key. To guard one"
+              + " value, use a txn.");
+    }
     TreeDeletion.Done done =
-        new TreeDeletion(request.client().writer(), (deleted, total) -> {}).run(command);
+        !body.has("ifUnchangedSince")
+            ? new TreeDeletion(writer, (deleted, total) -> {}).run(command)
+            : new GuardedDeletion(writer, delete.key(), Json.number(body, "ifUnchangedSince"))
+                .run()
+                .orElseThrow(
+                    () ->
+                        new HttpResponseException(
+                            412,
+                            "The subtree has changed since that height, or was empty then, so"
+                                + " nothing was deleted."));
     answer(
         request,
         done.last(),
@@ -216,7 +235,7 @@ final class WriteRoutes {
             : TypedText.call(Json.text(json, "call")));
   }
 
-  private static Statement delete(JsonNode json) {
+  private static Statement.Delete delete(JsonNode json) {
     var delete = new Statement.Delete(key(json), Json.flag(json, "recursive"));
     if (!Json.flag(json, "force")) {
       TypedText.refuseWholeTree(delete, "\"force\": true");

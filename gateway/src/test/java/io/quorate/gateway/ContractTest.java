@@ -33,9 +33,10 @@ class ContractTest {
                     new GatewaySettings(
                         NodeAddress.loopback(1),
                         List.of(),
+                        List.of(),
+                        true,
                         "token",
                         GatewaySettings.Readers.NOBODY,
-                        null,
                         Path.of("unused")))
                 .keySet());
   }

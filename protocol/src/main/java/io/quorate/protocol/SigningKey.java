@@ -4,7 +4,7 @@ import java.security.SecureRandom;
 import org.bouncycastle.math.ec.rfc8032.Ed25519;
 
 /** An Ed25519 private key. Its {@code toString} shows the public half only. */
-public final class SigningKey {
+public final class SigningKey implements MessageSigner {
   private final Bytes seed;
   private final PublicKey publicKey;
 
@@ -24,6 +24,7 @@ public final class SigningKey {
     return new SigningKey(new Bytes(seed));
   }
 
+  @Override
   public PublicKey publicKey() {
     return publicKey;
   }
@@ -32,6 +33,7 @@ public final class SigningKey {
     return seed;
   }
 
+  @Override
   public Bytes sign(Bytes message) {
     byte[] signature = new byte[PublicKey.SIGNATURE_SIZE];
     Ed25519.sign(

@@ -200,6 +200,10 @@ public abstract class Quorate implements AutoCloseable {
     @CanIgnoreReturnValue
     public abstract Builder key(String name);
 
+    /** Signs with a key that is kept elsewhere, in place of one in the home. */
+    @CanIgnoreReturnValue
+    public abstract Builder signer(Signer signer);
+
     /**
      * Sets how long a read or one page may take, and how long a write lives. The default is 10 s. A
      * write that has not run by then may take 25 s more, until the chain proves that it never will.

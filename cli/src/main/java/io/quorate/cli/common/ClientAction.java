@@ -113,6 +113,10 @@ public abstract class ClientAction extends Action {
     return setting(profile, "PROFILE");
   }
 
+  protected void pinProfile() {
+    profile = namedProfile().orElseGet(home()::currentProfile);
+  }
+
   protected Path profileFile() {
     return home().existingProfile(namedProfile().orElseGet(home()::currentProfile));
   }

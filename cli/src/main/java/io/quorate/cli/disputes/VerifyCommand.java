@@ -18,10 +18,12 @@ import io.quorate.protocol.Rule;
 import io.quorate.protocol.VerificationException;
 import io.quorate.proxy.files.Document;
 import io.quorate.proxy.files.JsonFile;
+import io.quorate.proxy.profile.GenesisFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -85,6 +87,9 @@ public final class VerifyCommand extends Action {
     } else {
       checkVerdict(VerdictFile.parse(given), report);
     }
+    Optional.ofNullable(genesis)
+        .map(GenesisFile::fingerprint)
+        .ifPresent(trusted -> report.text("FINGERPRINT", trusted));
     report.json().put("verified", true);
     return report.ok();
   }

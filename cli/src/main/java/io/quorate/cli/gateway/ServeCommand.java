@@ -7,7 +7,6 @@ import io.quorate.gateway.Gateway;
 import io.quorate.gateway.GatewaySettings;
 import io.quorate.protocol.InputException;
 import io.quorate.proxy.rpc.NodeAddress;
-import io.quorate.proxy.tree.TreeClient;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -19,8 +18,9 @@ import picocli.CommandLine.Option;
     name = "serve",
     description = {
       "Serve a verifying HTTP API and the console, until stopped.",
-      "It signs with your key. Requests need its token: QUORATE_TOKEN, or one that it makes once"
-          + " and keeps in QUORATE_HOME/gateway-token. On an open chain, reads do not."
+      "It signs with your key, unless --no-key is given. Requests need its token: QUORATE_TOKEN, or"
+          + " one that it makes once and keeps in QUORATE_HOME/gateway-token. On an open chain,"
+          + " reads do not."
     },
     footer = {
       "  quorate serve",
@@ -52,6 +52,22 @@ public final class ServeCommand extends ClientAction {
   @Nullable String key;
 
   @Option(
+      names = "--no-key",
+      order = 3,
+      description =
+          "Sign nothing. Clients can still read, and send writes that they have signed themselves.")
+  boolean keyless;
+
+  @Option(
+      names = "--allow-origin",
+      order = 2,
+      split = ",",
+      paramLabel = "URL",
+      description =
+          "Let this site's pages use the routes under /v1/relay/, such as https://app.example.org.")
+  List<String> origins = new ArrayList<>();
+
+  @Option(
       names = "--private",
       order = 4,
       description = "Ask for the token on reads even if the chain is open.")
@@ -69,27 +85,31 @@ public final class ServeCommand extends ClientAction {
     if (closed && open) {
       throw new InputException("Choose one of --private and --public.");
     }
+    if (keyless && key != null) {
+      throw new InputException("Choose one of --key and --no-key.");
+    }
     NodeAddress address = NodeAddress.listening(listen);
     String token = context().variables().get("QUORATE_TOKEN").orElseGet(home()::gatewayToken);
     if (!token.matches("[A-Za-z0-9._~-]{" + LEAST_TOKEN + ",}")) {
       throw new InputException(
           "The token must have %d or more letters, digits, '.', '_', '~' and '-'.", LEAST_TOKEN);
     }
-    TreeClient tree = open(key);
-    NodeAddress cases = tree.main().judge().orElse(null);
+    // The gateway keeps to this profile, whichever becomes the current one later.
+    pinProfile();
     Gateway gateway =
         new Gateway(
-            tree,
+            () -> open(key),
             new GatewaySettings(
                 address,
                 hosts,
+                origins,
+                !keyless,
                 token,
                 closed
                     ? GatewaySettings.Readers.NOBODY
                     : open
                         ? GatewaySettings.Readers.ANYONE
                         : GatewaySettings.Readers.ANYONE_IF_CHAIN_IS_OPEN,
-                cases,
                 home().imports()));
 
     String base =
@@ -98,6 +118,7 @@ public final class ServeCommand extends ClientAction {
             + ":"
             + gateway.port()
             + "/";
+    report.text("FINGERPRINT", gateway.fingerprint());
     report.text("API", base + "openapi.json");
     report.text(
         "TOKEN",

@@ -2,8 +2,8 @@ package io.quorate.cli.load;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.MessageSigner;
 import io.quorate.protocol.Printable;
-import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Expression;
@@ -40,7 +40,7 @@ public record Workloads(KeyPath prefix, int keys, int valueSize) {
     }
   }
 
-  public void fill(ChainClient chain, SigningKey key) {
+  public void fill(ChainClient chain, MessageSigner key) {
     try (ChainWriter writer = chain.writer(key)) {
       Queue<CompletableFuture<ProvedWrite>> open = new ArrayDeque<>();
       for (int i = 0; i < keys || !open.isEmpty(); i++) {
@@ -54,7 +54,7 @@ public record Workloads(KeyPath prefix, int keys, int valueSize) {
     }
   }
 
-  public Workload open(Kind kind, ChainClient chain, Supplier<SigningKey> signer) {
+  public Workload open(Kind kind, ChainClient chain, Supplier<MessageSigner> signer) {
     return switch (kind) {
       case READ -> () -> chain.get(anyKey()).thenApply(value -> false);
       case WRITE -> packed(chain.writer(signer.get()));
@@ -79,7 +79,7 @@ public record Workloads(KeyPath prefix, int keys, int valueSize) {
     };
   }
 
-  private Workload signed(ChainClient chain, SigningKey key) {
+  private Workload signed(ChainClient chain, MessageSigner key) {
     // This finds out whether the key may write, and how much fuel a write needs.
     long fuel;
     try (ChainWriter writer = chain.writer(key)) {

@@ -1,5 +1,7 @@
 package io.quorate.cli.profile;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import io.quorate.cli.common.Action;
 import io.quorate.cli.common.Exit;
@@ -8,6 +10,13 @@ import io.quorate.cli.common.Report;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.SigningKey;
+import io.quorate.proxy.files.Disk;
+import io.quorate.proxy.files.OutputFile;
+import io.quorate.proxy.profile.PemKey;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -16,8 +25,13 @@ import picocli.CommandLine.Parameters;
 
 @CommandLine.Command(
     name = "keys",
-    description = "Make and list the keys that sign your writes.",
-    subcommands = {KeysCommand.New.class, KeysCommand.Show.class},
+    description = "Make, list, import and export the keys that sign your writes.",
+    subcommands = {
+      KeysCommand.New.class,
+      KeysCommand.Show.class,
+      KeysCommand.In.class,
+      KeysCommand.Out.class
+    },
     footer = {"  quorate keys new alice", "  quorate keys list"})
 public final class KeysCommand extends Group {
   abstract static class KeyAction extends Action {
@@ -72,6 +86,64 @@ public final class KeysCommand extends Group {
     @Override
     protected Exit run(Report report) {
       return show(name == null ? home().keyNames() : List.of(name), report);
+    }
+  }
+
+  @CommandLine.Command(
+      name = "import",
+      description = "Take an Ed25519 private key from a PKCS #8 PEM file, as OpenSSL writes it.",
+      footer = {
+        "  openssl genpkey -algorithm ed25519 -out alice.pem",
+        "  quorate keys import alice alice.pem"
+      })
+  static final class In extends KeyAction {
+    @Parameters(index = "0", paramLabel = "NAME", description = "What --key will call it.")
+    String name = "";
+
+    @Parameters(
+        index = "1",
+        paramLabel = "FILE",
+        description = "The PEM file, which must not be encrypted.")
+    @Nullable Path file;
+
+    @Override
+    protected Exit run(Report report) {
+      SigningKey key = PemKey.read(requireNonNull(file));
+      if (!home().ensureKey(name, () -> key).publicKey().equals(key.publicKey())) {
+        throw new InputException(
+            "There is another key '%s' already, and it is left as it is. Choose another name.",
+            name);
+      }
+      return show(List.of(name), report);
+    }
+  }
+
+  @CommandLine.Command(
+      name = "export",
+      description =
+          "Save a private key as a PKCS #8 PEM file, which only you can read. It is not encrypted.",
+      footer = "  quorate keys export alice alice.pem")
+  static final class Out extends KeyAction {
+    @Parameters(index = "0", paramLabel = "NAME", description = "The key.")
+    String name = "";
+
+    @Parameters(index = "1", paramLabel = "FILE", description = "A file that is not there yet.")
+    @Nullable Path file;
+
+    @Override
+    protected Exit run(Report report) {
+      Path target = requireNonNull(file);
+      String pem = PemKey.write(home().key(name));
+      if (Files.exists(target, LinkOption.NOFOLLOW_LINKS) || target.toString().equals("-")) {
+        throw new InputException(
+            "%s is there already, or is not a file. A key is only ever written to a new file, so"
+                + " that nothing is lost or shared.",
+            target);
+      }
+      OutputFile.check(target);
+      Disk.write(target, pem);
+      report.text("FILE", target);
+      return show(List.of(name), report);
     }
   }
 }

@@ -77,17 +77,15 @@ public final class ChainCommand extends ClientAction {
               + (transaction.hasNonNull("signer")
                   ? ", signed by " + transaction.path("signer").asText().substring(0, 12) + "..."
                   : ""));
-      transaction
-          .path("commands")
-          .valueStream()
-          .map(JsonNode::asText)
-          .forEach(
-              text ->
-                  report.line(
-                      "    COMMAND",
-                      text.length() <= SHOWN_CHARACTERS
-                          ? text
-                          : text.substring(0, SHOWN_CHARACTERS) + "..."));
+      for (int i = 0; i < transaction.path("commands").size(); i++) {
+        String text = transaction.path("commands").path(i).asText();
+        report.line(
+            "    COMMAND",
+            text.length() <= SHOWN_CHARACTERS ? text : text.substring(0, SHOWN_CHARACTERS) + "...");
+        if (!transaction.path("outcomes").path(i).equals(transaction.path("outcome"))) {
+          report.line("      OUTCOME", transaction.path("outcomes").path(i).asText());
+        }
+      }
     }
   }
 }

@@ -10,6 +10,7 @@ import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.Printable;
 import io.quorate.protocol.Rules;
 import io.quorate.protocol.key.KeyPath;
+import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.light.VerifiedHeader;
 import io.quorate.protocol.state.Upgrade;
 import io.quorate.proxy.chain.ChainClient;
@@ -28,6 +29,7 @@ public final class StatusCommand extends ClientAction {
       ChainClient chain = tree.main();
       report.text("PROFILE", namedProfile().orElseGet(home()::currentProfile));
       report.text("CHAIN", Printable.of(chain.light().profile().trust().chainId()));
+      report.text("FINGERPRINT", Trust.fingerprint(tree.trustOnDisk()));
       if (chain.shard() != 0) {
         report.text(
             "NOTE",

@@ -129,9 +129,21 @@ public final class Receipts {
 
   /** Takes what is trusted of each chain, as a receipt may be of several shards. */
   static ObjectNode verify(JsonNode file, Function<String, Anchor> anchors) {
-    EvidenceFile.Form form =
-        within(file).path("version").asLong() > FORM.version() ? SECOND_FORM : FORM;
-    EvidenceFile sealed = EvidenceFile.parse(within(file), form);
+    ObjectNode statement = statementOf(within(file), anchors);
+    EvidenceFile.Form form = formOf(within(file));
+    EvidenceFile.parse(within(file), form).checkStates(statement, FORM);
+    if (!FORM.isOf(file)) {
+      // Through text, so that a number is the same whatever its Java type.
+      new GatewayAnswer(file, Json.parse(statement.toString().getBytes(UTF_8)), form.equals(FORM))
+          .check();
+    }
+    return statement;
+  }
+
+  /** Returns what a receipt's evidence proves, whatever the file states. */
+  public static ObjectNode statementOf(JsonNode file, Function<String, Anchor> anchors) {
+    EvidenceFile.Form form = formOf(file);
+    EvidenceFile sealed = EvidenceFile.parse(file, form);
     var receipt =
         wellFormed(
             () -> {
@@ -163,13 +175,6 @@ public final class Receipts {
     if (!form.equals(formOf(parts))) {
       throw new VerificationException(
           Rule.WELL_FORMED, "The receipt's version is not that of its evidence.");
-    }
-    sealed.checkStates(again.summary(), FORM);
-    if (!FORM.isOf(file)) {
-      // Through text, so that a number is the same whatever its Java type.
-      new GatewayAnswer(
-              file, Json.parse(again.summary().toString().getBytes(UTF_8)), form.equals(FORM))
-          .check();
     }
     return (ObjectNode) again.summary();
   }
@@ -206,6 +211,10 @@ public final class Receipts {
 
   private static JsonNode toJson(List<ReceiptPart> parts) {
     return seal(parts).toJson(formOf(parts));
+  }
+
+  private static EvidenceFile.Form formOf(JsonNode file) {
+    return file.path("version").asLong() > FORM.version() ? SECOND_FORM : FORM;
   }
 
   private static EvidenceFile.Form formOf(List<ReceiptPart> parts) {

@@ -6,6 +6,7 @@ import io.quorate.machine.Block;
 import io.quorate.machine.DryRun;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
+import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.OutdatedReleaseException;
 import io.quorate.protocol.PublicKey;
@@ -166,10 +167,27 @@ public final class ProvedState {
 
   /** Returns a page as the node gave it, with its attachments, for another shard to verify too. */
   public QueryWire.Proof proof(Ranges ranges) {
+    return proof(new PageQuery(ranges, PageQuery.Content.ATTACHMENTS), false);
+  }
+
+  /** As {@link #proof(Ranges)}, for any query of the state or of its block's changes. */
+  public QueryWire.Proof proof(PageQuery query, boolean ofChanges) {
+    Bytes root = ofChanges ? Bytes.of(head().getChanges()) : header.appHash().bytes();
+    if (root.isEmpty()) {
+      throw new InputException("Block %d changed no value.", height());
+    }
     return source.page(
-        request(new PageQuery(ranges, PageQuery.Content.ATTACHMENTS)),
+        new PageSource.Request(height(), Hash.from(root), ofChanges, query),
         page -> {
-          Attachments.checkPage(page);
+          if (query.content() == PageQuery.Content.ATTACHMENTS && ofChanges) {
+            page.leaves()
+                .forEach(
+                    leaf -> {
+                      var unused = new ProvedChange(header, page, leaf);
+                    });
+          } else if (query.content() == PageQuery.Content.ATTACHMENTS) {
+            Attachments.checkPage(page);
+          }
           return page.proof();
         });
   }
@@ -373,7 +391,7 @@ public final class ProvedState {
         .toList();
   }
 
-  private List<Fate> fates(List<TxId> ids) {
+  public List<Fate> fates(List<TxId> ids) {
     Map<Bytes, TxRecord> records = new HashMap<>();
     all(
             Ranges.ofKeys(ids.stream().map(SystemKeys::record).toList()),

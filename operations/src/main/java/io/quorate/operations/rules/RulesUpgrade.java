@@ -3,7 +3,7 @@ package io.quorate.operations.rules;
 import io.quorate.client.UnreachableException;
 import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.InputException;
-import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.MessageSigner;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Statement;
 import io.quorate.proxy.chain.ChainClient;
@@ -16,7 +16,7 @@ import java.util.Collections;
 import java.util.List;
 
 /** An admin's part in taking one chain to the next rules. */
-public record RulesUpgrade(ChainClient chain, SigningKey admin) {
+public record RulesUpgrade(ChainClient chain, MessageSigner admin) {
   /** Validators announce within a second or two, and a few blocks follow. */
   private static final Duration SWITCHING = Duration.ofSeconds(30);
 

@@ -3,10 +3,10 @@ package io.quorate.protocol.dispute;
 import com.google.protobuf.MessageLite;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Format;
+import io.quorate.protocol.MessageSigner;
 import io.quorate.protocol.Messages;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.Rule;
-import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.wire.DisputeWire;
 
@@ -14,7 +14,7 @@ import io.quorate.protocol.wire.DisputeWire;
 final class Signatures {
   private Signatures() {}
 
-  static DisputeWire.Signed sign(Format format, MessageLite body, SigningKey key) {
+  static DisputeWire.Signed sign(Format format, MessageLite body, MessageSigner key) {
     Bytes message = format.prefix().append(Bytes.of(body));
     return DisputeWire.Signed.newBuilder()
         .setSigner(key.publicKey().toByteString())

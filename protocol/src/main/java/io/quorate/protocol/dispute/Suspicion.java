@@ -2,9 +2,9 @@ package io.quorate.protocol.dispute;
 
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Format;
+import io.quorate.protocol.MessageSigner;
 import io.quorate.protocol.Messages;
 import io.quorate.protocol.PublicKey;
-import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.tx.TxId;
 import io.quorate.protocol.wire.DisputeWire;
 
@@ -19,7 +19,7 @@ public record Suspicion(
   private static final Format FORMAT = new Format("QSU", 1, "suspicion");
   public static final int MOST_BYTES = 1_000;
 
-  public Bytes sign(SigningKey key) {
+  public Bytes sign(MessageSigner key) {
     return Bytes.of(
         Signatures.sign(
             FORMAT,

@@ -33,10 +33,12 @@ public final class ReadIndex {
 
   private final PublicKey signer;
   private final QueryWire.ReadIndex body;
+  private final QueryWire.SignedReadIndex signed;
 
-  private ReadIndex(PublicKey signer, QueryWire.ReadIndex body) {
-    this.signer = signer;
-    this.body = body;
+  private ReadIndex(QueryWire.SignedReadIndex signed) {
+    this.signer = PublicKey.of(signed.getSigner());
+    this.body = signed.getIndex();
+    this.signed = signed;
   }
 
   /** Answers all the nonces beneath one Merkle root. */
@@ -92,9 +94,7 @@ public final class ReadIndex {
                 signed.getPathList().stream().map(hash -> Hash.from(Bytes.of(hash))).toList())
             && PublicKey.of(signed.getSigner())
                 .signed(message(body), Bytes.of(signed.getSignature()));
-    return sound
-        ? Optional.of(new ReadIndex(PublicKey.of(signed.getSigner()), body))
-        : Optional.empty();
+    return sound ? Optional.of(new ReadIndex(signed)) : Optional.empty();
   }
 
   /**
@@ -121,6 +121,10 @@ public final class ReadIndex {
 
   public PublicKey signer() {
     return signer;
+  }
+
+  public QueryWire.SignedReadIndex signed() {
+    return signed;
   }
 
   public long height() {

@@ -1,5 +1,7 @@
 package io.quorate.protocol.light;
 
+import static java.util.stream.Collectors.joining;
+
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
@@ -65,6 +67,25 @@ public record Trust(String chainId, NavigableMap<Long, Hash> sets, VoteRule vote
 
   public long firstHeight() {
     return sets.firstKey();
+  }
+
+  /** Returns the hash of the validators with which it begins. */
+  public Hash firstValidators() {
+    return sets.firstEntry().getValue();
+  }
+
+  /**
+   * Returns what people compare to see that they trust the same beginnings. It takes a tree's
+   * chains in order.
+   */
+  public static Hash fingerprint(List<Trust> chains) {
+    return Hash.of(
+        Bytes.utf8(
+            chains.stream()
+                .map(
+                    one ->
+                        one.chainId + " " + one.firstHeight() + " " + one.firstValidators() + "\n")
+                .collect(joining())));
   }
 
   /**

@@ -6,8 +6,8 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.MessageSigner;
 import io.quorate.protocol.PublicKey;
-import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.wire.TxWire;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,7 +73,7 @@ public final class Envelope implements Transaction {
   }
 
   public static Envelope sign(
-      String chainId, Bytes nonce, long expiry, List<Command> commands, SigningKey key) {
+      String chainId, Bytes nonce, long expiry, List<Command> commands, MessageSigner key) {
     return sign(chainId, nonce, expiry, commands, List.of(), key);
   }
 
@@ -83,7 +83,7 @@ public final class Envelope implements Transaction {
       long expiry,
       List<Command> commands,
       List<Hold> holds,
-      SigningKey key) {
+      MessageSigner key) {
     TxWire.Body body =
         body(
             chainId, nonce.toByteString(), expiry, key.publicKey().toByteString(), commands, holds);

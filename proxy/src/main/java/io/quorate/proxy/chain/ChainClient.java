@@ -5,9 +5,10 @@ import io.quorate.client.RejectedException;
 import io.quorate.evidence.state.ProvedState;
 import io.quorate.evidence.state.SignedBlock;
 import io.quorate.protocol.Bytes;
+import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.MessageSigner;
 import io.quorate.protocol.PublicKey;
-import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.light.Shard;
 import io.quorate.protocol.light.VerifiedHeader;
@@ -219,6 +220,11 @@ public final class ChainClient implements AutoCloseable {
         .flatMap(page -> page.differences().stream());
   }
 
+  /** Returns the newest state that no verdict rules out, however old. */
+  public ProvedState readLastTrue() {
+    return firstFalseHeader() == Long.MAX_VALUE ? readSettled() : readAt(firstFalseHeader() - 2);
+  }
+
   /** Returns a block's header and transactions, which must be signed already. */
   public SignedBlock block(long height) {
     light.checkTrustingPeriod();
@@ -236,12 +242,12 @@ public final class ChainClient implements AutoCloseable {
   }
 
   /** Returns a writer that signs with this key. Close it before this client. */
-  public ChainWriter writer(SigningKey key) {
+  public ChainWriter writer(MessageSigner key) {
     return writer(key, pending -> {});
   }
 
   /** Also shows each envelope to a journal, before it is sent. */
-  public ChainWriter writer(SigningKey key, Consumer<PendingEnvelope> journal) {
+  public ChainWriter writer(MessageSigner key, Consumer<PendingEnvelope> journal) {
     return new ChainWriter(this, key, journal);
   }
 
@@ -287,12 +293,12 @@ public final class ChainClient implements AutoCloseable {
   }
 
   /** Signs commands that declare their fuel. The envelope's life begins now. */
-  public Envelope sign(List<Command> commands, SigningKey key) {
+  public Envelope sign(List<Command> commands, MessageSigner key) {
     return sign(commands, List.of(), settings.lifetime(), key);
   }
 
   public Envelope sign(
-      List<Command> commands, List<Hold> holds, Duration lifetime, SigningKey key) {
+      List<Command> commands, List<Hold> holds, Duration lifetime, MessageSigner key) {
 
     // Expiry is in whole seconds, and rounding down could leave a short life none at all.
     Duration life = Collections.max(List.of(lifetime, Duration.ofSeconds(2)));
@@ -389,7 +395,7 @@ public final class ChainClient implements AutoCloseable {
   }
 
   private ReadIndexRound newRound() {
-    return new ReadIndexRound(light, chainClock, environment);
+    return new ReadIndexRound(light, chainClock, environment, environment.randomBytes(Hash.SIZE));
   }
 
   /**

@@ -5,7 +5,7 @@ import io.quorate.machine.FunctionCalls;
 import io.quorate.machine.FunctionFuelEstimator;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Limits;
-import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.MessageSigner;
 import io.quorate.protocol.state.SystemKeys;
 import io.quorate.protocol.state.TxRecord;
 import io.quorate.protocol.trie.Leaf;
@@ -67,7 +67,7 @@ public final class ChainWriter implements AutoCloseable {
   }
 
   private final ChainClient chain;
-  private final SigningKey key;
+  private final MessageSigner key;
   private final Consumer<PendingEnvelope> journal;
   private final int fuelFactor;
   private final EnvelopeTracker tracker;
@@ -84,7 +84,7 @@ public final class ChainWriter implements AutoCloseable {
   private Deadline gathered;
   private long extraFuel;
 
-  ChainWriter(ChainClient chain, SigningKey key, Consumer<PendingEnvelope> journal) {
+  ChainWriter(ChainClient chain, MessageSigner key, Consumer<PendingEnvelope> journal) {
     this.chain = chain;
     this.journal = journal;
     // A shard also looks up each key's location and locks.

@@ -2,7 +2,6 @@ package io.quorate.proxy.chain;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.Bytes;
-import io.quorate.protocol.Hash;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.Rule;
@@ -19,6 +18,7 @@ import io.quorate.proxy.runtime.Scheduler;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -40,12 +40,13 @@ final class ReadIndexRound {
   private final long began;
   private final Map<PublicKey, ReadIndex> indexes = new HashMap<>();
 
-  ReadIndexRound(LightClient light, ChainClock clock, Environment environment) {
+  /** Takes 32 bytes that no validator can have seen yet. */
+  ReadIndexRound(LightClient light, ChainClock clock, Environment environment, Bytes nonce) {
     this.light = light;
     this.clock = clock;
     this.scheduler = environment.scheduler();
     this.began = scheduler.nanoTime();
-    this.nonce = environment.randomBytes(Hash.SIZE);
+    this.nonce = nonce;
   }
 
   /** Has the node begin to gather, and returns a header that may well turn out late enough. */
@@ -89,6 +90,11 @@ final class ReadIndexRound {
         reply = poll(node);
       }
     }
+  }
+
+  /** Returns the validators' answers that have been checked. */
+  List<ReadIndex> indexes() {
+    return List.copyOf(indexes.values());
   }
 
   /** Returns whether a quorum answers through this node, and so sets the chain's clock. */

@@ -24,10 +24,7 @@ public record TimeSearch(ChainClient chain) {
    * newest state, and a read index proves it.
    */
   ProvedState stateAt(Instant time) {
-    ProvedState newest =
-        chain.firstFalseHeader() == Long.MAX_VALUE
-            ? chain.readSettled()
-            : chain.readAt(chain.firstFalseHeader() - 2);
+    ProvedState newest = chain.readLastTrue();
     if (!newest.time().isAfter(time)) {
       Instant now = chain.now();
       // The validators' time is known only roughly.

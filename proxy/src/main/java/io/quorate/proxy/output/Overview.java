@@ -9,16 +9,23 @@ import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.json.Json;
 import io.quorate.protocol.light.VerifiedHeader;
+import io.quorate.protocol.state.Fate;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Envelope;
+import io.quorate.protocol.tx.Failure;
+import io.quorate.protocol.tx.Outcome;
 import io.quorate.protocol.tx.ShardStep;
 import io.quorate.protocol.tx.Transaction;
+import io.quorate.protocol.tx.TxId;
 import io.quorate.protocol.wire.EngineWire;
 import io.quorate.proxy.chain.ChainClient;
 import io.quorate.proxy.rpc.NodeAddress;
 import io.quorate.proxy.rpc.NodeProblem;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** The newest blocks and the nodes' health, as JSON for the command line and the console. */
@@ -36,7 +43,8 @@ public final class Overview {
     long at = state.head().getHeight();
     try {
       for (int count = 1; at >= first; count++) {
-        each.accept(block(chain.block(at), chain.results(chain.readAt(at))));
+        ProvedState after = chain.readAt(at);
+        each.accept(block(chain.block(at), chain.results(after), after));
         at = count == most ? 0 : chain.readAt(at - 1).head().getHeight();
       }
       return true;
@@ -66,11 +74,14 @@ public final class Overview {
           .put(
               "ageSeconds", Duration.between(header.time(), chain.environment().now()).toSeconds());
     } catch (RuntimeException e) {
-      return json.put("error", NodeProblem.of(node, e).reason());
+      NodeProblem problem = NodeProblem.of(node, e);
+      Optional.ofNullable(problem.rule()).ifPresent(rule -> json.put("rule", rule.name()));
+      return json.put("error", problem.reason());
     }
   }
 
-  private static ObjectNode block(SignedBlock block, List<EngineWire.SignedResult> results) {
+  private static ObjectNode block(
+      SignedBlock block, List<EngineWire.SignedResult> results, ProvedState after) {
     VerifiedHeader header = block.header();
     ObjectNode json =
         Json.object()
@@ -78,13 +89,34 @@ public final class Overview {
             .put("time", header.time().toString())
             .put("hash", header.hash().toString());
     ArrayNode transactions = json.putArray("transactions");
+    // Only its record says how each of an envelope's commands fared.
+    List<TxId> ids =
+        block
+            .decoded()
+            .flatMap(transaction -> transaction.envelope().stream())
+            .map(Envelope::id)
+            .distinct()
+            .toList();
+    List<Fate> fates = after.fates(ids);
+    Map<TxId, List<Outcome>> outcomes = new HashMap<>();
+    for (int i = 0; i < ids.size(); i++) {
+      if (fates.get(i) instanceof Fate.Ran ran && ran.record().height() == header.height()) {
+        outcomes.put(ids.get(i), ran.record().outcomes());
+      }
+    }
     for (int i = 0; i < block.transactions().size(); i++) {
-      transaction(block.transactions().get(i), results.get(i).getCode(), transactions.addObject());
+      transaction(
+          block.transactions().get(i),
+          results.get(i).getCode(),
+          outcomes,
+          transactions.addObject());
     }
     return json;
   }
 
-  private static void transaction(Bytes bytes, int code, ObjectNode json) {
+  private static void transaction(
+      Bytes bytes, int code, Map<TxId, List<Outcome>> recorded, ObjectNode json) {
+    List<Outcome> outcomes = List.of();
     ArrayNode commands = json.put("code", code).put("bytes", bytes.size()).putArray("commands");
     try {
       Transaction transaction = Transaction.decode(bytes);
@@ -97,6 +129,10 @@ public final class Overview {
         // shown as theirs.
         json.put("id", envelope.id().toString())
             .put("signer", envelope.isSigned() ? envelope.signer().toString() : null);
+        outcomes =
+            code == 0 || code >= Code.FORBIDDEN.number()
+                ? recorded.getOrDefault(envelope.id(), outcomes)
+                : outcomes;
       }
       transaction.commands().forEach(command -> commands.add(command.toString()));
     } catch (InputException malformed) {
@@ -110,7 +146,26 @@ public final class Overview {
             : (code >= Code.FORBIDDEN.number() && commands.size() > 1
                     ? "ran, and a command failed ("
                     : "failed (")
-                + Code.of(code).map(Code::name).orElse("code " + code)
+                + name(code)
                 + ")");
+    ArrayNode each = json.putArray("outcomes");
+    for (int i = 0; i < commands.size(); i++) {
+      each.add(i < outcomes.size() ? outcome(outcomes.get(i)) : json.path("outcome").asText());
+    }
+  }
+
+  private static String outcome(Outcome outcome) {
+    Failure failure = outcome.failure();
+    return failure != null
+        ? "failed (" + name(failure.code()) + ")"
+        : outcome.firstHeight() > 0
+            ? "repeated"
+            : outcome.isSkipped()
+                ? "condition not met"
+                : outcome.otherwise() ? "else branch" : "ok";
+  }
+
+  private static String name(int code) {
+    return Code.of(code).map(Code::name).orElse("code " + code);
   }
 }

@@ -80,6 +80,11 @@ public final class GenesisFile {
         .orElseGet(() -> trust(file));
   }
 
+  public static Hash fingerprint(Path file) {
+    List<Trust> listed = shards(file).stream().map(Shard::trust).toList();
+    return Trust.fingerprint(listed.isEmpty() ? List.of(trust(file)) : listed);
+  }
+
   /** Returns the shards of the chain's tree, if it lists any. */
   public static List<Shard> shards(Path file) {
     return read(file, json -> shards(json.path("app_state")));

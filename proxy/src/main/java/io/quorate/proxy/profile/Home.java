@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -205,11 +206,16 @@ public record Home(Path folder) {
 
   /** Returns a key, making it if there is none of that name. An existing one is never replaced. */
   public SigningKey ensureKey(String name, Environment environment) {
+    return ensureKey(name, environment::newKey);
+  }
+
+  /** Returns the key of that name, which is the given one only if there was none. */
+  public SigningKey ensureKey(String name, Supplier<SigningKey> source) {
     Path file = file("keys", name);
     ensure(
         file,
         () -> {
-          SigningKey key = environment.newKey();
+          SigningKey key = source.get();
           Disk.write(
               file,
               Json.object()

@@ -6,7 +6,7 @@ import io.quorate.client.QuorateException;
 import io.quorate.client.RejectedException;
 import io.quorate.evidence.state.ProvedState;
 import io.quorate.evidence.state.SignedBlock;
-import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.MessageSigner;
 import io.quorate.protocol.dispute.Suspicion;
 import io.quorate.protocol.state.Fate;
 import io.quorate.protocol.tx.Envelope;
@@ -39,12 +39,12 @@ final class DropDetector implements AutoCloseable {
   private static final int MOST_BLOCKS = 50;
   private static final int MOST_OPEN = 64;
 
-  private final SigningKey key;
+  private final MessageSigner key;
   private final Scheduler scheduler;
   private final Semaphore open = new Semaphore(MOST_OPEN);
   private final Set<CompletableFuture<?>> reporting = ConcurrentHashMap.newKeySet();
 
-  DropDetector(SigningKey key, Scheduler scheduler) {
+  DropDetector(MessageSigner key, Scheduler scheduler) {
     this.key = key;
     this.scheduler = scheduler;
   }

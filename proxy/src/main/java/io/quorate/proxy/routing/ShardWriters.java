@@ -1,8 +1,8 @@
 package io.quorate.proxy.routing;
 
 import io.quorate.protocol.Limits;
+import io.quorate.protocol.MessageSigner;
 import io.quorate.protocol.PublicKey;
-import io.quorate.protocol.SigningKey;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Hold;
@@ -18,13 +18,13 @@ import java.util.function.Consumer;
 /** One signer's writer on each shard, made when it is first needed. */
 public final class ShardWriters implements AutoCloseable {
   private final ShardClients shards;
-  private final SigningKey key;
+  private final MessageSigner key;
   private final DropDetector drops;
   private final Map<Integer, ChainWriter> writers = new ConcurrentHashMap<>();
   private volatile Consumer<Envelope> listener = envelope -> {};
   private volatile boolean closed;
 
-  public ShardWriters(ShardClients shards, SigningKey key) {
+  public ShardWriters(ShardClients shards, MessageSigner key) {
     this.shards = shards;
     this.key = key;
     this.drops = new DropDetector(key, shards.environment().scheduler());
@@ -55,7 +55,7 @@ public final class ShardWriters implements AutoCloseable {
     listener = next;
   }
 
-  PublicKey signer() {
+  public PublicKey signer() {
     return key.publicKey();
   }
 

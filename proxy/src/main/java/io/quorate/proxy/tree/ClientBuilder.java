@@ -2,7 +2,9 @@ package io.quorate.proxy.tree;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.client.Quorate;
+import io.quorate.client.Signer;
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.MessageSigner;
 import io.quorate.protocol.light.Shard;
 import io.quorate.protocol.light.Trust;
 import io.quorate.proxy.Environment;
@@ -22,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -33,6 +36,7 @@ public final class ClientBuilder extends Quorate.Builder {
   private @Nullable String profile;
   private @Nullable Path genesis;
   private @Nullable String key;
+  private @Nullable Signer signer;
   private ClientSettings settings = ClientSettings.DEFAULT;
   private Function<Trust, Safeguards> safeguards = trust -> settings.safeguards();
   private List<NodeAddress> aggregators = List.of();
@@ -70,6 +74,14 @@ public final class ClientBuilder extends Quorate.Builder {
   @CanIgnoreReturnValue
   public ClientBuilder key(String name) {
     key = name;
+    signer = null;
+    return this;
+  }
+
+  @Override
+  @CanIgnoreReturnValue
+  public ClientBuilder signer(Signer own) {
+    signer = own;
     return this;
   }
 
@@ -141,6 +153,7 @@ public final class ClientBuilder extends Quorate.Builder {
     Profile known = Profile.read(file);
     String keyName = key != null ? key : known.key();
     int main = shard.orElse(Shard.numberOf(known.trust().chainId()));
+    Optional<MessageSigner> given = Optional.ofNullable(signer).map(CheckedSigner::new);
     ShardClients shards = ShardClients.of(file, settings, main, safeguards);
     return new TreeClient(
         file,
@@ -148,7 +161,7 @@ public final class ClientBuilder extends Quorate.Builder {
         new ShardMap(shards),
         main,
         shard.isPresent(),
-        () -> chosen.signingKey(keyName),
+        () -> given.orElseGet(() -> chosen.signingKey(keyName)),
         policy);
   }
 

@@ -17,9 +17,10 @@ import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
-import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.MessageSigner;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.protocol.light.Shard;
+import io.quorate.protocol.light.Trust;
 import io.quorate.protocol.tx.CommandId;
 import io.quorate.protocol.tx.KeyAccess;
 import io.quorate.proxy.chain.ChainClient;
@@ -27,6 +28,8 @@ import io.quorate.proxy.chain.Moment;
 import io.quorate.proxy.chain.ProvedWrite;
 import io.quorate.proxy.chain.ReadConsistency;
 import io.quorate.proxy.dispatch.Dispatcher;
+import io.quorate.proxy.profile.Profile;
+import io.quorate.proxy.profile.ShardProfiles;
 import io.quorate.proxy.runtime.Futures;
 import io.quorate.proxy.runtime.Permits;
 import io.quorate.proxy.runtime.Scheduler;
@@ -57,7 +60,7 @@ public final class TreeClient extends Quorate {
   private final ShardMap shardMap;
   private final ConsistentReader reader;
   private final ChainClient main;
-  private final Supplier<SigningKey> key;
+  private final Supplier<MessageSigner> key;
   private final Dispatcher.Policy policy;
   private final Scheduler scheduler;
   private final Permits reads;
@@ -69,7 +72,7 @@ public final class TreeClient extends Quorate {
       ShardMap shardMap,
       int main,
       boolean confined,
-      Supplier<SigningKey> key,
+      Supplier<MessageSigner> key,
       Dispatcher.Policy policy) {
     this.profileFile = profileFile;
     this.shards = shards;
@@ -89,6 +92,12 @@ public final class TreeClient extends Quorate {
 
   public boolean isSharded() {
     return shards.numbers().size() > 1;
+  }
+
+  /** Returns what the profile on disk now trusts of each of the tree's chains, in order. */
+  public List<Trust> trustOnDisk() {
+    return (isSharded() ? new ShardProfiles(profileFile).files() : List.of(profileFile))
+        .stream().map(file -> Profile.read(file).trust()).toList();
   }
 
   public ShardClients shards() {
@@ -259,12 +268,12 @@ public final class TreeClient extends Quorate {
   }
 
   /** Returns a writer for another key. Close it before the client. */
-  public TreeWriter writer(SigningKey signer, Dispatcher.Policy dispatch) {
+  public TreeWriter writer(MessageSigner signer, Dispatcher.Policy dispatch) {
     return new TreeWriter(this, signer, dispatch);
   }
 
   /** Returns the key that signs its writes. */
-  public SigningKey key() {
+  public MessageSigner key() {
     return key.get();
   }
 

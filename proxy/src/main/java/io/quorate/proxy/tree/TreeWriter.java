@@ -2,7 +2,8 @@ package io.quorate.proxy.tree;
 
 import io.quorate.client.QuorateException;
 import io.quorate.protocol.Limits;
-import io.quorate.protocol.SigningKey;
+import io.quorate.protocol.MessageSigner;
+import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.state.TxRecord;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.CommandId;
@@ -43,7 +44,7 @@ public final class TreeWriter implements AutoCloseable {
   private final CommandRouter router;
   private final Permits room;
 
-  TreeWriter(TreeClient tree, SigningKey key, Dispatcher.Policy policy) {
+  TreeWriter(TreeClient tree, MessageSigner key, Dispatcher.Policy policy) {
     this.tree = tree;
     this.scheduler = tree.main().scheduler();
     this.writers = new ShardWriters(tree.shards(), key);
@@ -132,6 +133,10 @@ public final class TreeWriter implements AutoCloseable {
   /** Shows each envelope to the listener before it is sent. */
   public void onSending(Consumer<Envelope> listener) {
     writers.onSending(listener);
+  }
+
+  public PublicKey signer() {
+    return writers.signer();
   }
 
   public TreeClient tree() {
