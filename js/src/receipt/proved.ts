@@ -150,7 +150,7 @@ function recordSentences({
 function stepSentence(step: StepResult): string {
   if (step.key !== undefined) return `It set ${quote(step.key)} to ${shown(step)}.`;
   if (step.deployed !== undefined) return `It deployed the function ${quote(step.deployed)}.`;
-  if (step.deleted === undefined) return `A step gave the result ${shown(step)}.`;
+  if (step.deleted === undefined) return `The result of a step was ${shown(step)}.`;
   const subtree = step.recursive ? " and all beneath it" : "";
   return `It deleted ${quote(step.deleted)}${subtree}, and the count of what it removed was ${shown(step)}.`;
 }

@@ -11,8 +11,8 @@ import { ExpressionSchema } from "../generated/quorate/transaction_pb.js";
 import type { AttachmentRule } from "../trie/page.js";
 import { expressionText } from "./command-text.js";
 import { type Failure, toFailure } from "./failure.js";
-import { type Reading, readLeaf, readMessage } from "./reading.js";
-import { systemKey } from "./system-keys.js";
+import { type Reading, readLeaf, readLeaves, readMessage, trieOf } from "./reading.js";
+import { rangeOfTable, systemKey, Table } from "./system-keys.js";
 import { type NoValue, toValue, type Value } from "./value.js";
 import type { WriteId } from "./write-id.js";
 
@@ -54,8 +54,16 @@ export function* readJob(state: VerifiedHeader, id: WriteId): Reading<Job | unde
   return record && (yield* describeJob(state, record));
 }
 
+/** Gives the newest job first. */
+export function* readNewestJobs(state: VerifiedHeader, limit: number | undefined): Reading<Job[]> {
+  const leaves = yield* readLeaves(trieOf(state), [rangeOfTable(Table.jobs)], "records", { reverse: true, limit });
+  const jobs: Job[] = [];
+  for (const { record } of leaves) jobs.push(yield* describeJob(state, decode(JobSchema, record)));
+  return jobs;
+}
+
 /** Reads the call and the outcome of which a job's record has only the hashes. */
-export function* describeJob(state: VerifiedHeader, record: JobRecord): Reading<Job> {
+function* describeJob(state: VerifiedHeader, record: JobRecord): Reading<Job> {
   const { definition, unwritten } = record;
   const status = STATUSES[record.status];
   demand(definition !== undefined && status !== undefined, "WELL_FORMED", "The record of a job is damaged.");
@@ -75,11 +83,11 @@ export function* describeJob(state: VerifiedHeader, record: JobRecord): Reading<
     ...(definition.out && { out: definition.out }),
     ...(status !== "pending" && { endedHeight: toNumber(record.endedHeight), endedAt: formatMillis(record.endedTime) }),
     ...(unwritten !== 0 && { unwritten }),
-    ...(yield* readOutcome(state, definition.number, record)),
+    ...(yield* readJobOutcome(state, definition.number, record)),
   };
 }
 
-function* readOutcome(state: VerifiedHeader, number: bigint, record: JobRecord): Reading<JobOutcome> {
+function* readJobOutcome(state: VerifiedHeader, number: bigint, record: JobRecord): Reading<JobOutcome> {
   if (record.outcome.length === 0) return {};
   const outcome = decode(OutcomeSchema, yield* readBlob(state, systemKey.jobOutcome(number), record.outcome));
   return {

@@ -31,19 +31,18 @@ export function* stateAt(stateHeight: number): Reading<VerifiedHeader> {
   return (yield { stateHeight }) as VerifiedHeader;
 }
 
-export function* readPages(
-  trie: Trie,
-  ranges: readonly Range[],
-  wants: Wants,
-  order: Order = {},
-): Reading<VerifiedPage[]> {
+export function* readPage(query: PageQuery): Reading<VerifiedPage> {
+  return (yield { page: query }) as VerifiedPage;
+}
+
+function* readPages(trie: Trie, ranges: readonly Range[], wants: Wants, order: Order = {}): Reading<VerifiedPage[]> {
   const { reverse = false } = order;
   const pages: VerifiedPage[] = [];
   let limit = order.limit ?? Number.POSITIVE_INFINITY;
   let left = sortAndJoin(ranges);
   while (left.length > 0 && limit > 0) {
     const asked = firstQuery(left);
-    const page = (yield { page: { trie, ranges: asked, wants, reverse, limit } }) as VerifiedPage;
+    const page = yield* readPage({ trie, ranges: asked, wants, reverse, limit });
     pages.push(page);
     limit -= page.keys.length;
     left = [...page.uncovered, ...left.slice(asked.length)];

@@ -1,11 +1,22 @@
 import { hex } from "@scure/base";
+import { merkleRoot } from "../chain/merkle.js";
 import type { VerifiedHeader } from "../chain/verified-header.js";
-import { toNumber } from "../encoding/bytes.js";
+import { equal, NO_BYTES, toNumber } from "../encoding/bytes.js";
+import { decode } from "../encoding/protobuf.js";
 import { formatMillis, NANOS_PER_SECOND } from "../encoding/time.js";
-import { HeadSchema, type Outcome, type TxRecord } from "../generated/quorate/state_pb.js";
+import { InputError } from "../errors.js";
+import {
+  HeadSchema,
+  type Outcome,
+  OutcomeSchema,
+  OutcomesSchema,
+  type TxRecord,
+  TxRecordSchema,
+} from "../generated/quorate/state_pb.js";
 import type { Command, Statement } from "../generated/quorate/transaction_pb.js";
+import type { AttachmentRule } from "../trie/page.js";
 import { type Failure, toFailure } from "./failure.js";
-import { type Reading, readMessage } from "./reading.js";
+import { type Reading, readLeaf, readMessage } from "./reading.js";
 import { systemKey } from "./system-keys.js";
 import { toValue, toValueOrDeletion, type Value, type ValueOrDeletion } from "./value.js";
 import type { WriteId } from "./write-id.js";
@@ -48,6 +59,24 @@ export type StepResult = Value & {
   readonly recursive?: boolean;
   readonly deployed?: string;
 };
+
+/** The record of an envelope that ran, and the outcome of one of its commands. */
+export interface Recorded {
+  readonly record: TxRecord;
+  readonly outcome: Outcome;
+}
+
+/** Reads what had become of a write by a state. */
+export function* readFate(state: VerifiedHeader, id: WriteId): Reading<Recorded | UnrecordedWrite> {
+  const leaf = yield* readLeaf(state, systemKey.envelope(id), withOutcomes);
+  if (leaf === undefined) return yield* readUnrecorded(state, id);
+  const outcome = decode(OutcomesSchema, leaf.attachment ?? NO_BYTES).outcomes[id.command];
+  if (outcome === undefined) throw new InputError(`The envelope of ${id} has no command ${id.command}.`);
+  return { record: decode(TxRecordSchema, leaf.record), outcome: decode(OutcomeSchema, outcome) };
+}
+
+const withOutcomes: AttachmentRule = (record) => (content) =>
+  equal(merkleRoot(decode(OutcomesSchema, content).outcomes), decode(TxRecordSchema, record).outcomes);
 
 /** Says what it means that a state has no record of a write. */
 export function* readUnrecorded(state: VerifiedHeader, id: WriteId): Reading<UnrecordedWrite> {
