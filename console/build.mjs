@@ -20,11 +20,16 @@ async function bundle(entry) {
     target: "es2022",
     legalComments: "none",
     // The package's own copies are taken, so that no library is there twice.
-    alias: { "@noble/hashes/sha2.js": "../js/node_modules/@noble/hashes/sha2.js", "@scure/base": "../js/node_modules/@scure/base" },
+    alias: {
+      "@noble/hashes/sha2.js": "../js/node_modules/@noble/hashes/sha2.js",
+      "@scure/base": "../js/node_modules/@scure/base",
+    },
     metafile: true,
     write: false,
   });
-  const libraries = Object.keys(metafile.inputs).flatMap((file) => file.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []);
+  const libraries = Object.keys(metafile.inputs).flatMap(
+    (file) => file.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? [],
+  );
   const licences = [...new Set(libraries)].sort().map(licenceOf);
   return `/* ${NOTICE} */\n${outputFiles.map((file) => file.text).join("")}/*\n${licences.join("\n")}*/\n`;
 }
@@ -32,7 +37,9 @@ async function bundle(entry) {
 /** @param {string} folder */
 function licenceOf(folder) {
   const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
-  const texts = readdirSync(folder).filter((file) => /^licen[cs]e/i.test(file)).map((file) => readFileSync(`${folder}/${file}`, "utf8"));
+  const texts = readdirSync(folder)
+    .filter((file) => /^licen[cs]e/i.test(file))
+    .map((file) => readFileSync(`${folder}/${file}`, "utf8"));
   return [`${name} ${version}, under ${license}\n`, ...texts].join("\n").replaceAll("*/", "* /").replaceAll("\r", "");
 }
 
@@ -53,4 +60,7 @@ const parts = {
   style: `<style>${style}</style>`,
   script: `<script>${script}</script>`,
 };
-writeFileSync(`${OUT}verify.html`, readFileSync("src/verify/page.html", "utf8").replace(/\{\{(\w+)}}/g, (_, name) => parts[name] ?? ""));
+writeFileSync(
+  `${OUT}verify.html`,
+  readFileSync("src/verify/page.html", "utf8").replace(/\{\{(\w+)}}/g, (_, name) => parts[name] ?? ""),
+);

@@ -3,7 +3,16 @@ import { link, numberIn } from "./address.js";
 import { type Content, el, refill } from "./dom.js";
 import { ask } from "./gateway.js";
 import { button, later, live } from "./problems.js";
-import { type ChainStatus, chainOf, conditionOf, falseFrom, follow, type News, type NodeStatus, news } from "./status.js";
+import {
+  type ChainStatus,
+  chainOf,
+  conditionOf,
+  falseFrom,
+  follow,
+  type News,
+  type NodeStatus,
+  news,
+} from "./status.js";
 import { badge, card, count, hash, muted, plain, signer, type Tone, time } from "./widgets.js";
 
 interface Row {
@@ -37,14 +46,36 @@ export function chain(parameters: URLSearchParams): Content {
   const shard = numberIn(parameters, "shard") ?? chains[0]?.shard;
   const nodes = el("div.stack", { id: "nodes" });
   const showNodes = ({ status, failure }: News) =>
-    refill(nodes, status?.chains.map((one) => card(one.shard ? `Nodes of shard ${one.shard}` : "Nodes", el("div.tiles", one.nodes.map((node) => tile(node, one, !failure))))));
+    refill(
+      nodes,
+      status?.chains.map((one) =>
+        card(
+          one.shard ? `Nodes of shard ${one.shard}` : "Nodes",
+          el(
+            "div.tiles",
+            one.nodes.map((node) => tile(node, one, !failure)),
+          ),
+        ),
+      ),
+    );
   follow(nodes, showNodes);
   showNodes(news);
-  const tabs = chains.length > 1 && chains.map((one) => el("a.tab", { href: link("chain", { shard: one.shard }), ariaCurrent: one.shard === shard ? "page" : null }, `Shard ${one.shard}`));
+  const tabs =
+    chains.length > 1 &&
+    chains.map((one) =>
+      el(
+        "a.tab",
+        { href: link("chain", { shard: one.shard }), ariaCurrent: one.shard === shard ? "page" : null },
+        `Shard ${one.shard}`,
+      ),
+    );
   return el(
     "div.stack",
     nodes,
-    card(["Blocks with transactions", badge("plain", "checked by the gateway"), tabs], el("div", { id: "blocks" }, blocks(shard, numberIn(parameters, "height")))),
+    card(
+      ["Blocks with transactions", badge("plain", "checked by the gateway"), tabs],
+      el("div", { id: "blocks" }, blocks(shard, numberIn(parameters, "height"))),
+    ),
   );
 }
 
@@ -53,9 +84,18 @@ function tile(node: NodeStatus, chain: ChainStatus, isCurrent: boolean): HTMLEle
   const [tone, words] = CONDITIONS[condition];
   return el(
     "div.tile",
-    el("div.row", el("strong", plain(node.name ?? node.address)), isCurrent ? badge(tone, condition) : badge("plain", "unknown")),
+    el(
+      "div.row",
+      el("strong", plain(node.name ?? node.address)),
+      isCurrent ? badge(tone, condition) : badge("plain", "unknown"),
+    ),
     node.name && el("code.muted", node.address),
-    el("p.muted", !isCurrent ? "The gateway does not say." : (words ?? node.error ?? `It proves height ${node.height}, signed ${node.ageSeconds} s ago.`)),
+    el(
+      "p.muted",
+      !isCurrent
+        ? "The gateway does not say."
+        : (words ?? node.error ?? `It proves height ${node.height}, signed ${node.ageSeconds} s ago.`),
+    ),
   );
 }
 
@@ -80,29 +120,56 @@ function blocks(shard: number | undefined, pinned: number | undefined): HTMLElem
   return highest === undefined ? live(() => chainOf(shard)?.height, load) : later(load);
 }
 
-function block({ height, hash: id, time: when, commands, commandCount }: Block, shard: number | undefined): HTMLElement {
+function block(
+  { height, hash: id, time: when, commands, commandCount }: Block,
+  shard: number | undefined,
+): HTMLElement {
   const rows = el("tbody", commands.map(row));
   const isAlone = new URLSearchParams(location.hash.split("?")[1]).get("height") === String(height);
   const more = button(`more-${height}`, "Show more rows", async () => {
-    const { blocks } = await ask<{ blocks: Block[] }>("blocks", { shard, height, limit: 1, skip: rows.childElementCount });
+    const { blocks } = await ask<{ blocks: Block[] }>("blocks", {
+      shard,
+      height,
+      limit: 1,
+      skip: rows.childElementCount,
+    });
     rows.append(...(blocks[0]?.commands ?? []).map(row));
     more.hidden = rows.childElementCount >= commandCount;
     return undefined;
   });
   return el(
     "article.block",
-    el("div.row", el("a.strong", { href: link("tree", { height, shard }) }, `Block ${height}`), hash(id), time(when), muted(count(commandCount, "row"))),
+    el(
+      "div.row",
+      el("a.strong", { href: link("tree", { height, shard }) }, `Block ${height}`),
+      hash(id),
+      time(when),
+      muted(count(commandCount, "row")),
+    ),
     el("table", rows),
     // The list of the newest blocks moves on, so a block's other rows are read where it stands still.
-    commands.length < commandCount && (isAlone ? more : el("a", { href: link("chain", { shard, height }) }, "See all of its rows")),
+    commands.length < commandCount &&
+      (isAlone ? more : el("a", { href: link("chain", { shard, height }) }, "See all of its rows")),
   );
 }
 
 function row({ text, step, signer: key, outcome }: Row): HTMLElement {
-  const tone = outcome === "ok" ? "good" : outcome.includes("failed") ? "bad" : outcome === "taken" || outcome === "repeated" ? "plain" : "warn";
+  const tone =
+    outcome === "ok"
+      ? "good"
+      : outcome.includes("failed")
+        ? "bad"
+        : outcome === "taken" || outcome === "repeated"
+          ? "plain"
+          : "warn";
   return el(
     "tr",
-    el("td.wide", { title: `${step ?? ""} ${text}` }, step && muted(`${text ? step.split(" ")[0] : step} `), el("code.value", text)),
+    el(
+      "td.wide",
+      { title: `${step ?? ""} ${text}` },
+      step && muted(`${text ? step.split(" ")[0] : step} `),
+      el("code.value", text),
+    ),
     el("td.optional", (key || !step) && signer(key)),
     el("td", badge(tone, outcome === "taken" ? "step taken" : outcome)),
   );

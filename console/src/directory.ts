@@ -19,23 +19,44 @@ const ENDS = {
 
 export function directory(parameters: URLSearchParams): Content {
   const asked = parameters.get("terms") ?? "";
-  const field = el("input.wide", { id: "terms", value: asked, placeholder: "diskSpace > 10G", ariaLabel: "Conditions" });
-  const results = later(async () => {
-    const { nodes, end } = await ask<{ nodes: Found[]; end: keyof typeof ENDS }>("directory", { term: conditionsIn(asked) });
-    return [el(end === "complete" ? "p.muted" : "p.caution", `${count(nodes.length, "node")}. ${ENDS[end]}`), el("div.tiles", { id: "found" }, nodes.map(tile))];
+  const field = el("input.wide", {
+    id: "terms",
+    value: asked,
+    placeholder: "diskSpace > 10G",
+    ariaLabel: "Conditions",
   });
-  return card(["Directory", badge("plain", "hints, not proved")], form(() => go(link("directory", { terms: field.value })), field, el("button", "Find")), results);
+  const results = later(async () => {
+    const { nodes, end } = await ask<{ nodes: Found[]; end: keyof typeof ENDS }>("directory", {
+      term: conditionsIn(asked),
+    });
+    return [
+      el(end === "complete" ? "p.muted" : "p.caution", `${count(nodes.length, "node")}. ${ENDS[end]}`),
+      el("div.tiles", { id: "found" }, nodes.map(tile)),
+    ];
+  });
+  return card(
+    ["Directory", badge("plain", "hints, not proved")],
+    form(() => go(link("directory", { terms: field.value })), field, el("button", "Find")),
+    results,
+  );
 }
 
 /** Spaces part the conditions, except around a comparison, and between a number and its unit. */
 function conditionsIn(text: string): string[] {
-  return text.replace(/\s*([!=<>]=?)\s*/g, "$1").replace(/(?<=[0-9])\s+(?=[kmgt]i?b?(\s|$))/gi, "").split(/\s+/).filter(Boolean);
+  return text
+    .replace(/\s*([!=<>]=?)\s*/g, "$1")
+    .replace(/(?<=[0-9])\s+(?=[kmgt]i?b?(\s|$))/gi, "")
+    .split(/\s+/)
+    .filter(Boolean);
 }
 
 function tile({ key, records: { endpoint, ...rest } }: Found): HTMLElement {
   return el(
     "div.tile",
     el("div.row", el("code.strong", plain(endpoint ?? "")), hash(key)),
-    el("dl", Object.entries(rest).map(([name, value]) => [el("dt", muted(name)), el("dd", plain(value))])),
+    el(
+      "dl",
+      Object.entries(rest).map(([name, value]) => [el("dt", muted(name)), el("dd", plain(value))]),
+    ),
   );
 }

@@ -33,8 +33,16 @@ export function fileInput(id: string, take: (files: File[]) => void): HTMLInputE
 
 /** Saves a file, whose name is made of some words and an ending. */
 export function download(words: readonly (string | number)[], ending: string, content: string | Uint8Array): void {
-  const name = words.map((word) => String(word).replace(/[^\p{L}\p{N}._]+/gu, "-").slice(-80)).join("-");
-  const href = URL.createObjectURL(new Blob([typeof content === "string" ? content : new Uint8Array(content)], { type: "application/octet-stream" }));
+  const name = words
+    .map((word) =>
+      String(word)
+        .replace(/[^\p{L}\p{N}._]+/gu, "-")
+        .slice(-80),
+    )
+    .join("-");
+  const href = URL.createObjectURL(
+    new Blob([typeof content === "string" ? content : new Uint8Array(content)], { type: "application/octet-stream" }),
+  );
   el("a", { href, download: name + ending }).click();
   URL.revokeObjectURL(href);
 }

@@ -26,7 +26,9 @@ export function logInFromAddress(): void {
   }
   // A link that has been used leaves the way of typing the token.
   asking = fetch("v1/login", { method: "POST", body: JSON.stringify({ code: secret }) })
-    .then(async (response) => (response.ok ? sessionStorage.setItem("token", (await response.json()).session) : undefined))
+    .then(async (response) =>
+      response.ok ? sessionStorage.setItem("token", (await response.json()).session) : undefined,
+    )
     .catch(() => {})
     .finally(() => (asking = undefined));
 }
@@ -45,7 +47,8 @@ export async function fetchWithToken(url: RequestInfo | URL, request?: RequestIn
     if (token) headers.set("Authorization", `Bearer ${encodeURIComponent(token)}`);
     const response = await fetch(url, { ...request, headers, signal: AbortSignal.timeout(PATIENCE_MS) });
     if (response.status !== 401 || declined) return response;
-    if (token === sessionStorage.getItem("token")) asking ??= askForToken(Boolean(token)).finally(() => (asking = undefined));
+    if (token === sessionStorage.getItem("token"))
+      asking ??= askForToken(Boolean(token)).finally(() => (asking = undefined));
   }
 }
 

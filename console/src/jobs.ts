@@ -4,17 +4,23 @@ import { base64, hex } from "@scure/base";
 import { bytesOf, type Job, reasonFor } from "quorate-verify";
 import { go, link, numberIn, reload } from "./address.js";
 import { type Content, el } from "./dom.js";
+import { keptField, sent } from "./drafts.js";
 import { bytesOfFile, download } from "./files.js";
 import { ask } from "./gateway.js";
 import { act, button, live } from "./problems.js";
 import { saveReceipt, write } from "./signed.js";
 import { chainOf, news } from "./status.js";
-import { keptField, sent } from "./drafts.js";
 import { open, shardOf, shards } from "./views.js";
 import { badge, card, count, form, hash, muted, plain, type Tone, table, time } from "./widgets.js";
 
 const LISTED = 20;
-const TONES: Record<Job["status"], Tone> = { pending: "warn", done: "good", failed: "bad", cancelled: "plain", expired: "bad" };
+const TONES: Record<Job["status"], Tone> = {
+  pending: "warn",
+  done: "good",
+  failed: "bad",
+  cancelled: "plain",
+  expired: "bad",
+};
 
 export function jobs(parameters: URLSearchParams): Content {
   const id = parameters.get("id");
@@ -24,11 +30,24 @@ export function jobs(parameters: URLSearchParams): Content {
     "div.columns",
     el(
       "div.stack",
-      id && el("div", { id: "job" }, whileChanging(numberIn(parameters, "shard"), () => detail(id, numberIn(parameters, "shard")))),
+      id &&
+        el(
+          "div",
+          { id: "job" },
+          whileChanging(numberIn(parameters, "shard"), () => detail(id, numberIn(parameters, "shard"))),
+        ),
       signs && card("Run a function", runner()),
-      shards().map((shard) => whileChanging(shard, async () => card([shard ? `Jobs on shard ${shard}` : "Jobs", verified()], await list(shard)))),
+      shards().map((shard) =>
+        whileChanging(shard, async () =>
+          card([shard ? `Jobs on shard ${shard}` : "Jobs", verified()], await list(shard)),
+        ),
+      ),
     ),
-    el("div.stack", whileChanging(shards()[0], async () => card(["Functions", verified()], await functions())), signs && card("Deploy a function", deployer())),
+    el(
+      "div.stack",
+      whileChanging(shards()[0], async () => card(["Functions", verified()], await functions())),
+      signs && card("Deploy a function", deployer()),
+    ),
   );
 }
 
@@ -38,7 +57,9 @@ function whileChanging(shard: number | undefined, load: () => Promise<Content>):
 
 async function functions(): Promise<Content> {
   const all = await (await open({ shard: shards()[0] })).view.functions();
-  const rows = all.map((one) => el("tr", el("td.wide", one.name), el("td", hash(one.hash)), el("td", muted(`height ${one.height}`))));
+  const rows = all.map((one) =>
+    el("tr", el("td.wide", one.name), el("td", hash(one.hash)), el("td", muted(`height ${one.height}`))),
+  );
   return all.length > 0 ? table("functions", [], el("tbody", rows)) : el("p.muted", "None is deployed.");
 }
 
@@ -61,7 +82,8 @@ async function detail(id: string, shard: number | undefined): Promise<Content> {
   const fact = (label: string, content: Content) => content && [el("dt", muted(label)), el("dd", content)];
   const result = bytesOf(job);
   const name = [job.function, id.slice(0, 19)];
-  const receipt = () => saveReceipt("job", { id, shard: shardOf(view) }, name, (part) => part.kind === "job" && part.job.id === job.id);
+  const receipt = () =>
+    saveReceipt("job", { id, shard: shardOf(view) }, name, (part) => part.kind === "job" && part.job.id === job.id);
   const cancel = async () => {
     await ask("job/cancel", {}, { id });
     reload();
@@ -78,7 +100,13 @@ async function detail(id: string, shard: number | undefined): Promise<Content> {
       fact("Deadline", job.status === "pending" && time(job.deadline)),
       fact("Fuel", job.fuel?.toLocaleString("en")),
       fact("Failure", job.failure && `It failed, because ${reasonFor(job.failure)}.`),
-      fact("Key", job.out && [el("a", { href: link("tree", { key: job.out }) }, plain(job.out)), job.unwritten !== undefined && ` was not written, because ${reasonFor({ code: job.unwritten })}.`]),
+      fact(
+        "Key",
+        job.out && [
+          el("a", { href: link("tree", { key: job.out }) }, plain(job.out)),
+          job.unwritten !== undefined && ` was not written, because ${reasonFor({ code: job.unwritten })}.`,
+        ],
+      ),
     ),
     result && el("pre", { id: "result" }, job.value ?? `${count(result.length, "byte")} that are not text`),
     el(
@@ -91,10 +119,26 @@ async function detail(id: string, shard: number | undefined): Promise<Content> {
 }
 
 function runner(): Content {
-  const call = keptField("call", el("input.wide", { id: "call", placeholder: 'route(depots/north, "200")', ariaLabel: "Call", required: true, spellcheck: false }));
-  const out = keptField("out", el("input", { id: "out", placeholder: "key for the result", ariaLabel: "Key for the result" }));
+  const call = keptField(
+    "call",
+    el("input.wide", {
+      id: "call",
+      placeholder: 'route(depots/north, "200")',
+      ariaLabel: "Call",
+      required: true,
+      spellcheck: false,
+    }),
+  );
+  const out = keptField(
+    "out",
+    el("input", { id: "out", placeholder: "key for the result", ariaLabel: "Key for the result" }),
+  );
   const submit = async () => {
-    const { job, shard } = await ask<{ job: Job; shard?: number }>("jobs", {}, { call: call.value, out: out.value || undefined });
+    const { job, shard } = await ask<{ job: Job; shard?: number }>(
+      "jobs",
+      {},
+      { call: call.value, out: out.value || undefined },
+    );
     sent("call", "out");
     go(link("jobs", { id: job.id, shard }));
     return undefined;
@@ -106,13 +150,27 @@ function runner(): Content {
     return `Verified: at height ${height}, ${plain(command)} gave ${results[0]?.value === undefined ? "bytes that are not text" : plain(results[0].value.slice(0, 1000))}.`;
   };
   return [
-    form((element) => act(element, submit), call, out, el("button.primary", { id: "submit" }, "Run as a job"), button("run", "Run at once", runNow)),
-    el("p.muted", "Each argument is a key, or text in double quotes. A job can take hours. A call that runs at once has some 10 ms."),
+    form(
+      (element) => act(element, submit),
+      call,
+      out,
+      el("button.primary", { id: "submit" }, "Run as a job"),
+      button("run", "Run at once", runNow),
+    ),
+    el(
+      "p.muted",
+      "Each argument is a key, or text in double quotes. A job can take hours. A call that runs at once has some 10 ms.",
+    ),
   ];
 }
 
 function deployer(): Content {
-  const name = el("input.wide", { id: "function-name", placeholder: "name", ariaLabel: "Function's name", required: true });
+  const name = el("input.wide", {
+    id: "function-name",
+    placeholder: "name",
+    ariaLabel: "Function's name",
+    required: true,
+  });
   const chooser = el("input", { id: "module", type: "file", ariaLabel: "WebAssembly module", required: true });
   chooser.onchange = () => (name.value ||= chooser.files?.[0]?.name.replace(/\.wasm$/, "").replace(/\W/g, "_") ?? "");
   const deploy = async () => {
@@ -125,7 +183,9 @@ function deployer(): Content {
     if (there && there.hash !== code && !confirm(`Replace the code that ${deployed} stands for?`)) return undefined;
     // biome-ignore lint/suspicious/noThenProperty: The gateway names a transaction's steps so.
     const body = { then: [{ op: "deploy", name: deployed, moduleBase64: base64.encode(module) }] };
-    await write("txn", body, ({ results }) => results.some((step) => step.deployed === deployed && step.value === code));
+    await write("txn", body, ({ results }) =>
+      results.some((step) => step.deployed === deployed && step.value === code),
+    );
     reload();
     return `Verified: ${deployed} now stands for the code ${code.slice(0, 12)}.`;
   };

@@ -12,7 +12,9 @@ import { falseFrom, follow, isHalted, news, poll } from "./status.js";
 import { tree } from "./tree/section.js";
 import { learn, otherGenesis } from "./trust.js";
 
-const SECTIONS = new Map<string, (parameters: URLSearchParams) => Content>(Object.entries({ tree, jobs, chain, cases, directory, receipts }));
+const SECTIONS = new Map<string, (parameters: URLSearchParams) => Content>(
+  Object.entries({ tree, jobs, chain, cases, directory, receipts }),
+);
 
 /** These verify what the gateway says, which they cannot do for a chain that this browser does not trust. */
 const VERIFYING = ["tree", "jobs"];

@@ -22,7 +22,8 @@ export function explain(error: unknown): string {
   if (error instanceof RefusedError) {
     return `The gateway's answer is false, and is not shown. ${message} Do not rely on this gateway, and tell whoever runs it.`;
   }
-  if (error instanceof GatewayError && error.status === 401) return "This needs the gateway's token, and none was given.";
+  if (error instanceof GatewayError && error.status === 401)
+    return "This needs the gateway's token, and none was given.";
   return error instanceof GatewayError ? `${error.reason} ${NEXT_STEPS.get(error.status) ?? ""}` : message;
 }
 

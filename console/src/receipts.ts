@@ -10,12 +10,24 @@ export function receipts(): Content {
   const take = async (files: Iterable<File>) =>
     outcome.prepend(...(await Promise.all([...files].map((file) => receiptCard(file, verifyOptions())))));
   const chooser = Object.assign(fileInput("receipt", take), { multiple: true });
-  const target = el("label.drop", el("strong", "Drop receipts here"), muted("This browser checks them against the genesis that it trusts."), chooser);
+  const target = el(
+    "label.drop",
+    el("strong", "Drop receipts here"),
+    muted("This browser checks them against the genesis that it trusts."),
+    chooser,
+  );
   acceptDrops(chooser, take);
   return el(
     "div.stack",
     target,
     outcome,
-    el("p.muted", "To check a document too, or for somebody without access here, there is ", el("a", { href: "verify.html" }, "a page that works offline"), ". You can ", el("a", { href: "verify.html", download: "verify.html" }, "save it"), " and pass it on."),
+    el(
+      "p.muted",
+      "To check a document too, or for somebody without access here, there is ",
+      el("a", { href: "verify.html" }, "a page that works offline"),
+      ". You can ",
+      el("a", { href: "verify.html", download: "verify.html" }, "save it"),
+      " and pass it on.",
+    ),
   );
 }

@@ -1,5 +1,13 @@
 // Has the gateway sign a write or make a receipt, and believes only what that receipt proves.
-import { GatewayError, type PartStatement, partsOf, RefusedError, reasonFor, verifyReceipt, type WriteFact } from "quorate-verify";
+import {
+  GatewayError,
+  type PartStatement,
+  partsOf,
+  RefusedError,
+  reasonFor,
+  verifyReceipt,
+  type WriteFact,
+} from "quorate-verify";
 import { download } from "./files.js";
 import { type Parameters, request } from "./gateway.js";
 import { verifyOptions } from "./trust.js";
@@ -10,10 +18,13 @@ export type Applied = Extract<WriteFact, { status: "applied" }>;
 export async function write(route: string, body: object, isMeant: (write: Applied) => boolean): Promise<Applied> {
   const answer = await request(route, { receipt: true }, body).catch((error: GatewayError) => {
     if (error.status !== 0 && error.status !== 504) throw error;
-    throw new Error("No answer came, so it is not known whether that was written. Refresh, and look at its changes before you try again.");
+    throw new Error(
+      "No answer came, so it is not known whether that was written. Refresh, and look at its changes before you try again.",
+    );
   });
   const { statement } = verifyReceipt(answer, verifyOptions());
-  if (statement.kind === "write" && statement.status === "rejected") throw new Error(`Nothing was written, because ${reasonFor(statement.failure)}.`);
+  if (statement.kind === "write" && statement.status === "rejected")
+    throw new Error(`Nothing was written, because ${reasonFor(statement.failure)}.`);
   if (statement.kind === "write" && statement.status === "applied" && isMeant(statement)) return statement;
   throw new RefusedError("FOLLOWS_FROM_EVIDENCE", "Its receipt is of another write than yours.");
 }

@@ -75,7 +75,10 @@ export function follow(element: Node, listener: (news: News) => void): void {
 }
 
 export async function poll(): Promise<void> {
-  news = await ask<Status>("status").then((status) => ({ status }), (failure: Error) => ({ status: news.status, failure }));
+  news = await ask<Status>("status").then(
+    (status) => ({ status }),
+    (failure: Error) => ({ status: news.status, failure }),
+  );
   setTimeout(poll, POLL_MS);
   for (const [element, listener] of [...listeners]) {
     if (element.isConnected) listener(news);
@@ -93,7 +96,9 @@ export function casesOf(chain: ChainStatus | undefined): Case[] {
 
 /** The first height whose state must not be shown, by the gateway's word or by the Judge's. */
 export function falseFrom(chain: ChainStatus | undefined): number | undefined {
-  const heights = casesOf(chain).flatMap(({ kind, height }) => (kind === "faulty-quorum" ? height : kind === "fork" ? height - 1 : []));
+  const heights = casesOf(chain).flatMap(({ kind, height }) =>
+    kind === "faulty-quorum" ? height : kind === "fork" ? height - 1 : [],
+  );
   const lowest = Math.min(chain?.falseFrom ?? Infinity, ...heights);
   return lowest === Infinity ? undefined : lowest;
 }
@@ -103,13 +108,19 @@ export function isHalted(chain: ChainStatus | undefined): boolean {
   return casesOf(chain).some(({ kind }) => kind === "split" || kind === "unreachable");
 }
 
-export function conditionOf(node: NodeStatus, chain: ChainStatus): "convicted" | "failing" | "honest" | "waiting" | "behind" | "well" {
+export function conditionOf(
+  node: NodeStatus,
+  chain: ChainStatus,
+): "convicted" | "failing" | "honest" | "waiting" | "behind" | "well" {
   const cases = casesOf(chain);
   const name = node.name ?? "";
   if (cases.some((found) => found.convicted.includes(name))) return "convicted";
   if (node.error) return "failing";
   // The honest nodes stop where a quorum went wrong, and so seem to be the ones that are behind.
-  if (falseFrom(chain) !== undefined) return cases.some((found) => found.right?.claimedBy.includes(name)) ? "honest" : "waiting";
+  if (falseFrom(chain) !== undefined)
+    return cases.some((found) => found.right?.claimedBy.includes(name)) ? "honest" : "waiting";
   if (isHalted(chain)) return "waiting";
-  return (chain.height ?? 0) - (node.height ?? 0) > BEHIND || (node.ageSeconds ?? 0) > STALE_SECONDS ? "behind" : "well";
+  return (chain.height ?? 0) - (node.height ?? 0) > BEHIND || (node.ageSeconds ?? 0) > STALE_SECONDS
+    ? "behind"
+    : "well";
 }

@@ -34,13 +34,23 @@ export function trustAnew(roots: readonly TrustRoot[], fromFile: boolean): void 
 /** Takes up the gateway's genesis at the first visit, and from then on only the heights that it says are false. */
 export function learn(status: Status): void {
   if (!held) {
-    const { roots, fromFile } = JSON.parse(localStorage.getItem(STORED) ?? "null") ?? { roots: status.roots, fromFile: false };
+    const { roots, fromFile } = JSON.parse(localStorage.getItem(STORED) ?? "null") ?? {
+      roots: status.roots,
+      fromFile: false,
+    };
     trustAnew(roots, fromFile);
   }
   const { trust, fromFile, verdicts: known } = trusted();
   const verdicts = status.chains
     .filter((chain) => falseFrom(chain) !== undefined && trust.roots.some((root) => root.chain === chain.chain))
-    .map((chain) => JSON.stringify({ format: "quorate-verdict", kind: "faulty-quorum", chain: chain.chain, height: falseFrom(chain) }));
+    .map((chain) =>
+      JSON.stringify({
+        format: "quorate-verdict",
+        kind: "faulty-quorum",
+        chain: chain.chain,
+        height: falseFrom(chain),
+      }),
+    );
   const fresh = verdicts.filter((verdict) => !known.includes(verdict));
   if (fresh.length > 0) held = connect(trust, fromFile, [...known, ...fresh]);
 }

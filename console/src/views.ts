@@ -23,10 +23,18 @@ export async function open(options: ViewOptions): Promise<Shown> {
   const chain = chainOf(options.shard);
   const from = falseFrom(chain);
   if (from !== undefined) {
-    return { view: await client.view({ ...options, height: from - 1 }), isNewest: false, caution: "This is the last state before the chain went wrong." };
+    return {
+      view: await client.view({ ...options, height: from - 1 }),
+      isNewest: false,
+      caution: "This is the last state before the chain went wrong.",
+    };
   }
   if (isHalted(chain)) {
-    return { view: await client.view({ ...options, stale: true }), isNewest: false, caution: "The chain has halted. This is the last state that the gateway can prove." };
+    return {
+      view: await client.view({ ...options, stale: true }),
+      isNewest: false,
+      caution: "The chain has halted. This is the last state that the gateway can prove.",
+    };
   }
   return { view: await client.view(options), isNewest: true };
 }

@@ -47,14 +47,21 @@ export function plain(text: string): string {
 /** Shows a value on one line. */
 export function value(held: Partial<Record<keyof Value, string>> & { deleted?: true; size?: number }): HTMLElement {
   if (held.deleted) return muted("deleted");
-  if (held.valueBase64 !== undefined) return muted(count(bytesOf({ valueBase64: held.valueBase64 })?.length ?? 0, "byte"));
+  if (held.valueBase64 !== undefined)
+    return muted(count(bytesOf({ valueBase64: held.valueBase64 })?.length ?? 0, "byte"));
   if (held.value === undefined) return muted(held.size === undefined ? "no value" : count(held.size, "byte"));
   if (held.value === "") return muted("empty");
   return el("code.value", plain(held.value.slice(0, SHOWN_CHARACTERS)), held.value.length > SHOWN_CHARACTERS && "…");
 }
 
 export function table(id: string, titles: readonly string[], body: HTMLTableSectionElement): HTMLElement {
-  const head = el("thead", el("tr", titles.map((title) => el("th.muted", title))));
+  const head = el(
+    "thead",
+    el(
+      "tr",
+      titles.map((title) => el("th.muted", title)),
+    ),
+  );
   return el("table", { id }, titles.length > 0 && head, body);
 }
 

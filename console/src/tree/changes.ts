@@ -20,7 +20,14 @@ export function changes({ key }: Place, newest: View, entry: Entry | undefined):
   const row = (change: Change, view: View) =>
     el(
       "tr",
-      el("td", el("a", { href: link("tree", { key: change.key, height: change.height, shard: shardOf(view) }) }, String(change.height))),
+      el(
+        "td",
+        el(
+          "a",
+          { href: link("tree", { key: change.key, height: change.height, shard: shardOf(view) }) },
+          String(change.height),
+        ),
+      ),
       recursive && el("td.name", plain(change.key)),
       el("td.wide", value(change)),
       el("td.optional", signer(change.signer)),
@@ -32,13 +39,19 @@ export function changes({ key }: Place, newest: View, entry: Entry | undefined):
     rows.append(...page.changes.map((change) => row(change, view)));
     const { client, trust } = trusted();
     const { earlier } = page;
-    const isBeforeTrust = earlier?.shard === view.shard && trust.roots.some((root) => root.chain === view.chain && earlier.height < root.height);
+    const isBeforeTrust =
+      earlier?.shard === view.shard &&
+      trust.roots.some((root) => root.chain === view.chain && earlier.height < root.height);
     next = {
       open: () => client.view({ height: earlier?.height, shard: earlier?.shard || undefined }),
       beforePosition: page.changes[limit - 1]?.position,
     };
     more.hidden = !earlier || isBeforeTrust;
-    end.textContent = isBeforeTrust ? "Any earlier changes are from before this chain's genesis." : earlier ? "" : `It is proved that there were ${rows.hasChildNodes() ? "no others" : "none"}.`;
+    end.textContent = isBeforeTrust
+      ? "Any earlier changes are from before this chain's genesis."
+      : earlier
+        ? ""
+        : `It is proved that there were ${rows.hasChildNodes() ? "no others" : "none"}.`;
     return undefined;
   };
   const more = button("more-changes", "Show earlier changes", () => loadPage(PAGE));

@@ -12,7 +12,11 @@ const LONG = 8;
 
 export function children(place: Place, view: View, total: number): Content {
   const { parameters } = place;
-  const range = { from: parameters.get("from") || undefined, to: parameters.get("to") || undefined, reverse: parameters.has("reverse") };
+  const range = {
+    from: parameters.get("from") || undefined,
+    to: parameters.get("to") || undefined,
+    reverse: parameters.has("reverse"),
+  };
   const rows = el("tbody");
   let after: string | undefined;
   const loadPage = async () => {
@@ -36,15 +40,28 @@ export function children(place: Place, view: View, total: number): Content {
     (total > LONG || Boolean(range.from ?? range.to) || range.reverse) && rangeChooser(place, range),
     later(async () => {
       await loadPage();
-      return after === undefined ? el("p.muted", "It is proved that there are none in that range.") : [table("children", [], rows), more];
+      return after === undefined
+        ? el("p.muted", "It is proved that there are none in that range.")
+        : [table("children", [], rows), more];
     }),
   ];
 }
 
 function rangeChooser(place: Place, range: { from?: string; to?: string; reverse: boolean }): HTMLElement {
-  const from = el("input.wide", { id: "from", value: range.from ?? "", placeholder: "from this name", ariaLabel: "From this name" });
-  const to = el("input.wide", { id: "to", value: range.to ?? "", placeholder: "before this name", ariaLabel: "Before this name" });
+  const from = el("input.wide", {
+    id: "from",
+    value: range.from ?? "",
+    placeholder: "from this name",
+    ariaLabel: "From this name",
+  });
+  const to = el("input.wide", {
+    id: "to",
+    value: range.to ?? "",
+    placeholder: "before this name",
+    ariaLabel: "Before this name",
+  });
   const reverse = el("input", { id: "reverse", type: "checkbox", checked: range.reverse });
-  const show = () => go(place.linkTo(place.key, { from: from.value || null, to: to.value || null, reverse: reverse.checked || null }));
+  const show = () =>
+    go(place.linkTo(place.key, { from: from.value || null, to: to.value || null, reverse: reverse.checked || null }));
   return form(show, from, to, el("label", reverse, " Last first"), el("button", { id: "show-range" }, "Show"));
 }

@@ -17,14 +17,25 @@ export async function proof(key: string, view: View): Promise<Content> {
   return el(
     "ol.ladder",
     { id: "proof" },
-    rung("Leaf", found ? "The key and its record, hashed." : "The key's bits lead to another key, so it has no leaf.", own(leaf.hash)),
-    rung("Path", "Each hash is joined with the one beside it.", el("details", { open: forks.length <= 12 }, el("summary.muted", count(forks.length, "step")), steps.reverse())),
+    rung(
+      "Leaf",
+      found ? "The key and its record, hashed." : "The key's bits lead to another key, so it has no leaf.",
+      own(leaf.hash),
+    ),
+    rung(
+      "Path",
+      "Each hash is joined with the one beside it.",
+      el("details", { open: forks.length <= 12 }, el("summary.muted", count(forks.length, "step")), steps.reverse()),
+    ),
     rung("Root", `The state after block ${view.height}.`, own(view.root)),
     rung("Header", [`Header ${view.header.height} holds that root. `, time(view.time)], own(view.header.hash)),
     rung(
       "Signatures",
       `${signed} of ${power(view.validators)} voting power signed that header. More than 2/3 must.`,
-      el("div.row", voters.map(({ name, signed }) => badge(signed ? "good" : "plain", `${signed ? "✓" : "–"} ${name}`))),
+      el(
+        "div.row",
+        voters.map(({ name, signed }) => badge(signed ? "good" : "plain", `${signed ? "✓" : "–"} ${name}`)),
+      ),
     ),
   );
 }

@@ -18,7 +18,9 @@ export function tree(parameters: URLSearchParams): Content {
     "div.stack",
     el("div.bar", crumbs(place), finder(place)),
     parts.length > 1 && stateChooser(place, undefined),
-    parts.map((shard, index) => later(async () => part(place, await open(place.options(shard)), parts.length > 1, index === 0))),
+    parts.map((shard, index) =>
+      later(async () => part(place, await open(place.options(shard)), parts.length > 1, index === 0)),
+    ),
   );
 }
 
@@ -37,7 +39,10 @@ async function part(place: Place, shown: Shown, isOneOfSeveral: boolean, isFirst
     el(
       "div.columns",
       el("div.stack", place.key !== ROOT && editor(place, shown, entry), listing, changes(place, view, entry)),
-      card(["Proof", badge("good", "verified in this browser")], later(() => proof(place.key, view))),
+      card(
+        ["Proof", badge("good", "verified in this browser")],
+        later(() => proof(place.key, view)),
+      ),
     ),
   );
 }
@@ -59,22 +64,42 @@ function finder(place: Place): HTMLElement {
 function stateChooser({ key, at, isPast }: Place, shown: Shown | undefined): HTMLElement {
   const view = shown?.view;
   const height = el("input.number", { id: "height", type: "number", min: "0", value: String(view?.height ?? "") });
-  height.onchange = () => go(link("tree", { key, height: height.value || null, shard: height.value && view ? shardOf(view) : null }));
+  height.onchange = () =>
+    go(link("tree", { key, height: height.value || null, shard: height.value && view ? shardOf(view) : null }));
   const date = el("input", { id: "at", type: "datetime-local", step: "1", value: at ? localTime(new Date(at)) : "" });
   // The whole second that the user names is included.
-  const showDate = () => go(link("tree", { key, at: date.value ? new Date(Math.min(Date.now(), new Date(date.value).getTime() + 999)).toISOString() : null }));
+  const showDate = () =>
+    go(
+      link("tree", {
+        key,
+        at: date.value ? new Date(Math.min(Date.now(), new Date(date.value).getTime() + 999)).toISOString() : null,
+      }),
+    );
   return el(
     "div.bar",
-    el("div.row", view && [badge(shown.isNewest ? "good" : "warn", shown.isNewest ? "newest" : "past"), view.shard > 0 && muted(`shard ${view.shard}`), time(view.time)]),
+    el(
+      "div.row",
+      view && [
+        badge(shown.isNewest ? "good" : "warn", shown.isNewest ? "newest" : "past"),
+        view.shard > 0 && muted(`shard ${view.shard}`),
+        time(view.time),
+      ],
+    ),
     el(
       "div.row",
       view && el("label", "Height ", height),
       form(showDate, el("label", "As of ", date), el("button", { id: "show-date" }, "Show")),
-      el("button", { id: "refresh", onclick: () => go(isPast ? link("tree", { key }) : location.hash || link("tree")) }, isPast ? "Back to newest" : "Refresh"),
+      el(
+        "button",
+        { id: "refresh", onclick: () => go(isPast ? link("tree", { key }) : location.hash || link("tree")) },
+        isPast ? "Back to newest" : "Refresh",
+      ),
     ),
   );
 }
 
 function localTime(date: Date): string {
-  return Number.isNaN(date.getTime()) ? "" : new Date(date.getTime() - 60_000 * date.getTimezoneOffset()).toISOString().slice(0, 19);
+  return Number.isNaN(date.getTime())
+    ? ""
+    : new Date(date.getTime() - 60_000 * date.getTimezoneOffset()).toISOString().slice(0, 19);
 }

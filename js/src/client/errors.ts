@@ -8,10 +8,14 @@ export class GatewayError extends Error {
     message: string,
     /** The HTTP status, or 0 if no answer came. */
     readonly status: number,
-    options?: ErrorOptions,
+    options?: ErrorOptions & { readonly reason?: string },
   ) {
     super(message, options);
+    this.reason = options?.reason ?? message;
   }
+
+  /** What the gateway itself gave as the reason, or else the same as the message. Show it only as text. */
+  readonly reason: string;
 }
 
 /** A write that is proved to have changed nothing, and that never will. */

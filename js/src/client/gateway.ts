@@ -29,7 +29,9 @@ export class Gateway {
     if (status < 300 && isObject(reply)) return reply;
     const { error } = fieldsOf(reply);
     const content = typeof error === "string" ? `the message ${quote(error)}` : "nothing that this client can read";
-    throw new GatewayError(`The gateway answered with status ${status} and ${content}.`, status);
+    throw new GatewayError(`The gateway answered with status ${status} and ${content}.`, status, {
+      reason: typeof error === "string" ? error : undefined,
+    });
   }
 
   async #exchange(url: string, body: JsonObject | undefined): Promise<{ status: number; text: string }> {

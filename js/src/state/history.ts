@@ -120,7 +120,7 @@ function* changesOfBlock(
   const trie: Trie = { height: block.stateHeight, root: head.changes, changes: true };
   const { limit = Number.POSITIVE_INFINITY } = question;
   let ranges = rangesOfChanges(question);
-  if (found > 0 || Number.isFinite(limit) || Number.isFinite(beforePosition)) {
+  if (Number.isFinite(limit) || Number.isFinite(beforePosition)) {
     // Choosing by the keys first keeps the values of the other changes out of a receipt.
     const keys = (yield* readKeys(trie, ranges)).filter((key) => positionOf(key) < beforePosition);
     ranges = keys

@@ -3,8 +3,6 @@ import { fromBigEndian, fromHex32, join, u64 } from "../encoding/bytes.js";
 import { quote } from "../encoding/quote.js";
 import { demand, InputError } from "../errors.js";
 
-const MAX_COMMANDS = 1000;
-
 /** Names one command of one envelope. */
 export class WriteId {
   constructor(
@@ -17,9 +15,9 @@ export class WriteId {
   ) {}
 
   static parse(text: string): WriteId {
-    const [, expiry, digits, command = "0", chain] = /^(\d{1,18})-(\w+)(?:\.(\d+))?(?:@(.+))?$/.exec(text) ?? [];
+    const [, expiry, digits, command = "0", chain] = /^(\d{1,12})-(\w+)(?:\.(\d{1,4}))?(?:@(.+))?$/.exec(text) ?? [];
     const hash = fromHex32(digits);
-    if (expiry === undefined || hash === undefined || Number(command) >= MAX_COMMANDS) {
+    if (expiry === undefined || hash === undefined || BigInt(expiry) === 0n) {
       throw new InputError(`${quote(text)} is not the id of a write.`);
     }
     return new WriteId(BigInt(expiry), hash, Number(command), chain);

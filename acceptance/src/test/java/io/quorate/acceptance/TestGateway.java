@@ -30,7 +30,11 @@ final class TestGateway implements AutoCloseable {
     Path log = cluster.user.file("gateway.log");
     process =
         cluster.user.spawn(
-            "./quorate serve --timeout 60s --listen 127.0.0.1:" + port + " " + options, log);
+            "./quorate serve --listen 127.0.0.1:"
+                + port
+                + (options.contains("--timeout") ? " " : " --timeout 60s ")
+                + options,
+            log);
     User.patiently().until(() -> !process.isAlive() || Files.readString(log).contains("OK\n"));
     Output printed = new Output("serve", 0, Files.readString(log), "");
     token = cluster.user.home.gatewayToken();
