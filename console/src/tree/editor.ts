@@ -68,13 +68,10 @@ export function editor({ key }: Place, shown: Shown, entry: Entry | undefined): 
     ["Value", seen && muted(`${count(seen.length, "byte")}, written at height ${entry.writtenAt}`)],
     editable &&
       hasDraft(draft) && [
-        el(
-          "p.caution",
-          { id: "draft" },
-          "The box has your draft, which is not saved. The key ",
-          seen ? "now has this value:" : "now has no value.",
-        ),
+        el("p.caution", { id: "draft" }, "You have a draft that is not saved."),
+        el("p.muted", seen ? "The value as it is now:" : "The key has no value now."),
         seen && el("pre", entry.value),
+        el("p.muted", "Your draft:"),
       ],
     isText ? text : el("p.muted", "It is not text. Download it to see it."),
     editable &&

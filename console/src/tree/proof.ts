@@ -28,7 +28,7 @@ export async function proof(key: string, view: View): Promise<Content> {
       el("details", { open: forks.length <= 12 }, el("summary.muted", count(forks.length, "step")), steps.reverse()),
     ),
     rung("Root", `The state after block ${view.height}.`, own(view.root)),
-    rung("Header", [`Header ${view.header.height} holds that root. `, time(view.time)], own(view.header.hash)),
+    rung("Header", [`Header ${view.header.height} holds that root.`, el("br"), time(view.time)], own(view.header.hash)),
     rung(
       "Signatures",
       `${signed} of ${power(view.validators)} voting power signed that header. More than 2/3 must.`,

@@ -206,7 +206,7 @@ class ConsoleIT {
     browser.click("#add");
     browser.awaitText("#notice", "Verified: written");
     browser.follow("letter");
-    browser.awaitText("#draft", "your draft");
+    browser.awaitText("#draft", "not saved");
     browser.shoot("draft");
     browser.click("#save");
     browser.awaitText("#history", "three");

@@ -132,8 +132,8 @@ final class VerdictTracker {
     return "A verified verdict shows that this chain is false from height "
         + (firstFalse.get() - 1)
         + " on. Earlier heights can be read with --height. Once the operators have recovered, run"
-        + " 'quorate trust --genesis FILE' with their new one, and restart any gateway or program"
-        + " that uses the profile. A local cluster recovers with 'quorate cluster repair'.";
+        + " 'quorate trust --genesis FILE' with their new one, and restart any program that uses"
+        + " the profile. A local cluster recovers with 'quorate cluster repair'.";
   }
 
   private void consult(JudgeClient client) {
