@@ -20,6 +20,14 @@ export function hasDraft(name: string): boolean {
   return drafts.has(name);
 }
 
-export function sent(...names: string[]): void {
-  for (const name of names) drafts.delete(name);
+export function discard(name: string): void {
+  drafts.delete(name);
+}
+
+/** Sends what the named fields hold. Then it forgets their drafts, except any that was typed on in the meantime. */
+export async function sending<Result>(names: readonly string[], send: () => Promise<Result>): Promise<Result> {
+  const sent = new Map(drafts);
+  const result = await send();
+  for (const name of names) if (drafts.get(name) === sent.get(name)) discard(name);
+  return result;
 }

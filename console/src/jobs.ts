@@ -1,10 +1,10 @@
 // Deploys functions, runs them, and follows their jobs.
 import { sha256 } from "@noble/hashes/sha2.js";
 import { base64, hex } from "@scure/base";
-import { bytesOf, type Job, reasonFor } from "quorate-verify";
+import { bytesOf, type Job, reasonFor, type View } from "quorate-verify";
 import { go, link, numberIn, reload } from "./address.js";
 import { type Content, el } from "./dom.js";
-import { keptField, sent } from "./drafts.js";
+import { keptField, sending } from "./drafts.js";
 import { bytesOfFile, download } from "./files.js";
 import { ask } from "./gateway.js";
 import { act, button, live } from "./problems.js";
@@ -25,7 +25,6 @@ const TONES: Record<Job["status"], Tone> = {
 export function jobs(parameters: URLSearchParams): Content {
   const id = parameters.get("id");
   const signs = news.status?.signer !== undefined;
-  const verified = () => badge("good", "verified");
   return el(
     "div.columns",
     el(
@@ -34,37 +33,42 @@ export function jobs(parameters: URLSearchParams): Content {
         el(
           "div",
           { id: "job" },
-          whileChanging(numberIn(parameters, "shard"), () => detail(id, numberIn(parameters, "shard"))),
+          whileChanging(numberIn(parameters, "shard"), (view) => detail(view, id, numberIn(parameters, "shard"))),
         ),
       signs && card("Run a function", runner()),
-      shards().map((shard) =>
-        whileChanging(shard, async () =>
-          card([shard ? `Jobs on shard ${shard}` : "Jobs", verified()], await list(shard)),
-        ),
-      ),
+      shards().map((shard) => whileChanging(shard, (view) => list(view, shard))),
     ),
-    el(
-      "div.stack",
-      whileChanging(shards()[0], async () => card(["Functions", verified()], await functions())),
-      signs && card("Deploy a function", deployer()),
-    ),
+    el("div.stack", whileChanging(shards()[0], functions), signs && card("Deploy a function", deployer())),
   );
 }
 
-function whileChanging(shard: number | undefined, load: () => Promise<Content>): HTMLElement {
-  return live(() => chainOf(shard)?.height, load);
+function whileChanging(shard: number | undefined, load: (view: View) => Promise<Content>): HTMLElement {
+  return live(
+    () => chainOf(shard)?.height,
+    async () => {
+      const { view, caution } = await open({ shard });
+      return [caution && el("p.caution", `${caution} Its height is ${view.height}.`), await load(view)];
+    },
+  );
 }
 
-async function functions(): Promise<Content> {
-  const all = await (await open({ shard: shards()[0] })).view.functions();
+function verified(): HTMLElement {
+  return badge("good", "verified");
+}
+
+async function functions(view: View): Promise<Content> {
+  const all = await view.functions();
   const rows = all.map((one) =>
     el("tr", el("td.wide", one.name), el("td", hash(one.hash)), el("td", muted(`height ${one.height}`))),
   );
-  return all.length > 0 ? table("functions", [], el("tbody", rows)) : el("p.muted", "None is deployed.");
+  return card(
+    ["Functions", verified()],
+    all.length > 0 ? table("functions", [], el("tbody", rows)) : el("p.muted", "None is deployed."),
+  );
 }
 
-async function list(shard: number | undefined): Promise<Content> {
-  const all = await (await open({ shard })).view.jobs(LISTED);
+async function list(view: View, shard: number | undefined): Promise<Content> {
+  const all = await view.jobs(LISTED);
   const row = (job: Job) =>
     el(
       "tr",
@@ -72,11 +76,13 @@ async function list(shard: number | undefined): Promise<Content> {
       el("td", badge(TONES[job.status], job.status)),
       el("td.optional", time(job.submittedAt)),
     );
-  return all.length > 0 ? table("jobs", [], el("tbody", all.map(row))) : el("p.muted", "No job has been submitted.");
+  return card(
+    [shard ? `Jobs on shard ${shard}` : "Jobs", verified()],
+    all.length > 0 ? table("jobs", [], el("tbody", all.map(row))) : el("p.muted", "No job has been submitted."),
+  );
 }
 
-async function detail(id: string, shard: number | undefined): Promise<Content> {
-  const { view } = await open({ shard });
+async function detail(view: View, id: string, shard: number | undefined): Promise<Content> {
   const job = await view.job(id);
   if (!job) return card("Job", el("p", "It is proved that there is no job with that id."));
   const fact = (label: string, content: Content) => content && [el("dt", muted(label)), el("dd", content)];
@@ -90,7 +96,7 @@ async function detail(id: string, shard: number | undefined): Promise<Content> {
     return undefined;
   };
   return card(
-    ["Job", badge(TONES[job.status], job.status), badge("good", "verified")],
+    ["Job", badge(TONES[job.status], job.status), verified()],
     el(
       "dl",
       fact("Call", el("code", plain(job.call))),
@@ -134,19 +140,18 @@ function runner(): Content {
     el("input", { id: "out", placeholder: "key for the result", ariaLabel: "Key for the result" }),
   );
   const submit = async () => {
-    const { job, shard } = await ask<{ job: Job; shard?: number }>(
-      "jobs",
-      {},
-      { call: call.value, out: out.value || undefined },
+    const { job, shard } = await sending(["call", "out"], () =>
+      ask<{ job: Job; shard?: number }>("jobs", {}, { call: call.value, out: out.value || undefined }),
     );
-    sent("call", "out");
     go(link("jobs", { id: job.id, shard }));
     return undefined;
   };
   const runNow = async () => {
+    const [name] = call.value.trim().split(/[\s(]/);
     const [route, body] = out.value ? ["put", { key: out.value, call: call.value }] : ["run", { call: call.value }];
-    const { command, results, height } = await write(route, body, () => true);
-    sent("call", "out");
+    const { command, results, height } = await sending(["call", "out"], () =>
+      write(route, body, (ran) => ran.command.includes(`${name}(`)),
+    );
     return `Verified: at height ${height}, ${plain(command)} gave ${results[0]?.value === undefined ? "bytes that are not text" : plain(results[0].value.slice(0, 1000))}.`;
   };
   return [

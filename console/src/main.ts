@@ -16,8 +16,8 @@ const SECTIONS = new Map<string, (parameters: URLSearchParams) => Content>(
   Object.entries({ tree, jobs, chain, cases, directory, receipts }),
 );
 
-/** These verify what the gateway says, which they cannot do for a chain that this browser does not trust. */
-const VERIFYING = ["tree", "jobs"];
+/** These verify, which they cannot do while the gateway has no word of the chain that this browser trusts. */
+const VERIFYING = ["tree", "jobs", "receipts"];
 
 let shownUnder = "";
 let wasFailing = false;

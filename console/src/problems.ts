@@ -15,11 +15,15 @@ const NEXT_STEPS = new Map([
 
 let noticeTimer: ReturnType<typeof setTimeout> | undefined;
 
+/** Whether the gateway gave a false answer. An honest one after it does not make up for that, so none is asked for. */
+function isLie(error: unknown): boolean {
+  return error instanceof RefusedError && error.rule !== "NOT_CONVICTED" && error.rule !== "OWNED";
+}
+
 export function explain(error: unknown): string {
   const { message } = error as Error;
   if (error instanceof RefusedError && error.rule === "NOT_CONVICTED") return `${message} Choose an earlier height.`;
-  if (error instanceof RefusedError && error.rule === "OWNED") return message;
-  if (error instanceof RefusedError) {
+  if (isLie(error)) {
     return `The gateway's answer is false, and is not shown. ${message} Do not rely on this gateway, and tell whoever runs it.`;
   }
   if (error instanceof GatewayError && error.status === 401)
@@ -31,16 +35,21 @@ export function problem(error: unknown): HTMLElement {
   return el("p.problem", { role: "alert" }, explain(error));
 }
 
-/** Returns a place for content that must be fetched. After a failure it tries again whenever the gateway answers. */
-export function later(load: () => Promise<Content>): HTMLElement {
+/**
+ * Returns a place for content that must be fetched. After a failure it shows the controls that offer a way out, and
+ * tries again whenever the gateway answers.
+ */
+export function later(load: () => Promise<Content>, controls?: Content): HTMLElement {
   const holder = el("div", el("p.muted", "Verifying…"));
+  const message = el("div");
   const attempt = () => {
     follow(holder, () => {});
     load().then(
       (content) => fill(holder, content),
       (error) => {
-        refill(holder, problem(error));
-        follow(holder, ({ failure }) => failure ?? attempt());
+        refill(message, problem(error));
+        if (!message.isConnected) fill(holder, el("div.stack", controls, message));
+        if (!isLie(error)) follow(holder, ({ failure }) => failure ?? attempt());
       },
     );
   };
@@ -64,6 +73,7 @@ export function live(mark: () => unknown, load: () => Promise<Content>): HTMLEle
     } catch (error) {
       refill(holder, problem(error));
       shown = undefined;
+      if (isLie(error)) follow(holder, () => {});
     }
     busy = false;
   };

@@ -1,5 +1,5 @@
 // Checks one receipt in the browser, and says what it proves.
-import { RefusedError, type VerifyOptions, verifyReceipt } from "quorate-verify";
+import { OtherDocumentError, RefusedError, type VerifyOptions, verifyReceipt } from "quorate-verify";
 import { el } from "./dom.js";
 import { bytesOfFile } from "./files.js";
 import { badge, card, muted } from "./widgets.js";
@@ -21,6 +21,13 @@ export async function receiptCard(file: File, options: VerifyOptions): Promise<H
     );
   } catch (error) {
     const reason = el("p", (error as Error).message);
+    if (error instanceof OtherDocumentError) {
+      return card(
+        [file.name, badge("bad", "not of this document")],
+        reason,
+        el("p", "See that you chose the right document. A change to one byte makes it another."),
+      );
+    }
     return error instanceof RefusedError
       ? card(
           [file.name, badge("bad", "refused")],

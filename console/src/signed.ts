@@ -11,11 +11,14 @@ import {
 import { download } from "./files.js";
 import { type Parameters, request } from "./gateway.js";
 import { verifyOptions } from "./trust.js";
+import { newestViews } from "./views.js";
+import { plain } from "./widgets.js";
 
 export type Applied = Extract<WriteFact, { status: "applied" }>;
 
-/** Sends a write. It returns only if the receipt shows that it ran, and that it is the write that was meant. */
+/** Sends a write. It returns only if the receipt shows the write that was meant, and that it ran after this call. */
 export async function write(route: string, body: object, isMeant: (write: Applied) => boolean): Promise<Applied> {
+  const before = await newestViews();
   const answer = await request(route, { receipt: true }, body).catch((error: GatewayError) => {
     if (error.status !== 0 && error.status !== 504) throw error;
     throw new Error(
@@ -23,9 +26,16 @@ export async function write(route: string, body: object, isMeant: (write: Applie
     );
   });
   const { statement } = verifyReceipt(answer, verifyOptions());
-  if (statement.kind === "write" && statement.status === "rejected")
-    throw new Error(`Nothing was written, because ${reasonFor(statement.failure)}.`);
-  if (statement.kind === "write" && statement.status === "applied" && isMeant(statement)) return statement;
+  if (statement.kind === "write" && (statement.status === "applied" || statement.status === "rejected")) {
+    const ranAt = statement.firstHeight ?? statement.height;
+    if (!before.some((view) => view.chain === statement.chain && view.height < ranAt))
+      throw new RefusedError("FOLLOWS_FROM_EVIDENCE", "Its receipt is of a write from before yours.");
+    if (statement.status === "rejected")
+      throw new Error(
+        `The write ${plain(statement.command.slice(0, 200))} was rejected and changed nothing, because ${reasonFor(statement.failure)}.`,
+      );
+    if (isMeant(statement)) return statement;
+  }
   throw new RefusedError("FOLLOWS_FROM_EVIDENCE", "Its receipt is of another write than yours.");
 }
 

@@ -54,12 +54,18 @@ export function value(held: Partial<Record<keyof Value, string>> & { deleted?: t
   return el("code.value", plain(held.value.slice(0, SHOWN_CHARACTERS)), held.value.length > SHOWN_CHARACTERS && "…");
 }
 
-export function table(id: string, titles: readonly string[], body: HTMLTableSectionElement): HTMLElement {
+/** The optional columns are left out on a narrow screen. */
+export function table(
+  id: string,
+  titles: readonly string[],
+  body: HTMLTableSectionElement,
+  optional: readonly string[] = [],
+): HTMLElement {
   const head = el(
     "thead",
     el(
       "tr",
-      titles.map((title) => el("th.muted", title)),
+      titles.map((title) => el(optional.includes(title) ? "th.muted.optional" : "th.muted", title)),
     ),
   );
   return el("table", { id }, titles.length > 0 && head, body);

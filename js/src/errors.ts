@@ -27,6 +27,13 @@ export class RefusedError extends Error {
   }
 }
 
+/** The receipt is sound, but it is not of the document that was given with it. */
+export class OtherDocumentError extends RefusedError {
+  constructor() {
+    super("FOLLOWS_FROM_EVIDENCE", "The receipt is sound, but it shows no key that holds this document.");
+  }
+}
+
 /** No check was possible, as with a file that is no receipt or is of a later version. That does not show it false. */
 export class UncheckableError extends Error {
   override readonly name = "UncheckableError";

@@ -1,3 +1,4 @@
+export { shardOf } from "./chain/shard.js";
 export { type Trust, type TrustRoot, trustFromGenesis, trustFromRoots } from "./chain/trust.js";
 export { Client, type ClientOptions, type ReadOptions, type ViewOptions } from "./client/client.js";
 export { GatewayError, OutcomeUnknownError, RejectedError } from "./client/errors.js";
@@ -15,7 +16,7 @@ export type { HistoryOptions, Item, ListOptions, View, WriteStatus } from "./cli
 export type { WriteResult } from "./client/writer.js";
 export type { FileContent } from "./encoding/json.js";
 export { quote } from "./encoding/quote.js";
-export { InputError, RefusedError, type Rule, UncheckableError } from "./errors.js";
+export { InputError, OtherDocumentError, RefusedError, type Rule, UncheckableError } from "./errors.js";
 export {
   type Basis,
   type CountFact,

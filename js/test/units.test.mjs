@@ -94,6 +94,14 @@ describe("receipts", () => {
     }
   });
 
+  test("a receipt says which shards it leaves out", () => {
+    assert.match(
+      verifyCase(vectors().get("shards-listing-of-a-directory")).assumed.join(),
+      /nothing of the keys on shard/,
+    );
+    assert.match(verifyCase(vectors().get("shards-listing")).proved.join(), /"\/" on shard 1 alone/);
+  });
+
   test("the roots of a genesis have its fingerprint", () => {
     assert.equal(trustFromRoots(trust.roots).fingerprint, trust.fingerprint);
     assert.throws(() => trustFromRoots([{ ...trust.roots[0], height: 0 }]), { name: "UncheckableError" });

@@ -79,6 +79,27 @@ test("a write that the gateway drops is rejected only once its expiry is proved"
   assert.ok(chain.seconds > expiry);
 });
 
+test("a write that one node takes and drops is sent again", async () => {
+  let sent = 0;
+  const envelope = (chain, request) => (sent++ === 0 ? {} : honest.envelope(chain, request));
+  assert.equal((await clientOf([new FakeChain()], { envelope }).put("a", "1")).status, "applied");
+});
+
+test("a misspelt option is refused, and not half obeyed", async () => {
+  const chain = new FakeChain();
+  const client = clientOf([chain]);
+  const refused = (message) => ({ name: "InputError", message });
+  await assert.rejects(client.txn({ if: [], steps: [{ op: "del", key: "a" }] }), refused(/"if".*conditions/));
+  await assert.rejects(client.put("a", "1", { ifvalue: "9" }), refused(/"ifvalue".*ifValue/));
+  await assert.rejects(client.put("a", "1", { ifValue: undefined }), refused(/ifAbsent/));
+  await assert.rejects(client.del("a", { ifValue: "9" }), refused(/"ifValue"/));
+  await assert.rejects(client.get("a", { heigth: 3 }), refused(/"heigth"/));
+  await assert.rejects(client.ls("a", { limt: 3 }), refused(/"limt"/));
+  await assert.rejects(client.get("a", { at: "2026-01-01T00:00Z" }), refused(/Date/));
+  assert.throws(() => clientOf([chain], {}, { gateway: "localhost:1" }), refused(/http/));
+  assert.deepEqual(chain.ran, []);
+});
+
 test("silence after sending leaves the outcome unknown, and the id settles it later", async (context) => {
   const chain = new FakeChain();
   let now = 0;

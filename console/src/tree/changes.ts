@@ -55,12 +55,18 @@ export function changes({ key }: Place, newest: View, entry: Entry | undefined):
     return undefined;
   };
   const more = button("more-changes", "Show earlier changes", () => loadPage(PAGE));
-  const titles = ["Height", ...(recursive ? ["Key"] : []), "Value"];
+  const titles = ["Height", ...(recursive ? ["Key"] : []), "Value", "Signer", "Time"];
   return card(
     recursive ? "Changes here and beneath" : "Changes",
     later(async () => {
       await loadPage(FIRST_PAGE);
-      return el("div", { id: "history" }, table("", rows.hasChildNodes() ? titles : [], rows), end, more);
+      return el(
+        "div",
+        { id: "history" },
+        table("", rows.hasChildNodes() ? titles : [], rows, ["Signer", "Time"]),
+        end,
+        more,
+      );
     }),
   );
 }

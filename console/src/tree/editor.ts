@@ -3,7 +3,7 @@ import { base64 } from "@scure/base";
 import { bytesOf, type Entry } from "quorate-verify";
 import { reload } from "../address.js";
 import { type Content, el } from "../dom.js";
-import { hasDraft, keptField, sent } from "../drafts.js";
+import { discard, hasDraft, keptField, sending } from "../drafts.js";
 import { bytesOfFile, download, fileInput } from "../files.js";
 import { act, button } from "../problems.js";
 import { isStale, saveReceipt, write } from "../signed.js";
@@ -35,9 +35,8 @@ export function editor({ key }: Place, shown: Shown, entry: Entry | undefined): 
   const lineEnd = entry?.value?.match(/\r\n?/)?.[0] ?? "\n";
   const isMixed = new Set(entry?.value?.match(/\r\n|\r|\n/g)).size > 1;
 
-  const store = async (bytes: Uint8Array) => {
-    const height = await putInstead(key, seen, bytes);
-    sent(draft);
+  const store = async (bytes: Uint8Array, drafts: string[] = []) => {
+    const height = await sending(drafts, () => putInstead(key, seen, bytes));
     reload();
     return `Verified: written at height ${height}.`;
   };
@@ -50,8 +49,8 @@ export function editor({ key }: Place, shown: Shown, entry: Entry | undefined): 
       return file && store(await bytesOfFile(file));
     }),
   );
-  const discard = async () => {
-    sent(draft);
+  const giveUp = async () => {
+    discard(draft);
     reload();
     return undefined;
   };
@@ -62,7 +61,9 @@ export function editor({ key }: Place, shown: Shown, entry: Entry | undefined): 
       [key, view.height],
       (part) => part.kind === "values" && part.height === view.height && part.values[0]?.key === key,
     );
-  const save = button("save", "Save", () => store(new TextEncoder().encode(text.value.replaceAll("\n", lineEnd))));
+  const save = button("save", "Save", () =>
+    store(new TextEncoder().encode(text.value.replaceAll("\n", lineEnd)), [draft]),
+  );
   save.className = "primary";
   return card(
     ["Value", seen && muted(`${count(seen.length, "byte")}, written at height ${entry.writtenAt}`)],
@@ -82,7 +83,7 @@ export function editor({ key }: Place, shown: Shown, entry: Entry | undefined): 
       ),
     el(
       "div.row",
-      editable && [save, hasDraft(draft) && button("discard", "Discard draft", discard)],
+      editable && [save, hasDraft(draft) && button("discard", "Discard draft", giveUp)],
       canWrite(shown) && el("label.button", "Upload", upload),
       seen && button("download", "Download", async () => void download([key.replace(/.*\//, "")], "", seen)),
       button("value-receipt", "Download receipt", receipt),
@@ -105,8 +106,9 @@ export function adder(place: Place): Content {
     el("textarea.wide", { id: "new-value", rows: 1, placeholder: "value", ariaLabel: "New key's value" }),
   );
   const add = async () => {
-    const height = await putInstead(place.child(name.value), undefined, new TextEncoder().encode(text.value));
-    sent(nameDraft, valueDraft);
+    const height = await sending([nameDraft, valueDraft], () =>
+      putInstead(place.child(name.value), undefined, new TextEncoder().encode(text.value)),
+    );
     reload();
     return `Verified: written at height ${height}.`;
   };
@@ -130,10 +132,9 @@ async function putInstead(key: string, seen: Uint8Array | undefined, wanted: Uin
     // An earlier click, whose answer was lost, may have written it already.
     const now = await trusted().client.get(key);
     if (now.writtenAt !== undefined && isWanted(bytesOf(now))) return now.writtenAt;
-    throw await staleError(
-      key,
-      seen ? "Nothing was written, and your draft is kept." : "It has a value already, so nothing was written.",
-    );
+    if (seen) throw await staleError(key, "Nothing was written, and your draft is kept.");
+    reload();
+    throw new Error(`${plain(key)} has a value already, so nothing was written. Your draft is kept.`);
   }
 }
 
@@ -159,7 +160,10 @@ async function deleteTree(key: string, seenHeight: number): Promise<string | und
       results.every(({ deleted }) => `${deleted}/`.startsWith(`${key}/`)),
     );
   } catch (error) {
-    throw isStale(error) ? await staleError(key, "Nothing was deleted.", true) : error;
+    if (isStale(error)) throw await staleError(key, "Nothing was deleted.", true);
+    // It may have stopped part way.
+    reload();
+    throw error;
   }
   const left = await trusted().client.entry(key);
   reload();

@@ -19,7 +19,10 @@ export function tree(parameters: URLSearchParams): Content {
     el("div.bar", crumbs(place), finder(place)),
     parts.length > 1 && stateChooser(place, undefined),
     parts.map((shard, index) =>
-      later(async () => part(place, await open(place.options(shard)), parts.length > 1, index === 0)),
+      later(
+        async () => part(place, await open(place.options(shard)), parts.length > 1, index === 0),
+        parts.length === 1 && place.isPast && stateChooser(place, undefined),
+      ),
     ),
   );
 }
@@ -64,7 +67,7 @@ function finder(place: Place): HTMLElement {
 function stateChooser({ key, at, isPast }: Place, shown: Shown | undefined): HTMLElement {
   const view = shown?.view;
   const height = el("input.number", { id: "height", type: "number", min: "0", value: String(view?.height ?? "") });
-  height.onchange = () =>
+  const showHeight = () =>
     go(link("tree", { key, height: height.value || null, shard: height.value && view ? shardOf(view) : null }));
   const date = el("input", { id: "at", type: "datetime-local", step: "1", value: at ? localTime(new Date(at)) : "" });
   // The whole second that the user names is included.
@@ -87,7 +90,7 @@ function stateChooser({ key, at, isPast }: Place, shown: Shown | undefined): HTM
     ),
     el(
       "div.row",
-      view && el("label", "Height ", height),
+      view && form(showHeight, el("label", "Height ", height), el("button", { id: "show-height" }, "Show")),
       form(showDate, el("label", "As of ", date), el("button", { id: "show-date" }, "Show")),
       el(
         "button",

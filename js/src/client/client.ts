@@ -13,6 +13,7 @@ import type { ProofPath } from "../state/proof-path.js";
 import { WriteId } from "../state/write-id.js";
 import { Gateway, type GatewayOptions } from "./gateway.js";
 import { LightClient } from "./light-client.js";
+import { checkOptions } from "./options.js";
 import { pause } from "./pause.js";
 import { Router, type StateChoice } from "./router.js";
 import type { Signer } from "./signer.js";
@@ -56,6 +57,7 @@ export class Client {
   readonly #timeoutMs: number;
 
   constructor(options: ClientOptions) {
+    checkOptions(options, ["gateway", "token", "fetch", "trust", "signer", "timeoutMs", "verdicts"]);
     const { trust, signer, timeoutMs = DEFAULT_TIMEOUT_MS, verdicts = [] } = options;
     if (!Number.isInteger(timeoutMs) || timeoutMs < 1)
       throw new InputError("`timeoutMs` must be a whole number above 0.");
@@ -93,15 +95,18 @@ export class Client {
   ls(key: string, options: ListOptions & ReadOptions & { readonly values: true }): Promise<(Item & Entry)[]>;
   ls(key: string, options?: ListOptions & ReadOptions): Promise<Item[]>;
   ls(key: string, options: ListOptions & ReadOptions = {}): Promise<Item[]> {
-    return this.#read([key], options, (view) => view.ls(key, options));
+    const { height, at, stale, shard, ...own } = options;
+    return this.#read([key], { height, at, stale, shard }, (view) => view.ls(key, own));
   }
 
   count(key: string, options: ListingOptions & ReadOptions = {}): Promise<number> {
-    return this.#read([key], options, (view) => view.count(key, options));
+    const { height, at, stale, shard, ...own } = options;
+    return this.#read([key], { height, at, stale, shard }, (view) => view.count(key, own));
   }
 
   history(key: string, options: HistoryOptions & ReadOptions = {}): Promise<History> {
-    return this.#read([key], options, (view) => view.history(key, options));
+    const { height, at, stale, shard, ...own } = options;
+    return this.#read([key], { height, at, stale, shard }, (view) => view.history(key, own));
   }
 
   path(key: string, options: ReadOptions = {}): Promise<ProofPath> {
@@ -131,11 +136,18 @@ export class Client {
   }
 
   /** If `ifAbsent` or `ifValue` does not hold, nothing is written and the result's `branch` is `else`. */
-  put(
+  async put(
     key: string,
     value: Literal,
-    { ifAbsent, ifValue, ...options }: WriteOptions & { readonly ifAbsent?: boolean; readonly ifValue?: Literal } = {},
+    given: WriteOptions & { readonly ifAbsent?: boolean; readonly ifValue?: Literal } = {},
   ): Promise<WriteResult> {
+    checkOptions(given, ["ifAbsent", "ifValue", "requestId", "shard"]);
+    const { ifAbsent, ifValue, ...options } = given;
+    if ("ifValue" in given && ifValue === undefined && !ifAbsent) {
+      throw new InputError(
+        "`ifValue` is undefined, which would guard nothing. For a key without a value, use `ifAbsent`.",
+      );
+    }
     const conditions: Condition[] = [];
     if (ifAbsent) conditions.push({ key, test: "absent" });
     if (ifValue !== undefined) conditions.push({ key, test: "equals", value: ifValue });
@@ -179,6 +191,7 @@ export class Client {
     options: ReadOptions,
     ask: (view: View) => Promise<Answer>,
   ): Promise<Answer> {
+    checkOptions(options, ["height", "at", "stale", "shard"]);
     const paths = keys.map(Path.parse);
     const isPinned = options.height !== undefined || options.at !== undefined || options.shard !== undefined;
     const deadline = performance.now() + this.#timeoutMs;
@@ -211,6 +224,7 @@ function stateChoice({ height, at, stale }: ReadOptions): StateChoice {
   if ([height !== undefined, at !== undefined, stale].filter(Boolean).length > 1) {
     throw new InputError("A read can have only one of `height`, `at` and `stale`.");
   }
+  if (at !== undefined && !(at instanceof Date)) throw new InputError("`at` must be a Date, such as new Date(text).");
   if (height !== undefined) return (chain) => chain.stateAt(height);
   if (at !== undefined) return (chain) => chain.stateAtTime(at);
   return stale ? (chain) => chain.stale() : async (chain) => (await chain.newest()).state;

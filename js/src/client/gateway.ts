@@ -1,5 +1,6 @@
 import { fieldsOf, isObject, type JsonObject } from "../encoding/json.js";
 import { quote } from "../encoding/quote.js";
+import { InputError } from "../errors.js";
 import { GatewayError } from "./errors.js";
 
 export interface GatewayOptions {
@@ -16,6 +17,9 @@ export class Gateway {
   readonly #timeoutMs: number;
 
   constructor(options: GatewayOptions, timeoutMs: number) {
+    if (!/^(https?:\/\/|[./])/i.test(String(options.gateway))) {
+      throw new InputError("`gateway` must be an address such as http://127.0.0.1:26090, or in a page a path.");
+    }
     this.#options = options;
     this.#timeoutMs = timeoutMs;
   }
@@ -52,7 +56,11 @@ export class Gateway {
       return { status: response.status, text: await response.text() };
     } catch (cause) {
       const problem = signal.aborted ? `did not answer within ${this.#timeoutMs} ms` : "could not be reached";
-      throw new GatewayError(`The gateway ${problem}.`, 0, { cause });
+      const hint = "document" in globalThis ? " A page of another site needs its --allow-origin." : "";
+      throw new GatewayError(`The gateway at ${quote(String(this.#options.gateway))} ${problem}.${hint}`, 0, {
+        cause,
+        reason: `The gateway ${problem}.`,
+      });
     }
   }
 }

@@ -5,19 +5,22 @@ import { OutcomeUnknownError, RejectedError } from "./errors.js";
 import type { LightClient } from "./light-client.js";
 import { pause } from "./pause.js";
 
+/** A node may take an envelope and drop it. The gateway hands a repeat to another. */
+const RESEND_MS = 2000;
+
 /**
  * Sends an envelope, and waits for the proof of its record or of its expiry. Once it has left this client, whoever
  * has it can still submit it. So no error settles anything, and each is kept only to explain a bad end.
  */
 export async function settle(chain: LightClient, { id, bytes }: Envelope, patienceMs: number): Promise<Recorded> {
   const deadline = performance.now() + patienceMs;
-  let isTaken = false;
+  let sendAt = 0;
   let searchedHeight = 0;
   let problem: unknown;
 
   async function send(): Promise<void> {
     await chain.send(bytes);
-    isTaken = true;
+    sendAt = performance.now() + RESEND_MS;
     problem = undefined;
   }
 
@@ -34,7 +37,7 @@ export async function settle(chain: LightClient, { id, bytes }: Envelope, patien
   }
 
   for (let attempts = 0; performance.now() < deadline; attempts++) {
-    if (!isTaken) await send().catch(remember);
+    if (performance.now() >= sendAt) await send().catch(remember);
     await pause(attempts);
     const fate = await search().catch(remember);
     if (fate && "record" in fate) return fate;

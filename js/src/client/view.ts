@@ -21,6 +21,9 @@ import {
   type UnrecordedWrite,
 } from "../state/writes.js";
 import type { LightClient } from "./light-client.js";
+import { checkOptions } from "./options.js";
+
+const LISTING_OPTIONS = ["recursive", "from", "to", "after", "through", "reverse", "limit"] as const;
 
 export interface ListOptions extends ListingOptions {
   /** Also give each key's value, and the number of its children. */
@@ -97,6 +100,7 @@ export class View {
   ls(key: string, options: ListOptions & { readonly values: true }): Promise<(Item & Entry)[]>;
   ls(key: string, options?: ListOptions): Promise<Item[]>;
   async ls(key: string, options: ListOptions = {}): Promise<Item[]> {
+    checkOptions(options, [...LISTING_OPTIONS, "values"]);
     const listing = new Listing(key, options);
     if (options.values) {
       const entries = await this.#client.run(listing.entries(this.#state));
@@ -107,6 +111,7 @@ export class View {
   }
 
   async count(key: string, options: ListingOptions = {}): Promise<number> {
+    checkOptions(options, LISTING_OPTIONS);
     return this.#client.run(new Listing(key, options).count(this.#state));
   }
 
@@ -115,6 +120,7 @@ export class View {
    * give the last change's position as `beforePosition`.
    */
   async history(key: string, options: HistoryOptions = {}): Promise<History> {
+    checkOptions(options, ["recursive", "limit", "beforePosition", "fromHeight"]);
     const first = this.#client.root.height;
     const { recursive = false, beforePosition, fromHeight = first } = options;
     if (!Number.isInteger(fromHeight) || fromHeight < first || fromHeight > this.height + 1) {

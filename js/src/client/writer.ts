@@ -6,6 +6,7 @@ import { seal } from "./envelope.js";
 import { RejectedError } from "./errors.js";
 import { estimateFuel, moreFuel } from "./fuel.js";
 import type { LightClient } from "./light-client.js";
+import { checkOptions } from "./options.js";
 import { preflight } from "./preflight.js";
 import type { Router } from "./router.js";
 import { settle } from "./settlement.js";
@@ -41,6 +42,7 @@ export class Writer {
   async write(transaction: Transaction): Promise<WriteResult> {
     const signer = this.#signer;
     if (signer === undefined) throw new InputError("This client has no signer, so it can only read.");
+    checkOptions(transaction, ["conditions", "steps", "otherwise", "requestId", "shard", "lend", "code"]);
     const draft = new Draft(transaction);
     const meantCode = new Map(Object.entries(transaction.code ?? {}));
     const chain = await this.#chainFor(draft, transaction.shard);

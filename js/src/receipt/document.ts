@@ -1,7 +1,7 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import { hex } from "@scure/base";
 import { equal, toBytes } from "../encoding/bytes.js";
-import { demand } from "../errors.js";
+import { OtherDocumentError } from "../errors.js";
 import { Path } from "../state/path.js";
 import { bytesOf, type NoValue, type Value } from "../state/value.js";
 import type { StepResult } from "../state/writes.js";
@@ -28,7 +28,7 @@ export function findDocument(statement: Statement, document: Uint8Array): Docume
     if (value && equal(value, digest)) holders.set(key, { key, holds: "digest" });
   }
   const [holder] = holders.values();
-  demand(holder !== undefined, "FOLLOWS_FROM_EVIDENCE", "The receipt shows no key that holds this document.");
+  if (holder === undefined) throw new OtherDocumentError();
   return holder;
 }
 

@@ -1,5 +1,8 @@
-/** Says in plain sentences what a statement proves. Whatever a user chose is quoted, and no value is cut short. */
+/** Says in plain sentences what a statement proves. Whatever a user chose is quoted, and no text is cut short. */
 
+import { sha256 } from "@noble/hashes/sha2.js";
+import { base64, hex } from "@scure/base";
+import { shardOf } from "../chain/shard.js";
 import { escapeInvisible, quote } from "../encoding/quote.js";
 import type { KeyValue } from "../state/entries.js";
 import { reasonFor } from "../state/failure.js";
@@ -56,7 +59,7 @@ function holding(entry: KeyValue): string {
     : `${quote(entry.key)} held ${shown(entry)}, which was written in block ${entry.writtenAt}`;
 }
 
-function tally(terms: ListingTerms, count: number): string {
+function tally(terms: ListingTerms & Basis, count: number): string {
   const { key, recursive, from, to, after, through, reverse, limit } = terms;
   const bounds = [
     from && `from the name ${quote(from)} on`,
@@ -64,7 +67,7 @@ function tally(terms: ListingTerms, count: number): string {
     after && `${reverse ? "before" : "after"} the key ${quote(after)}`,
     through && `${reverse ? "down" : "up"} to and with the key ${quote(through)}`,
   ].filter(Boolean);
-  const place = `${recursive ? "at any depth" : "directly"} beneath ${quote(key)}`;
+  const place = `${recursive ? "at any depth" : "directly"} beneath ${quote(key)}${onShard(terms, key)}`;
   const scope = bounds.length === 0 ? place : `${place}, counting only those ${bounds.join(" and ")}`;
   const amount = `there ${count === 1 ? "was" : "were"} ${count === limit ? "at least" : "exactly"} ${plural(count, "key")}`;
   const cut =
@@ -72,12 +75,18 @@ function tally(terms: ListingTerms, count: number): string {
   return `${amount} ${scope}${cut}`;
 }
 
+/** Each shard has only a part of the root. */
+function onShard({ chain }: Basis, key: string): string {
+  return key === "/" && shardOf(chain) !== 0 ? ` on shard ${shardOf(chain)} alone` : "";
+}
+
 function historySentences(history: Basis & HistoryFact): string[] {
   const { key, recursive, fromHeight, height, since, beforePosition, limit, changes, earlier } = history;
-  const subject = recursive ? `${quote(key)} and the keys beneath it` : quote(key);
+  const subject = recursive ? `${quote(key)} and the keys beneath it${onShard(history, key)}` : quote(key);
   const end =
     beforePosition === undefined ? "" : `, counting in that block only those before position ${beforePosition}`;
-  const span = `from block ${fromHeight} to block ${height}${end}`;
+  const hasMoved = earlier !== undefined && earlier.shard !== shardOf(history.chain);
+  const span = `${hasMoved ? "from its last arrival on this shard" : `from block ${fromHeight}`} to block ${height}${end}`;
   const amount = plural(changes.length, "change");
   const isCut = changes.length === limit;
   return [
@@ -117,12 +126,12 @@ function writeSentences(write: Basis & WriteFact): string[] {
       return [`${subject} is older than the records that the chain keeps, so this does not show whether it ran.`];
     case "rejected":
       return [
-        `${subject} was rejected in block ${write.height} (${write.time}) and changed nothing, because ${reasonFor(write.failure)}.`,
+        `${subject} was rejected in block ${write.height}, which came after ${write.time}. It changed nothing, because ${reasonFor(write.failure)}.`,
         ...recordSentences(write),
       ];
     case "applied":
       return [
-        `${subject} was applied in block ${write.height} (${write.time}).`,
+        `${subject} was applied in block ${write.height}, which came after ${write.time}.`,
         ...recordSentences(write),
         ...(write.branch === "else" ? ['A condition did not hold, so only the steps after "else" ran, if any.'] : []),
         ...write.results.map(stepSentence),
@@ -177,7 +186,9 @@ function jobEndSentences(job: Job, height: number): string[] {
 }
 
 function shown({ value, valueBase64 }: Value | NoValue): string {
-  return value === undefined ? `the bytes whose base64 is "${valueBase64}"` : quote(value);
+  if (value !== undefined) return quote(value);
+  const bytes = base64.decode(valueBase64 ?? "");
+  return `${plural(bytes.length, "byte")} that are not text, with the SHA-256 hash ${hex.encode(sha256(bytes))}`;
 }
 
 function plural(count: number, noun: string): string {

@@ -58,6 +58,7 @@ function check(file: FileContent, options: VerifyOptions): VerifiedReceipt {
   const isGatewayAnswer = outer.format === undefined;
   const { format, version, digest, evidence, ...claimed } = isGatewayAnswer ? fieldsOf(outer.receipt) : outer;
   if (format !== "quorate-receipt") throw new UncheckableError("The file is not a Quorate receipt.");
+  if (!Number.isInteger(version)) throw new UncheckableError("The receipt's version must be a whole number, as in 2.");
   if (version !== 1 && version !== 2) {
     throw new UncheckableError("The receipt is not of version 1 or 2, which this release knows. Use a newer release.");
   }

@@ -29,6 +29,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -97,10 +98,11 @@ class ConsoleIT {
   }
 
   @Test
-  void aGatewayThatAltersAValueIsCaught() throws IOException {
+  void aGatewayThatAltersAValueOrReplaysAReceiptIsCaught() throws IOException {
     HttpServer liar =
         HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     AtomicBoolean lying = new AtomicBoolean();
+    AtomicReference<byte[]> firstPut = new AtomicReference<>();
     liar.createContext(
         "/",
         exchange -> {
@@ -116,6 +118,10 @@ class ConsoleIT {
                       HttpResponse.BodyHandlers.ofByteArray())
                   .join();
           byte[] body = reply.body();
+          if (exchange.getRequestURI().getPath().endsWith("/put")) {
+            firstPut.compareAndSet(null, body);
+            body = firstPut.get();
+          }
           if (lying.get() && exchange.getRequestURI().getPath().endsWith("/relay/page")) {
             String proof = new String(Json.base64(Json.parse(body), "proof").toArray(), ISO_8859_1);
             body =
@@ -137,6 +143,11 @@ class ConsoleIT {
       browser.driver.get(
           "http://127.0.0.1:" + liar.getAddress().getPort() + "/#tree?key=accounts/north");
       awaitValue("1200");
+      for (String notice : List.of("Verified: written", "a write from before yours")) {
+        browser.click("#save");
+        browser.awaitText("#notice", notice);
+        awaitValue("1200");
+      }
       lying.set(true);
       browser.click("#refresh");
 

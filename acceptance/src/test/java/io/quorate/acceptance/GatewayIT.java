@@ -112,6 +112,28 @@ class GatewayIT {
   }
 
   @Test
+  void thoseWhoMayReadCannotSendEnvelopesUnlessTheOperatorSaysSo() throws IOException {
+    for (String flags : List.of("--public", "--public --public-writes")) {
+      try (TestGateway open = new TestGateway(CLUSTER, flags)) {
+        open.expect(200, open.anonymous("/v1/relay/header"));
+        open.expect(
+            flags.equals("--public") ? 401 : 400,
+            open.anonymous("/v1/relay/envelope")
+                .POST(HttpRequest.BodyPublishers.ofString("{\"envelope\":\"\"}")));
+      }
+    }
+  }
+
+  @Test
+  void aKeysProofLeadsToTheRoot() {
+    CLUSTER.write("proved=1");
+    JsonNode answer = gateway.expect(200, gateway.request("/v1/proof?key=proved"));
+    assertThat(answer.at("/leaf/path").asText()).isEqualTo("proved");
+    assertThat(answer.path("steps").findValuesAsText("hash"))
+        .endsWith(answer.path("proof").asText());
+  }
+
+  @Test
   void aMisspeltRequestIsRefusedAndNotHalfObeyed() {
     assertThat(
             gateway

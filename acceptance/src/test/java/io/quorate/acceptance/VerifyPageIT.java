@@ -78,7 +78,12 @@ class VerifyPageIT {
                     + " title.textContent)"))
         .isEqualTo(
             vectors.stream()
-                .map(vector -> Path.of(vector.receipt()).getFileName() + WORDS.get(vector.exit()))
+                .map(
+                    vector ->
+                        Path.of(vector.receipt()).getFileName()
+                            + (vector.document() != null && vector.exit() == 4
+                                ? "not of this document"
+                                : WORDS.get(vector.exit())))
                 .toList());
   }
 }

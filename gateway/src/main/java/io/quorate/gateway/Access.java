@@ -104,6 +104,13 @@ final class Access {
     }
   }
 
+  /** The nodes may be out of the caller's reach, and on an open chain any key can write. */
+  void checkRelayedWrite(Context request) {
+    if (!settings.publicWrites()) {
+      checkToken(request);
+    }
+  }
+
   void checkRead(Context request) {
     if (!mayRead(request)) {
       checkToken(request);

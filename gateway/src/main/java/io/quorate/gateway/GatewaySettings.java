@@ -15,6 +15,7 @@ import java.util.Locale;
  * @param signs whether it has a key of its own
  * @param token what a caller must show
  * @param readers who may read without it
+ * @param publicWrites whether it relays an envelope without it
  * @param imports a folder for uploads, and for how far each import is
  */
 public record GatewaySettings(
@@ -24,6 +25,7 @@ public record GatewaySettings(
     boolean signs,
     String token,
     Readers readers,
+    boolean publicWrites,
     Path imports) {
   /** Who may read without the token. */
   public enum Readers {

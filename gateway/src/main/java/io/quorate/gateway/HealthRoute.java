@@ -6,14 +6,19 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quorate.client.QuorateException;
 import io.quorate.client.UnreachableException;
+import io.quorate.protocol.InputException;
 import io.quorate.protocol.PublicKey;
+import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.json.Json;
 import io.quorate.protocol.light.Trust;
 import io.quorate.proxy.chain.ChainClient;
 import io.quorate.proxy.judge.JudgeClient;
 import io.quorate.proxy.output.Overview;
 import io.quorate.proxy.rpc.NodeAddress;
+import io.quorate.proxy.rpc.NodeFailure;
+import io.quorate.proxy.runtime.Deadline;
 import io.quorate.proxy.shards.ShardClients;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,21 +30,28 @@ import java.util.concurrent.ConcurrentHashMap;
  * cases are open.
  */
 final class HealthRoute implements Gateway.Route {
+  private static final Duration NAME_LIFETIME = Duration.ofSeconds(30);
+
   private final boolean signs;
 
-  /** A node that is down keeps the name that it last had. */
-  private final Map<String, String> names = new ConcurrentHashMap<>();
+  /** What a node last said that it was. One that is down keeps that name. */
+  private record Naming(Optional<String> name, Deadline askAgain) {}
+
+  private final Map<String, Naming> names = new ConcurrentHashMap<>();
 
   HealthRoute(boolean signs) {
     this.signs = signs;
   }
 
   @Override
-  public void answer(Exchange request) {
+  public void answer(Exchange asked) {
+    TreeConnection.Served served = asked.connection().served();
+    Exchange request =
+        new Exchange(asked.http(), served.client(), asked.connection(), asked.access());
     ShardClients shards = request.client().shards();
     ChainClient main = request.chain();
     main.light().checkTrustingPeriod();
-    List<Trust> roots = request.connection().roots();
+    List<Trust> roots = served.roots();
     CompletableFuture<ObjectNode> cases =
         main.scheduler().async(() -> openCases(request.client().main(), roots));
     Map<Integer, ObjectNode> chains =
@@ -86,21 +98,29 @@ final class HealthRoute implements Gateway.Route {
     for (ObjectNode node : nodes) {
       String address = node.path("address").asText();
       // An answer that breaks a rule is still an answer, and says whose it is.
-      if (!names.containsKey(address) && (node.has("height") || node.has("rule"))) {
-        nameOf(chain, NodeAddress.parse(address)).ifPresent(name -> names.put(address, name));
+      Naming known = names.get(address);
+      if ((known == null || known.askAgain().hasPassed())
+          && (node.has("height") || node.has("rule"))) {
+        naming(chain, NodeAddress.parse(address)).ifPresent(naming -> names.put(address, naming));
       }
-      Optional.ofNullable(names.get(address)).ifPresent(name -> node.put("name", name));
+      Optional.ofNullable(names.get(address))
+          .flatMap(Naming::name)
+          .ifPresent(name -> node.put("name", name));
     }
     json.putArray("nodes").addAll(nodes);
     return json;
   }
 
   /** A node's claim shows its key, and the state has the names of the validators' keys. */
-  private static Optional<String> nameOf(ChainClient chain, NodeAddress node) {
+  private static Optional<Naming> naming(ChainClient chain, NodeAddress node) {
     try {
-      PublicKey key = chain.nodes().askOnly(node, rpc -> rpc.claim(Long.MAX_VALUE)).signer();
-      return Optional.ofNullable(chain.readLastTrue().roster().names().get(key));
-    } catch (QuorateException e) {
+      PublicKey key =
+          chain.nodes().rpc(node, chain.nodes().newDeadline()).claim(Long.MAX_VALUE).signer();
+      return Optional.of(
+          new Naming(
+              Optional.ofNullable(chain.readLastTrue().roster().names().get(key)),
+              chain.environment().deadline(NAME_LIFETIME)));
+    } catch (QuorateException | NodeFailure | VerificationException | InputException e) {
       return Optional.empty();
     }
   }

@@ -67,6 +67,7 @@ final class RelayRoutes {
   }
 
   static void envelope(Exchange request) throws IOException {
+    request.access().checkRelayedWrite(request.http());
     if (!(Transaction.decode(field(request, "RelayEnvelope", "envelope"))
         instanceof Envelope envelope)) {
       throw new InputException("Only a signed envelope is relayed.");

@@ -8,10 +8,14 @@ import io.quorate.proxy.Environment;
 import io.quorate.proxy.runtime.Deadline;
 import io.quorate.proxy.tree.TreeClient;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,50 +28,68 @@ final class TreeConnection implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(TreeConnection.class);
   private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(1);
 
+  /** Requests that have the old client can end by themselves in this time. */
+  private static final Duration GRACE = Duration.ofMinutes(1);
+
+  /** A client, and what it trusts of each of the tree's chains, in order. */
+  record Served(TreeClient client, List<Trust> roots) {}
+
   private final Supplier<TreeClient> connect;
-  private final Map<String, Trust> earlier = new HashMap<>();
-  private TreeClient client;
-  private List<Trust> roots;
+  private final Map<String, Trust> earlier = new ConcurrentHashMap<>();
+  private final Lock looking = new ReentrantLock();
+  private volatile Served served;
   private Deadline nextLook = Environment.SYSTEM.deadline(BETWEEN_LOOKS);
 
   TreeConnection(Supplier<TreeClient> connect) {
     this.connect = connect;
-    this.client = connect.get();
-    this.roots = client.trustOnDisk();
+    TreeClient client = connect.get();
+    this.served = new Served(client, client.trustOnDisk());
   }
 
-  synchronized TreeClient client() {
-    if (nextLook.hasPassed()) {
-      nextLook = Environment.SYSTEM.deadline(BETWEEN_LOOKS);
-      followProfile();
+  /** Connecting can be slow, so only the one request that finds the profile moved waits for it. */
+  Served served() {
+    if (looking.tryLock()) {
+      try {
+        if (nextLook.hasPassed()) {
+          followProfile();
+          nextLook = Environment.SYSTEM.deadline(BETWEEN_LOOKS);
+        }
+      } finally {
+        looking.unlock();
+      }
     }
-    return client;
+    return served;
   }
 
-  /** Returns what it trusts of each of the tree's chains, in order. */
-  synchronized List<Trust> roots() {
-    return roots;
+  TreeClient client() {
+    return served().client();
+  }
+
+  List<Trust> roots() {
+    return served().roots();
   }
 
   /** Returns what it trusts of a chain that it serves, or has served since it started. */
-  synchronized Optional<Trust> trustOf(String chainId) {
-    return roots.stream().anyMatch(root -> root.chainId().equals(chainId))
-        ? Optional.of(client.chainOf(chainId).light().profile().trust())
+  Optional<Trust> trustOf(String chainId) {
+    Served now = served();
+    return now.roots().stream().anyMatch(root -> root.chainId().equals(chainId))
+        ? Optional.of(now.client().chainOf(chainId).light().profile().trust())
         : Optional.ofNullable(earlier.get(chainId));
   }
 
   private void followProfile() {
+    Served old = served;
     try {
-      List<Trust> now = client.trustOnDisk();
-      if (!Trust.fingerprint(now).equals(Trust.fingerprint(roots))) {
-        TreeClient old = client;
-        client = connect.get();
-        roots.forEach(root -> earlier.put(root.chainId(), root));
-        roots = now;
+      List<Trust> roots = old.client().trustOnDisk();
+      if (!Trust.fingerprint(roots).equals(Trust.fingerprint(old.roots()))) {
+        TreeClient client = connect.get();
+        old.roots().forEach(root -> earlier.put(root.chainId(), root));
+        served = new Served(client, roots);
         LOG.info(
             "The profile has moved. The gateway now serves the chain {}.",
             Printable.word(client.main().chainId()));
-        old.close();
+        CompletableFuture.delayedExecutor(GRACE.toSeconds(), TimeUnit.SECONDS)
+            .execute(old.client()::close);
       }
     } catch (InputException | QuorateException e) {
       LOG.warn("The gateway keeps to the chain that it has. {}", e.getMessage());
@@ -75,7 +97,7 @@ final class TreeConnection implements AutoCloseable {
   }
 
   @Override
-  public synchronized void close() {
-    client.close();
+  public void close() {
+    served.client().close();
   }
 }

@@ -37,6 +37,7 @@ class ContractTest {
                         true,
                         "token",
                         GatewaySettings.Readers.NOBODY,
+                        false,
                         Path.of("unused")))
                 .keySet());
   }

@@ -79,6 +79,12 @@ public final class ServeCommand extends ClientAction {
       description = "Let anyone read without the token, even if the chain is closed.")
   boolean open;
 
+  @Option(
+      names = "--public-writes",
+      order = 6,
+      description = "Pass on writes that clients have signed themselves, without the token.")
+  boolean publicWrites;
+
   @Override
   protected Exit run(Report report) {
     logWithTime();
@@ -110,6 +116,7 @@ public final class ServeCommand extends ClientAction {
                     : open
                         ? GatewaySettings.Readers.ANYONE
                         : GatewaySettings.Readers.ANYONE_IF_CHAIN_IS_OPEN,
+                publicWrites,
                 home().imports()));
 
     String base =

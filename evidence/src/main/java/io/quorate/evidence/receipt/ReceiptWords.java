@@ -107,7 +107,7 @@ final class ReceiptWords {
             List.of(
                 "At "
                     + where
-                    + ", dated "
+                    + ", some time after "
                     + Json.time(proved, "time")
                     + ", the key "
                     + word(proved, "signer")
