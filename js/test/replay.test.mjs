@@ -41,7 +41,8 @@ test("a listing of two pages", async () => {
 for (const name of ["rules-2-history", "rules-2-history-after", "rules-2-after-handovers"]) {
   test(`the history of ${name}`, async () => {
     const { stated, view } = await replay(name);
-    const { changes, earlier } = await view.history(stated.key, stated);
+    const { key, recursive, limit, beforePosition, fromHeight } = stated;
+    const { changes, earlier } = await view.history(key, { recursive, limit, beforePosition, fromHeight });
     assert.deepEqual([changes, earlier], [stated.changes, stated.earlier]);
   });
 }

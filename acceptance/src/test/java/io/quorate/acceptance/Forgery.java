@@ -26,7 +26,7 @@ record Forgery(String name, Rule rule, Consumer<ObjectNode> edit) {
           new Forgery(
               "other-time",
               Rule.FOLLOWS_FROM_EVIDENCE,
-              json -> ((ObjectNode) json.findParent("time")).put("time", "2020-01-01T00:00:00Z")),
+              json -> json.findParent("time").put("time", "2020-01-01T00:00:00Z")),
           of(
               "other-hash-in-proof",
               Rule.PROOF_ROOT,
