@@ -43,7 +43,7 @@ class ContractTest {
   }
 
   @Test
-  void everyPostThatWritesNeedsTheToken() {
+  void everyPostThatUsesTheGatewaysKeyNeedsTheToken() {
     assertThat(
             spec.path("paths")
                 .propertyStream()
@@ -52,7 +52,8 @@ class ContractTest {
                         path.getValue().has("post")
                             && !path.getValue().path("post").has("security"))
                 .map(Map.Entry::getKey))
-        .containsExactlyInAnyOrder("/v1/verify", "/v1/login");
+        .containsExactlyInAnyOrder(
+            "/v1/verify", "/v1/login", "/v1/relay/newest", "/v1/relay/page", "/v1/relay/envelope");
   }
 
   @Test
