@@ -27,7 +27,7 @@ class ReleaseIT {
       assertThat(top.resolve("licenses/java/THIRD-PARTY.txt"))
           .content()
           .contains("rocksdbjni", "javalin");
-      assertThat(top.resolve("verify.html")).content().contains("Choose a receipt");
+      assertThat(top.resolve("verify.html")).content().contains("Check a Quorate receipt");
       assertThat(top.resolve("licenses/engine"))
           .isDirectoryRecursivelyContaining("glob:**/cometbft@*/LICENSE");
 
