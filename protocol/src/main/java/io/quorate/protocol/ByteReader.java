@@ -52,6 +52,10 @@ public final class ByteReader {
     return new Bytes(bytes);
   }
 
+  public void skip(int size) {
+    need(size).position(buffer.position() + size);
+  }
+
   public Bytes sized() {
     return raw(varint(Integer.MAX_VALUE));
   }

@@ -57,7 +57,10 @@ public record Inspection(long earliest, long height, Hash root, long leaves) {
         todo.push(fork.right());
         todo.push(fork.left());
       } else if (node instanceof Leaf leaf) {
-        var unused = Attachments.checked(leaf, () -> state.attachment(leaf));
+        if (!(leaf.attachment() instanceof Pages.StoredAttachment stored)
+            || stored.address().version() >= writtenSince) {
+          var unused = Attachments.checked(leaf, () -> state.attachment(leaf));
+        }
         leaves++;
       }
     }

@@ -22,8 +22,9 @@ public final class Loader {
   public Loader(Store store, long height) {
     this.store = store;
 
-    this.writer = new VersionWriter(store.uncached, height);
+    this.writer = new VersionWriter(store.uncached, height, null);
     store.discardFrom(0);
+    store.migrate();
   }
 
   public void add(List<Leaf> leaves) {
@@ -47,7 +48,7 @@ public final class Loader {
   public void publish(Trie whole, Map<Long, Bytes> handovers) {
     store.database.write(
         batch -> {
-          writer.write(batch, whole, null);
+          writer.write(batch, whole);
           for (Map.Entry<Long, Bytes> handover : handovers.entrySet()) {
             batch.put(
                 Table.start(Table.HANDOVERS, handover.getKey()), handover.getValue().toArray());

@@ -1,9 +1,8 @@
 package io.quorate.store;
 
-import io.quorate.protocol.ByteReader;
-import io.quorate.protocol.ByteWriter;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
+import io.quorate.protocol.InputException;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.trie.Attachment;
 import io.quorate.protocol.trie.Inner;
@@ -11,27 +10,30 @@ import io.quorate.protocol.trie.Leaf;
 import io.quorate.protocol.trie.Link;
 import io.quorate.protocol.trie.Node;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the trie's stored pieces. Up to a budget, each link keeps what it leads to, so a walk over
- * known pages looks nothing up. A page holds the connected forks whose bits fall in one half of a
- * key's byte: at most 15, four deep, with links for exits.
+ * Keeps the trie's pages in memory. Up to a budget, each link holds what it leads to, so a walk
+ * over known pages looks nothing up.
  */
 final class Pages {
-  static final int LINK = 0;
-  static final int LEAF = 1;
-  static final int LEAF_WITH_ATTACHMENT = 2;
-  static final int FORK = 3;
+  /** Estimates of the heap that each takes with its hash, in bytes. */
+  static final int FORK_WEIGHT = 80;
 
-  /** A link to a page or a leaf. */
+  static final int LINK_WEIGHT = 130;
+  private static final int LEAF_WEIGHT = 155;
+
+  /** A link to a page or a large leaf. */
   static final class Stored implements Link {
     private final Pages pages;
     private final long version;
     private final int sequence;
     private final Hash hash;
     private volatile @Nullable Node held;
+    private @Nullable Bases bases;
     private int weight;
+    private boolean wasRead;
 
     Stored(Pages pages, Address address, Hash hash) {
       this.pages = pages;
@@ -53,23 +55,42 @@ final class Pages {
     public Node load() {
       Node node = held;
       if (node == null) {
-        Bytes row = pages.row(address());
-        node = pages.decode(row);
+        PageFormat.Read read = pages.decoding(() -> PageFormat.read(address(), pages));
+        node = read.page();
         if (!node.hash().equals(hash)) {
           throw pages.database.damaged(
               "the node at " + address() + " does not have the hash that its parent holds.");
         }
-        hold(node, row.size());
+        wasRead = true;
+        hold(node, read.bases(), weigh(node));
       }
       return node;
     }
 
-    void hold(Node node, int rowBytes) {
+    @Nullable Node held() {
+      return held;
+    }
+
+    /** It is known once the page has been loaded or held. */
+    @Nullable Bases bases() {
+      return bases;
+    }
+
+    /** Whether its page had to be read from the disk. */
+    boolean wasRead() {
+      return wasRead;
+    }
+
+    int weight() {
+      return weight;
+    }
+
+    void hold(Node page, @Nullable Bases pageBases, int pageWeight) {
+      bases = pageBases;
       if (pages.used.get() < pages.budget) {
-        // An estimate of the heap that it takes.
-        weight = node instanceof Inner ? 9 * rowBytes / 2 - 80 : 150 + rowBytes;
-        pages.used.addAndGet(weight);
-        held = node;
+        weight = pageWeight;
+        pages.used.addAndGet(pageWeight);
+        held = page;
       }
     }
 
@@ -77,27 +98,31 @@ final class Pages {
     void retire() {
       pages.used.addAndGet(-weight);
     }
-
-    void write(ByteWriter out) {
-      out.varint(LINK).varint(version).varint(sequence).hash(hash);
-    }
   }
 
-  record StoredAttachment(Pages pages, Address address) implements Attachment {
+  record StoredAttachment(Records records, Address address) implements Attachment {
     @Override
     public Bytes load() {
-      return pages.row(address);
+      return records.get(address);
     }
   }
 
+  final Records records;
   private final Database database;
   private final long budget;
+  private final long leafBudget;
   private final AtomicLong used = new AtomicLong();
 
   /** Takes the bytes of heap that its links may hold. */
-  Pages(Database database, long budget) {
+  Pages(Database database, Records records, long budget) {
+    this(database, records, budget, budget);
+  }
+
+  private Pages(Database database, Records records, long budget, long leafBudget) {
     this.database = database;
+    this.records = records;
     this.budget = budget;
+    this.leafBudget = leafBudget;
   }
 
   /** Whether too little is left for the next block. */
@@ -105,33 +130,36 @@ final class Pages {
     return used.get() > budget / 8 * 7;
   }
 
-  Node decode(Bytes row) {
+  /**
+   * Returns an empty successor. The state does not fit, so that keeps most room for its upper
+   * pages.
+   */
+  Pages afresh() {
+    return new Pages(database, records, budget, budget / 4);
+  }
+
+  boolean hasRoomForLeaves() {
+    return used.get() < leafBudget;
+  }
+
+  /** Returns the link that a version's row of {@link Table#ROOTS} has. */
+  Node root(Bytes row) {
+    return decoding(() -> PageFormat.readLink(row, this));
+  }
+
+  /** Returns about how many bytes of heap a page takes, without what its links hold. */
+  static int weigh(Node node) {
+    if (node instanceof Inner fork) {
+      return FORK_WEIGHT + weigh(fork.left()) + weigh(fork.right());
+    }
+    return node instanceof Leaf leaf ? LEAF_WEIGHT + leaf.size() : LINK_WEIGHT;
+  }
+
+  private <T> T decoding(Supplier<T> decoder) {
     try {
-      ByteReader in = new ByteReader(row, "stored node");
-      Node node = decode(in);
-      in.end();
-      return node;
-    } catch (VerificationException e) {
+      return decoder.get();
+    } catch (VerificationException | InputException e) {
       throw database.damaged(String.valueOf(e.getMessage()));
     }
-  }
-
-  private Bytes row(Address address) {
-    Bytes row = database.get(address.row());
-    if (row == null) {
-      throw database.damaged("nothing is at " + address + ".");
-    }
-    return row;
-  }
-
-  private Node decode(ByteReader in) {
-    int tag = in.varint(Integer.MAX_VALUE);
-    return switch (tag) {
-      case LINK -> new Stored(this, Address.read(in), in.hash());
-      case LEAF -> new Leaf(in.sized(), in.sized());
-      case LEAF_WITH_ATTACHMENT ->
-          new Leaf(in.sized(), in.sized(), new StoredAttachment(this, Address.read(in)));
-      default -> Inner.of(tag - FORK, decode(in), decode(in));
-    };
   }
 }

@@ -3,9 +3,12 @@ package io.quorate.store;
 import io.quorate.protocol.ByteReader;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.trie.Leaf;
+import io.quorate.protocol.trie.Node;
 import io.quorate.protocol.trie.Trie;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -18,7 +21,7 @@ import java.util.stream.Stream;
  */
 public final class Store implements AutoCloseable {
   private static final byte[] FORMAT_ROW = {'f'};
-  private static final int FORMAT = 1;
+  private static final int FORMAT = 2;
 
   /** One stored state. */
   public record Version(long height, Trie state) {}
@@ -33,6 +36,7 @@ public final class Store implements AutoCloseable {
   private static final int PASSING_BYTES = 8 << 20;
 
   final Database database;
+  private final Records records;
   private final long heapBytes;
   final Pages uncached;
   // A block's changes are asked for page by page, and by every watcher.
@@ -44,13 +48,15 @@ public final class Store implements AutoCloseable {
   // The newest first. They share the pages that they keep in memory.
   private volatile List<Version> recent = List.of();
   private Pages pages;
+  private boolean isMigrated;
   private volatile OptionalLong oldest = OptionalLong.empty();
 
   private Store(Database database, long heapBytes) {
     this.database = database;
+    this.records = new Records(database);
     this.heapBytes = heapBytes;
-    this.pages = new Pages(database, heapBytes);
-    this.uncached = new Pages(database, 0);
+    this.pages = new Pages(database, records, heapBytes);
+    this.uncached = new Pages(database, records, 0);
   }
 
   /** Opens the store in a folder, making it if need be. */
@@ -67,15 +73,16 @@ public final class Store implements AutoCloseable {
     Store store = new Store(database, heapBytes);
     try {
       Bytes format = store.database.get(FORMAT_ROW);
+      store.isMigrated = format != null && format.at(0) == FORMAT;
       if (format == null) {
-        store.database.write(batch -> batch.put(FORMAT_ROW, new byte[] {FORMAT}));
-      } else if (format.at(0) != FORMAT) {
+        store.migrate();
+      } else if (format.at(0) > FORMAT) {
         throw new StoreException(
             "The store in "
                 + database.folder()
                 + " has format "
                 + format.at(0)
-                + ", and this release knows only format "
+                + ", and this release knows formats up to "
                 + FORMAT
                 + ". Upgrade Quorate.");
       }
@@ -84,6 +91,18 @@ public final class Store implements AutoCloseable {
     } catch (StoreException e) {
       store.close();
       throw e;
+    }
+  }
+
+  /**
+   * Format 1 is this format without packs and patches, so only its mark has to change. That waits
+   * until a version is written, so that an earlier release can still open a store that was only
+   * read.
+   */
+  synchronized void migrate() {
+    if (!isMigrated) {
+      database.write(batch -> batch.put(FORMAT_ROW, new byte[] {FORMAT}));
+      isMigrated = true;
     }
   }
 
@@ -104,7 +123,7 @@ public final class Store implements AutoCloseable {
     long age = known.get(0).height() - height;
     return age < known.size()
         ? Optional.of(known.get((int) age))
-        : read(height, new Pages(database, PASSING_BYTES));
+        : read(height, new Pages(database, records, PASSING_BYTES));
   }
 
   /** As {@link #at}, for a walk over all of a state, which would only crowd the cache. */
@@ -129,7 +148,8 @@ public final class Store implements AutoCloseable {
       throw new IllegalStateException(
           "Height " + height + " does not follow " + previous.height() + ".");
     }
-    Pages.Stored top =
+    migrate();
+    Node top =
         database.write(
             Database.Durability.SYNCED,
             batch -> {
@@ -140,8 +160,8 @@ public final class Store implements AutoCloseable {
               if (handsOver) {
                 batch.put(Table.start(Table.HANDOVERS, height), new byte[0]);
               }
-              return new VersionWriter(pages, height)
-                  .write(batch, state, previous == null ? null : previous.state());
+              return new VersionWriter(pages, height, previous == null ? null : previous.state())
+                  .write(batch, state);
             });
     if (previous == null) {
       oldest = OptionalLong.of(height);
@@ -150,7 +170,7 @@ public final class Store implements AutoCloseable {
     // Starting afresh costs at most as many reads as filled the memory, and spares every walk the
     // bookkeeping.
     if (pages.isCrowded()) {
-      pages = new Pages(database, heapBytes);
+      pages = pages.afresh();
       next = read(height, pages).orElseThrow();
     }
     recent = Stream.concat(Stream.of(next), recent.stream()).limit(RECENT_VERSIONS).toList();
@@ -185,25 +205,35 @@ public final class Store implements AutoCloseable {
     if (oldest.orElse(end) >= end) {
       return false;
     }
-    return database.write(
-        Database.Durability.BUFFERED,
-        batch -> {
-          long version = oldest.orElseThrow();
-          for (; version < end && batch.count() < PRUNE_ROWS; version++) {
-            Bytes replaced = database.get(Table.REPLACED.at(version + 1));
-            for (ByteReader in =
-                    new ByteReader(replaced == null ? Bytes.EMPTY : replaced, "list of addresses");
-                in.hasMore(); ) {
-              batch.delete(Address.read(in).row());
-            }
-            batch.delete(Table.REPLACED.at(version + 1));
-            for (Table table : List.of(Table.ROOTS, Table.NOTES, Table.CHANGES)) {
-              batch.delete(table.at(version));
-            }
-          }
-          oldest = OptionalLong.of(version);
-          return version < end;
-        });
+    long kept =
+        database.write(
+            Database.Durability.BUFFERED,
+            batch -> {
+              Map<Address, Bytes> unpacked = new LinkedHashMap<>();
+              long version = oldest.orElseThrow();
+              for (; version < end && batch.count() + unpacked.size() < PRUNE_ROWS; version++) {
+                records.unpack(batch, version, unpacked::put);
+                Bytes replaced = database.get(Table.REPLACED.at(version + 1));
+                for (ByteReader in =
+                        new ByteReader(
+                            replaced == null ? Bytes.EMPTY : replaced, "list of addresses");
+                    in.hasMore(); ) {
+                  Address address = Address.read(in);
+                  if (unpacked.remove(address) == null) {
+                    batch.delete(address.row());
+                  }
+                }
+                batch.delete(Table.REPLACED.at(version + 1));
+                for (Table table : List.of(Table.ROOTS, Table.NOTES, Table.CHANGES)) {
+                  batch.delete(table.at(version));
+                }
+              }
+              unpacked.forEach((address, record) -> batch.put(address.row(), record.toArray()));
+              oldest = OptionalLong.of(version);
+              return version;
+            });
+    records.packsBeginAt(kept);
+    return kept < end;
   }
 
   /** Makes a store in a new folder of the same disk, with all that this one has now. */
@@ -250,7 +280,7 @@ public final class Store implements AutoCloseable {
   }
 
   synchronized void findNewest() {
-    pages = new Pages(database, heapBytes);
+    pages = new Pages(database, records, heapBytes);
     // A version that was begun and has no root does not count.
     OptionalLong height =
         database.lastRow().filter(row -> row.at(0) == Table.VERSIONS).stream()
@@ -258,6 +288,7 @@ public final class Store implements AutoCloseable {
             .filter(version -> database.get(Table.ROOTS.at(version)) != null)
             .findAny();
     oldest = height.stream().map(this::firstVersion).findAny();
+    records.packsBeginAt(oldest.orElse(0));
     recent =
         height.isPresent() ? List.of(read(height.getAsLong(), pages).orElseThrow()) : List.of();
   }
@@ -278,7 +309,7 @@ public final class Store implements AutoCloseable {
 
   private Optional<Version> read(long height, Pages from) {
     return Optional.ofNullable(database.get(Table.ROOTS.at(height)))
-        .map(row -> new Version(height, new Trie(from.decode(row))));
+        .map(row -> new Version(height, new Trie(from.root(row))));
   }
 
   @Override

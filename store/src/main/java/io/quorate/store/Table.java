@@ -13,8 +13,10 @@ enum Table {
   NOTES('b'),
   /** The leaves of that block's trie of changes. */
   CHANGES('c'),
-  /** Pages, leaves and attachments. */
+  /** Pages, leaves and attachments, one to a row. */
   NODES('n'),
+  /** The same, {@linkplain Records several} to a row. */
+  PACKS('p'),
   /** The addresses that a version no longer uses. */
   REPLACED('r'),
   /** A version's link to its top node. It is the version's last row. */

@@ -1,5 +1,7 @@
 package io.quorate.store;
 
+import static java.util.function.Function.identity;
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -18,6 +20,7 @@ import io.quorate.protocol.trie.Trie;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
@@ -27,6 +30,7 @@ import java.util.stream.StreamSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class StoreTest {
@@ -78,7 +82,7 @@ class StoreTest {
   }
 
   @Test
-  void aVersionWritesOnlyAlongItsChangedPaths() {
+  void aVersionWritesOnlyWhatChangedOnItsPaths() {
     try (Store store = Store.open(folder)) {
       store.commit(
           0,
@@ -94,48 +98,78 @@ class StoreTest {
               .state()
               .with(List.of(new Leaf(key(12_345), key(0))), List.of()),
           Bytes.EMPTY);
+
+      // Whole pages would take over twice as much.
+      assertThat(rows(store, 1, 2).values().stream().mapToInt(Bytes::size).sum())
+          .isBetween(100, 600);
     }
-    try (RocksDatabase database = new RocksDatabase(folder)) {
-      assertThat(database.get(new Address(1, 0).row())).isNotNull();
-      assertThat(database.get(new Address(1, 12).row())).isNull();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 0", "2, 20000", "3, 200000", "4, 100000000", "5, 100000000", "6, 100000000"})
+  void pruningKeepsEveryRecordThatIsReachedAndNoOther(long seed, long heapBytes) {
+    random.setSeed(seed);
+    try (Store store = Store.open(folder, heapBytes)) {
+      Map<Long, Trie> inMemory = fill(store, 0, 1_000);
+      store.commit(1_001, store.newest().orElseThrow().state(), Bytes.EMPTY, List.of(), true);
+      for (long below : List.of(3L, 4L, 500L, 990L)) {
+        while (store.prune(below)) {
+          assertThat(store.oldestHeight().orElseThrow()).isLessThan(below);
+        }
+        assertThat(store.at(below - 1)).isEmpty();
+        LongStream.rangeClosed(below, below + 10)
+            .forEach(
+                height -> assertSame(store.toScan(height).orElseThrow(), inMemory.get(height)));
+      }
+
+      store.keepHandover(1_001, key(1));
+      store.commit(1_002, store.newest().orElseThrow().state(), Bytes.EMPTY);
+      assertThat(store.prune(Long.MAX_VALUE)).isFalse();
+      assertThat(store.handovers(0, 10)).isEqualTo(Map.of(1_001L, key(1)));
+      assertThat(rows(store, 0, 1_002).keySet())
+          .isEqualTo(
+              addresses(store.toScan(1_002).orElseThrow().root())
+                  .map(address -> Bytes.of(address.row()))
+                  .collect(toSet()));
+    }
+    try (Store store = Store.open(folder)) {
+      assertThat(store.oldestHeight()).hasValue(1_002);
     }
   }
 
   @Test
-  void pruningKeepsEveryRowThatIsReachedAndNoOther() {
+  void oneStepOfPruningIsBounded() {
     try (Store store = Store.open(folder)) {
-      Map<Long, Trie> inMemory = fill(store, 0, 400);
-      store.commit(401, store.newest().orElseThrow().state(), Bytes.EMPTY, List.of(), true);
-      assertThat(store.prune(390)).as("one step is bounded").isTrue();
-      while (store.prune(390)) {
-        assertThat(store.oldestHeight().orElseThrow()).isLessThan(390);
-      }
-      assertThat(store.at(389)).isEmpty();
-      LongStream.rangeClosed(390, 400)
-          .forEach(height -> assertSame(store.toScan(height).orElseThrow(), inMemory.get(height)));
+      var unused = fill(store, 0, 2_000);
+      assertThat(store.prune(2_000)).isTrue();
+    }
+  }
 
-      store.keepHandover(401, key(1));
-      store.commit(402, store.newest().orElseThrow().state(), Bytes.EMPTY);
-      assertThat(store.prune(Long.MAX_VALUE)).isFalse();
-      assertThat(store.handovers(0, 10)).isEqualTo(Map.of(401L, key(1)));
-      assertThat(
-              LongStream.rangeClosed(0, 402)
-                  .boxed()
-                  .flatMap(
-                      version ->
-                          IntStream.range(0, 200).mapToObj(turn -> new Address(version, turn)))
-                  .filter(address -> store.database.get(address.row()) != null))
-          .containsExactlyInAnyOrderElementsOf(
-              addresses(store.newest().orElseThrow().state().root()).toList());
+  @Test
+  void theFirstFormatIsMarkedAsTheSecondOnlyOnceAVersionIsWritten() {
+    byte[] mark = {'f'};
+    try (RocksDatabase database = new RocksDatabase(folder)) {
+      database.write(batch -> batch.put(mark, new byte[] {1}));
     }
     try (Store store = Store.open(folder)) {
-      assertThat(store.oldestHeight()).hasValue(402);
+      assertThat(store.database.get(mark).at(0)).isEqualTo(1);
+      store.commit(0, FIRST, Bytes.EMPTY);
+      assertThat(store.database.get(mark).at(0)).isEqualTo(2);
     }
+  }
+
+  private static Map<Bytes, Bytes> rows(Store store, long from, long to) {
+    return store.database.scan(
+        Table.start(Table.VERSIONS, from), Table.start(Table.VERSIONS, to), Integer.MAX_VALUE);
   }
 
   private static Stream<Address> addresses(Node node) {
     if (node instanceof Pages.Stored stored) {
-      return Stream.concat(Stream.of(stored.address()), addresses(stored.load()));
+      return Stream.of(
+              Stream.of(stored.address()),
+              addresses(stored.load()),
+              Stream.iterate(stored.bases(), Objects::nonNull, Bases::earlier).map(Bases::newest))
+          .flatMap(identity());
     }
     if (node instanceof Inner fork) {
       return Stream.concat(addresses(fork.left()), addresses(fork.right()));
@@ -183,11 +217,11 @@ class StoreTest {
   @Test
   void aLaterFormatIsNamed() {
     try (RocksDatabase database = new RocksDatabase(folder)) {
-      database.write(batch -> batch.put(new byte[] {'f'}, new byte[] {2}));
+      database.write(batch -> batch.put(new byte[] {'f'}, new byte[] {3}));
     }
     assertThatExceptionOfType(StoreException.class)
         .isThrownBy(() -> Store.open(folder))
-        .withMessageContaining("has format 2");
+        .withMessageContaining("has format 3");
   }
 
   /** Commits random changes, and returns the same versions made without a store. */
@@ -195,18 +229,15 @@ class StoreTest {
     Map<Long, Trie> versions = new TreeMap<>();
     Trie plain = store.newest().map(version -> Trie.of(leaves(version.state()))).orElse(FIRST);
     for (long height = from; height <= to; height++) {
-      List<Leaf> puts =
-          random
-              .ints(random.nextInt(30), 0, 200)
-              .mapToObj(
-                  i ->
-                      new Leaf(
-                          key(i),
-                          key(random.nextInt()),
-                          i % 3 == 0 ? Attachment.of(key(random.nextInt())) : null))
-              .toList();
+      int most = random.nextBoolean() ? 4 : 30;
+      List<Leaf> puts = Stream.generate(this::anyLeaf).limit(random.nextInt(most)).toList();
       List<Bytes> deletes =
-          random.ints(random.nextInt(15), 0, 200).distinct().mapToObj(StoreTest::key).toList();
+          Stream.generate(this::anyKey).limit(random.nextInt(most / 2)).distinct().toList();
+      if (random.nextInt(10) == 0) {
+        Bytes directory = anyKey().slice(0, 3 + random.nextInt(2));
+        deletes =
+            leaves(plain).stream().map(Leaf::key).filter(key -> key.startsWith(directory)).toList();
+      }
       plain = plain.with(puts, deletes);
       store.commit(
           height,
@@ -215,6 +246,22 @@ class StoreTest {
       versions.put(height, plain);
     }
     return versions;
+  }
+
+  /** The directories have the same shapes, so that a page can be taken for another. */
+  private Bytes anyKey() {
+    return KeyPath.parse("acq".charAt(random.nextInt(3)) + "/" + random.nextInt(120)).key();
+  }
+
+  private Leaf anyLeaf() {
+    return new Leaf(
+        anyKey(), anyBytes(200), random.nextInt(3) == 0 ? Attachment.of(anyBytes(2_000)) : null);
+  }
+
+  private Bytes anyBytes(int rareSize) {
+    byte[] bytes = new byte[random.nextInt(10) == 0 ? rareSize : 8];
+    random.nextBytes(bytes);
+    return Bytes.of(bytes);
   }
 
   private static List<Leaf> leaves(Trie trie) {

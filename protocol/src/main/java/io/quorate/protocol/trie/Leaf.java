@@ -37,6 +37,13 @@ public final class Leaf implements Node {
     return new Leaf(key, record.bytes(), true, null);
   }
 
+  /** Returns this leaf with another form of the same attachment, without hashing again. */
+  public Leaf with(Attachment sameAttachment) {
+    Leaf same = new Leaf(key, record, withheld, sameAttachment);
+    same.hash = hash;
+    return same;
+  }
+
   public Bytes key() {
     return key;
   }
@@ -50,7 +57,7 @@ public final class Leaf implements Node {
   }
 
   /** Returns about how many bytes it takes in a proof. */
-  int size() {
+  public int size() {
     return key.size() + record.size();
   }
 
