@@ -68,23 +68,22 @@ func main() {
 	rand.Read(bytes)
 	value := string(bytes)
 	key := func(i int) string { return fmt.Sprintf("bench/%d", i%keys) }
-	putBatch := func(first, stride int) error {
+	putBatch := func(first int) error {
 		puts := make([]clientv3.Op, batch)
 		for i := range puts {
-			puts[i] = clientv3.OpPut(key(first+i*stride), value)
+			puts[i] = clientv3.OpPut(key(first+i), value)
 		}
 		_, err := client.Txn(ctx).Then(puts...).Commit()
 		return err
 	}
 	for i := 0; i < keys; i += batch {
-		must(0, putBatch(i, 1))
+		must(0, putBatch(i))
 	}
-	measure("puts", 1000, 1, span, func() error {
+	measure("puts", 1000, span, func() error {
 		_, err := client.Put(ctx, key(mathrand.IntN(keys)), value)
 		return err
 	})
-	measure("batches", 32, batch, span, func() error { return putBatch(mathrand.IntN(keys), keys/batch) })
-	measure("gets", 256, 1, span, func() error {
+	measure("gets", 256, span, func() error {
 		_, err := client.Get(ctx, key(mathrand.IntN(keys)))
 		return err
 	})
@@ -103,7 +102,7 @@ func leader(ctx context.Context, endpoints []string) *clientv3.Client {
 	}
 }
 
-func measure(name string, callers, operations int, span time.Duration, call func() error) {
+func measure(name string, callers int, span time.Duration, call func() error) {
 	from := time.Now().Add(warmUp)
 	to := from.Add(span)
 	waits := make([][]time.Duration, callers)
@@ -125,5 +124,5 @@ func measure(name string, callers, operations int, span time.Duration, call func
 	}
 	all := slices.Concat(waits...)
 	slices.Sort(all)
-	fmt.Printf("%s %.0f %d\n", name, float64(len(all)*operations)/span.Seconds(), all[len(all)*99/100].Milliseconds())
+	fmt.Printf("%s %.0f %d\n", name, float64(len(all))/span.Seconds(), all[len(all)*99/100].Milliseconds())
 }

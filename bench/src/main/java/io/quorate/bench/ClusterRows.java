@@ -1,193 +1,153 @@
 package io.quorate.bench;
 
-import static java.util.Objects.requireNonNull;
-
 import io.quorate.cli.load.LoadDriver;
-import io.quorate.cli.load.Workloads;
-import io.quorate.proxy.Environment;
+import io.quorate.proxy.files.Disk;
 import java.io.IOException;
-import java.nio.file.Files;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.function.Function;
 
-/** Measures four validators beside etcd and the engine alone, one system after another. */
+/**
+ * Measures four validators with 'quorate bench', beside etcd, the engine alone and the first
+ * release.
+ */
 public final class ClusterRows {
-  private static final Duration SPAN = Duration.ofSeconds(Integer.getInteger("seconds", 12));
-  private static final Duration WARM_UP = Duration.ofSeconds(4);
-  private static final LoadDriver LONE = new LoadDriver(0, 1, WARM_UP, SPAN);
-  private static final LoadDriver STEADY = atRate(1_000);
-  private static final LoadDriver SINGLES = new LoadDriver(0, 3_000, WARM_UP, SPAN);
-  private static final int WRITERS = 8_000;
-  private static final int STARTS = 15;
+  private static final Path CHECKOUT = Path.of(".");
+  private static final String FLOOD = "--callers 8000 --warm-up 0s --duration 30s";
+  private static final Duration SPAN = Duration.ofSeconds(10);
+  private static final Duration STEADY = Duration.ofMinutes(5);
 
-  private ClusterRows() {}
+  private final Path folder;
+  private final int port;
 
-  /** Takes an empty folder and a base port. */
-  public static void main(String[] arguments) throws IOException {
-    Path folder = Path.of(arguments[0]);
-    int port = Integer.parseInt(arguments[1]);
-    Map<String, List<Double>> etcd =
-        Programs.baseline("etcd", folder.resolve("etcd"), port, Rig.WORKS.keys(), SPAN.toSeconds());
-    double puts = requireNonNull(etcd.get("puts")).get(0);
-    LoadDriver.Figures lone;
-    LoadDriver.Figures steady;
-    double singles;
-    try (Rig rig = new Rig(folder, port)) {
-      rig.startEnginesAlone();
-      lone = rig.enginesAloneWaiting(LONE);
-      steady = rig.enginesAlone(STEADY);
-      singles = rate(rig.enginesAlone(SINGLES));
-    }
-    try (Rig rig = new Rig(folder, port)) {
-      rig.startQuorate();
-      // The rows of latency come first, as they do for the engine alone: a flood leaves the stores
-      // with work for minutes.
-      warm(rig, Workloads.Kind.WRITE, 2_000, 0, 3);
-      measure(
-          rig,
-          Workloads.Kind.WRITE,
-          STEADY,
-          ours ->
-              Table.atMost(
-                  "p99 at 1,000 a second; engine alone",
-                  ours.millis(99),
-                  steady.millis(99),
-                  "ms",
-                  2));
-      measure(
-          rig,
-          Workloads.Kind.WRITE,
-          LONE,
-          ours ->
-              Table.atMost(
-                  "A lone write's median; engine alone",
-                  ours.millis(50),
-                  lone.millis(50),
-                  "ms",
-                  1.5));
-      warm(rig, Workloads.Kind.READ, 0, 256, 3);
-      measure(
-          rig,
-          Workloads.Kind.READ,
-          new LoadDriver(0, 256, WARM_UP, SPAN),
-          ours ->
-              Table.atLeast(
-                  "Reads from 256 callers; etcd's gets",
-                  rate(ours),
-                  requireNonNull(etcd.get("gets")).get(0),
-                  "/s",
-                  1));
-      warm(rig, Workloads.Kind.TEXT, 0, SINGLES.most(), 2);
-      measure(
-          rig,
-          Workloads.Kind.TEXT,
-          SINGLES,
-          ours -> Table.atLeast("Plain text; engine alone", rate(ours), singles, "/s", 0.5));
-      warm(rig, Workloads.Kind.SIGNED, 0, SINGLES.most(), 2);
-      measure(
-          rig,
-          Workloads.Kind.SIGNED,
-          SINGLES,
-          ours -> Table.atLeast("Signed; engine alone", rate(ours), singles, "/s", 0.3));
-      warm(rig, Workloads.Kind.WRITE, 0, WRITERS, 1);
-      measure(
-          rig,
-          Workloads.Kind.WRITE,
-          new LoadDriver(0, WRITERS, WARM_UP, SPAN),
-          ours ->
-              Table.atLeast("Writes from 8,000 callers; etcd's puts", rate(ours), puts, "/s", 2));
-      Table.note(
-          "etcd's batches of 100: %,.0f a second", requireNonNull(etcd.get("batches")).get(0));
-      measure(
-          rig,
-          Workloads.Kind.WRITE,
-          new LoadDriver(0, 1_000, WARM_UP, SPAN),
-          ours ->
-              Table.note(
-                  "from 1,000 callers: %,.0f a second, ratio %.2f", rate(ours), rate(ours) / puts));
-      wholeProcess(rig);
-      curve(rig);
-      Duration idle = Duration.ofSeconds(30);
-      Table.note("idle, %s", rig.cores(() -> Environment.SYSTEM.deadline(idle).pause(idle)));
-    }
-  }
-
-  /** Five JVMs take long to compile their code on the cores that they share. */
-  private static void warm(Rig rig, Workloads.Kind kind, int rate, int callers, int spans) {
-    LoadDriver driver =
-        new LoadDriver(
-            rate,
-            rate > 0 ? LoadDriver.MOST_OPEN : callers,
-            Duration.ZERO,
-            SPAN.multipliedBy(spans));
-    Table.note("warming up: %,.0f a second", rate(rig.quorate(kind, driver)));
-  }
-
-  private static void measure(
-      Rig rig, Workloads.Kind kind, LoadDriver driver, Consumer<LoadDriver.Figures> row) {
-    List<LoadDriver.Figures> result = new ArrayList<>();
-    String cores = rig.cores(() -> result.add(rig.quorate(kind, driver)));
-    LoadDriver.Figures ours = result.get(0);
-    row.accept(ours);
-    Table.note(
-        "p50 %.0f ms, p99 %.0f ms, %,.0f transactions a second; %s",
-        ours.millis(50), ours.millis(99), ours.perSecond(ours.transactions()), cores);
-  }
-
-  /** The first put of a build gathers the classes to share, and the next command archives them. */
-  private static void wholeProcess(Rig rig) {
-    Map<String, String> home = Map.of("QUORATE_HOME", rig.home.folder().toString());
-    Programs.run(home, "./quorate", "put", "a=1");
-    double[] ours = new double[STARTS];
-    double[] empty = new double[STARTS];
-    for (int i = 0; i < STARTS; i++) {
-      long began = System.nanoTime();
-      Programs.run(home, "./quorate", "get", "bench/" + i);
-      long between = System.nanoTime();
-      Programs.run(Map.of(), Programs.JAVA, "-cp", "bench/target/classes", Empty.class.getName());
-      ours[i] = (between - began) / 1e6;
-      empty[i] = (System.nanoTime() - between) / 1e6;
-    }
-    Table.atMost(
-        "quorate get; an empty Java program", Table.median(ours), Table.median(empty), "ms", 12);
+  private ClusterRows(Path folder, int port) {
+    this.folder = folder;
+    this.port = port;
   }
 
   /**
-   * Raises the rate until the cluster falls behind, and writes what bench/latency.gnuplot draws.
+   * Takes an empty folder and a base port. With the first release's checkout it measures rates, and
+   * without it the steady tail.
    */
-  private static void curve(Rig rig) throws IOException {
-    StringBuilder points = new StringBuilder();
-    boolean keepsUp = true;
-    for (int rate = 500; keepsUp; rate += Math.min(rate, 4_000)) {
-      LoadDriver.Figures ours =
-          rig.quorate(
-              Workloads.Kind.WRITE,
-              new LoadDriver(rate, LoadDriver.MOST_OPEN, Duration.ofSeconds(2), SPAN.dividedBy(2)));
-      Table.note(
-          "offered %,d a second: %,.0f done, p50 %.0f ms, p99 %.0f ms",
-          rate, rate(ours), ours.millis(50), ours.millis(99));
-      points.append(rate + " " + ours.millis(50) + " " + ours.millis(99) + "\n");
-      keepsUp = ours.unsent() == 0 && ours.millis(99) < 2_000;
+  public static void main(String[] arguments) {
+    ClusterRows rows = new ClusterRows(Path.of(arguments[0]), Integer.parseInt(arguments[1]));
+    if (arguments.length > 2) {
+      rows.rates(Path.of(arguments[2]));
+    } else {
+      rows.steadyTail();
     }
-    Files.writeString(Path.of("bench/target/latency.txt"), points);
   }
 
-  private static LoadDriver atRate(int rate) {
-    return new LoadDriver(rate, LoadDriver.MOST_OPEN, WARM_UP, SPAN);
+  private void rates(Path released) {
+    Pairs pairs =
+        new Pairs(
+            new Pairs.Side("etcd", this::etcd),
+            new Pairs.Side(
+                "engine",
+                () ->
+                    enginesAlone(
+                        rig ->
+                            Map.of(
+                                "lone",
+                                rig.enginesAloneWaiting(
+                                        new LoadDriver(0, 1, Duration.ofSeconds(2), SPAN))
+                                    .millis(50)))),
+            new Pairs.Side("ours", () -> floods(CHECKOUT, true)),
+            new Pairs.Side("released", () -> floods(released, false)));
+    pairs.row("Writes from 8,000 callers; etcd's puts", "ours many.rate", "etcd puts", "/s");
+    pairs.row("The same; the first release", "ours many.rate", "released many.rate", "/s");
+    pairs.row(
+        "Writes from 1,000 callers; the first release", "ours few.rate", "released few.rate", "/s");
+    pairs.row(
+        "The nodes' time for a write; the first release",
+        "ours many.nodes",
+        "released many.nodes",
+        "us");
+    pairs.row(
+        "The engines' time for a write; the first release",
+        "ours many.engines",
+        "released many.engines",
+        "us");
+    pairs.row(
+        "A new cluster's second half-minute; later", "ours second.rate", "ours many.rate", "/s");
+    pairs.row("A lone write's median; the engine alone", "ours lone.p50", "engine lone", "ms");
+    pairs.row("Fresh proved reads; etcd's gets", "ours reads.rate", "etcd gets", "/s");
+    Table.note(
+        "The p99 from 8,000 callers was %.0f ms, and at most %.0f.",
+        pairs.median("ours many.p99"), pairs.most("ours many.p99"));
   }
 
-  private static double rate(LoadDriver.Figures figures) {
-    return figures.perSecond(figures.done());
+  private Map<String, Double> floods(Path checkout, boolean withOtherWork) {
+    try (UsersCluster cluster = new UsersCluster(checkout, folder.resolve("home"), port, "")) {
+      Map<String, Double> figures = new HashMap<>(cluster.bench("first", FLOOD));
+      figures.putAll(cluster.bench("second", FLOOD));
+      figures.putAll(cluster.bench("many", "--callers 8000 --warm-up 15s --duration 20s"));
+      figures.putAll(cluster.bench("few", "--callers 1000 --warm-up 8s --duration 12s"));
+      if (withOtherWork) {
+        figures.putAll(cluster.bench("lone", "--callers 1 --duration 8s"));
+        figures.putAll(
+            cluster.bench("reads", "--work read --callers 256 --warm-up 20s --duration 10s"));
+      }
+      return figures;
+    }
   }
 
-  /** The baseline of a whole process. */
-  public static final class Empty {
-    private Empty() {}
+  private void steadyTail() {
+    Duration warmUp = Duration.ofSeconds(30);
+    Pairs pairs =
+        new Pairs(
+            new Pairs.Side(
+                "engine",
+                () ->
+                    enginesAlone(
+                        rig ->
+                            Map.of(
+                                "p99",
+                                rig.enginesAlone(
+                                        new LoadDriver(
+                                            1_000,
+                                            LoadDriver.MOST_OPEN,
+                                            Duration.ofSeconds(4),
+                                            STEADY))
+                                    .millis(99)))),
+            new Pairs.Side(
+                "ours",
+                () -> {
+                  try (UsersCluster cluster =
+                      new UsersCluster(CHECKOUT, folder.resolve("home"), port, "")) {
+                    return cluster.bench(
+                        "steady",
+                        "--rate 1000 --warm-up "
+                            + warmUp.toSeconds()
+                            + "s --duration "
+                            + STEADY.toSeconds()
+                            + "s");
+                  }
+                }));
+    pairs.row(
+        "p99 at a steady 1,000 a second; the engine alone", "ours steady.p99", "engine p99", "ms");
+  }
 
-    public static void main(String[] arguments) {}
+  private Map<String, Double> etcd() {
+    Path data = folder.resolve("etcd");
+    Map<String, List<Double>> lines =
+        Programs.baseline("etcd", data, port, Rig.WORKS.keys(), SPAN.toSeconds());
+    Disk.delete(data);
+    Map<String, Double> rates = new HashMap<>();
+    lines.forEach((name, figures) -> rates.put(name, figures.get(0)));
+    return rates;
+  }
+
+  private Map<String, Double> enginesAlone(Function<Rig, Map<String, Double>> measure) {
+    try (Rig rig = new Rig(folder.resolve("engines"), port)) {
+      rig.startEnginesAlone();
+      return measure.apply(rig);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

@@ -28,13 +28,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Four validators on loopback: Quorate's, or the same engines and settings with their built-in
@@ -118,41 +114,6 @@ final class Rig implements AutoCloseable {
               }
               return CompletableFuture.completedFuture(true);
             });
-  }
-
-  /**
-   * Returns the cores that our nodes, their engines and this client use on average while something
-   * runs.
-   */
-  String cores(Runnable during) {
-    List<Supplier<Stream<ProcessHandle>>> kinds =
-        List.of(
-            () ->
-                cluster.nodes().stream()
-                    .flatMap(
-                        node -> HOST.processOf(node.app()).flatMap(ProcessHandle::of).stream()),
-            () ->
-                cluster.nodes().stream()
-                    .flatMap(
-                        node -> HOST.processOf(node.engine()).flatMap(ProcessHandle::of).stream()),
-            () -> Stream.of(ProcessHandle.current()));
-    double[] before = kinds.stream().mapToDouble(Rig::cpuNanos).toArray();
-    long began = System.nanoTime();
-    during.run();
-    long took = System.nanoTime() - began;
-    return String.format(
-        Locale.ROOT,
-        "cores: nodes %.3f, engines %.3f, client %.3f",
-        IntStream.range(0, kinds.size())
-            .mapToObj(i -> (cpuNanos(kinds.get(i)) - before[i]) / took)
-            .toArray());
-  }
-
-  private static double cpuNanos(Supplier<Stream<ProcessHandle>> processes) {
-    return processes
-        .get()
-        .mapToDouble(process -> process.info().totalCpuDuration().orElseThrow().toNanos())
-        .sum();
   }
 
   private static Bytes pair() {

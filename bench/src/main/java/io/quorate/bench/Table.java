@@ -21,6 +21,11 @@ final class Table {
     System.out.println("    " + String.format(Locale.ROOT, format, arguments));
   }
 
+  @FormatMethod
+  static void line(String format, Object... arguments) {
+    System.out.println(String.format(Locale.ROOT, format, arguments));
+  }
+
   static double median(double... figures) {
     return DoubleStream.of(figures).sorted().skip(figures.length / 2).findFirst().orElseThrow();
   }

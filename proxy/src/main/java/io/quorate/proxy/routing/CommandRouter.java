@@ -77,6 +77,7 @@ public final class CommandRouter {
   final ShardWriters writers;
   final Dispatcher dispatcher;
   final DirectoryHomes homes;
+  final LockTurns turns;
 
   /** Runs what must ask the shards before a command can be sent. */
   final Executor planners;
@@ -104,6 +105,7 @@ public final class CommandRouter {
     this.planners = new Permits(scheduler, PLANNERS).executor();
     this.probes = new AdmissionProbes(shards, writers.signer());
     this.relayer = new StepRelayer(shards);
+    this.turns = new LockTurns(shards, scheduler);
     this.homes = new DirectoryHomes(map, writers, dispatcher, probes, relayer, scheduler);
   }
 

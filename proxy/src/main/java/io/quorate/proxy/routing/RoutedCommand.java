@@ -8,7 +8,6 @@ import io.quorate.machine.AccessList;
 import io.quorate.machine.FunctionFuelEstimator;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.key.KeyPath;
-import io.quorate.protocol.light.Shard;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Failure;
@@ -35,7 +34,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
-import java.util.function.ToIntFunction;
 
 /**
  * One command on its way to the shards. It is sent again only after proof that the last try changed
@@ -58,6 +56,15 @@ public final class RoutedCommand {
   /** Whether the last try was a commit across shards. */
   private boolean crossed;
 
+  /** Whether this try is for keys on which a lock has been met lately. */
+  private boolean contended;
+
+  /** A request id is kept by the shard of the first key, so that must run the command. */
+  private boolean mayChangeCoordinator;
+
+  private boolean changedCoordinator;
+  private Placement placement;
+  private int turnsLost;
   private int rerouted;
   private long crossingFuel;
 
@@ -83,6 +90,8 @@ public final class RoutedCommand {
             && command.requestId().isEmpty()
             && accesses.all().stream().noneMatch(KeyAccess::isEverywhere)
             && Collections.disjoint(router.statefulFunctions, accesses.functions());
+    this.mayChangeCoordinator = command.requestId().isEmpty();
+    this.placement = new Placement(main.shard(), List.of());
     this.crossingFuel = command.fuel();
   }
 
@@ -92,9 +101,12 @@ public final class RoutedCommand {
 
   private CompletableFuture<ProvedWrite> attempt() {
     crossed = false;
+    changedCoordinator = false;
+    contended = turnsLost > 0 || router.turns.isContended(accesses.all());
     // Most commands need no shard's word before they are sent, and so no thread.
     boolean ready =
         command.requestId().isEmpty()
+            && !contended
             && (portable ? accesses.all().isEmpty() : router.homes.areKnown(accesses));
     return CompletableFuture.completedFuture(this)
         .thenComposeAsync(RoutedCommand::send, ready ? Runnable::run : router.planners)
@@ -143,28 +155,21 @@ public final class RoutedCommand {
     return router.homes.locate(accesses, backoff.deadline()).map(this::sendTo);
   }
 
-  /** The shard of the first key that it names runs it. */
   private CompletableFuture<ProvedWrite> sendTo(Map<KeyPath, ShardMap.Found> locations) {
-    ToIntFunction<KeyAccess> owner =
-        access -> requireNonNull(locations.get(access.path().directory())).shard();
-    int coordinator =
-        accesses.all().stream()
-            .filter(access -> !access.isEverywhere())
-            .mapToInt(owner)
-            .findFirst()
-            .orElse(accesses.all().isEmpty() ? main.shard() : Shard.FIRST);
+    placement = Placement.of(accesses.all(), locations, router.shards.numbers(), main.shard());
+    boolean takesTurns = contended && (turnsLost > 0 || placement.parts().size() > 1);
+    if (takesTurns) {
+      // Time must be left to send it.
+      router.turns.awaitTurn(
+          placement.parts().keySet(),
+          turnsLost,
+          backoff.deadline().orSooner(backoff.deadline().remaining().dividedBy(2)));
+    }
+    // Two commands that lock each other's coordinator both fail, so rivals agree on the lowest.
+    int coordinator = takesTurns && mayChangeCoordinator ? placement.lowest() : placement.first();
+    changedCoordinator = coordinator != placement.first();
     OptionalInt earlier = command.requestId().isEmpty() ? OptionalInt.empty() : ranAt(locations);
-    List<Hold> holds =
-        accesses.all().stream()
-            .flatMap(
-                access ->
-                    (access.isEverywhere()
-                            ? router.shards.numbers()
-                            : List.of(owner.applyAsInt(access)))
-                        .stream()
-                            .filter(shard -> shard != coordinator)
-                            .map(shard -> new Hold(shard, access)))
-            .toList();
+    List<Hold> holds = placement.holdsBeside(coordinator);
     if (holds.isEmpty() || earlier.isPresent()) {
       return dispatch(earlier.orElse(coordinator), shard -> command);
     }
@@ -225,11 +230,24 @@ public final class RoutedCommand {
       return retry(backoff.next()).orElseThrow(ShardMap::notArrived);
     }
     Outcome outcome = sent.get().outcome();
-    return Optional.ofNullable(outcome.failure())
-        .filter(failure -> outcome.firstHeight() == 0)
-        .flatMap(this::adapt)
-        .flatMap(this::retry)
-        .orElseGet(() -> CompletableFuture.completedFuture(sent.get()));
+    Optional<Failure> failure =
+        Optional.ofNullable(outcome.failure()).filter(any -> outcome.firstHeight() == 0);
+    CompletableFuture<ProvedWrite> last = CompletableFuture.completedFuture(sent.get());
+    return failure.filter(met -> met.is(Code.LOCKED)).isPresent()
+        ? last.thenComposeAsync(lost -> retry(awaitRelease()).orElse(last), router.planners)
+        : failure.flatMap(this::adapt).flatMap(this::retry).orElse(last);
+  }
+
+  /** Returns how much longer to wait after that. */
+  private Duration awaitRelease() {
+    turnsLost++;
+    router.turns.lost(accesses.all());
+    // Without a common coordinator, only chance keeps rivals from failing each other again. And a
+    // function may have met its lock on a key that is not watched.
+    boolean takesChances =
+        (placement.parts().size() > 1 && !mayChangeCoordinator) || !accesses.functions().isEmpty();
+    router.turns.awaitRelease(placement.parts(), backoff.deadline());
+    return takesChances ? backoff.next() : Duration.ZERO;
   }
 
   /** A shard that never saw the command, or a proof that it expired, leaves it free to go again. */
@@ -265,7 +283,9 @@ public final class RoutedCommand {
         && crossingFuel < StepRelayer.MOST_WORK) {
       crossingFuel *= ChainWriter.FUEL_GROWTH;
     } else if (!failure.is(Code.ELSEWHERE)) {
-      return failure.is(Code.LOCKED) ? Optional.of(backoff.next()) : Optional.empty();
+      // Another coordinator needs other locks, and the signer may lack the right to those.
+      mayChangeCoordinator = false;
+      return Optional.of(Duration.ZERO).filter(pause -> changedCoordinator);
     }
     if (failure.is(Code.ELSEWHERE)) {
       // Either the map is old, or a function has reached for a key that the text does not name.

@@ -12,7 +12,7 @@ import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Failure;
 import io.quorate.protocol.tx.KeyAccess;
 import io.quorate.proxy.chain.ReadConsistency;
-import io.quorate.proxy.runtime.Backoff;
+import io.quorate.proxy.runtime.Deadline;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -28,6 +28,8 @@ import java.util.TreeMap;
  */
 public final class ConsistentReader {
   private static final Duration FIRST_PAUSE = Duration.ofMillis(20);
+
+  private static final Duration POLL = Duration.ofMillis(10);
 
   private final ShardClients shards;
   private final ShardMap map;
@@ -58,7 +60,8 @@ public final class ConsistentReader {
   /** Waits for as long as a key is locked or moving, up to the timeout. */
   public ConsistentCut read(ReadConsistency consistency, List<KeyAccess> accesses) {
     Set<KeyPath> directories = ShardMap.directories(accesses);
-    Backoff backoff = shards.get(main).backoff(FIRST_PAUSE);
+    Deadline deadline = shards.get(main).nodes().newDeadline();
+    long began = deadline.scheduler().nanoTime();
     boolean movedSince = false;
     while (true) {
       String obstacle = "A directory is moving between shards.";
@@ -107,7 +110,8 @@ public final class ConsistentReader {
               elsewhere ? " 'quorate history' shows where it was at each change." : "");
         }
       }
-      if (!backoff.deadline().pause(backoff.next())) {
+      // Between two writers' turns, the keys may be free for only one block.
+      if (!deadline.pause(POLL.plus(deadline.scheduler().since(began).dividedBy(32)))) {
         throw new UnreachableException("The read did not come through in time. " + obstacle);
       }
     }

@@ -21,6 +21,7 @@ import io.quorate.protocol.trie.Ranges;
 import io.quorate.protocol.tx.Code;
 import io.quorate.protocol.tx.Envelope;
 import io.quorate.protocol.tx.Failure;
+import io.quorate.protocol.tx.Outcome;
 import io.quorate.protocol.tx.ShardStep;
 import io.quorate.protocol.tx.TxId;
 import io.quorate.protocol.wire.QueryWire;
@@ -66,15 +67,17 @@ public final class StepRelayer {
     } catch (QuorateException | IllegalStateException e) {
       throw UnknownOutcome.failure(envelope, 0, null, String.valueOf(e.getMessage()));
     }
-    try {
-      shards.each(
-          envelope.participants(),
-          shard -> {
-            finish(shard, id, deadline);
-            return true;
-          });
-    } catch (QuorateException | IllegalStateException e) {
-      LOG.warn("The write is decided, and the nodes will release its locks. {}", e.getMessage());
+    if (decided.fate() instanceof Fate.Ran ran
+        && ran.record().outcomes().stream()
+            .map(Outcome::failure)
+            .anyMatch(failure -> failure != null && failure.is(Code.LOCKED))) {
+      // It has changed nothing, and its sender must be ready for the next turn.
+      shards.environment().scheduler().execute(() -> finishEverywhere(envelope, deadline));
+    } else {
+      finishEverywhere(envelope, deadline)
+          .ifPresent(
+              why ->
+                  LOG.warn("The write is decided, and the nodes will release its locks. {}", why));
     }
     if (decided.fate() instanceof Fate.Ran) {
       return new ProvedWrite(decided, 0);
@@ -82,6 +85,22 @@ public final class StepRelayer {
     throw decided.fate() == Fate.Missing.NEVER
         ? new RejectedException(Failure.of(Code.EXPIRED), UnknownOutcome.EXPIRED)
         : UnknownOutcome.failure(envelope, 0, null, "it was too long ago.");
+  }
+
+  /** Returns what went wrong, if anything did. */
+  @CanIgnoreReturnValue
+  private Optional<String> finishEverywhere(Envelope envelope, Deadline deadline) {
+    try {
+      shards.each(
+          envelope.participants(),
+          shard -> {
+            finish(shard, envelope.id(), deadline);
+            return true;
+          });
+      return Optional.empty();
+    } catch (QuorateException | IllegalStateException e) {
+      return Optional.of(String.valueOf(e.getMessage()));
+    }
   }
 
   /** If a participant is away, a live coordinator still proves that the envelope has expired. */
