@@ -3,7 +3,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>io.quorate</groupId>
   <artifactId>quorate</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>1.0.0</version>
   <packaging>pom</packaging>
   <name>Quorate</name>
   <description>A key tree and compute service for people who cannot trust any one server.</description>

@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.quorate</groupId>
     <artifactId>quorate</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>1.0.0</version>
   </parent>
   <artifactId>quorate-abci-app</artifactId>
   <description>The node: the ABCI server that joins the engine to the machine and the store.</description>

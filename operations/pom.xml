@@ -4,7 +4,7 @@
   <parent>
     <groupId>io.quorate</groupId>
     <artifactId>quorate</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>1.0.0</version>
   </parent>
   <artifactId>quorate-operations</artifactId>
   <description>Founding, the local cluster, backup, repair and recovery.</description>

@@ -16,7 +16,7 @@
     <dependency>
       <groupId>io.quorate</groupId>
       <artifactId>quorate-proxy</artifactId>
-      <version>0.1.0-SNAPSHOT</version>
+      <version>1.0.0</version>
     </dependency>
   </dependencies>
 

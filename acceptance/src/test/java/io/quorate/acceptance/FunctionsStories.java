@@ -40,7 +40,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
- * User functions on four nodes. WalkthroughIT runs the page that takes one from source to receipt.
+ * User functions on four nodes. TutorialsIT runs the page that takes one from source to receipt.
  */
 class FunctionsStories {
   @AutoClose private static final TestCluster CLUSTER = new TestCluster("functions");
@@ -281,7 +281,7 @@ class FunctionsStories {
 
   @Test
   void thePageShowsTheSourceThatItBuilds() throws IOException {
-    assertThat(User.CHECKOUT.resolve("docs/first-function.md"))
+    assertThat(User.CHECKOUT.resolve("docs/functions.md"))
         .content()
         .contains(Files.readString(example("greet").resolveSibling("greet.c")));
   }

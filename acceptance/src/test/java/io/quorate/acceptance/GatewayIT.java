@@ -145,6 +145,12 @@ class GatewayIT {
             gateway.expect(400, gateway.request("/v1/get?key=a&hieght=1")).path("error").asText())
         .contains("hieght");
     gateway.expect(400, gateway.request("/v1/get"));
+    assertThat(
+            gateway
+                .expect(414, gateway.request("/v1/get?key=" + "k".repeat(70_000)))
+                .path("error")
+                .asText())
+        .contains("which is the limit");
     gateway.expect(
         400, gateway.post("/v1/txn", "{'then':[{'op':'del','key':'typo','value':'1'}]}"));
     gateway.expect(404, gateway.request("/v1/get?key=typo"));

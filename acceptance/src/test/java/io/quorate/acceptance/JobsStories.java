@@ -229,7 +229,9 @@ class JobsStories {
     assertThat(
             Verdict.reach(
                     trust,
-                    honest.toBuilder().setWitness(honest.getWitness().substring(1)).build(),
+                    honest.toBuilder()
+                        .setJobReadProof(honest.getJobReadProof().substring(1))
+                        .build(),
                     anyone -> true)
                 .kind())
         .isEqualTo(VerdictKind.UNDECIDED);

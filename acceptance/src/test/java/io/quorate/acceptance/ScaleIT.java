@@ -220,8 +220,8 @@ class ScaleIT {
   }
 
   /**
-   * The drill makes a quorum lie about the second job, so that its witness must carry all that it
-   * read.
+   * The drill makes a quorum lie about the second job, so that its read proof must carry all that
+   * it read.
    */
   @Test
   void aJobScansAMillionKeysAndTheJudgeRunsItAgain() {

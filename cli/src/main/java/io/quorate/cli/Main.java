@@ -48,20 +48,26 @@ import io.quorate.cli.status.ChainCommand;
 import io.quorate.cli.status.PartitionsCommand;
 import io.quorate.cli.status.StatusCommand;
 import io.quorate.operations.host.EngineBinary;
+import io.quorate.protocol.Printable;
 import io.quorate.protocol.Release;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import picocli.CommandLine;
+import picocli.CommandLine.Model.UsageMessageSpec;
 import picocli.CommandLine.Option;
 
 /** The entry point of {@code quorate.jar}. */
 @CommandLine.Command(
     name = "quorate",
-    description = "A key tree and compute service whose every answer you can verify.",
+    description =
+        "A key tree and compute service whose every answer you can verify. A duration is written"
+            + " like 500ms, 10s, 2m, 12h or 14d.",
     versionProvider = Main.Version.class,
     footer = {
       "  quorate demo",
@@ -74,50 +80,69 @@ import picocli.CommandLine.Option;
       "7 begun and not finished."
     })
 public final class Main extends Group {
-  private static final List<Class<?>> COMMANDS =
+  /** Commands that serve one task, under the heading that the help gives them. */
+  record Task(String heading, List<Class<?>> commands) {}
+
+  static final List<Task> TASKS =
       List.of(
-          DemoCommand.class,
-          PutCommand.class,
-          GetCommand.class,
-          LsCommand.class,
-          DelCommand.class,
-          RunCommand.class,
-          TextAction.Tx.class,
-          TextAction.TxVerify.class,
-          TxnCommand.class,
-          ResultCommand.class,
-          FnCommand.class,
-          JobCommand.class,
-          HistoryCommand.class,
-          DiffCommand.class,
-          WatchCommand.class,
-          BulkAction.In.class,
-          BulkAction.Out.class,
-          ServeCommand.class,
-          ChainCommand.class,
-          StatusCommand.class,
-          PartitionsCommand.class,
-          ShardsCommand.class,
-          FindCommand.class,
-          DirectoryCommand.class,
-          BenchCommand.class,
-          TrustCommand.class,
-          ProfilesCommand.class,
-          KeysCommand.class,
-          RightsAction.Grant.class,
-          RightsAction.Revoke.class,
-          GrantsCommand.class,
-          ValidatorsCommand.class,
-          AdminsCommand.class,
-          RulesCommand.class,
-          JudgeCommand.class,
-          VerifyCommand.class,
-          RecoverCommand.class,
-          ClusterCommand.class,
-          GenesisCommand.class,
-          NodeCommand.class,
-          EngineCommand.class,
-          CompletionCommand.class);
+          new Task(
+              "Everyday work",
+              List.of(
+                  DemoCommand.class,
+                  PutCommand.class,
+                  GetCommand.class,
+                  LsCommand.class,
+                  DelCommand.class,
+                  TxnCommand.class,
+                  RunCommand.class,
+                  HistoryCommand.class,
+                  DiffCommand.class,
+                  WatchCommand.class,
+                  BulkAction.In.class,
+                  BulkAction.Out.class)),
+          new Task(
+              "Programs and their proofs",
+              List.of(FnCommand.class, JobCommand.class, VerifyCommand.class, ResultCommand.class)),
+          new Task(
+              "Keys, rights and trust",
+              List.of(
+                  KeysCommand.class,
+                  RightsAction.Grant.class,
+                  RightsAction.Revoke.class,
+                  GrantsCommand.class,
+                  TrustCommand.class,
+                  ProfilesCommand.class)),
+          new Task(
+              "Running nodes",
+              List.of(
+                  ClusterCommand.class,
+                  StatusCommand.class,
+                  ServeCommand.class,
+                  GenesisCommand.class,
+                  NodeCommand.class,
+                  EngineCommand.class,
+                  ValidatorsCommand.class,
+                  AdminsCommand.class,
+                  RulesCommand.class)),
+          new Task("Disputes", List.of(JudgeCommand.class, RecoverCommand.class)),
+          new Task(
+              "Growing larger",
+              List.of(
+                  ShardsCommand.class,
+                  DirectoryCommand.class,
+                  FindCommand.class,
+                  PartitionsCommand.class,
+                  BenchCommand.class)),
+          new Task(
+              "Other commands",
+              List.of(
+                  ChainCommand.class,
+                  TextAction.Tx.class,
+                  TextAction.TxVerify.class,
+                  CompletionCommand.class)));
+
+  private static final List<Class<?>> COMMANDS =
+      TASKS.stream().flatMap(task -> task.commands().stream()).toList();
 
   @Option(names = "--version", versionHelp = true, description = "Show the version.")
   public boolean version;
@@ -190,7 +215,11 @@ public final class Main extends Group {
               ? line.setStopAtPositional(true).setUnmatchedOptionsArePositionalParams(true)
               : line);
     }
-    return root.setExpandAtFiles(false)
+    root.getHelpSectionMap().put(UsageMessageSpec.SECTION_KEY_COMMAND_LIST_HEADING, help -> "");
+    root.getHelpSectionMap().put(UsageMessageSpec.SECTION_KEY_COMMAND_LIST, Main::listByTask);
+    return root.registerConverter(Long.class, Main::wholeNumber)
+        .registerConverter(long.class, Main::wholeNumber)
+        .setExpandAtFiles(false)
         .setPosixClusteredShortOptionsAllowed(false)
         .setOut(new PrintWriter(context.out(), true, UTF_8))
         .setErr(new PrintWriter(context.err(), true, UTF_8))
@@ -242,7 +271,30 @@ public final class Main extends Group {
     return new CommandLine.RunLast().execute(parsed);
   }
 
-  private static String nameOf(Class<?> command) {
+  private static String listByTask(CommandLine.Help help) {
+    StringBuilder list = new StringBuilder();
+    for (Task task : TASKS) {
+      Map<String, CommandLine.Help> commands = new LinkedHashMap<>();
+      task.commands().stream()
+          .map(Main::nameOf)
+          .filter(help.subcommands()::containsKey)
+          .forEach(name -> commands.put(name, help.subcommands().get(name)));
+      list.append(help.createHeading("%n%s:%n", task.heading())).append(help.commandList(commands));
+    }
+    return list.toString();
+  }
+
+  private static long wholeNumber(String typed) {
+    try {
+      return Long.parseLong(typed);
+    } catch (NumberFormatException e) {
+      throw new CommandLine.TypeConversionException(
+          Printable.brief(typed)
+              + " is not a whole number. Write it in digits alone, such as 1000000.");
+    }
+  }
+
+  static String nameOf(Class<?> command) {
     return requireNonNull(command.getAnnotation(CommandLine.Command.class)).name();
   }
 }

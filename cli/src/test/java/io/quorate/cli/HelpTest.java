@@ -1,14 +1,12 @@
 package io.quorate.cli;
 
-import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Set;
-import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -25,10 +23,10 @@ class HelpTest {
     return withSubcommands(QUORATE);
   }
 
-  private static Stream<CommandLine> withSubcommands(CommandLine command) {
+  static Stream<CommandLine> withSubcommands(CommandLine command) {
     return Stream.concat(
         Stream.of(command),
-        command.getSubcommands().values().stream().flatMap(HelpTest::withSubcommands));
+        command.getSubcommands().values().stream().distinct().flatMap(HelpTest::withSubcommands));
   }
 
   /** Each example must parse, and one must be of this very command. */
@@ -55,36 +53,26 @@ class HelpTest {
     }
   }
 
-  @ParameterizedTest
-  @MethodSource("commands")
-  void isInTheManualWithAllItsOptions(CommandLine command) throws IOException {
-    String manual = Files.readString(Path.of("../docs/command-line.md"));
-    assertThat(manual).contains(command.getCommandSpec().qualifiedName().replace("quorate ", "`"));
-    command
-        .getCommandSpec()
-        .options()
-        .forEach(
-            option ->
-                assertThat(manual)
-                    .containsPattern("(?<![\\w-])" + option.longestName() + "(?![\\w-])"));
+  /** With -Drewrite, it writes the page anew. */
+  @Test
+  void theReferenceIsWhatTheHelpSays() throws IOException {
+    Path reference = Path.of("../docs/commands.md");
+    String page = new CommandReference().page();
+    if (Boolean.getBoolean("rewrite")) {
+      Files.writeString(reference, page);
+    }
+    assertThat(reference).as("CONTRIBUTING.md says how to make it anew").hasContent(page);
   }
 
   @Test
-  void theManualNamesNoOptionThatIsGone() throws IOException {
-    Set<String> known =
-        commands()
-            .flatMap(command -> command.getCommandSpec().options().stream())
-            .flatMap(
-                option ->
-                    Stream.of(
-                        option.longestName(),
-                        option.negatable() ? option.longestName().replace("--", "--no-") : ""))
-            .collect(toSet());
-    assertThat(
-            Pattern.compile("(?<![\\w-])--[a-z][a-z0-9-]*")
-                .matcher(Files.readString(Path.of("../docs/command-line.md")))
-                .results()
-                .map(MatchResult::group))
-        .isSubsetOf(known);
+  void aNumberInAnotherFormIsExplained() {
+    assertThatThrownBy(() -> QUORATE.parseArgs("put", "a=1", "--fuel", "1e9"))
+        .hasMessageContaining("1e9 is not a whole number");
+  }
+
+  @Test
+  void theEverydayCommandsComeFirst() {
+    assertThat(QUORATE.getUsageMessage())
+        .containsSubsequence("Everyday work:", "put", "Running nodes:", "cluster");
   }
 }

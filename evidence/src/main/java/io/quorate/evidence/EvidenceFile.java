@@ -86,7 +86,12 @@ public record EvidenceFile(JsonNode summary, Bytes evidence) {
                   "The %s's %s does not follow from its evidence, which gives: %s",
                   form.name(),
                   Printable.quoted(Bytes.utf8(field)),
-                  reached.has(field) ? Printable.brief(reached.path(field).toString()) : "nothing");
+                  reached.has(field)
+                      ? Printable.brief(
+                          reached.path(field).isTextual()
+                              ? reached.path(field).asText()
+                              : reached.path(field).toString())
+                      : "nothing");
             });
   }
 

@@ -36,6 +36,12 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -174,6 +180,7 @@ public final class Gateway implements AutoCloseable {
     config.http.compressionStrategy = CompressionStrategy.NONE;
     config.http.prefer405over404 = true;
     config.jetty.modifyHttpConfiguration(limits -> limits.setRequestHeaderSize(HEADER_BYTES));
+    config.jetty.modifyServer(server -> server.setErrorHandler(Gateway::refuseUnread));
     config.routes.before(access::checkSite);
     routes(settings)
         .forEach(
@@ -242,6 +249,22 @@ public final class Gateway implements AutoCloseable {
                 request, 500, Json.object().put("error", "The gateway failed. Its log says why."));
           }
         });
+  }
+
+  /** Answers a request that Jetty could not read, and that so reached no route. */
+  private static boolean refuseUnread(Request request, Response response, Callback done) {
+    boolean isTooLong =
+        response.getStatus() == HttpStatus.URI_TOO_LONG_414
+            || response.getStatus() == HttpStatus.REQUEST_HEADER_FIELDS_TOO_LARGE_431;
+    String why =
+        isTooLong
+            ? "The URL and the headers have more than "
+                + HEADER_BYTES
+                + " bytes, which is the limit. Ask for fewer keys at a time."
+            : "The request is not well-formed HTTP. See that its URL is percent-encoded.";
+    response.getHeaders().put(HttpHeader.CONTENT_TYPE, "application/json");
+    Content.Sink.write(response, true, Json.object().put("error", why).toString(), done);
+    return true;
   }
 
   private void observe(JavalinConfig config) {

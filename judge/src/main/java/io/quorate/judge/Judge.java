@@ -84,7 +84,7 @@ final class Judge {
     }
     try {
       Verdict heard =
-          reach(trust, evidence.hasJob() ? withKnownWitness(trust, evidence) : evidence);
+          reach(trust, evidence.hasJob() ? withKnownReadProof(trust, evidence) : evidence);
       heard.checkNames(requireNonNull(founders.get(trust.chainId())));
       return file(trust, heard, evidence.getAlarmsCount() > 0);
     } finally {
@@ -102,15 +102,16 @@ final class Judge {
     docket.suspect(suspicion, now());
   }
 
-  /** Once a job has a case, no other witness can make the Judge run it again. */
-  private DisputeWire.Evidence withKnownWitness(Trust trust, DisputeWire.Evidence evidence) {
+  /** Once a job has a case, no other read proof can make the Judge run it again. */
+  private DisputeWire.Evidence withKnownReadProof(Trust trust, DisputeWire.Evidence evidence) {
     return docket
         .find(trust.chainId(), CaseMerging.jobTopic(evidence.getJob().getNumber()))
         .map(
             known ->
                 evidence.toBuilder()
-                    .setWitness(
-                        EvidenceCodec.decode(docket.verdict(known.id()).evidence()).getWitness())
+                    .setJobReadProof(
+                        EvidenceCodec.decode(docket.verdict(known.id()).evidence())
+                            .getJobReadProof())
                     .build())
         .orElse(evidence);
   }

@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record JobRun(JobDefinition job, Expression.Call call, CodeCache cache) {
   /** An outcome, with the part of the input on which anyone can reach it again. */
-  public record Witnessed(JobOutcome outcome, QueryWire.Proof witness) {}
+  public record Recorded(JobOutcome outcome, QueryWire.Proof readProof) {}
 
   public JobOutcome on(Trie input) {
     return on(input, null);
@@ -65,14 +65,15 @@ public record JobRun(JobDefinition job, Expression.Call call, CodeCache cache) {
     return new JobOutcome(failure, result, meter.used(), arguments.stream().map(Hash::of).toList());
   }
 
-  public Witnessed witnessedOn(Trie input) {
+  public Recorded recordedOn(Trie input) {
     Recorder recorder = new Recorder();
     JobOutcome outcome = on(input.observedBy(recorder));
-    return new Witnessed(outcome, recorder.proofOf(input));
+    return new Recorded(outcome, recorder.proofOf(input));
   }
 
   private Bytes compute(Trie input, @Nullable Bytes draft, Meter meter, List<Bytes> arguments) {
-    MeteredState view = new MeteredState(new Overlay(input.observedBy(new WitnessLimit())), meter);
+    MeteredState view =
+        new MeteredState(new Overlay(input.observedBy(new ReadProofLimit())), meter);
     StateWire.Chain chain = SystemRecords.chain(view.find(SystemKeys.CHAIN));
     Block block = new Block(job.inputHeight() + 1, job.time(), List.of());
     KeyTree tree =

@@ -342,22 +342,23 @@ class JobsTest {
   }
 
   @Test
-  void aWitnessIsEnoughAndNothingLessIs() {
+  void aReadProofIsEnoughAndNothingLessIs() {
     chain.tell("other=secret and longer than what a leaf holds itself");
     JobDefinition job = submit(ADMIN, "echo(in)", "out");
-    JobRun.Witnessed ran = run(job).witnessedOn(states.get(job.inputHeight()));
-    assertThat(run(job).on(ShownTrie.read(ran.witness()))).isEqualTo(ran.outcome());
-    assertThat(Bytes.of(ran.witness()).text()).doesNotContain("secret");
+    JobRun.Recorded ran = run(job).recordedOn(states.get(job.inputHeight()));
+    assertThat(run(job).on(ShownTrie.read(ran.readProof()))).isEqualTo(ran.outcome());
+    assertThat(Bytes.of(ran.readProof()).text()).doesNotContain("secret");
     assertThatThrownBy(
-            () -> run(job).on(ShownTrie.read(ran.witness().toBuilder().clearAttachments().build())))
+            () ->
+                run(job).on(ShownTrie.read(ran.readProof().toBuilder().clearAttachments().build())))
         .isInstanceOf(VerificationException.class);
     var swollen =
-        ran.witness().toBuilder()
+        ran.readProof().toBuilder()
             .setAttachments(
                 0,
-                ran.witness().getAttachments(0).toBuilder()
+                ran.readProof().getAttachments(0).toBuilder()
                     .setContent(
-                        UnsafeByteOperations.unsafeWrap(new byte[Limits.JOB_WITNESS_BYTES])));
+                        UnsafeByteOperations.unsafeWrap(new byte[Limits.JOB_READ_PROOF_BYTES])));
     assertThatThrownBy(() -> run(job).on(ShownTrie.read(swollen.build())))
         .as("a module forged to pass the limit of reading")
         .isInstanceOf(VerificationException.class);
@@ -365,7 +366,7 @@ class JobsTest {
   }
 
   @Test
-  void aJobThatReadsMoreThanAWitnessHoldsFails() {
+  void aJobThatReadsMoreThanAReadProofHoldsFails() {
     chain.tell(
         ADMIN,
         Command.of(

@@ -89,7 +89,7 @@ record EvidenceCollector(Claims claims, NodePool nodes, Trust root) {
   }
 
   /** Returns all that the Judge needs to run a job, as the state after a block has it. */
-  DisputeWire.Evidence job(long height, long number, List<JobVote> votes, ByteString witness) {
+  DisputeWire.Evidence job(long height, long number, List<JobVote> votes, ByteString readProof) {
     Ranges ranges =
         Ranges.of(
             Range.under(SystemKeys.VALIDATORS),
@@ -104,7 +104,7 @@ record EvidenceCollector(Claims claims, NodePool nodes, Trust root) {
           Attachments.checkPage(next.appHash(), ranges, state);
           return EvidenceParts.about(light, node, block)
               .addNext(next.encode())
-              .setWitness(witness)
+              .setJobReadProof(readProof)
               .setJob(
                   DisputeWire.JobEvidence.newBuilder()
                       .setNumber(number)

@@ -148,8 +148,8 @@ public final class Monitor implements AutoCloseable {
    * Reports votes on a job that differ, as of a block. Throws if the header after that cannot be
    * had yet.
    */
-  public void reportJob(long height, long number, List<JobVote> votes, ByteString witness) {
-    outbox.add(reporter.job(height, number, votes, witness));
+  public void reportJob(long height, long number, List<JobVote> votes, ByteString readProof) {
+    outbox.add(reporter.job(height, number, votes, readProof));
   }
 
   /** Returns a checked page of a state that this node lacks, from a peer that has it. */

@@ -57,7 +57,7 @@ public final class Limits {
   public static final int JOB_SECONDS = 24 * 60 * 60;
 
   /** What a job may read, as bytes of proof. That leaves room in a report for all else. */
-  public static final int JOB_WITNESS_BYTES = 180_000_000;
+  public static final int JOB_READ_PROOF_BYTES = 180_000_000;
 
   public static final int PENDING_JOBS = 256;
   public static final int PENDING_JOBS_OF_SIGNER = 16;

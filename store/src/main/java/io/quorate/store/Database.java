@@ -68,7 +68,8 @@ public interface Database extends AutoCloseable {
             + folder()
             + " is damaged: "
             + why
-            + " Mend it with 'quorate node restore', or with 'quorate node reset --sync'.");
+            + " Mend it from a backup, with 'quorate node restore FILE'. Only if other nodes run"
+            + " this chain can 'quorate node reset --sync' fetch the state from them instead.");
   }
 
   /** Whoever still reads gets a {@link StoreException}. */

@@ -26,21 +26,21 @@ public interface JobRunner extends AutoCloseable {
   record Order(
       JobDefinition job,
       Bytes call,
-      boolean witnessed,
+      boolean recorded,
       Function<Ranges, QueryWire.Proof> input,
       CompletableFuture<?> abandoned) {}
 
   /** An outcome, with the encoded proof of what the job read if that was asked for. */
-  record Result(JobOutcome outcome, ByteString witness) {
+  record Result(JobOutcome outcome, ByteString readProof) {
     /** Runs a job in this process. */
     public static Result of(Order order, CodeCache cache) {
       JobRun run = new JobRun(order.job(), order.job().call(order.call()), cache);
       Trie input = FetchedTrie.of(order.job().inputRoot(), order.input());
-      if (!order.witnessed()) {
+      if (!order.recorded()) {
         return new Result(run.on(input), ByteString.EMPTY);
       }
-      JobRun.Witnessed ran = run.witnessedOn(input);
-      return new Result(ran.outcome(), ran.witness().toByteString());
+      JobRun.Recorded ran = run.recordedOn(input);
+      return new Result(ran.outcome(), ran.readProof().toByteString());
     }
   }
 

@@ -78,7 +78,7 @@ public final class JobService implements AutoCloseable {
     final long inputHeight;
     final Set<PublicKey> reported = new HashSet<>();
     Optional<JobOutcome> outcome = Optional.empty();
-    Optional<ByteString> witness = Optional.empty();
+    Optional<ByteString> readProof = Optional.empty();
     boolean reportedQuorum;
     int faults;
     Deadline rested;
@@ -199,11 +199,11 @@ public final class JobService implements AutoCloseable {
   /** Drops the jobs that are finished, advances the others, and returns those that need a run. */
   private List<JobRecord> review(Trie state) {
     ValidatorSet validators = Roster.of(state).set();
-    // A witness may take a fifth of the heap, so there is one at a time.
-    boolean witnessing =
+    // A read proof may take a fifth of the heap, so there is one at a time.
+    boolean recording =
         watched.values().stream()
             .anyMatch(
-                job -> job.outcome.isPresent() && (job.busy != null || job.witness.isPresent()));
+                job -> job.outcome.isPresent() && (job.busy != null || job.readProof.isPresent()));
     List<JobRecord> waiting = new ArrayList<>();
     for (long number :
         watched.entrySet().stream()
@@ -217,8 +217,8 @@ public final class JobService implements AutoCloseable {
         Optional.ofNullable(progress.busy).ifPresent(task -> task.complete(true));
         watched.remove(number);
         voter.forget(number);
-      } else if (advance(open.get(), progress) && !(witnessing && progress.outcome.isPresent())) {
-        witnessing |= progress.outcome.isPresent();
+      } else if (advance(open.get(), progress) && !(recording && progress.outcome.isPresent())) {
+        recording |= progress.outcome.isPresent();
         waiting.add(open.get().record());
       }
     }
@@ -260,14 +260,14 @@ public final class JobService implements AutoCloseable {
     } else if (progress.outcome.isEmpty()) {
       return !view.record().isPending() || !isOverdue(view);
     } else if (!isReportDue(view, progress, progress.outcome.get().summary())) {
-      progress.witness = Optional.empty();
+      progress.readProof = Optional.empty();
       progress.nextLook =
           environment.deadline(view.record().isPending() ? Duration.ZERO : FOR_LATE_VOTES);
       return false;
     }
-    progress.witness.ifPresent(
-        witness -> report(view, progress, progress.outcome.orElseThrow(), witness));
-    return progress.witness.isEmpty();
+    progress.readProof.ifPresent(
+        readProof -> report(view, progress, progress.outcome.orElseThrow(), readProof));
+    return progress.readProof.isEmpty();
   }
 
   private boolean isReportDue(JobView view, Progress progress, JobOutcome.Summary own) {
@@ -286,12 +286,12 @@ public final class JobService implements AutoCloseable {
   }
 
   /**
-   * A job whose outcome is known runs again to make a witness, which takes far more memory than a
-   * run alone.
+   * A job whose outcome is known runs again to make a read proof, which takes far more memory than
+   * a run alone.
    */
   private void run(JobDefinition job, Bytes call) {
     Progress progress = requireNonNull(watched.get(job.number()));
-    boolean witnessed = progress.outcome.isPresent();
+    boolean recorded = progress.outcome.isPresent();
     begin(
         job,
         progress,
@@ -300,7 +300,7 @@ public final class JobService implements AutoCloseable {
           JobRunner.Result result =
               runner.run(
                   new JobRunner.Order(
-                      job, call, witnessed, ranges -> input(job, ranges), abandoned));
+                      job, call, recorded, ranges -> input(job, ranges), abandoned));
           LOG.info(
               "Ran job {}, of {}, with {} fuel.",
               job.id(),
@@ -308,12 +308,12 @@ public final class JobService implements AutoCloseable {
               result.outcome().fuel());
           return () -> {
             progress.outcome = Optional.of(drill.after(job, result.outcome()));
-            progress.witness = Optional.of(result.witness()).filter(unused -> witnessed);
+            progress.readProof = Optional.of(result.readProof()).filter(unused -> recorded);
           };
         });
   }
 
-  private void report(JobView view, Progress progress, JobOutcome own, ByteString witness) {
+  private void report(JobView view, Progress progress, JobOutcome own, ByteString readProof) {
     JobDefinition job = view.job();
     boolean contradicted = view.contradicts(own.summary());
     begin(
@@ -327,7 +327,7 @@ public final class JobService implements AutoCloseable {
                   view.disputedHeight(),
                   job.number(),
                   Stream.concat(view.cast(), Stream.of(voter.vote(job, own))).toList(),
-                  witness);
+                  readProof);
           LOG.warn(
               "{} signed another outcome of job {} than this node computed.",
               contradicted ? "DISAGREEMENT WITH CLUSTER QUORUM! A quorum" : "A validator",
@@ -335,7 +335,7 @@ public final class JobService implements AutoCloseable {
           return () -> {
             progress.reported.addAll(view.dissenters(own.summary()));
             progress.reportedQuorum = contradicted;
-            progress.witness = Optional.empty();
+            progress.readProof = Optional.empty();
           };
         });
   }

@@ -61,7 +61,7 @@ public final class JobWorker {
               new JobRunner.Order(
                   job,
                   Bytes.of(order.getCall()),
-                  order.getWitnessed(),
+                  order.getRecorded(),
                   this::page,
                   new CompletableFuture<>()),
               cache);
@@ -69,7 +69,7 @@ public final class JobWorker {
           exchange(
               WorkerWire.FromWorker.newBuilder()
                   .setOutcome(result.outcome().encode().toByteString())
-                  .setWitness(result.witness()));
+                  .setJobReadProof(result.readProof()));
     }
   }
 

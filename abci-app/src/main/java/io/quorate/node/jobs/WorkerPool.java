@@ -28,8 +28,8 @@ public final class WorkerPool implements JobRunner {
   private static final Duration IDLE = Duration.ofMinutes(10);
 
   /**
-   * The heap holds the largest module as it is compiled, or a job's memory with the largest
-   * witness.
+   * The heap holds the largest module as it is compiled, or a job's memory with the largest read
+   * proof.
    */
   private static final List<String> JAVA_OPTIONS =
       List.of(
@@ -100,7 +100,7 @@ public final class WorkerPool implements JobRunner {
         WorkerWire.ToWorker.newBuilder()
             .setDefinition(order.job().encode().toByteString())
             .setCall(order.call().toByteString())
-            .setWitnessed(order.witnessed());
+            .setRecorded(order.recorded());
     while (true) {
       message.build().writeDelimitedTo(worker.getOutputStream());
       worker.getOutputStream().flush();
@@ -109,7 +109,7 @@ public final class WorkerPool implements JobRunner {
       if (reply == null) {
         throw new java.io.EOFException();
       } else if (reply.getQuery().isEmpty()) {
-        return new Result(JobOutcome.decode(Bytes.of(reply.getOutcome())), reply.getWitness());
+        return new Result(JobOutcome.decode(Bytes.of(reply.getOutcome())), reply.getJobReadProof());
       }
       message =
           WorkerWire.ToWorker.newBuilder()

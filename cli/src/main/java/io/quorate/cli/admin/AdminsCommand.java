@@ -125,7 +125,7 @@ public final class AdminsCommand extends Group {
 
   @CommandLine.Command(
       name = "remove",
-      description = "End a key's time as an admin, and take back all of its grants.",
+      description = "Remove an admin, and take back all of its grants.",
       footer = "  quorate admins remove 9f3c...")
   static final class Remove extends OfKey {
     @Override

@@ -37,7 +37,8 @@ public final class DemoCommand extends Action {
   @Override
   protected Exit run(Report report) {
     if (json) {
-      throw new InputException("The demo tells a story, and has no JSON form.");
+      throw new InputException(
+          "The demo prints text for people to read, so it does not take --json.");
     }
     if (dispute) {
       new DisputeDemo(home(), host()).run(layout.forDispute(this));

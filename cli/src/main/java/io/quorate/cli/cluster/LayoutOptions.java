@@ -24,14 +24,18 @@ final class LayoutOptions {
       names = "--base-port",
       order = 2,
       paramLabel = "B",
-      description = "Put node n's RPC on B+100n+57 (default: QUORATE_BASE_PORT, or 26000).")
+      description =
+          "Where the cluster's ports begin. Clients reach node 1 at this port plus 157, node 2 at"
+              + " plus 257, and so on (default: QUORATE_BASE_PORT, or 26000).")
   @Nullable Integer basePort;
 
   @Option(
       names = "--open",
       order = 3,
       negatable = true,
-      description = "Let anyone write, and take plain text (default: only keys with a grant).")
+      description =
+          "Let anyone write, even without signing (default: only keys that an admin has given a"
+              + " grant).")
   @Nullable Boolean open;
 
   @Option(
@@ -39,8 +43,8 @@ final class LayoutOptions {
       order = 4,
       negatable = true,
       description =
-          "Let a write to the key 'wrong' make nodes faulty, for practice (default: off; in the"
-              + " demo, on).")
+          "To practise disputes, let a write to the key 'wrong' make nodes compute a false state"
+              + " (default: off; in the demo, on).")
   @Nullable Boolean drills;
 
   @Option(
@@ -62,8 +66,7 @@ final class LayoutOptions {
       order = 7,
       negatable = true,
       description =
-          "Also run a directory, in which the nodes publish and the profile searches (default:"
-              + " none).")
+          "Also run a node directory, in which clients can look the nodes up (default:" + " none).")
   @Nullable Boolean directory;
 
   /** Returns four nodes with drills, on the first free ports above the local cluster's. */

@@ -42,7 +42,7 @@ public abstract class ClientAction extends Action {
   @Option(
       names = "--timeout",
       order = 52,
-      paramLabel = "TIME",
+      paramLabel = "DURATION",
       description = "How long a read may take, and a write may wait for its block (default: 10s).")
   @Nullable String timeout;
 
@@ -57,7 +57,7 @@ public abstract class ClientAction extends Action {
   @Option(
       names = "--max-age",
       order = 53,
-      paramLabel = "TIME",
+      paramLabel = "DURATION",
       description = "The oldest signed header that a stale read accepts (default: 60s).")
   @Nullable String maxAge;
 
@@ -65,7 +65,8 @@ public abstract class ClientAction extends Action {
       names = "--judge",
       order = 54,
       paramLabel = "URL",
-      description = "Heed this Judge's verdicts, once checked, and report forks to it.")
+      description =
+          "Ask this Judge whether the chain is proved false, and if so refuse its answers.")
   protected @Nullable String judge;
 
   @Option(
@@ -80,8 +81,8 @@ public abstract class ClientAction extends Action {
       order = 56,
       paramLabel = "ADDR",
       description =
-          "Compare each header with this node's, to catch a fork. Repeat it, or use commas, for"
-              + " several.")
+          "Also ask this node for each header, to catch validators who sign two different chains."
+              + " Repeat it, or use commas, for several.")
   protected List<String> witnesses = new ArrayList<>();
 
   @Option(
@@ -98,7 +99,8 @@ public abstract class ClientAction extends Action {
       order = 58,
       paramLabel = "HOW",
       description =
-          "Spread work that any shard can do by: signals (the default), shortest or round-robin.")
+          "How to choose the shard for a call that any of them can run: signals (the default),"
+              + " shortest or round-robin.")
   @Nullable String dispatch;
 
   private boolean isSet(String variable) {

@@ -42,7 +42,8 @@ public final class CredentialOptions {
   /** Takes whom the credential is for, unless the flags say. */
   public RpcCredentials over(RpcCredentials known, List<NodeAddress> usual) {
     if (credential == null && !origins.isEmpty()) {
-      throw new InputException("--for needs --credential.");
+      throw new InputException(
+          "--for says who gets a password, so it needs --credential FILE too.");
     }
     RpcCredentials credentials = ca == null ? known : known.withCa(ca);
     return credential == null

@@ -26,6 +26,10 @@ public final class PastOptions {
     if (height != null && at != null) {
       throw new InputException("Choose one of --height and --at.");
     }
+    if (height != null && height < 0) {
+      throw new InputException(
+          "A height is 0 or more, not %d. Leave --height out for the newest.", height);
+    }
     return height != null
         ? Optional.of(new Moment.Height(height))
         : Optional.ofNullable(at).map(Moment.Time::parse);

@@ -8,7 +8,8 @@ public abstract class ValueAction extends ClientAction {
   @Option(
       names = "--raw",
       order = 91,
-      description = "Print the bare value, with nothing added; a listing one name a line.")
+      description =
+          "Print only the value, with no newline added. A listing has one name on each line.")
   protected boolean raw;
 
   @Override

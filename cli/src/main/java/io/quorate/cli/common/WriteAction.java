@@ -28,7 +28,9 @@ public abstract class WriteAction extends ValueAction {
       names = "--fuel",
       order = 21,
       paramLabel = "N",
-      description = "The most work that the command may do (default: as much as it needs).")
+      description =
+          "The most fuel that the command may use. Fuel measures work (default: as much as it"
+              + " needs).")
   @Nullable Long fuel;
 
   @Option(

@@ -67,7 +67,8 @@ public final class HistoryCommand extends ReadAction {
   @Override
   protected Exit answer(Report report) {
     if (raw) {
-      throw new InputException("A history has no bare form. Use --json.");
+      throw new InputException(
+          "history does not take --raw. For output that a program can read, use --json.");
     }
     if (until != null && isPast()) {
       throw new InputException("Choose one of --until, --height and --at.");

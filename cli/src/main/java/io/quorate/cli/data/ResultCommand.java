@@ -19,8 +19,8 @@ import picocli.CommandLine.Parameters;
     name = "result",
     description = {
       "Prove what became of a write.",
-      "Exit code: 0 applied, 1 rejected, 3 never applied, 6 not settled yet or too long ago, 7 one"
-          + " approval of too few."
+      "Exit code: 0 applied, 1 rejected, 3 never applied, 6 not settled yet or too long ago, 7 an"
+          + " admin's change that needed more approvals."
     },
     footer = "  quorate result \"$(quorate tx a/b=10 | sed -n 's/^ID: //p')\"")
 public final class ResultCommand extends ValueAction {

@@ -51,7 +51,7 @@ public final class TxnCommand extends WriteAction {
   @Option(
       names = "--then",
       order = 2,
-      paramLabel = "STMT",
+      paramLabel = "STEP",
       parameterConsumer = Steps.class,
       description = "KEY=TEXT, a call, 'del KEY' or 'del -r KEY'. Steps run in order.")
   List<String> thenOption = List.of();
@@ -69,7 +69,7 @@ public final class TxnCommand extends WriteAction {
   @Option(
       names = "--else",
       order = 4,
-      paramLabel = "STMT",
+      paramLabel = "STEP",
       parameterConsumer = Steps.class,
       description = "A step to run if a condition does not hold.")
   List<String> elseOption = List.of();

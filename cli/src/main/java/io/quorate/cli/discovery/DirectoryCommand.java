@@ -37,7 +37,9 @@ import picocli.CommandLine.Parameters;
 
 @CommandLine.Command(
     name = "directory",
-    description = "Run an aggregator of the directory, or say what a node publishes there.",
+    description =
+        "Run a server of the node directory, called an aggregator, or say what a node publishes"
+            + " there.",
     subcommands = {
       DirectoryCommand.Init.class,
       DirectoryCommand.Serve.class,
@@ -222,7 +224,7 @@ public final class DirectoryCommand extends Group {
     @Option(
         names = "--valid",
         order = 3,
-        paramLabel = "TIME",
+        paramLabel = "DURATION",
         description = "How long its records outlast it (default: 15s).")
     @Nullable String valid;
 
@@ -288,7 +290,7 @@ public final class DirectoryCommand extends Group {
     @Option(
         names = "--refresh",
         order = 4,
-        paramLabel = "TIME",
+        paramLabel = "DURATION",
         description = "How often to read the file (default: 10s).")
     @Nullable String refresh;
 

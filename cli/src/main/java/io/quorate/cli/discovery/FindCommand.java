@@ -23,7 +23,7 @@ import picocli.CommandLine.Parameters;
 @CommandLine.Command(
     name = "find",
     description = {
-      "Search the directory for nodes, and print each as it is found.",
+      "Search the node directory, and print each node as it is found.",
       "What nodes say of themselves is signed, and not proved."
     },
     footer = {
@@ -61,7 +61,7 @@ public final class FindCommand extends Action {
   @Option(
       names = "--timeout",
       order = 4,
-      paramLabel = "TIME",
+      paramLabel = "DURATION",
       description = "How long the search may go on, up to 60s (default: 10s).")
   @Nullable String timeout;
 

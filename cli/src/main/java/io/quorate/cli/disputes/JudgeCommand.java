@@ -63,7 +63,7 @@ public final class JudgeCommand extends Group {
     @Option(
         names = "--timeout",
         order = 52,
-        paramLabel = "TIME",
+        paramLabel = "DURATION",
         description = "How long to wait (default: 10s).")
     @Nullable String timeout;
 

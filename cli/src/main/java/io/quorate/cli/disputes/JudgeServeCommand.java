@@ -38,7 +38,7 @@ final class JudgeServeCommand extends Action {
       names = "--dir",
       order = 2,
       paramLabel = "DIR",
-      description = "Where the docket is (default: judge, under QUORATE_HOME).")
+      description = "Where the Judge keeps its cases (default: judge, under QUORATE_HOME).")
   @Nullable Path folder;
 
   @Option(

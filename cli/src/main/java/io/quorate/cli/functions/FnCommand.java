@@ -69,7 +69,8 @@ public final class FnCommand extends Group {
   @CommandLine.Command(
       name = "deploy",
       description = {
-        "Make a name stand for a module, in place of any other, and print the code's hash.",
+        "Deploy a WebAssembly module under a name, replacing any that has the name, and print the"
+            + " code's hash.",
         "It needs a grant on fn/NAME or above it."
       },
       footer = "  quorate fn deploy primes examples/functions/primes/primes.wasm")
@@ -201,8 +202,8 @@ public final class FnCommand extends Group {
   @CommandLine.Command(
       name = "accept",
       description = {
-        "Make this profile mean other code by a function's name, after someone else has deployed"
-            + " it.",
+        "Accept the code that someone else has deployed under a function's name, so that this"
+            + " profile calls it.",
         "A running gateway or library client of this profile follows."
       },
       footer = "  quorate fn accept primes 5d41...")

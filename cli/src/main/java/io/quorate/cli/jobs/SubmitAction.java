@@ -52,7 +52,7 @@ abstract class SubmitAction extends ValueAction {
   @Option(
       names = "--deadline",
       order = 3,
-      paramLabel = "TIME",
+      paramLabel = "DURATION",
       description = "How long the validators have to agree on its outcome (default: 6h).")
   @Nullable String deadline;
 

@@ -11,7 +11,7 @@ final class WaitOption {
   @Option(
       names = "--wait",
       order = 10,
-      paramLabel = "TIME",
+      paramLabel = "DURATION",
       description =
           "Stop waiting after this long, with exit code 6. The job goes on (default: wait until it"
               + " ends).")

@@ -66,14 +66,14 @@ public final class BenchCommand extends ClientAction {
   @Option(
       names = "--duration",
       order = 4,
-      paramLabel = "TIME",
+      paramLabel = "DURATION",
       description = "How long to measure (default: 10s).")
   String duration = "10s";
 
   @Option(
       names = "--warm-up",
       order = 5,
-      paramLabel = "TIME",
+      paramLabel = "DURATION",
       description = "How long to load before that (default: 3s).")
   String warmUp = "3s";
 

@@ -132,7 +132,7 @@ public final class GenesisCommand extends Group {
         description = "How many of the members' admins must approve a change (default: 1).")
     @Nullable Integer threshold;
 
-    @Option(names = "--open", order = 4, description = "Let anyone write, and take plain text.")
+    @Option(names = "--open", order = 4, description = "Let anyone write, even without signing.")
     boolean open;
 
     @Option(
@@ -156,8 +156,8 @@ public final class GenesisCommand extends Group {
         order = 7,
         paramLabel = "K",
         description =
-            "Make this many chains serve one tree. The members go to them in equal runs, in the"
-                + " order given.")
+            "Make this many chains serve one tree. The first members in the order given go to shard"
+                + " 1, as many to shard 2, and so on.")
     int shards = 1;
 
     @Override

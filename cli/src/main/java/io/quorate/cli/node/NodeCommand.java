@@ -83,14 +83,14 @@ public final class NodeCommand extends NodeAction {
   @Option(
       names = "--quorum-timeout",
       order = 5,
-      paramLabel = "TIME",
+      paramLabel = "DURATION",
       description = "How long a due block may take before the monitor reports (default: 3s).")
   String quorumTimeout = "3s";
 
   @Option(
       names = "--heartbeat",
       order = 6,
-      paramLabel = "TIME",
+      paramLabel = "DURATION",
       description = "The engine's create_empty_blocks_interval, if you changed it (default: 10s).")
   String heartbeat = "10s";
 
@@ -129,8 +129,8 @@ public final class NodeCommand extends NodeAction {
       order = 11,
       paramLabel = "N",
       description =
-          "Run commands on this many lanes, 1 to 64 (default: QUORATE_LANES, or one for each"
-              + " core).")
+          "Run commands on this many threads, called lanes, from 1 to 64 (default: QUORATE_LANES,"
+              + " or one for each core).")
   @Nullable String lanes;
 
   @Option(
@@ -138,8 +138,8 @@ public final class NodeCommand extends NodeAction {
       order = 12,
       paramLabel = "N",
       description =
-          "Give the lanes a new map after this many blocks with transactions (default:"
-              + " QUORATE_CHECKPOINT, or 100).")
+          "Share the keys out among the lanes anew after this many blocks with transactions"
+              + " (default: QUORATE_CHECKPOINT, or 100).")
   @Nullable String checkpoint;
 
   @Option(

@@ -94,7 +94,8 @@ abstract class NodeDataAction extends NodeAction {
 
   @CommandLine.Command(
       name = "check",
-      description = "Hash every version in a node's store again. It may be running.",
+      description =
+          "Check that every height in a node's store still matches its hashes. It may be running.",
       footer = "  quorate node check")
   static final class Check extends NodeDataAction {
     @Override

@@ -36,8 +36,8 @@ import picocli.CommandLine.Option;
     description = {
       "After a faulty quorum or a fork, make the next chain from your own honest node, which must"
           + " be stopped.",
-      "It writes a genesis, a snapshot of the state, the verdict and the list of void writes, and"
-          + " changes no node."
+      "It writes a genesis, a snapshot of the state, the verdict and the list of writes that are"
+          + " dropped, and changes no node."
     },
     footer = {
       "  quorate recover --verdict verdict.json --out recovery \\",

@@ -77,6 +77,7 @@ public final class KeysCommand extends Group {
 
   @CommandLine.Command(
       name = "list",
+      aliases = "ls",
       description = "Print the public half of one key, or of all.",
       footer = {"  quorate keys list", "  quorate keys list alice --raw"})
   static final class Show extends KeyAction {

@@ -67,13 +67,15 @@ public final class TrustCommand extends ClientAction {
   @Option(
       names = "--renew",
       order = 4,
-      description = "Vouch again for the validators that the current profile last saw.")
+      description =
+          "Go on trusting the validators that the current profile last saw, after it went unused"
+              + " for its --period.")
   boolean renew;
 
   @Option(
       names = "--period",
       order = 5,
-      paramLabel = "TIME",
+      paramLabel = "DURATION",
       description = "How long the profile may go unused (default: 14d).")
   @Nullable String period;
 
@@ -87,7 +89,9 @@ public final class TrustCommand extends ClientAction {
   @Option(
       names = "--alone",
       order = 7,
-      description = "Drop the profile's Judge and witnesses. A verdict stays.")
+      description =
+          "Stop asking the profile's Judge and its --witness nodes. Verdicts that it has stay in"
+              + " force.")
   boolean alone;
 
   @Option(

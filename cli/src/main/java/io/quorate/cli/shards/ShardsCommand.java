@@ -105,7 +105,10 @@ public final class ShardsCommand extends ClientAction {
       report.line("NOTE", "Every other directory is on shard 1.");
       report.proof(first.header());
       return chains.valueStream().anyMatch(chain -> chain.has("error"))
-          ? report.bad(Exit.UNREACHABLE, "A shard did not answer.")
+          ? report.bad(
+              Exit.UNREACHABLE,
+              "A shard did not answer. 'quorate status --shard N' shows what is wrong with its"
+                  + " nodes.")
           : report.ok();
     }
   }

@@ -18,7 +18,7 @@ import picocli.CommandLine.Option;
 
 @CommandLine.Command(
     name = "chain",
-    description = "Show the last blocks that have transactions, newest first, all verified.",
+    description = "Show the last blocks that have transactions, verified, with the newest first.",
     footer = {"  quorate chain", "  quorate chain --last 5 --height 120 --json"})
 public final class ChainCommand extends ClientAction {
   private static final int SHOWN_CHARACTERS = 200;

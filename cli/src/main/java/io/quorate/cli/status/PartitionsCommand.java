@@ -20,8 +20,8 @@ import picocli.CommandLine;
 @CommandLine.Command(
     name = "partitions",
     description =
-        "Show how each node spreads commands over its lanes. This is the node's own word, and is"
-            + " not verified.",
+        "Show how each node spreads commands over its lanes, which are the threads that run them."
+            + " This is the node's own word, and is not verified.",
     footer = {"  quorate partitions", "  quorate partitions --node localhost:26257 --json"})
 public final class PartitionsCommand extends ClientAction {
   @Override
@@ -60,7 +60,11 @@ public final class PartitionsCommand extends ClientAction {
           "NOTE",
           "TOTAL is since the node started, and LAST between its last two checkpoints. Neither is"
               + " verified.");
-      return answered ? report.ok() : report.bad(Exit.UNREACHABLE, "No node told of its lanes.");
+      return answered
+          ? report.ok()
+          : report.bad(
+              Exit.UNREACHABLE,
+              "No node answered. 'quorate status' shows what is wrong with each.");
     }
   }
 

@@ -32,7 +32,7 @@ import java.util.stream.Stream;
 
 /**
  * What the evidence proves of the votes on a job. It counts no heads: only running the job on its
- * witness tells right from wrong.
+ * read proof tells right from wrong.
  */
 final class JobDispute {
   /**
@@ -42,14 +42,14 @@ final class JobDispute {
   private static final Cache<List<Hash>, JobOutcome.Summary> RUNS =
       Caffeine.newBuilder().maximumSize(100).executor(Runnable::run).build();
 
-  /** The right outcome, with just the part of the witness that the run read. */
-  private record Rerun(JobOutcome.Summary outcome, ByteString witness) {}
+  /** The right outcome, with just the part of the read proof that the run read. */
+  private record Rerun(JobOutcome.Summary outcome, ByteString readProof) {}
 
   private final VerifiedHeader next;
   private final JobRecord job;
   private final Roster roster;
   private final QueryWire.Proof state;
-  private final ByteString witness;
+  private final ByteString readProof;
   private final Optional<JobOutcome.Summary> right;
   private final List<JobVote> votes;
 
@@ -71,10 +71,10 @@ final class JobDispute {
     // Unless two words differ, there is no need to run it.
     Optional<Rerun> rerun =
         stated(signed).count() > 1
-            ? CheckedEvidence.attempt(() -> rerun(run, given.getWitness()))
+            ? CheckedEvidence.attempt(() -> rerun(run, given.getJobReadProof()))
             : Optional.empty();
     this.right = rerun.map(Rerun::outcome);
-    this.witness = rerun.map(Rerun::witness).orElse(ByteString.EMPTY);
+    this.readProof = rerun.map(Rerun::readProof).orElse(ByteString.EMPTY);
     Set<List<Object>> seen = new HashSet<>();
     this.votes =
         signed.stream()
@@ -143,7 +143,7 @@ final class JobDispute {
   void addTo(DisputeWire.Evidence.Builder evidence) {
     evidence
         .addNext(next.encode())
-        .setWitness(witness)
+        .setJobReadProof(readProof)
         .setJob(
             DisputeWire.JobEvidence.newBuilder()
                 .setNumber(definition().number())
@@ -163,21 +163,22 @@ final class JobDispute {
         .toList();
   }
 
-  private static Rerun rerun(JobRun run, ByteString witness) {
-    JobOutcome.Summary known = RUNS.getIfPresent(keyOf(run, witness));
+  private static Rerun rerun(JobRun run, ByteString readProof) {
+    JobOutcome.Summary known = RUNS.getIfPresent(keyOf(run, readProof));
     if (known != null) {
-      return new Rerun(known, witness);
+      return new Rerun(known, readProof);
     }
-    JobRun.Witnessed ran =
-        run.witnessedOn(
-            ShownTrie.read(Messages.parse(QueryWire.Proof.parser(), Bytes.of(witness), "witness")));
-    Rerun rerun = new Rerun(ran.outcome().summary(), ran.witness().toByteString());
-    RUNS.put(keyOf(run, rerun.witness()), rerun.outcome());
+    JobRun.Recorded ran =
+        run.recordedOn(
+            ShownTrie.read(
+                Messages.parse(QueryWire.Proof.parser(), Bytes.of(readProof), "read proof")));
+    Rerun rerun = new Rerun(ran.outcome().summary(), ran.readProof().toByteString());
+    RUNS.put(keyOf(run, rerun.readProof()), rerun.outcome());
     return rerun;
   }
 
-  private static List<Hash> keyOf(JobRun run, ByteString witness) {
-    return List.of(run.job().digest(), Hash.of(Bytes.of(witness)));
+  private static List<Hash> keyOf(JobRun run, ByteString readProof) {
+    return List.of(run.job().digest(), Hash.of(Bytes.of(readProof)));
   }
 
   private Stream<JobOutcome.Summary> stated(List<JobVote> given) {

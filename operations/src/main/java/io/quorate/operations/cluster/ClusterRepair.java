@@ -174,7 +174,8 @@ public final class ClusterRepair {
             .orElseThrow(
                 () ->
                     new InputException(
-                        "Every node is convicted, so none has a state to recover from."));
+                        "Every node is convicted, so none has a true state to recover from."
+                            + " 'quorate cluster reset' erases the cluster and begins anew."));
     host.progress(
         "The chain is false from height "
             + (ruling.verdict().firstFalseHeader() - 1)

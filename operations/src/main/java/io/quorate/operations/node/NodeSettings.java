@@ -80,6 +80,7 @@ public record NodeSettings(
     return JsonFile.readSecret(
         file,
         "node's settings",
+        "Correct it, or put back the copy that is in a backup of this node.",
         json -> {
           List<NodeAddress> peers =
               Json.list(json, "peers", peer -> NodeAddress.parse(peer.asText()));

@@ -52,7 +52,7 @@ public final class EvidenceCodec {
       int start = in.getTotalBytesRead();
       if (field == DisputeWire.Evidence.READ_PROOF_FIELD_NUMBER
           || field == DisputeWire.Evidence.STATES_FIELD_NUMBER
-          || field == DisputeWire.Evidence.WITNESS_FIELD_NUMBER) {
+          || field == DisputeWire.Evidence.JOB_READ_PROOF_FIELD_NUMBER) {
         int outer = in.pushLimit(in.readRawVarint32());
         for (int inner = in.readTag(); inner != 0; inner = in.readTag()) {
           in.skipField(inner);

@@ -114,11 +114,11 @@ public final class Json {
       return source.read();
     } catch (JsonProcessingException e) {
       throw new InputException(
-          "It is not valid JSON%s: %s",
+          "It is not valid JSON%s. %s",
           e.getLocation() == null ? "" : " at line " + e.getLocation().getLineNr(),
-          Printable.brief(e.getOriginalMessage()));
+          SyntaxErrors.describe(e));
     } catch (IOException e) {
-      throw new InputException("It is not JSON text: %s", e.getMessage());
+      throw new InputException("It is not JSON text. Save it as UTF-8.");
     }
   }
 

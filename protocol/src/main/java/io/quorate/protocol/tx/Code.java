@@ -14,8 +14,11 @@ import java.util.stream.Stream;
  */
 public enum Code {
   MALFORMED(1, "The transaction is malformed."),
-  UNSIGNED(2, "This chain is closed: it takes signed envelopes only, and no plain text."),
-  WRONG_CHAIN(3, "The envelope is for another chain."),
+  UNSIGNED(
+      2,
+      "This chain is closed, so it takes only signed writes. Send this one with the quorate command"
+          + " or the library."),
+  WRONG_CHAIN(3, "The write was signed for another chain."),
   BAD_SIGNATURE(4, "The envelope's signature is not valid."),
   EXPIRED(5, "The envelope has expired. Check the sender's clock."),
   REPEATED(6, "The envelope has run before."),
@@ -48,7 +51,7 @@ public enum Code {
       30, "hiersum needs integers, but %2$,d value(s) at or beneath %1$s are not."),
   NEGATIVE(31, "%1$s is not defined for a negative number."),
   TOO_FEW_ARGUMENTS(32, "%1$s takes %2$d or more arguments."),
-  GUARD_NOT_INTEGER(33, "A guard compares %1$s as an integer, and its value is not one."),
+  GUARD_NOT_INTEGER(33, "A condition compares %1$s as an integer, and its value is not one."),
   REQUEST_ID_TAKEN(
       34, "The request id %1$s was used at height %2$d for another command. Choose a new one."),
   ALREADY_MEMBER(35, "There is already %1$s."),
@@ -78,7 +81,10 @@ public enum Code {
       51,
       "The command reads or writes more than %2$,d bytes of other shards, which is the limit. Split"
           + " it."),
-  HAS_EFFECTS(52, "A call on carried inputs cannot write, and it wrote to %1$s."),
+  HAS_EFFECTS(
+      52,
+      "The call ran on a shard that does not own its keys, so it cannot write, and it wrote to"
+          + " %1$s."),
   NO_SUCH_SHARD(53, "There is no other shard %2$d to move it to, or to trust."),
   CODE_CHANGED(
       54,
@@ -87,7 +93,7 @@ public enum Code {
   FORBIDDEN_TO_CODE(
       55,
       "The function may not write %1$s. It needs a grant to its code, or else the caller needs one"
-          + " and must lend it with --lend PREFIX."),
+          + " and must lend it: with --lend PREFIX, or with 'lend' in a program's request."),
   FORBIDDEN_TO_CALL(
       56,
       "The signer may not call %1$s. An admin can allow that: quorate grant PUBKEY --call %1$s"),

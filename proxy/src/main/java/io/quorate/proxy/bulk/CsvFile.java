@@ -34,6 +34,7 @@ final class CsvFile {
 
   private static final CsvFactory FACTORY =
       CsvFactory.builder().streamReadConstraints(RowFormat.CONSTRAINTS).build();
+  private static final String SEPARATORS = ",;\t|";
   private static final int TITLE_ROWS = 20;
 
   /**
@@ -57,31 +58,52 @@ final class CsvFile {
    */
   static Optional<Header> header(Path file, List<String> wanted) throws IOException {
     Header best = null;
-    for (char separator : ",;\t|".toCharArray()) {
-      try (CsvParser parser = open(file, separator)) {
-        for (int count = 1; count <= TITLE_ROWS; count++) {
-          List<String> cells = requireNonNullElse(cells(parser), List.of());
-          Header found =
-              new Header(
-                  separator,
-                  count,
-                  cells.stream().map(String::strip).toList(),
-                  cells.size() > 1
-                      && cells.stream().skip(1).allMatch(cell -> cell.startsWith(" ")));
-          if (wanted.stream()
-                  .allMatch(name -> found.names().stream().anyMatch(name::equalsIgnoreCase))
-              && (best == null || (best.width() == 1 && found.width() > 1))) {
-            best = found;
-          }
+    for (char separator : SEPARATORS.toCharArray()) {
+      int count = 0;
+      for (List<String> cells : firstRows(file, separator)) {
+        Header found =
+            new Header(
+                separator,
+                ++count,
+                cells.stream().map(String::strip).toList(),
+                cells.size() > 1 && cells.stream().skip(1).allMatch(cell -> cell.startsWith(" ")));
+        if (wanted.stream()
+                .allMatch(name -> found.names().stream().anyMatch(name::equalsIgnoreCase))
+            && (best == null || (best.width() == 1 && found.width() > 1))) {
+          best = found;
         }
-      } catch (CharConversionException e) {
-        throw RowFormat.at(1, e);
-      } catch (JsonProcessingException | InputException e) {
-        LoggerFactory.getLogger(CsvFile.class)
-            .debug("The separator is not {}: {}", separator, e.getMessage());
       }
     }
     return Optional.ofNullable(best);
+  }
+
+  /** Returns the cells of the widest of the first rows, which is probably the header. */
+  static List<String> likelyHeader(Path file) throws IOException {
+    List<String> widest = List.of();
+    for (char separator : SEPARATORS.toCharArray()) {
+      for (List<String> cells : firstRows(file, separator)) {
+        widest = cells.size() > widest.size() ? cells : widest;
+      }
+    }
+    return widest;
+  }
+
+  /**
+   * Returns the rows among which a header may be, up to the first that this separator cannot split.
+   */
+  private static List<List<String>> firstRows(Path file, char separator) throws IOException {
+    List<List<String>> rows = new ArrayList<>();
+    try (CsvParser parser = open(file, separator)) {
+      while (rows.size() < TITLE_ROWS) {
+        rows.add(requireNonNullElse(cells(parser), List.of()));
+      }
+    } catch (CharConversionException e) {
+      throw RowFormat.at(1, e);
+    } catch (JsonProcessingException | InputException e) {
+      LoggerFactory.getLogger(CsvFile.class)
+          .debug("The separator is not {}: {}", separator, e.getMessage());
+    }
+    return rows;
   }
 
   /**

@@ -1,10 +1,16 @@
 package io.quorate.proxy.bulk;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.Limits;
 import io.quorate.protocol.Printable;
+import io.quorate.protocol.json.SyntaxErrors;
 import io.quorate.protocol.key.KeyPath;
 import io.quorate.proxy.files.Disk;
+import java.io.CharConversionException;
+import java.io.Flushable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -19,13 +25,13 @@ public enum RowFormat {
   TSV;
 
   /** Writes rows to a stream that stays the caller's. */
-  interface Sink extends java.io.Flushable {
+  interface Sink extends Flushable {
     void write(Row row) throws IOException;
   }
 
   /** The longest text of a cell: a whole value in base64, with room to spare. */
-  static final com.fasterxml.jackson.core.StreamReadConstraints CONSTRAINTS =
-      com.fasterxml.jackson.core.StreamReadConstraints.builder()
+  static final StreamReadConstraints CONSTRAINTS =
+      StreamReadConstraints.builder()
           .maxStringLength(2 * Limits.VALUE_BYTES)
           .maxNumberLength(Limits.VALUE_BYTES)
           .build();
@@ -83,17 +89,23 @@ public enum RowFormat {
   }
 
   static InputException at(long line, Exception cause) {
-    if (cause instanceof java.io.CharConversionException) {
+    if (cause instanceof CharConversionException) {
       return new InputException(
           "At or after line %d, the file is not UTF-8. Save it as UTF-8 (in a spreadsheet, \"CSV"
               + " UTF-8\").",
           line);
     }
+    if (cause instanceof StreamConstraintsException) {
+      return new InputException(
+          "Line %d: A value there is nested too deeply, or is longer than the limit of %,d bytes."
+              + " Split it, or store its file's hash with 'quorate put --digest'.",
+          line, Limits.VALUE_BYTES);
+    }
     return new InputException(
         "Line %d: %s",
         line,
-        cause instanceof com.fasterxml.jackson.core.JsonProcessingException parse
-            ? Printable.brief(parse.getOriginalMessage())
+        cause instanceof JsonProcessingException parse
+            ? SyntaxErrors.describe(parse)
             : cause.getMessage());
   }
 }

@@ -1,5 +1,6 @@
 package io.quorate.proxy.bulk;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -73,14 +74,18 @@ record TableRows(Path file, KeyPath under, String keyColumn) implements RowSourc
 
   private void readLines(ObjLongConsumer<Row> each) {
     try {
-      CsvFile.Header header =
-          CsvFile.header(file, List.of(keyColumn.strip()))
-              .orElseThrow(
-                  () ->
-                      new InputException(
-                          "Line 1: None of the first rows names the column %s. The table needs a"
-                              + " header with that name, spelled as it is there.",
-                          Printable.brief(keyColumn)));
+      CsvFile.Header header = CsvFile.header(file, List.of(keyColumn.strip())).orElse(null);
+      if (header == null) {
+        List<String> names = CsvFile.likelyHeader(file);
+        throw new InputException(
+            "Line 1: None of the first rows names the column %s. %s",
+            Printable.brief(keyColumn),
+            names.isEmpty()
+                ? "The file has no header."
+                : "Choose one of: "
+                    + names.stream().limit(20).map(Printable::brief).collect(joining(", "))
+                    + ".");
+      }
       Columns columns = Columns.of(header, keyColumn.strip());
       CsvFile.read(file, header, cells -> columns.row(cells, under), each);
     } catch (IOException e) {

@@ -209,7 +209,7 @@ public final class NodePool implements AutoCloseable {
                 + earliest.getAsLong()
                 + ". "
                 + said)
-        : new UnreachableException("No node" + list.owner() + " answered. " + said);
+        : new UnreachableException("No node" + list.owner() + " could serve the request. " + said);
   }
 
   private static OptionalLong earliestKept(Collection<NodeProblem> problems) {

@@ -39,6 +39,19 @@ public final class JsonFile {
     return naming(file, kind, () -> EvidenceFile.json(content));
   }
 
+  /** As {@link #readSecret}, and adds what to do to a complaint about the content. */
+  public static <T> T readSecret(
+      Path file, String kind, String remedy, Function<JsonNode, T> reader) {
+    try {
+      return readSecret(file, kind, reader);
+    } catch (InputException e) {
+      String said = String.valueOf(e.getMessage());
+      throw said.startsWith("Cannot use") && !said.endsWith("Upgrade Quorate.")
+          ? new InputException("%s %s", said, remedy)
+          : e;
+    }
+  }
+
   private static <T> T naming(Path file, String kind, Supplier<T> reader) {
     try {
       return reader.get();

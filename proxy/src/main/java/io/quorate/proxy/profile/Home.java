@@ -178,6 +178,8 @@ public record Home(Path folder) {
     return JsonFile.readSecret(
         file("keys", name),
         "key file",
+        "Put a copy of it back. Without one, delete it, make a key with 'quorate keys new', and ask"
+            + " an admin to grant that one its rights.",
         json -> {
           Json.checkVersion(json, KEY_VERSION);
           SigningKey key = new SigningKey(Json.hex(json, "seed"));

@@ -89,6 +89,9 @@ public record Profile(
     return JsonFile.readSecret(
         file,
         "profile",
+        "Put a copy of it back, or delete it and make it again with 'quorate trust --genesis FILE"
+            + " --node ADDR'. For the local cluster, that file is cluster/genesis.json under"
+            + " QUORATE_HOME. Your keys are not in it.",
         json -> {
           RpcCredentials credentials = RpcCredentials.of(json, () -> nodesWithTheirJudge(json));
           NavigableMap<Long, Hash> sets = new TreeMap<>();

@@ -112,7 +112,9 @@ public final class ConsistentReader {
       }
       // Between two writers' turns, the keys may be free for only one block.
       if (!deadline.pause(POLL.plus(deadline.scheduler().since(began).dividedBy(32)))) {
-        throw new UnreachableException("The read did not come through in time. " + obstacle);
+        throw new UnreachableException(
+            "The read could not be answered before its timeout. Try again, or raise --timeout. "
+                + obstacle);
       }
     }
   }

@@ -90,7 +90,11 @@ class RowFormatTest {
           CSV -> key,value~a,"1~2"~b,1,5 -> Line 4: Column 3
           CSV -> key,value~~a -> Line 3: The row needs
           CSV -> key,value~a ,1 -> Line 2: It is unclear
-          CSV -> key,value~a,"open~b,2 -> Line 2: Missing closing quote
+          CSV -> key,value~a,"open~b,2 -> Line 2: A cell begins with a quote that is never closed
+          CSV -> key,value~a,"1"2 -> Line 2: Text follows a cell
+          JSONL -> // prices~{"key":"a","value":1} -> Line 1: JSON has no comments
+          JSONL -> {"key":"a" "value":1} -> Line 1: Something is out of place near column
+          JSONL -> {"key":"a","value":1 -> Line 1: The text ends too early
           CSV -> a,1~b,2 -> names the columns
           CSV -> key,value~a,1~Key,Value -> Line 3: It is unclear whether this is a second header
           CSV -> key,value~a,caf\u00e9 au lait -> not UTF-8

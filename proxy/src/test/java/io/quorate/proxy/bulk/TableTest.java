@@ -56,6 +56,7 @@ class TableTest {
           id,a~1,x~Printed today -> Line 3: The row, which begins with Printed today, ends before the column a
           id,a,a~1,x,y -> Line 1: The column a is there twice
           Id,ID~1,2 -> Line 1: Several columns
+          Title~no;a~1;x -> Line 1: None of the first rows names the column id. Choose one of: no, a.
           id,a~1,x~id,a -> Line 3: The header is here again
           no,a~1,x -> names the column id
           """)

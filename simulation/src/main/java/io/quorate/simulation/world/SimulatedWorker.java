@@ -41,7 +41,7 @@ record SimulatedWorker(Scheduler scheduler) implements JobRunner {
       try {
         Result result =
             Result.of(
-                new Order(order.job(), order.call(), order.witnessed(), fetched, order.abandoned()),
+                new Order(order.job(), order.call(), order.recorded(), fetched, order.abandoned()),
                 CodeCache.NONE);
         if (scheduler.await(
             order.abandoned(), Duration.ofNanos(NANOS_PER_FUEL * result.outcome().fuel()))) {

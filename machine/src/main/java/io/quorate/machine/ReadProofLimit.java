@@ -11,13 +11,13 @@ import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.tx.Code;
 
 /**
- * Ends a job whose reads would not fit a witness, which is the proof on which the Judge runs it
+ * Ends a job whose reads would not fit a read proof, which is the proof on which the Judge runs it
  * again.
  *
  * <p>It keeps no set of what was read, and counts an upper bound instead. A walk that opens F forks
  * and L leaves passes at most F + 1 - L subtrees, each of which is a hash in the proof.
  */
-final class WitnessLimit implements Observer {
+final class ReadProofLimit implements Observer {
   private static final int HIDDEN_BYTES = 1 + Hash.SIZE;
   private static final int FORK_BYTES = 3;
   private static final int FRAMING_BYTES = 12;
@@ -50,7 +50,8 @@ final class WitnessLimit implements Observer {
    */
   @Override
   public void loaded(Leaf leaf, Bytes attachment) {
-    if (bytes + FRAMING_BYTES + leaf.key().size() + attachment.size() > Limits.JOB_WITNESS_BYTES) {
+    if (bytes + FRAMING_BYTES + leaf.key().size() + attachment.size()
+        > Limits.JOB_READ_PROOF_BYTES) {
       var unused = Attachments.checked(leaf, () -> attachment);
     }
     add((long) FRAMING_BYTES + leaf.key().size() + attachment.size());
@@ -58,8 +59,8 @@ final class WitnessLimit implements Observer {
 
   private void add(long more) {
     bytes += more;
-    if (bytes > Limits.JOB_WITNESS_BYTES || forks > Limits.PROOF_FORKS) {
-      throw new CommandFailure(Code.JOB_READS_TOO_MUCH, "", Limits.JOB_WITNESS_BYTES);
+    if (bytes > Limits.JOB_READ_PROOF_BYTES || forks > Limits.PROOF_FORKS) {
+      throw new CommandFailure(Code.JOB_READS_TOO_MUCH, "", Limits.JOB_READ_PROOF_BYTES);
     }
   }
 }
