@@ -29,6 +29,7 @@ import io.quorate.protocol.trie.ProvedPage;
 import io.quorate.protocol.trie.Range;
 import io.quorate.protocol.trie.Ranges;
 import io.quorate.protocol.trie.Recorder;
+import io.quorate.protocol.trie.Trie;
 import io.quorate.protocol.wire.EngineWire;
 import io.quorate.protocol.wire.QueryWire;
 import io.quorate.protocol.wire.StateWire;
@@ -39,13 +40,17 @@ import io.quorate.proxy.profile.Home;
 import io.quorate.proxy.profile.KnownCode;
 import io.quorate.proxy.profile.Profile;
 import io.quorate.proxy.rpc.EngineJson;
+import io.quorate.store.Inspection;
 import io.quorate.store.SnapshotFile;
 import io.quorate.store.Store;
 import java.io.ByteArrayInputStream;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -55,6 +60,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * made anew.
  */
 class FrozenIT {
+  private static final int LATER_VERSIONS = 30;
   private static final Path SAMPLES = User.CHECKOUT.resolve("acceptance/src/test/resources/frozen");
 
   @ParameterizedTest
@@ -159,12 +165,51 @@ class FrozenIT {
   }
 
   @Test
-  void theStoreOpensWhole() {
-    User user = new User("frozen-store");
+  void theFirstReleasesStoreGoesOnInTheSecondFormat() {
+    Path folder = copyOf("store", "frozen-migrated");
+    Map<Long, Hash> roots = new TreeMap<>();
+    try (Store store = Store.open(folder)) {
+      for (int turn = 0; turn < LATER_VERSIONS; turn++) {
+        Store.Version newest = store.newest().orElseThrow();
+        store.commit(newest.height() + 1, later(newest.state(), turn), Bytes.EMPTY);
+      }
+      LongStream.rangeClosed(0, store.newest().orElseThrow().height())
+          .forEach(height -> roots.put(height, store.at(height).orElseThrow().state().hash()));
+    }
+
+    for (Path migrated : List.of(copyOf("store-2", "frozen-store-2"), folder)) {
+      try (Store store = Store.open(migrated)) {
+        assertThat(Inspection.of(store).earliest()).isZero();
+        roots.forEach(
+            (height, root) ->
+                assertThat(store.at(height).orElseThrow().state().hash()).isEqualTo(root));
+        assertThat(store.prune(roots.size() - 3)).isFalse();
+        assertThat(Inspection.of(store).earliest()).isEqualTo(roots.size() - 3);
+      }
+    }
+  }
+
+  /** Rewrites one of ten neighbours, so that their page gets patches, and deletes an old key. */
+  private static Trie later(Trie state, int turn) {
+    return state.with(
+        List.of(
+            new Leaf(
+                KeyPath.parse("a/" + turn % 10).key(),
+                Bytes.of(new byte[] {1, 1, 1, (byte) turn}))),
+        turn == 5 ? List.of(KeyPath.parse("a/f").key()) : List.of());
+  }
+
+  private static Path copyOf(String sample, String home) {
+    User user = new User(home);
     user.finish(
-            List.of("cp", "-R", SAMPLES.resolve("store").toString(), user.file("store").toString()))
+            List.of("cp", "-R", SAMPLES.resolve(sample).toString(), user.file("store").toString()))
         .ok();
-    try (Store store = Store.open(user.file("store"))) {
+    return user.file("store");
+  }
+
+  @Test
+  void theStoreOpensWhole() {
+    try (Store store = Store.open(copyOf("store", "frozen-store"))) {
       for (JsonNode block : blocks()) {
         EngineWire.Header header = EngineJson.signedHeader(block.path("signed_header")).getHeader();
         Ranges all = Ranges.of(new Range(Bytes.EMPTY, Bytes.fromHex("ff")));

@@ -31,6 +31,9 @@ final class EnvelopeTracker implements AutoCloseable {
   /** An envelope's life begins when it is signed, so it must not be signed long before its turn. */
   private static final long MOST_FUEL = 3 * Limits.BLOCK_FUEL;
 
+  /** A busy chain may take this long for a block. */
+  private static final Duration SLOWEST_BLOCK = Duration.ofSeconds(4);
+
   private final NodePool nodes;
   private final LightClient light;
   private final BooleanSupplier hearsQuorum;
@@ -39,11 +42,16 @@ final class EnvelopeTracker implements AutoCloseable {
   private CompletableFuture<Boolean> room = CompletableFuture.completedFuture(true);
   private boolean closed;
 
+  // These belong to the thread that polls.
+  private long polledHeight = Long.MAX_VALUE;
+  private Deadline stalled;
+
   EnvelopeTracker(ChainClient chain) {
     this.nodes = chain.nodes();
     this.light = chain.light();
     this.hearsQuorum = chain::hearsQuorum;
     this.scheduler = chain.scheduler();
+    this.stalled = scheduler.deadline(Duration.ZERO);
   }
 
   /** Completes once another envelope may be sent. */
@@ -78,6 +86,8 @@ final class EnvelopeTracker implements AutoCloseable {
 
   /** Runs for as long as an envelope is in flight. */
   private void run() {
+    polledHeight = Long.MAX_VALUE;
+    stalled = scheduler.deadline(Duration.ZERO);
     try {
       for (List<PendingEnvelope> open = stillOpen(); !open.isEmpty(); open = stillOpen()) {
         PendingEnvelope oldest = open.get(0);
@@ -138,6 +148,10 @@ final class EnvelopeTracker implements AutoCloseable {
     try {
       EngineRpc node = nodes.rpc(address, deadline);
       VerifiedHeader header = light.newest(node);
+      if (header.height() > polledHeight) {
+        stalled = scheduler.deadline(SLOWEST_BLOCK);
+      }
+      polledHeight = header.height();
       List<PendingEnvelope> asking =
           open.stream().filter(pending -> pending.awaits(header)).limit(MOST_IN_FLIGHT).toList();
       List<Settlement> settlements =
@@ -162,7 +176,9 @@ final class EnvelopeTracker implements AutoCloseable {
   private void resend(List<PendingEnvelope> open) {
     List<PendingEnvelope> due =
         open.stream().filter(pending -> !pending.isOver() && pending.isDueAgain()).toList();
-    if (due.isEmpty()) {
+    // A node that shows new blocks, and has passed the envelopes on, is only busy.
+    if (due.isEmpty()
+        || (!stalled.hasPassed() && due.stream().allMatch(pending -> pending.hasSpread(nodes)))) {
       return;
     }
     NodeAddress slow = nodes.current();

@@ -43,6 +43,7 @@ public final class PendingEnvelope {
   private final Map<NodeAddress, NodeProblem> problems = new LinkedHashMap<>();
   private volatile Deadline resendAt;
   private volatile long absentAt;
+  private int inquiries;
 
   /**
    * A header that was seen before the envelope was signed cannot tell of it, and may bear retired
@@ -125,14 +126,14 @@ public final class PendingEnvelope {
     return header.height() > absentAt;
   }
 
-  /** Broadcasts to the current node. The waits between broadcasts grow with the envelope's age. */
+  /** Broadcasts to the current node. */
   void broadcast(NodePool nodes) {
     if (extended) {
       resendAt = scheduler.deadline(FIRST_RESEND);
       return;
     }
     NodeAddress node = nodes.current();
-    resendAt = scheduler.deadline(FIRST_RESEND.plus(age()));
+    postpone();
     try {
       if (nodes.rpc(node, deadline).broadcast(envelope.encode())) {
         journal.add(new Taken(node, age(), absentAt));
@@ -145,6 +146,34 @@ public final class PendingEnvelope {
       }
       resendAt = scheduler.deadline(AFTER_FAILURE.plus(age().dividedBy(4)));
     }
+  }
+
+  /**
+   * Offers it to the other nodes, one at each call, and returns whether that one had it already. If
+   * so, the node that took it has passed it on, and it only waits for room in a block.
+   */
+  boolean hasSpread(NodePool nodes) {
+    List<NodeAddress> all = nodes.inTurn();
+    if (extended || journal.isEmpty() || all.size() < 2) {
+      return false;
+    }
+    NodeAddress other = all.get(1 + inquiries++ % (all.size() - 1));
+    try {
+      if (nodes.rpc(other, deadline).broadcast(envelope.encode())) {
+        journal.add(new Taken(other, age(), absentAt));
+        return false;
+      }
+    } catch (RuntimeException e) {
+      note(NodeProblem.of(other, e));
+      return false;
+    }
+    postpone();
+    return true;
+  }
+
+  /** The waits between broadcasts grow with the envelope's age. */
+  private void postpone() {
+    resendAt = scheduler.deadline(FIRST_RESEND.plus(age()));
   }
 
   /** Keeps each node's problem for the caller. A broken rule outweighs a later silence. */
