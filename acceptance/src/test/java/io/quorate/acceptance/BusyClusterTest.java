@@ -26,7 +26,7 @@ class BusyClusterTest {
     try (ChainClient chain = cluster.user.chain(TestCluster.PATIENT);
         ChainWriter writer = chain.writer(cluster.admin())) {
       List<PendingEnvelope> sent =
-          IntStream.range(0, 300)
+          IntStream.range(0, 600)
               .mapToObj(
                   i ->
                       Testbed.async(

@@ -205,35 +205,41 @@ public final class Store implements AutoCloseable {
     if (oldest.orElse(end) >= end) {
       return false;
     }
-    long kept =
-        database.write(
-            Database.Durability.BUFFERED,
-            batch -> {
-              Map<Address, Bytes> unpacked = new LinkedHashMap<>();
-              long version = oldest.orElseThrow();
-              for (; version < end && batch.count() + unpacked.size() < PRUNE_ROWS; version++) {
-                records.unpack(batch, version, unpacked::put);
-                Bytes replaced = database.get(Table.REPLACED.at(version + 1));
-                for (ByteReader in =
-                        new ByteReader(
-                            replaced == null ? Bytes.EMPTY : replaced, "list of addresses");
-                    in.hasMore(); ) {
-                  Address address = Address.read(in);
-                  if (unpacked.remove(address) == null) {
-                    batch.delete(address.row());
-                  }
-                }
-                batch.delete(Table.REPLACED.at(version + 1));
-                for (Table table : List.of(Table.ROOTS, Table.NOTES, Table.CHANGES)) {
-                  batch.delete(table.at(version));
-                }
-              }
-              unpacked.forEach((address, record) -> batch.put(address.row(), record.toArray()));
-              oldest = OptionalLong.of(version);
-              return version;
-            });
-    records.packsBeginAt(kept);
-    return kept < end;
+    OptionalLong before = oldest;
+    try {
+      long kept = database.write(Database.Durability.BUFFERED, batch -> dropVersions(batch, end));
+      records.packsBeginAt(kept);
+      return kept < end;
+    } catch (StoreException e) {
+      oldest = before;
+      throw e;
+    }
+  }
+
+  /** Returns the first version that is left. */
+  private long dropVersions(Database.Batch batch, long end) {
+    Map<Address, Bytes> unpacked = new LinkedHashMap<>();
+    long version = oldest.orElseThrow();
+    for (; version < end && batch.count() + unpacked.size() < PRUNE_ROWS; version++) {
+      records.unpack(batch, version, unpacked::put);
+      Bytes replaced = database.get(Table.REPLACED.at(version + 1));
+      for (ByteReader in =
+              new ByteReader(replaced == null ? Bytes.EMPTY : replaced, "list of addresses");
+          in.hasMore(); ) {
+        Address address = Address.read(in);
+        if (unpacked.remove(address) == null) {
+          batch.delete(address.row());
+        }
+      }
+      batch.delete(Table.REPLACED.at(version + 1));
+      for (Table table : List.of(Table.ROOTS, Table.NOTES, Table.CHANGES)) {
+        batch.delete(table.at(version));
+      }
+    }
+    unpacked.forEach((address, record) -> batch.put(address.row(), record.toArray()));
+    // A reader who misses a row must find that its version is gone, so this comes before the write.
+    oldest = OptionalLong.of(version);
+    return version;
   }
 
   /** Makes a store in a new folder of the same disk, with all that this one has now. */

@@ -34,6 +34,9 @@ final class EnvelopeTracker implements AutoCloseable {
   /** A busy chain may take this long for a block. */
   private static final Duration SLOWEST_BLOCK = Duration.ofSeconds(4);
 
+  /** An honest node may be so many blocks behind another. */
+  private static final int USUAL_LAG = 2;
+
   private final NodePool nodes;
   private final LightClient light;
   private final BooleanSupplier hearsQuorum;
@@ -45,6 +48,7 @@ final class EnvelopeTracker implements AutoCloseable {
   // These belong to the thread that polls.
   private long polledHeight = Long.MAX_VALUE;
   private Deadline stalled;
+  private int inquiries;
 
   EnvelopeTracker(ChainClient chain) {
     this.nodes = chain.nodes();
@@ -151,7 +155,10 @@ final class EnvelopeTracker implements AutoCloseable {
       if (header.height() > polledHeight) {
         stalled = scheduler.deadline(SLOWEST_BLOCK);
       }
-      polledHeight = header.height();
+      polledHeight =
+          polledHeight == Long.MAX_VALUE
+              ? header.height()
+              : Math.max(polledHeight, header.height());
       List<PendingEnvelope> asking =
           open.stream().filter(pending -> pending.awaits(header)).limit(MOST_IN_FLIGHT).toList();
       List<Settlement> settlements =
@@ -176,9 +183,7 @@ final class EnvelopeTracker implements AutoCloseable {
   private void resend(List<PendingEnvelope> open) {
     List<PendingEnvelope> due =
         open.stream().filter(pending -> !pending.isOver() && pending.isDueAgain()).toList();
-    // A node that shows new blocks, and has passed the envelopes on, is only busy.
-    if (due.isEmpty()
-        || (!stalled.hasPassed() && due.stream().allMatch(pending -> pending.hasSpread(nodes)))) {
+    if (due.isEmpty() || isOnlyBusy(due)) {
       return;
     }
     NodeAddress slow = nodes.current();
@@ -193,6 +198,26 @@ final class EnvelopeTracker implements AutoCloseable {
           nodes.current());
     }
     due.forEach(pending -> pending.broadcast(nodes));
+  }
+
+  /**
+   * Whether the node shows new blocks, has passed these envelopes on, and hides no later blocks.
+   * The other nodes take turns to say so.
+   */
+  private boolean isOnlyBusy(List<PendingEnvelope> due) {
+    List<NodeAddress> all = nodes.inTurn();
+    if (stalled.hasPassed() || all.size() < 2) {
+      return false;
+    }
+    NodeAddress other = all.get(1 + Math.floorMod(inquiries++, all.size() - 1));
+    try {
+      return nodes.rpc(other, due.get(0).deadline()).newestHeader().getHeader().getHeight()
+              <= polledHeight + USUAL_LAG
+          && due.stream().allMatch(pending -> pending.hasSpreadTo(other, nodes));
+    } catch (RuntimeException e) {
+      due.get(0).note(NodeProblem.of(other, e));
+      return false;
+    }
   }
 
   @Override

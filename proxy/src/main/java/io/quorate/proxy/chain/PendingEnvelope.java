@@ -43,7 +43,6 @@ public final class PendingEnvelope {
   private final Map<NodeAddress, NodeProblem> problems = new LinkedHashMap<>();
   private volatile Deadline resendAt;
   private volatile long absentAt;
-  private int inquiries;
 
   /**
    * A header that was seen before the envelope was signed cannot tell of it, and may bear retired
@@ -149,15 +148,13 @@ public final class PendingEnvelope {
   }
 
   /**
-   * Offers it to the other nodes, one at each call, and returns whether that one had it already. If
-   * so, the node that took it has passed it on, and it only waits for room in a block.
+   * Offers it to another node, and returns whether that had it already. If so, the node that took
+   * it has passed it on.
    */
-  boolean hasSpread(NodePool nodes) {
-    List<NodeAddress> all = nodes.inTurn();
-    if (extended || journal.isEmpty() || all.size() < 2) {
+  boolean hasSpreadTo(NodeAddress other, NodePool nodes) {
+    if (extended || journal.isEmpty()) {
       return false;
     }
-    NodeAddress other = all.get(1 + inquiries++ % (all.size() - 1));
     try {
       if (nodes.rpc(other, deadline).broadcast(envelope.encode())) {
         journal.add(new Taken(other, age(), absentAt));

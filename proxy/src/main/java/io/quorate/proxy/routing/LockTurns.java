@@ -1,5 +1,6 @@
 package io.quorate.proxy.routing;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.quorate.protocol.InputException;
 import io.quorate.protocol.VerificationException;
 import io.quorate.protocol.key.KeyPath;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.StreamSupport;
 
 /**
@@ -41,6 +43,9 @@ final class LockTurns {
   /** A node may lie about a lock, so the command is tried again after this long anyway. */
   private static final Duration LONGEST_WATCH = Duration.ofSeconds(2);
 
+  /** A watcher holds one of the threads that plan all commands, and polls a node. */
+  private static final int MOST_WATCHERS = 16;
+
   private static final int RANKS = 5;
   private static final Duration POLL = Duration.ofMillis(4);
   private static final Duration MEMORY = Duration.ofSeconds(10);
@@ -48,6 +53,7 @@ final class LockTurns {
 
   private final ShardClients shards;
   private final Scheduler scheduler;
+  private final AtomicInteger watchers = new AtomicInteger();
   // The oldest first.
   private final Map<KeyPath, Deadline> contended = new LinkedHashMap<>();
 
@@ -73,10 +79,16 @@ final class LockTurns {
         .anyMatch(until -> until != null && !until.hasPassed());
   }
 
-  /** Waits until no lock seems to be on any of these shards' keys. */
-  void awaitRelease(Map<Integer, List<KeyAccess>> parts, Deadline deadline) {
+  /**
+   * Waits until no lock seems to be on any of these shards' keys, and returns whether it saw one.
+   */
+  boolean awaitRelease(Map<Integer, List<KeyAccess>> parts, Deadline deadline) {
     Deadline watch = deadline.orSooner(LONGEST_WATCH);
-    parts.forEach((shard, accesses) -> await(shard, accesses, watch));
+    boolean sawLock = false;
+    for (Map.Entry<Integer, List<KeyAccess>> part : parts.entrySet()) {
+      sawLock |= await(part.getKey(), part.getValue(), watch);
+    }
+    return sawLock;
   }
 
   /** Waits for the round to end on these shards, and then for those who have lost more turns. */
@@ -86,10 +98,22 @@ final class LockTurns {
     deadline.pause(HEAD_START.multipliedBy(Math.max(0, RANKS - turnsLost)));
   }
 
-  private void await(int shard, List<KeyAccess> accesses, Deadline deadline) {
+  /** Returns whether it saw a lock. It does not look if too many commands are watching already. */
+  @CanIgnoreReturnValue
+  private boolean await(int shard, List<KeyAccess> accesses, Deadline deadline) {
     long began = scheduler.nanoTime();
-    while (seemsLocked(shard, accesses, deadline)
-        && deadline.pause(POLL.plus(scheduler.since(began).dividedBy(64)))) {}
+    boolean sawLock = false;
+    try {
+      if (watchers.incrementAndGet() <= MOST_WATCHERS) {
+        while (seemsLocked(shard, accesses, deadline)
+            && deadline.pause(POLL.plus(scheduler.since(began).dividedBy(64)))) {
+          sawLock = true;
+        }
+      }
+      return sawLock;
+    } finally {
+      watchers.decrementAndGet();
+    }
   }
 
   /**

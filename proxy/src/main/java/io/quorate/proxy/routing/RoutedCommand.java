@@ -43,6 +43,20 @@ public final class RoutedCommand {
   private static final long CROSSING_FUEL = 50_000;
   private static final Duration FIRST_PAUSE = Duration.ofMillis(150);
 
+  /** These failures may depend on which shard coordinates, and so on which keys are locked. */
+  private static final List<Code> OF_THE_COORDINATOR =
+      List.of(
+          Code.FORBIDDEN_TO_LOCK,
+          Code.FORBIDDEN,
+          Code.FORBIDDEN_TO_FUNCTION,
+          Code.FORBIDDEN_TO_CODE,
+          Code.FORBIDDEN_TO_CALL,
+          Code.NO_RIGHTS,
+          Code.TOO_MUCH_ACROSS,
+          Code.OUT_OF_FUEL,
+          Code.UNKNOWN_OPERATION,
+          Code.CODE_CHANGED);
+
   private final CommandRouter router;
   private final ChainClient main;
   private final Command command;
@@ -65,6 +79,7 @@ public final class RoutedCommand {
   private boolean changedCoordinator;
   private Placement placement;
   private int turnsLost;
+  private int unseenLocks;
   private int rerouted;
   private long crossingFuel;
 
@@ -90,7 +105,7 @@ public final class RoutedCommand {
             && command.requestId().isEmpty()
             && accesses.all().stream().noneMatch(KeyAccess::isEverywhere)
             && Collections.disjoint(router.statefulFunctions, accesses.functions());
-    this.mayChangeCoordinator = command.requestId().isEmpty();
+    this.mayChangeCoordinator = command.requestId().isEmpty() && !accesses.isJob();
     this.placement = new Placement(main.shard(), List.of());
     this.crossingFuel = command.fuel();
   }
@@ -242,11 +257,11 @@ public final class RoutedCommand {
   private Duration awaitRelease() {
     turnsLost++;
     router.turns.lost(accesses.all());
-    // Without a common coordinator, only chance keeps rivals from failing each other again. And a
-    // function may have met its lock on a key that is not watched.
+    unseenLocks =
+        router.turns.awaitRelease(placement.parts(), backoff.deadline()) ? 0 : unseenLocks + 1;
+    // Only chance is left if the locks cannot be watched, or if rivals have no common coordinator.
     boolean takesChances =
-        (placement.parts().size() > 1 && !mayChangeCoordinator) || !accesses.functions().isEmpty();
-    router.turns.awaitRelease(placement.parts(), backoff.deadline());
+        unseenLocks > 1 || (placement.parts().size() > 1 && !mayChangeCoordinator);
     return takesChances ? backoff.next() : Duration.ZERO;
   }
 
@@ -283,9 +298,9 @@ public final class RoutedCommand {
         && crossingFuel < StepRelayer.MOST_WORK) {
       crossingFuel *= ChainWriter.FUEL_GROWTH;
     } else if (!failure.is(Code.ELSEWHERE)) {
-      // Another coordinator needs other locks, and the signer may lack the right to those.
       mayChangeCoordinator = false;
-      return Optional.of(Duration.ZERO).filter(pause -> changedCoordinator);
+      return Optional.of(Duration.ZERO)
+          .filter(pause -> changedCoordinator && OF_THE_COORDINATOR.stream().anyMatch(failure::is));
     }
     if (failure.is(Code.ELSEWHERE)) {
       // Either the map is old, or a function has reached for a key that the text does not name.
