@@ -2,8 +2,9 @@ package io.quorate.machine;
 
 import io.quorate.protocol.tx.Command;
 import io.quorate.protocol.tx.Expression;
+import io.quorate.protocol.tx.Statement;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Finds the user functions that a command's text calls. */
 public final class FunctionCalls {
@@ -11,18 +12,21 @@ public final class FunctionCalls {
 
   /** Returns the name of each call, in both branches and in order. */
   public static List<String> in(Command command) {
-    return command
-        .statements()
-        .flatMap(step -> step.computation().stream())
-        .flatMap(FunctionCalls::in)
-        .toList();
+    List<String> names = new ArrayList<>();
+    for (List<Statement> branch : List.of(command.then(), command.otherwise())) {
+      for (Statement step : branch) {
+        step.computation().ifPresent(expression -> collect(expression, names));
+      }
+    }
+    return List.copyOf(names);
   }
 
-  private static Stream<String> in(Expression expression) {
-    return expression instanceof Expression.Call call
-        ? Stream.concat(
-            Stream.of(call.name()).filter(name -> Operation.named(name) == null),
-            call.arguments().stream().flatMap(FunctionCalls::in))
-        : Stream.empty();
+  private static void collect(Expression expression, List<String> names) {
+    if (expression instanceof Expression.Call call) {
+      if (Operation.named(call.name()) == null) {
+        names.add(call.name());
+      }
+      call.arguments().forEach(argument -> collect(argument, names));
+    }
   }
 }

@@ -28,7 +28,7 @@ public final class FunctionFuelEstimator {
    */
   public long of(Command command) {
     List<String> names = FunctionCalls.in(command);
-    Long last = used.getIfPresent(names);
+    Long last = names.isEmpty() ? null : used.getIfPresent(names);
     return (last == null
             ? FIRST_GUESS * names.size()
             : Math.max(0, last + last / 4 - Fuel.USUAL_STEP))

@@ -61,7 +61,8 @@ public final class ByteReader {
   }
 
   public Hash hash() {
-    return new Hash(need(Hash.SIZE));
+    skip(Hash.SIZE);
+    return new Hash(buffer.array(), buffer.position() - Hash.SIZE);
   }
 
   public boolean hasMore() {

@@ -1,29 +1,37 @@
 package io.quorate.protocol;
 
-import java.nio.ByteBuffer;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** Writes the layouts that are fixed byte by byte: keys, records, proofs and pages. */
 public final class ByteWriter {
-  private ByteBuffer buffer = ByteBuffer.allocate(96);
+  // A ByteBuffer would do, but every hash passes through here, and the JIT takes long over its
+  // checks.
+  static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+
+  private byte[] array = new byte[72];
+  private int size;
 
   public ByteWriter u8(int value) {
-    room(1).put((byte) value);
+    int at = claim(1);
+    array[at] = (byte) value;
     return this;
   }
 
   public ByteWriter u16(int value) {
-    room(2).putShort((short) value);
-    return this;
+    return u8(value >> 8).u8(value);
   }
 
   public ByteWriter u32(int value) {
-    room(4).putInt(value);
-    return this;
+    return u16(value >> 16).u16(value);
   }
 
   public ByteWriter u64(long value) {
-    room(8).putLong(value);
+    int at = claim(Long.BYTES);
+    LONGS.set(array, at, value);
     return this;
   }
 
@@ -36,7 +44,8 @@ public final class ByteWriter {
   }
 
   public ByteWriter raw(Bytes bytes) {
-    room(bytes.size()).put(bytes.array);
+    int at = claim(bytes.size());
+    System.arraycopy(bytes.array, 0, array, at, bytes.size());
     return this;
   }
 
@@ -46,20 +55,21 @@ public final class ByteWriter {
   }
 
   public ByteWriter hash(Hash hash) {
-    hash.writeTo(room(Hash.SIZE));
+    int at = claim(Hash.SIZE);
+    hash.writeTo(array, at);
     return this;
   }
 
   public void clear() {
-    buffer.clear();
+    size = 0;
   }
 
   public int size() {
-    return buffer.position();
+    return size;
   }
 
   public byte[] toArray() {
-    return Arrays.copyOf(buffer.array(), buffer.position());
+    return Arrays.copyOf(array, size);
   }
 
   public Bytes toBytes() {
@@ -68,13 +78,15 @@ public final class ByteWriter {
 
   /** Returns the digest of what was written. */
   public Hash digest() {
-    return Hash.of(buffer.array(), buffer.position());
+    return Hash.of(array, size);
   }
 
-  private ByteBuffer room(int size) {
-    if (buffer.remaining() < size) {
-      buffer = ByteBuffer.allocate(2 * buffer.position() + size).put(buffer.flip());
+  /** Makes room for so many more bytes, and returns where they begin. */
+  private int claim(int bytes) {
+    if (array.length - size < bytes) {
+      array = Arrays.copyOf(array, 2 * size + bytes);
     }
-    return buffer;
+    size += bytes;
+    return size - bytes;
   }
 }

@@ -1,7 +1,6 @@
 package io.quorate.protocol;
 
 import com.google.protobuf.ByteString;
-import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
@@ -20,11 +19,11 @@ public final class Hash {
   private final long c;
   private final long d;
 
-  Hash(ByteBuffer from) {
-    a = from.getLong();
-    b = from.getLong();
-    c = from.getLong();
-    d = from.getLong();
+  Hash(byte[] from, int at) {
+    a = (long) ByteWriter.LONGS.get(from, at);
+    b = (long) ByteWriter.LONGS.get(from, at + 8);
+    c = (long) ByteWriter.LONGS.get(from, at + 16);
+    d = (long) ByteWriter.LONGS.get(from, at + 24);
   }
 
   /** Returns the digest of the data. */
@@ -35,7 +34,7 @@ public final class Hash {
   static Hash of(byte[] data, int size) {
     MessageDigest digest = SHA_256.get();
     digest.update(data, 0, size);
-    return new Hash(ByteBuffer.wrap(digest.digest()));
+    return new Hash(digest.digest(), 0);
   }
 
   /** Takes 32 bytes to be a digest. */
@@ -43,7 +42,7 @@ public final class Hash {
     if (digest.size() != SIZE) {
       throw new InputException("A hash has 32 bytes, not %d.", digest.size());
     }
-    return new Hash(ByteBuffer.wrap(digest.array));
+    return new Hash(digest.array, 0);
   }
 
   public static Hash parse(String hex) {
@@ -62,12 +61,17 @@ public final class Hash {
     }
   }
 
-  ByteBuffer writeTo(ByteBuffer buffer) {
-    return buffer.putLong(a).putLong(b).putLong(c).putLong(d);
+  void writeTo(byte[] to, int at) {
+    ByteWriter.LONGS.set(to, at, a);
+    ByteWriter.LONGS.set(to, at + 8, b);
+    ByteWriter.LONGS.set(to, at + 16, c);
+    ByteWriter.LONGS.set(to, at + 24, d);
   }
 
   public Bytes bytes() {
-    return new Bytes(writeTo(ByteBuffer.allocate(SIZE)).array());
+    byte[] bytes = new byte[SIZE];
+    writeTo(bytes, 0);
+    return new Bytes(bytes);
   }
 
   public ByteString toByteString() {

@@ -29,6 +29,10 @@ public final class Jvm {
             "-Xmx" + heap,
             "-XX:+UseParallelGC",
             "-XX:+ExitOnOutOfMemoryError",
+            // With less inlining, a new node spends far less of its first minute on compiling.
+            "-XX:MaxInlineLevel=4",
+            "-XX:FreqInlineSize=80",
+            "-XX:InlineSmallCode=500",
             "-XX:-DontCompileHugeMethods");
     Stream<String> given =
         variables.get("QUORATE_JAVA_OPTIONS").stream()

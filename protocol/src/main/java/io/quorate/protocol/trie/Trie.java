@@ -119,8 +119,8 @@ public final class Trie {
   Node open(Node node) {
     Node opened = node instanceof Link link ? link.load() : node;
     if (!(opened instanceof Inner inner && inner.isDraft())) {
-      for (Observer observer : observers) {
-        observer.opened(opened);
+      for (int i = 0; i < observers.size(); i++) {
+        observers.get(i).opened(opened);
       }
     }
     return opened;

@@ -57,7 +57,7 @@ public record Command(
 
   /** Returns the statements of both branches. */
   public Stream<Statement> statements() {
-    return Stream.concat(then.stream(), otherwise.stream());
+    return otherwise.isEmpty() ? then.stream() : Stream.concat(then.stream(), otherwise.stream());
   }
 
   public Command withFuel(long limit) {

@@ -36,6 +36,7 @@ public final class Envelope implements Transaction {
   private final Bytes signed;
   private final Bytes signature;
   private final TxId id;
+  private final long fuel;
   private volatile @Nullable Boolean valid;
 
   private Envelope(TxWire.Body body, List<Command> commands, Bytes signed, Bytes signature) {
@@ -59,12 +60,9 @@ public final class Envelope implements Transaction {
     if (!holds.isEmpty() && commands.size() > 1) {
       throw new InputException("An envelope that holds keys of other shards has one command.");
     }
+    this.fuel = Transaction.super.fuel();
     Limits.check("The envelope", commands.size(), "commands", Limits.ENVELOPE_COMMANDS);
-    Limits.check(
-        "The envelope",
-        commands.stream().mapToLong(Command::fuel).sum(),
-        "fuel",
-        Limits.TRANSACTION_FUEL);
+    Limits.check("The envelope", fuel, "fuel", Limits.TRANSACTION_FUEL);
     Limits.check(
         "The transaction",
         (long) signed.size() + signature.size(),
@@ -197,6 +195,11 @@ public final class Envelope implements Transaction {
   @Override
   public List<Command> commands() {
     return commands;
+  }
+
+  @Override
+  public long fuel() {
+    return fuel;
   }
 
   @Override

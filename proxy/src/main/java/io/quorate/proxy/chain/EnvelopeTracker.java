@@ -50,6 +50,9 @@ final class EnvelopeTracker implements AutoCloseable {
   private Deadline stalled;
   private int inquiries;
 
+  /** How long the last envelope to end had waited. */
+  private volatile Duration lastWait = Duration.ZERO;
+
   EnvelopeTracker(ChainClient chain) {
     this.nodes = chain.nodes();
     this.light = chain.light();
@@ -90,6 +93,7 @@ final class EnvelopeTracker implements AutoCloseable {
 
   /** Runs for as long as an envelope is in flight. */
   private void run() {
+    lastWait = Duration.ZERO;
     polledHeight = Long.MAX_VALUE;
     stalled = scheduler.deadline(Duration.ZERO);
     try {
@@ -99,7 +103,12 @@ final class EnvelopeTracker implements AutoCloseable {
         endOverdue(open);
         resend(open);
         if (!oldest.isOver()) {
-          Duration pause = QUICKEST_POLL.plus(open.get(open.size() - 1).age().dividedBy(32));
+          // Where blocks are slow, a quick poll would only take time from the nodes.
+          Duration pause =
+              QUICKEST_POLL.plus(
+                  Collections.max(
+                      List.of(
+                          open.get(open.size() - 1).age().dividedBy(32), lastWait.dividedBy(24))));
           oldest.deadline().pause(Collections.min(List.of(pause, SLOWEST_POLL)));
         }
       }
@@ -115,6 +124,7 @@ final class EnvelopeTracker implements AutoCloseable {
   }
 
   private synchronized List<PendingEnvelope> stillOpen() {
+    inFlight.stream().filter(PendingEnvelope::isOver).forEach(pending -> lastWait = pending.age());
     inFlight.removeIf(PendingEnvelope::isOver);
     if (!isFull()) {
       room.complete(true);
