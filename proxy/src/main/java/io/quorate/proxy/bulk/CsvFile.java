@@ -34,7 +34,7 @@ final class CsvFile {
 
   private static final CsvFactory FACTORY =
       CsvFactory.builder().streamReadConstraints(RowFormat.CONSTRAINTS).build();
-  private static final String SEPARATORS = ",;\t|";
+  private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
   private static final int TITLE_ROWS = 20;
 
   /**
@@ -58,7 +58,7 @@ final class CsvFile {
    */
   static Optional<Header> header(Path file, List<String> wanted) throws IOException {
     Header best = null;
-    for (char separator : SEPARATORS.toCharArray()) {
+    for (char separator : SEPARATORS) {
       int count = 0;
       for (List<String> cells : firstRows(file, separator)) {
         Header found =
@@ -80,7 +80,7 @@ final class CsvFile {
   /** Returns the cells of the widest of the first rows, which is probably the header. */
   static List<String> likelyHeader(Path file) throws IOException {
     List<String> widest = List.of();
-    for (char separator : SEPARATORS.toCharArray()) {
+    for (char separator : SEPARATORS) {
       for (List<String> cells : firstRows(file, separator)) {
         widest = cells.size() > widest.size() ? cells : widest;
       }

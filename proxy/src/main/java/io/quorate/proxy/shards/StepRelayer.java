@@ -60,7 +60,6 @@ public final class StepRelayer {
 
   /** Takes an envelope through both phases, and returns its proved outcome. */
   public ProvedWrite commit(Envelope envelope, Deadline deadline) {
-    TxId id = envelope.id();
     Settlement decided;
     try {
       decided = decideOrExpire(envelope, deadline).settle(List.of(envelope)).get(0);
