@@ -215,7 +215,7 @@ public final class ReadIndexService implements AutoCloseable {
   }
 
   /**
-   * Has a peer gather for one reader, as when this node is an auditor that knows few validators.
+   * Has a peer gather for one reader, as when this node is an observer that knows few validators.
    */
   private CompletableFuture<?> relay(Supplier<EngineRpc> rpc, Bytes nonce, Round round) {
     return !relays.tryAcquire()

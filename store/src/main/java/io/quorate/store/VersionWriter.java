@@ -149,7 +149,7 @@ final class VersionWriter {
       return sharedSubtrees > 1
           && newExits <= MOST_EXITS_IN_A_PATCH
           && !base.wasRead()
-          && Bases.count(base.bases()) < MOST_PATCHES;
+          && Bases.countOf(base.bases()) < MOST_PATCHES;
     }
 
     /**

@@ -54,7 +54,7 @@ final class JudgeServeCommand extends Action {
       split = ",",
       paramLabel = "PUBKEY",
       description =
-          "Also take claims and alarms from this auditor. 'quorate node init' prints its key.")
+          "Also take claims and alarms from this observer. 'quorate node init' prints its key.")
   List<String> observers = new ArrayList<>();
 
   @Option(

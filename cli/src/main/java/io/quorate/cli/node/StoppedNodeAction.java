@@ -7,9 +7,9 @@ import io.quorate.cli.common.CredentialOptions;
 import io.quorate.cli.common.Exit;
 import io.quorate.cli.common.NodeAction;
 import io.quorate.cli.common.Report;
-import io.quorate.operations.founding.Auditor;
 import io.quorate.operations.founding.Founder;
 import io.quorate.operations.founding.NewChain;
+import io.quorate.operations.founding.ObserverNode;
 import io.quorate.operations.host.Ports;
 import io.quorate.operations.node.EngineConfig;
 import io.quorate.operations.node.NodeHome;
@@ -39,8 +39,8 @@ abstract class StoppedNodeAction extends NodeAction {
       name = "init",
       description = {
         "Write a node and its profile, and print the two commands that run it.",
-        "It is a new chain's only validator, or with --genesis an auditor of that chain, which runs"
-            + " every block, and votes only once admins make it a validator."
+        "It is a new chain's only validator, or with --genesis an observer of that chain, which"
+            + " runs every block, and votes only once admins make it a validator."
       },
       footer = {
         "  quorate node init --open",
@@ -61,7 +61,7 @@ abstract class StoppedNodeAction extends NodeAction {
         names = "--genesis",
         order = 4,
         paramLabel = "FILE",
-        description = "Follow this chain as an auditor...")
+        description = "Follow this chain as an observer...")
     @Nullable Path genesis;
 
     @Option(
@@ -128,7 +128,7 @@ abstract class StoppedNodeAction extends NodeAction {
               NodeAddress.parse(aggregators),
               credentials.over(RpcCredentials.NONE, List.of()),
               environment())) {
-        return Auditor.findPeers(directory, GenesisFile.trust(genesis), sync);
+        return ObserverNode.findPeers(directory, GenesisFile.trust(genesis), sync);
       }
     }
 
@@ -172,7 +172,7 @@ abstract class StoppedNodeAction extends NodeAction {
             settings.keep(),
             host());
       } else {
-        Auditor.create(
+        ObserverNode.create(
             home(),
             home().profileFor(NodeAction.PROFILE, GenesisFile.trust(genesis)),
             node,

@@ -38,10 +38,14 @@ public final class Inner implements Node {
     if (sameLeft.equals(left) && sameRight.equals(right)) {
       return this;
     }
-    if (!sameLeft.hash().equals(left.hash()) || !sameRight.hash().equals(right.hash())) {
+    if (!isSame(sameLeft, left) || !isSame(sameRight, right)) {
       throw new IllegalArgumentException("These are other subtrees.");
     }
     return new Inner(crit, sameLeft, sameRight, hash);
+  }
+
+  private static boolean isSame(Node one, Node other) {
+    return one.equals(other) || one.hash().equals(other.hash());
   }
 
   public int crit() {

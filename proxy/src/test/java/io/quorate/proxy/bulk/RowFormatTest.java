@@ -113,6 +113,14 @@ class RowFormatTest {
   }
 
   @Test
+  void aHugeCellIsRefusedWithTheLimitOfAValue() {
+    assertThatExceptionOfType(InputException.class)
+        .isThrownBy(
+            () -> read(RowFormat.CSV, ("key,value\na," + "x".repeat(3_000_000)).getBytes(UTF_8)))
+        .withMessageContainingAll("Line 2", "524,288 bytes");
+  }
+
+  @Test
   void aNumberIsKeptAsItIsWritten() throws IOException {
     assertThat(read(RowFormat.JSONL, "[{\"Key\":7,\"value\":1.50}]".getBytes(UTF_8)))
         .containsExactly(new Row(KeyPath.parse("7"), Bytes.utf8("1.50")));

@@ -31,8 +31,8 @@ import java.util.regex.Pattern;
  * Makes a node that follows an existing chain without voting. Its engine checks each block, so the
  * nodes that it learns from may lie.
  */
-public final class Auditor {
-  private Auditor() {}
+public final class ObserverNode {
+  private ObserverNode() {}
 
   public static void create(
       Home home,
@@ -84,7 +84,7 @@ public final class Auditor {
   }
 
   /**
-   * Returns nodes that a directory says have what a new auditor needs: a snapshot, or else every
+   * Returns nodes that a directory says have what a new observer needs: a snapshot, or else every
    * block.
    */
   public static List<NodeAddress> findPeers(DiscoveryClient discovery, Trust chain, boolean sync) {
