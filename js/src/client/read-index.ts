@@ -11,7 +11,7 @@ import type { ClaimedNewest } from "./relay.js";
 const READ_INDEX_TAG = join(0, "QRI", 1);
 
 /** A validator who vouched for the state, with the time on its clock in milliseconds since 1970. */
-interface Witness extends Validator {
+interface Signer extends Validator {
   readonly time: bigint;
 }
 
@@ -27,16 +27,16 @@ export function proveNewest(header: VerifiedHeader, claim: ClaimedNewest, nonce:
     `The gateway lists other validators than the header of block ${header.height} names.`,
   );
   // Going by the members gives each one say, however often the gateway repeats an index.
-  const witnesses = validators.members.flatMap((validator) => {
+  const signers = validators.members.flatMap((validator) => {
     const signed = claim.indexes.find(({ signer }) => equal(signer, validator.key));
     return signed?.index && vouchesFor(signed, header, nonce) ? [{ ...validator, time: signed.index.time }] : [];
   });
   demand(
-    validators.isQuorum(witnesses),
+    validators.isQuorum(signers),
     "FRESH",
     `Too few validators vouch that the state after block ${header.stateHeight} is the newest.`,
   );
-  return medianTime(witnesses);
+  return medianTime(signers);
 }
 
 function vouchesFor(signed: SignedReadIndex, header: VerifiedHeader, nonce: Uint8Array): boolean {
@@ -50,11 +50,11 @@ function vouchesFor(signed: SignedReadIndex, header: VerifiedHeader, nonce: Uint
 }
 
 /** It is weighted by power, so that many small validators cannot move it outside the honest clocks. */
-function medianTime(witnesses: readonly Witness[]): bigint {
-  const total = powerOf(witnesses);
+function medianTime(signers: readonly Signer[]): bigint {
+  const total = powerOf(signers);
   let median = 0n;
   let passed = 0n;
-  for (const { time, power } of witnesses.toSorted((a, b) => Number(a.time - b.time))) {
+  for (const { time, power } of signers.toSorted((a, b) => Number(a.time - b.time))) {
     if (2n * passed <= total) median = time;
     passed += power;
   }

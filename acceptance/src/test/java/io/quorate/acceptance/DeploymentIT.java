@@ -99,8 +99,8 @@ class DeploymentIT {
     approve("bolt", "crux");
     assertRejoins(dune, client, "2");
 
-    User auditor = new User("deployment-auditor");
-    auditor
+    User observer = new User("deployment-observer");
+    observer
         .run(
             "node",
             "init",
@@ -116,10 +116,10 @@ class DeploymentIT {
             "--credential",
             client.file("login.txt"))
         .ok();
-    processes.startNode(auditor, "auditor", node(auditor), "");
-    Web.awaitHealthy(node(auditor));
-    assertThat(auditor.run("get", "a").ok().line("RESULT")).isEqualTo("2");
-    acme.run("node", "set", "--add-peer", node(auditor).rpc()).ok();
+    processes.startNode(observer, "observer", node(observer), "");
+    Web.awaitHealthy(node(observer));
+    assertThat(observer.run("get", "a").ok().line("RESULT")).isEqualTo("2");
+    acme.run("node", "set", "--add-peer", node(observer).rpc()).ok();
     User.patiently()
         .until(() -> Files.readString(acme.file("acme-app.log")).contains("now asks 4 peer(s)"));
     assertThat(client.run("judge", "cases", "--json").ok().json())

@@ -36,7 +36,7 @@ class FaultyQuorumIT {
 
   @AutoClose private final TestCluster cluster = new TestCluster("faulty-quorum");
   private final User user = cluster.user;
-  private final List<Process> auditor = new ArrayList<>();
+  private final List<Process> observer = new ArrayList<>();
 
   @Test
   void oneHonestNodeConvictsAQuorumAndTheChainIsRecovered() throws IOException {
@@ -45,7 +45,7 @@ class FaultyQuorumIT {
     User believer = cluster.guest("faulty-quorum-believer", "--alone", "--node", cluster.rpc(2));
     Quorate running =
         Quorate.builder().home(believer.home.folder()).nodes(cluster.rpc(2).toString()).connect();
-    User audit = startAuditor();
+    User operator = startObserver();
 
     Instant written = Instant.now();
     Output refused =
@@ -61,10 +61,10 @@ class FaultyQuorumIT {
     User.patiently()
         .untilAsserted(
             () ->
-                assertThat(audit.file("APP.log"))
+                assertThat(operator.file("APP.log"))
                     .content()
                     .contains("DISAGREEMENT WITH CLUSTER QUORUM!", "The Judge has the report"));
-    stopAuditor();
+    stopObserver();
     Output deceived = believer.run("txverify", "wrong=234", "--node", cluster.rpc(2)).ok();
     assertThat(deceived.out()).containsPattern("RESULT: 234\nPROOF : [0-9a-f]{64}\nOK\n");
 
@@ -210,10 +210,10 @@ class FaultyQuorumIT {
         "third=" + cluster.validatorKey(3).publicKey());
   }
 
-  private User startAuditor() throws IOException {
-    User audit = new User("faulty-quorum-auditor");
+  private User startObserver() throws IOException {
+    User operator = new User("faulty-quorum-observer");
     Output made =
-        audit
+        operator
             .run(
                 "node",
                 "init",
@@ -228,9 +228,9 @@ class FaultyQuorumIT {
             .ok();
     assertThat(made.line("OBSERVER")).hasSize(64);
     for (String label : List.of("APP", "ENGINE")) {
-      auditor.add(0, audit.spawn(made.line(label), audit.file(label + ".log")));
+      observer.add(0, operator.spawn(made.line(label), operator.file(label + ".log")));
     }
-    try (ChainClient chain = audit.chain(TestCluster.PATIENT)) {
+    try (ChainClient chain = operator.chain(TestCluster.PATIENT)) {
       User.patiently()
           .ignoreExceptions()
           .until(
@@ -238,11 +238,11 @@ class FaultyQuorumIT {
                   chain.nodes().ask(EngineRpc::isFollowing)
                       && chain.read().get(KeyPath.parse("a/b")).isPresent());
     }
-    return audit;
+    return operator;
   }
 
   @AfterEach
-  void stopAuditor() {
-    auditor.forEach(process -> process.destroyForcibly().onExit().join());
+  void stopObserver() {
+    observer.forEach(process -> process.destroyForcibly().onExit().join());
   }
 }

@@ -3,6 +3,7 @@ package io.quorate.acceptance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -28,6 +29,10 @@ class ReleaseIT {
           .content()
           .contains("rocksdbjni", "javalin");
       assertThat(top.resolve("verify.html")).content().contains("Check a Quorate receipt");
+      for (String needed :
+          List.of("examples/programs/go/route.wasm", "examples/ledger.csv", "spec/vectors")) {
+        assertThat(top.resolve(needed)).exists();
+      }
       assertThat(top.resolve("licenses/engine"))
           .isDirectoryRecursivelyContaining("glob:**/cometbft@*/LICENSE");
 

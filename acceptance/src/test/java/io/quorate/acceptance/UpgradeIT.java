@@ -202,8 +202,8 @@ class UpgradeIT {
     admin.run("put", "shop/last=1").ok();
     try (Processes processes = new Processes()) {
       for (boolean sync : List.of(false, true)) {
-        User auditor = new User("upgrade-auditor-" + sync);
-        auditor
+        User observer = new User("upgrade-observer-" + sync);
+        observer
             .run(
                 Stream.concat(
                         Stream.of(
@@ -218,11 +218,11 @@ class UpgradeIT {
                         sync ? Stream.of("--sync") : Stream.empty())
                     .toArray())
             .ok();
-        NodeHome node = new NodeHome(auditor.file("node"));
-        processes.startNode(auditor, "auditor-" + sync, node, "");
+        NodeHome node = new NodeHome(observer.file("node"));
+        processes.startNode(observer, "observer-" + sync, node, "");
         Web.awaitHealthy(node);
         assertThat(Web.metric(node, "quorate_earliest_height") > 0).isEqualTo(sync);
-        assertThat(auditor.run("get", "shop/last", "--timeout", "60s").ok().line("RESULT"))
+        assertThat(observer.run("get", "shop/last", "--timeout", "60s").ok().line("RESULT"))
             .isEqualTo("1");
       }
     }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -62,6 +63,21 @@ class HelpTest {
       Files.writeString(reference, page);
     }
     assertThat(reference).as("CONTRIBUTING.md says how to make it anew").hasContent(page);
+  }
+
+  @Test
+  void theManualNamesNoOptionThatIsGone() throws IOException {
+    assertThat(optionsIn(Files.readString(Path.of("../docs/command-line.md"))))
+        .isNotEmpty()
+        .isSubsetOf(optionsIn(new CommandReference().page()));
+  }
+
+  private static List<String> optionsIn(String page) {
+    return Pattern.compile("(?<![\\w-])--[a-z][a-z0-9-]*")
+        .matcher(page)
+        .results()
+        .map(MatchResult::group)
+        .toList();
   }
 
   @Test

@@ -251,7 +251,7 @@ public final class Gateway implements AutoCloseable {
         });
   }
 
-  /** Answers a request that Jetty could not read, and that so reached no route. */
+  /** Answers in JSON when Jetty refuses a request before any route sees it. */
   private static boolean refuseUnread(Request request, Response response, Callback done) {
     boolean isTooLong =
         response.getStatus() == HttpStatus.URI_TOO_LONG_414
@@ -261,7 +261,9 @@ public final class Gateway implements AutoCloseable {
             ? "The URL and the headers have more than "
                 + HEADER_BYTES
                 + " bytes, which is the limit. Ask for fewer keys at a time."
-            : "The request is not well-formed HTTP. See that its URL is percent-encoded.";
+            : response.getStatus() == HttpStatus.BAD_REQUEST_400
+                ? "The request is not well-formed HTTP. See that its URL is percent-encoded."
+                : HttpStatus.getMessage(response.getStatus()) + ".";
     response.getHeaders().put(HttpHeader.CONTENT_TYPE, "application/json");
     Content.Sink.write(response, true, Json.object().put("error", why).toString(), done);
     return true;

@@ -66,7 +66,7 @@ final class LayoutOptions {
       order = 7,
       negatable = true,
       description =
-          "Also run a node directory, in which clients can look the nodes up (default:" + " none).")
+          "Also run a node directory, in which clients can look the nodes up (default: none).")
   @Nullable Boolean directory;
 
   /** Returns four nodes with drills, on the first free ports above the local cluster's. */

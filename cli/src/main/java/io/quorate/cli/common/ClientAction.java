@@ -58,7 +58,9 @@ public abstract class ClientAction extends Action {
       names = "--max-age",
       order = 53,
       paramLabel = "DURATION",
-      description = "The oldest signed header that a stale read accepts (default: 60s).")
+      description =
+          "The oldest signed header that a stale read accepts (default: 60s). On an idle chain even"
+              + " the newest is up to 20s old.")
   @Nullable String maxAge;
 
   @Option(

@@ -4,20 +4,25 @@ import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
  * Says what is wrong with JSON or CSV. The parser's own messages speak of its classes and settings.
  */
 public final class SyntaxErrors {
-  private static final List<Map.Entry<Pattern, String>> WORDINGS =
+  // The first two messages quote the user's text, which a later pattern could match.
+  private static final List<Wording> WORDINGS =
       List.of(
-          wording("comment|character \\('#'", "JSON has no comments. Remove that one."),
+          wording("^Duplicate field ('.*')", "The field %s is there twice. Remove one."),
+          wording(
+              "^Unrecognized token", "A word has no quotes. Put text in straight double quotes."),
+          wording(
+              "\\(non-standard\\) comment|character \\('#'",
+              "JSON has no comments. Remove that one."),
           wording(
               "end-of-input",
               "The text ends too early. It was cut short, or a quote or a bracket is not closed."),
-          wording("^Duplicate field", "A field is there twice. Remove one."),
           wording("^Trailing token|^More follows", "More text follows after its end."),
           wording("UTF-8", "The text is not UTF-8. Save it as UTF-8."),
           wording(
@@ -38,8 +43,7 @@ public final class SyntaxErrors {
     }
     JsonLocation place = error.getLocation();
     return WORDINGS.stream()
-        .filter(wording -> wording.getKey().matcher(error.getOriginalMessage()).find())
-        .map(Map.Entry::getValue)
+        .flatMap(wording -> wording.reword(error.getOriginalMessage()).stream())
         .findFirst()
         .orElse(
             "Something is out of place"
@@ -48,7 +52,18 @@ public final class SyntaxErrors {
                 + " double quotes.");
   }
 
-  private static Map.Entry<Pattern, String> wording(String parsers, String ours) {
-    return Map.entry(Pattern.compile(parsers), ours);
+  private static Wording wording(String parsers, String ours) {
+    return new Wording(Pattern.compile(parsers, Pattern.DOTALL), ours);
+  }
+
+  /** Our sentence for a message of the parser. A %s in it stands for the pattern's group. */
+  private record Wording(Pattern parsers, String ours) {
+    Optional<String> reword(String message) {
+      return parsers
+          .matcher(message)
+          .results()
+          .findFirst()
+          .map(found -> ours.formatted(found.group(found.groupCount())));
+    }
   }
 }

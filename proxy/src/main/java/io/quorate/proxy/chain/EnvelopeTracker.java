@@ -212,7 +212,7 @@ final class EnvelopeTracker implements AutoCloseable {
 
   /**
    * Whether the node shows new blocks, has passed these envelopes on, and hides no later blocks.
-   * The other nodes take turns to say so.
+   * Each call asks a different one of the other nodes to confirm that.
    */
   private boolean isOnlyBusy(List<PendingEnvelope> due) {
     List<NodeAddress> all = nodes.inTurn();

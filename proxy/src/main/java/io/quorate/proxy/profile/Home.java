@@ -178,8 +178,9 @@ public record Home(Path folder) {
     return JsonFile.readSecret(
         file("keys", name),
         "key file",
-        "Put a copy of it back. Without one, delete it, make a key with 'quorate keys new', and ask"
-            + " an admin to grant that one its rights.",
+        "Put a copy of it back. Without one, move it aside and keep it, since its seed may still be"
+            + " whole. A key from 'quorate keys new' can take its place once an admin grants it the"
+            + " same rights.",
         json -> {
           Json.checkVersion(json, KEY_VERSION);
           SigningKey key = new SigningKey(Json.hex(json, "seed"));

@@ -89,9 +89,10 @@ public record Profile(
     return JsonFile.readSecret(
         file,
         "profile",
-        "Put a copy of it back, or delete it and make it again with 'quorate trust --genesis FILE"
-            + " --node ADDR'. For the local cluster, that file is cluster/genesis.json under"
-            + " QUORATE_HOME. Your keys are not in it.",
+        "Put a copy of it back, or move it aside and make it again. For the local cluster,"
+            + " 'quorate cluster start' does that. Otherwise repeat the 'quorate trust --genesis'"
+            + " command that made it, with --profile and the other options that you gave then. Your"
+            + " keys are not in it, but a verdict that it kept must be given again with --verdict.",
         json -> {
           RpcCredentials credentials = RpcCredentials.of(json, () -> nodesWithTheirJudge(json));
           NavigableMap<Long, Hash> sets = new TreeMap<>();

@@ -70,7 +70,7 @@ public final class StepRelayer {
         && ran.record().outcomes().stream()
             .map(Outcome::failure)
             .anyMatch(failure -> failure != null && failure.is(Code.LOCKED))) {
-      // It has changed nothing, and its sender must be ready for the next turn.
+      // Its locks are released in the background, so that the sender can try again at once.
       shards.environment().scheduler().execute(() -> finishEverywhere(envelope, deadline));
     } else {
       finishEverywhere(envelope, deadline)
