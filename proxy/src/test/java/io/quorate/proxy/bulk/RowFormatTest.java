@@ -94,7 +94,7 @@ class RowFormatTest {
           CSV -> key,value~a,"1"2 -> Line 2: Text follows a cell
           JSONL -> // prices~{"key":"a","value":1} -> Line 1: JSON has no comments
           JSONL -> {"key":"a","value":comment} -> Line 1: A word has no quotes
-          JSONL -> {"comment":1,"comment":2} -> Line 1: The field 'comment' is there twice
+          JSONL -> {"key":"a","value":{"comment":1,"comment":2}} -> Line 1: The field comment is there twice
           JSONL -> {"key":"a" "value":1} -> Line 1: Something is out of place near column
           JSONL -> {"key":"a","value":1 -> Line 1: The text ends too early
           CSV -> a,1~b,2 -> names the columns

@@ -103,6 +103,7 @@ class FilesTest {
           {"version":1,"opne":true} -> cannot have the field opne
           {"version":1,"open":"yes"} -> must be true or false
           {"version":1,"open":true,"open":false} -> The field 'open' is there twice
+          {"version":1,"comment":1,"comment":2} -> The field 'comment' is there twice
           {"version":1,"open":true,"threshold":2} -> threshold must be
           {"version":1} -> Nobody could ever write
           """)
