@@ -47,7 +47,9 @@ class DeploymentIT {
     acme.run("grant", key, "/").exits(7);
     assertThat(users.get("bolt").run("admins", "pending").ok().line("PENDING"))
         .contains(" 1/3 grant " + key);
+    assertThat(acme.run("admins", "approve", "17-ab").exits(2).line("BAD")).contains("after PENDING");
     approve("bolt", "crux");
+    assertThat(client.run("cluster", "stop").ok().line("NOTE")).contains("no local cluster");
 
     List<Object> trust =
         List.of(
@@ -61,6 +63,10 @@ class DeploymentIT {
     assertThat(client.run(trust.toArray()).ok().line("NOTE")).contains("--ca FILE");
     assertThat(client.run("trust", "--ca", shared.resolve("ca.pem")).ok().line("NOTE"))
         .contains("--credential FILE");
+    assertThat(client.run("get", "a", "--node", url(2, 43).replace("localhost", "127.0.0.1")).exits(5).line("BAD"))
+        .contains("not for the name 127.0.0.1");
+    assertThat(client.run("trust", "--credential", shared.resolve("app.login")).ok().line("NOTE"))
+        .contains("refused your user and password");
     client
         .run(
             "trust",
@@ -109,6 +115,8 @@ class DeploymentIT {
             "--node",
             url(0, 43) + "," + url(1, 43),
             "--sync",
+            "--judge",
+            url(0, 44),
             "--base-port",
             base + 500,
             "--ca",
@@ -119,6 +127,7 @@ class DeploymentIT {
     processes.startNode(observer, "observer", node(observer), "");
     Web.awaitHealthy(node(observer));
     assertThat(observer.run("get", "a").ok().line("RESULT")).isEqualTo("2");
+    observer.run("judge", "cases").ok();
     acme.run("node", "set", "--add-peer", node(observer).rpc()).ok();
     User.patiently()
         .until(() -> Files.readString(acme.file("acme-app.log")).contains("now asks 4 peer(s)"));

@@ -226,13 +226,12 @@ public final class Main extends Group {
         .setExecutionStrategy(parsed -> execute(parsed, context))
         .setParameterExceptionHandler(
             (problem, arguments) -> {
+              String message = UsageErrors.describe(problem);
               if (List.of(arguments).contains("--json")) {
-                return new Report(Report.Form.JSON, context)
-                    .bad(Exit.USAGE, String.valueOf(problem.getMessage()))
-                    .code;
+                return new Report(Report.Form.JSON, context).bad(Exit.USAGE, message).code;
               }
               PrintWriter err = problem.getCommandLine().getErr();
-              err.println("BAD : " + problem.getMessage());
+              err.println("BAD : " + message);
               if (problem instanceof CommandLine.UnmatchedArgumentException unmatched
                   && unmatched.isUnknownOption()) {
                 unmatched.printSuggestions(err);

@@ -12,6 +12,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import picocli.CommandLine;
 
@@ -84,6 +85,23 @@ class HelpTest {
   void aNumberInAnotherFormIsExplained() {
     assertThatThrownBy(() -> QUORATE.parseArgs("put", "a=1", "--fuel", "1e9"))
         .hasMessageContaining("1e9 is not a whole number");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = " -> ",
+      textBlock =
+          """
+          gett a -> There is no command gett. Did you mean get?
+          cluster stopp -> There is no command stopp. Did you mean stop?
+          put a = open -> The argument open is one too many
+          put a=1 --feul 5 -> Unknown option
+          """)
+  void aWordOutOfPlaceIsNamed(String line, String message) {
+    assertThatThrownBy(() -> QUORATE.parseArgs(line.split(" ")))
+        .isInstanceOfSatisfying(
+            CommandLine.ParameterException.class,
+            problem -> assertThat(UsageErrors.describe(problem)).startsWith(message));
   }
 
   @Test

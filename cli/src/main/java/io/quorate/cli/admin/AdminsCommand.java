@@ -11,6 +11,7 @@ import io.quorate.evidence.state.ProvedState;
 import io.quorate.protocol.Bytes;
 import io.quorate.protocol.Hash;
 import io.quorate.protocol.InputException;
+import io.quorate.protocol.Printable;
 import io.quorate.protocol.PublicKey;
 import io.quorate.protocol.state.Proposal;
 import io.quorate.protocol.state.Upgrade;
@@ -204,7 +205,7 @@ public final class AdminsCommand extends Group {
 
     @Override
     Statement change() {
-      Hash wanted = Hash.parse(id);
+      Hash wanted = changeId(id);
       return lookUpEverywhere(ProvedState::proposals).stream()
           .filter(proposal -> proposal.id().equals(wanted))
           .findAny()
@@ -227,7 +228,7 @@ public final class AdminsCommand extends Group {
 
     @Override
     protected Statement statement() {
-      return new Statement.Withdraw(Hash.parse(id));
+      return new Statement.Withdraw(changeId(id));
     }
 
     @Override
@@ -235,6 +236,17 @@ public final class AdminsCommand extends Group {
       report.text(
           "INFO", "Withdrawn. " + Long.parseLong(yielded.text()) + " approval(s) are left.");
       return Optional.empty();
+    }
+  }
+
+  private static Hash changeId(String text) {
+    try {
+      return Hash.parse(text);
+    } catch (InputException e) {
+      throw new InputException(
+          "%s is not the id of a change. That has 64 hex digits, and 'quorate admins pending' shows"
+              + " it after PENDING.",
+          Printable.brief(text));
     }
   }
 }

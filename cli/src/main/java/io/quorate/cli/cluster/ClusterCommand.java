@@ -49,9 +49,16 @@ public final class ClusterCommand extends Group {
     @Override
     protected Exit run(Report report) {
       LocalCluster cluster = cluster();
+      boolean existed = cluster.exists();
       cluster.exclusively(() -> change(cluster));
       if (cluster.exists()) {
         show(cluster, report);
+      } else if (!existed) {
+        report.text(
+            "NOTE",
+            "There is no local cluster in "
+                + home().folder()
+                + ". If yours is elsewhere, set QUORATE_HOME.");
       }
       return report.ok();
     }

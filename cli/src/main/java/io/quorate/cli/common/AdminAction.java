@@ -22,7 +22,7 @@ public abstract class AdminAction extends StatementAction {
   protected Optional<String> show(Statement statement, Bytes yielded, Report report) {
     long missing = Long.parseLong(yielded.text());
     report.json().put("approvalsMissing", missing);
-    report.line("INFO", missing == 0 ? Upgrade.describe(statement) : "Approved.");
+    report.line("INFO", missing == 0 ? Upgrade.describe(statement) : "Your approval is recorded.");
     if (missing > 0) {
       report.json().put("pending", new Proposal(statement, List.of(), 0).id().toString());
     }

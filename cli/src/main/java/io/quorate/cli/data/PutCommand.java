@@ -105,7 +105,8 @@ public final class PutCommand extends StatementAction {
       progress(
           "The key is "
               + Printable.brief(target)
-              + ", with its '='. If you meant KEY=TEXT, put it all in one pair of quotes.");
+              + ", with its '='. If you meant KEY=TEXT, delete this key with 'quorate del', and"
+              + " write it all again in one pair of quotes.");
     }
     if (file != null && !digest && file.toFile().length() > Limits.VALUE_BYTES) {
       throw new InputException(

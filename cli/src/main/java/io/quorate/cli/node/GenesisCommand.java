@@ -19,6 +19,7 @@ import io.quorate.operations.recovery.Backup;
 import io.quorate.protocol.InputException;
 import io.quorate.proxy.profile.GenesisFile;
 import io.quorate.proxy.rpc.NodeAddress;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -87,7 +88,11 @@ public final class GenesisCommand extends Group {
       Founder founder =
           Founder.create(home(), node(), name, host, new Ports(basePort), rpc, host());
       Path file = out != null ? out : Path.of(name + ".member.json");
+      boolean replaces = Files.exists(file);
       founder.write(file);
+      if (replaces) {
+        report.text("NOTE", "The earlier " + file + " is replaced. Send the others the new one.");
+      }
       report.text("VALIDATOR", founder.validator());
       report.text("ADMIN", founder.admin());
       report.text("FILE", file);

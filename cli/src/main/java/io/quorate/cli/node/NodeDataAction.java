@@ -186,7 +186,9 @@ abstract class NodeDataAction extends NodeAction {
                 name -> Profile.update(home().profile(name), profile -> profile.judgedBy(named)));
       }
       if (credentials.isGiven()) {
-        progress("That is for the node. Give your own profile the same with 'quorate trust'.");
+        progress(
+            "Only the node has these credentials. If your own client is to use them too, give"
+                + " 'quorate trust' the same --ca and --credential.");
       }
       ArrayNode all = report.json().putArray("peers");
       peers.forEach(

@@ -77,7 +77,7 @@ public final class ObserverNode {
       node.join(genesis);
     }
     Profile.fresh(GenesisFile.trust(genesis), host.environment().now())
-        .reaching(List.of(node.rpc()))
+        .reaching(List.of(node.rpc()), settings.credentials())
         .judgedBy(judge)
         .writeOver(home.profile(profile));
     home.offerProfile(profile);

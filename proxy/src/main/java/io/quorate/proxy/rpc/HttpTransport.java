@@ -1,5 +1,6 @@
 package io.quorate.proxy.rpc;
 
+import static java.net.HttpURLConnection.HTTP_BAD_GATEWAY;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -190,7 +191,9 @@ public final class HttpTransport implements Transport {
       return new Reply(response.code(), Json.parse(reply));
     } catch (InputException notJson) {
       throw new NodeFailure(
-          "It answered HTTP " + response.code() + " without JSON. Is that " + expected + "?",
+          response.code() == HTTP_BAD_GATEWAY
+              ? "Its reverse proxy answered HTTP 502. Is the server behind that running?"
+              : "It answered HTTP " + response.code() + " without JSON. Is that " + expected + "?",
           false);
     }
   }
@@ -220,13 +223,7 @@ public final class HttpTransport implements Transport {
     call.timeout().timeout(Math.max(1, deadline.remaining().toMillis()), TimeUnit.MILLISECONDS);
     try (Response response = call.execute()) {
       if (response.code() == 401) {
-        throw new NodeFailure(
-            request.isHttps()
-                ? "It wants a user and password that it knows. Give one for it with: quorate trust"
-                    + " --credential FILE --for "
-                    + request.url().resolve("/")
-                : "It wants a user and password, which Quorate sends over https only.",
-            false);
+        throw new NodeFailure(whyUnauthorized(response.request()), false);
       }
       return reading.of(response);
     } catch (UnknownHostException e) {
@@ -235,7 +232,13 @@ public final class HttpTransport implements Transport {
       throw new NodeFailure("Nothing accepts connections there. Is it running?", false);
     } catch (java.net.ProtocolException e) {
       throw new NodeFailure("It does not speak HTTP. Is that the right port?", false);
-    } catch (SSLHandshakeException | SSLPeerUnverifiedException e) {
+    } catch (SSLPeerUnverifiedException e) {
+      throw new NodeFailure(
+          "Its certificate is not for the name "
+              + request.url().host()
+              + ". Use the name that it was made for.",
+          false);
+    } catch (SSLHandshakeException e) {
       throw new NodeFailure(
           "Its certificate is not trusted. If it has an authority of its own, give that with --ca"
               + " FILE. "
@@ -248,6 +251,18 @@ public final class HttpTransport implements Transport {
       throw new NodeFailure(
           "The connection failed: " + Printable.brief(String.valueOf(e.getMessage())), false);
     }
+  }
+
+  private static String whyUnauthorized(Request sent) {
+    if (!sent.isHttps()) {
+      return "It wants a user and password, which Quorate sends over https only.";
+    }
+    return sent.header(AUTHORIZATION) == null
+        ? "It wants a user and password. Give them with 'quorate trust --credential FILE --for "
+            + sent.url().resolve("/")
+            + "'."
+        : "It refused your user and password. Ask its operator to add your login, and check that"
+            + " you gave the password and not its hash.";
   }
 
   @Override

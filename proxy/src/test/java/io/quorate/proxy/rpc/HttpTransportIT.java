@@ -74,6 +74,15 @@ class HttpTransportIT {
   }
 
   @Test
+  void aReverseProxyWithoutItsServerIsNamed() throws IOException {
+    status = 502;
+    serve(request -> "<html>");
+    assertThatExceptionOfType(UnreachableException.class)
+        .isThrownBy(() -> nodes.ask(EngineRpc::newestHeader))
+        .withMessageContaining("Is the server behind that running?");
+  }
+
+  @Test
   void aReplyPastTheLimitIsRefused() throws IOException {
     serve(request -> " ".repeat(Limits.REPLY_BYTES + 1));
     assertThatExceptionOfType(UnreachableException.class)
