@@ -65,9 +65,9 @@ class CareIT {
     assertThat(start(node).exits(2).line("BAD")).contains("The store is of the chain");
     Disk.write(node.genesis(), genesis);
 
+    setFormat(node, 99);
+    assertThat(start(node).exits(70).line("BAD")).contains("has format 99", "Upgrade");
     setFormat(node, 2);
-    assertThat(start(node).exits(70).line("BAD")).contains("has format 2", "Upgrade");
-    setFormat(node, 1);
 
     Path table = node.store().resolve(Disk.names(node.store(), ".sst").get(0) + ".sst");
     byte[] sound = Files.readAllBytes(table);

@@ -47,7 +47,8 @@ class DeploymentIT {
     acme.run("grant", key, "/").exits(7);
     assertThat(users.get("bolt").run("admins", "pending").ok().line("PENDING"))
         .contains(" 1/3 grant " + key);
-    assertThat(acme.run("admins", "approve", "17-ab").exits(2).line("BAD")).contains("after PENDING");
+    assertThat(acme.run("admins", "approve", "17-ab").exits(2).line("BAD"))
+        .contains("after PENDING");
     approve("bolt", "crux");
     assertThat(client.run("cluster", "stop").ok().line("NOTE")).contains("no local cluster");
 
@@ -63,7 +64,11 @@ class DeploymentIT {
     assertThat(client.run(trust.toArray()).ok().line("NOTE")).contains("--ca FILE");
     assertThat(client.run("trust", "--ca", shared.resolve("ca.pem")).ok().line("NOTE"))
         .contains("--credential FILE");
-    assertThat(client.run("get", "a", "--node", url(2, 43).replace("localhost", "127.0.0.1")).exits(5).line("BAD"))
+    assertThat(
+            client
+                .run("get", "a", "--node", url(2, 43).replace("localhost", "127.0.0.1"))
+                .exits(5)
+                .line("BAD"))
         .contains("not for the name 127.0.0.1");
     assertThat(client.run("trust", "--credential", shared.resolve("app.login")).ok().line("NOTE"))
         .contains("refused your user and password");
