@@ -77,7 +77,7 @@ enum PlantedBug {
       "store/Store",
       "Database.Durability.SYNCED",
       "Database.Durability.BUFFERED",
-      "for which its engine has no blocks"),
+      "for which its engine has no blocks|The engine sent block .*, but the store is at"),
   PRUNING_DROPS_PAGES_THAT_ARE_STILL_NEEDED(
       "store/Store",
       "database.get(Table.REPLACED.at(version + 1))",

@@ -123,15 +123,20 @@ class UpgradeIT {
 
     admin.run("run", "till()", "--receipt", admin.file("pinned.json")).ok();
     admin.run("run", "till()", "--lend", "own", "--receipt", admin.file("lent.json")).ok();
-    for (String receipt : List.of("call.json", "values.json", "pinned.json")) {
+    admin.run("put", "own/note=1", "--receipt", admin.file("put.json")).ok();
+    for (String receipt : List.of("call.json", "values.json", "put.json")) {
       admin.run("verify", admin.file(receipt), "--genesis", cluster.cluster.genesis()).ok();
       old("verify", admin.file(receipt), "--genesis", cluster.cluster.genesis()).ok();
     }
-    assertThat(
-            old("verify", admin.file("lent.json"), "--genesis", cluster.cluster.genesis())
-                .exits(2)
-                .line("BAD"))
-        .contains("Upgrade Quorate");
+    // These state what a function wrote, which the first release cannot check.
+    for (String receipt : List.of("pinned.json", "lent.json")) {
+      admin.run("verify", admin.file(receipt), "--genesis", cluster.cluster.genesis()).ok();
+      assertThat(
+              old("verify", admin.file(receipt), "--genesis", cluster.cluster.genesis())
+                  .exits(2)
+                  .line("BAD"))
+          .contains("Upgrade Quorate");
+    }
     assertNewNodesJoin(cluster.cluster.chainOf(late), late);
     assertThat(cluster.cases()).allMatch(found -> found.path("convicted").isEmpty());
   }
