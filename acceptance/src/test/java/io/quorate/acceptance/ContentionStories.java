@@ -35,16 +35,22 @@ class ContentionStories {
     bank.awaitNothingLeft();
   }
 
-  /** The simulator's clock does not depend on the machine. */
+  /**
+   * The simulator's clock does not depend on the machine. But who wins a turn is chance, which
+   * moves half a minute's count by some 3%, so the rivals are counted for longer.
+   */
   @Test
   @Tag("simulated")
   void togetherTheyGetTwiceAsMuchDoneAsOne() {
-    int alone = transfersOf(1);
-    assertThat(transfersOf(CLIENTS)).as("one did %d", alone).isGreaterThanOrEqualTo(2 * alone);
+    double alone = rateOf(1, Duration.ofSeconds(30));
+    double together = rateOf(CLIENTS, Duration.ofMinutes(3));
+    System.out.println(
+        "FIGURE: " + together + " transfers a second together, and " + alone + " alone");
+    assertThat(together).isGreaterThanOrEqualTo(2 * alone);
   }
 
-  private int transfersOf(int clients) {
-    return start(clients, Duration.ofSeconds(30)).stream().mapToInt(Testbed::join).sum();
+  private double rateOf(int clients, Duration span) {
+    return start(clients, span).stream().mapToDouble(Testbed::join).sum() / span.toSeconds();
   }
 
   private List<CompletableFuture<Integer>> start(int clients, Duration span) {
